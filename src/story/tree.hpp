@@ -1,0 +1,131 @@
+#pragma once
+
+// Ink's compiled form: the tree of containers that its JSON spells out. The compiler and the JSON
+// reader both make one; lowering and the JSON writer both read one. Paths are kept as the JSON has
+// them: dotted, and relative when they start with a dot.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <troupe/scope.hpp>
+
+#include "story/words.hpp"
+
+namespace troupe::story {
+
+/// A place in ink source. Line 0 means unknown, as in every story read from JSON.
+struct SourceLine {
+  std::uint32_t file = 0;  ///< An index into `Tree::files`.
+  std::uint32_t line = 0;
+
+  bool operator==(const SourceLine&) const = default;
+};
+
+/// Text, or the newline "\n".
+struct Text {
+  std::string text;
+};
+
+/// The `{"#": ...}` tag of format versions before 21.
+struct WholeTag {
+  std::string text;
+};
+
+struct Divert {
+  enum class Kind : std::uint8_t { Goto, Function, Tunnel, External };
+
+  std::string target;  ///< A path, a variable's name, or an external's name.
+  Kind kind = Kind::Goto;
+  bool through_variable = false;
+  bool conditional = false;
+  std::uint32_t external_arguments = 0;
+};
+
+struct ChoicePoint {
+  enum Flag : std::uint8_t { Condition = 1, StartText = 2, ChoiceOnlyText = 4, Fallback = 8, OnceOnly = 16 };
+
+  std::string target;
+  std::uint8_t flags = 0;
+};
+
+struct VariableRead {
+  std::string name;
+};
+
+struct CountRead {
+  std::string path;
+};
+
+struct Assignment {
+  std::string name;
+  bool global = false;    ///< Spelled `VAR=` and not `temp=`.
+  bool reassign = false;  ///< The variable was declared before.
+};
+
+/// `-> knot` as a value.
+struct DivertTarget {
+  std::string path;
+};
+
+/// The argument for a `ref` parameter.
+struct VariablePointer {
+  std::string name;
+};
+
+using ListItems = std::vector<std::pair<std::string, std::int32_t>>;
+
+struct ListLiteral {
+  ListItems items;                   ///< Named `List.item`.
+  std::vector<std::string> origins;  ///< The lists that an empty one belongs to.
+};
+
+struct Container;
+
+struct Node {
+  std::variant<Command, Operator, Text, WholeTag, bool, std::int32_t, float, Divert, ChoicePoint, VariableRead,
+               CountRead, Assignment, DivertTarget, VariablePointer, ListLiteral, std::unique_ptr<Container>>
+      value;
+  SourceLine where;
+};
+
+struct Container {
+  enum Flag : std::uint8_t { CountVisits = 1, CountTurns = 2, CountAtStartOnly = 4 };
+
+  std::string name;  ///< Empty when only its index names it.
+  std::uint8_t flags = 0;
+  std::vector<Node> content;                      ///< Runs in order.
+  std::vector<std::unique_ptr<Container>> named;  ///< Reached only by name.
+};
+
+struct ListDefinition {
+  std::string name;
+  ListItems items;  ///< Named `item`, in the order declared.
+};
+
+/// What the directives say of one variable, list, knot or stitch.
+struct Annotation {
+  std::string name;                 ///< `gold`, `forest` or `forest.clearing`.
+  std::string module;               ///< Empty outside a declared module.
+  std::optional<Scope> scope;       ///< From `#@local` or `#@world`.
+  std::vector<std::string> former;  ///< From `#@was`, as written.
+};
+
+struct Directives {
+  std::vector<Annotation> variables;  ///< A `LIST` counts as its variable.
+  std::vector<Annotation> knots;      ///< Stitches and functions too.
+  std::vector<Annotation> modules;    ///< Those with a former name.
+};
+
+struct Tree {
+  Container root;
+  std::vector<ListDefinition> lists;
+  Directives directives;
+  std::vector<std::string> files;  ///< The source files, when the tree was compiled here.
+};
+
+}  // namespace troupe::story
