@@ -1,1 +1,1 @@
-target_sources(troupe PRIVATE files.cpp read_json.cpp words.cpp)
+target_sources(troupe PRIVATE files.cpp read_json.cpp words.cpp write_json.cpp)

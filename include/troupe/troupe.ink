@@ -1,0 +1,1 @@
+// Troupe's standard include: `INCLUDE troupe.ink` finds this text when the story has no such file.

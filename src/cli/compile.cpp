@@ -1,0 +1,50 @@
+#include "compile.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+#include <iostream>
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include <troupe/compile.hpp>
+
+namespace troupe::cli {
+namespace {
+
+void print_diagnostics(const std::vector<Diagnostic>& diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics) fmt::print(stderr, "{}\n", to_string(diagnostic));
+}
+
+void write_story(const std::filesystem::path& path, std::string_view json) {
+  std::ofstream file;
+  if (path != "-") file.open(path, std::ios::binary);
+  std::ostream& out = path != "-" ? file : std::cout;
+  if (!(out << json << std::flush)) {
+    throw Error(ErrorCode::Io,
+                fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
+  }
+}
+
+}  // namespace
+
+int compile(const CompileCommand& command) {
+  std::error_code absent;
+  if (command.output.extension() == ".ink" || std::filesystem::equivalent(command.story, command.output, absent)) {
+    fmt::print(stderr, "troupe: writing to {} would replace ink source; give -o a .json file\n",
+               command.output.string());
+    return 2;
+  }
+  try {
+    const CompiledJson compiled = compile_file(command.story, {.count_all_visits = command.count_all_visits});
+    print_diagnostics(compiled.warnings);
+    if (!command.output.empty()) write_story(command.output, compiled.json);
+    return 0;
+  } catch (const CompileError& error) {
+    print_diagnostics(error.diagnostics());
+    return 1;
+  }
+}
+
+}  // namespace troupe::cli

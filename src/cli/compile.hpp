@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+namespace troupe::cli {
+
+struct CompileCommand {
+  std::filesystem::path story;
+  std::filesystem::path output;  ///< Empty to only check, and "-" for standard output.
+  bool count_all_visits = false;
+};
+
+/// Runs `troupe compile`, and gives its exit status.
+int compile(const CompileCommand& command);
+
+}  // namespace troupe::cli

@@ -1,0 +1,113 @@
+#include "compiler/source.hpp"
+
+#include <algorithm>
+
+#include <boost/nowide/utf/utf.hpp>
+
+#include "story/files.hpp"
+
+namespace troupe::compiler {
+namespace {
+
+bool starts_code_point(char byte) { return boost::nowide::utf::utf_traits<char>::is_lead(byte); }
+
+/// How many bytes at the start are UTF-8 text. A zero byte is not: it is the sign of UTF-16.
+std::size_t text_length(std::string_view bytes) {
+  std::size_t length = 0;
+  while (length < bytes.size()) {
+    const auto [code_point, size] = first_code_point(bytes.substr(length));
+    if (size == 0 || code_point == 0) break;
+    length += size;
+  }
+  return length;
+}
+
+}  // namespace
+
+std::pair<char32_t, std::size_t> first_code_point(std::string_view text) {
+  namespace utf = boost::nowide::utf;
+  auto next = text.begin();
+  const utf::code_point code_point = utf::utf_traits<char>::decode(next, text.end());
+  if (code_point == utf::illegal || code_point == utf::incomplete) return {0, 0};
+  return {code_point, next - text.begin()};
+}
+
+std::size_t count_code_points(std::string_view text) { return std::ranges::count_if(text, starts_code_point); }
+
+std::string_view first_code_points(std::string_view text, std::size_t count) {
+  return {text.begin(), std::ranges::find_if(text, [&](char byte) { return starts_code_point(byte) && count-- == 0; })};
+}
+
+SourceFile::SourceFile(std::string name, std::string_view bytes) : name_(std::move(name)) {
+  bytes = story::without_byte_order_mark(bytes);
+  const std::size_t length = text_length(bytes);
+  is_text_ = length == bytes.size();
+  split_lines(bytes.substr(0, length));
+  if (is_text_) {
+    strip_comments();
+  } else {
+    anchor(text_.size());
+  }
+}
+
+void SourceFile::split_lines(std::string_view bytes) {
+  text_.reserve(bytes.size());
+  for (std::size_t index = 0; index < bytes.size(); ++index) {
+    // "\r\r\n" is what a CRLF file becomes when it is converted twice.
+    if (bytes[index] == '\r' &&
+        (bytes.substr(index).starts_with("\r\n") || bytes.substr(index).starts_with("\r\r\n"))) {
+      continue;
+    }
+    text_ += bytes[index] == '\r' ? '\n' : bytes[index];
+    if (text_.back() == '\n') line_starts_.push_back(static_cast<std::uint32_t>(text_.size()));
+  }
+}
+
+void SourceFile::strip_comments() {
+  const std::string_view text = text_;
+  code_.reserve(text.size());
+  anchor(0);
+  std::size_t copied = 0;
+  for (std::size_t slash = text.find('/'); slash != text.npos; slash = text.find('/', std::max(slash + 1, copied))) {
+    const std::string_view rest = text.substr(slash);
+    // Ink keeps a block comment with nothing in it as text.
+    const bool block = rest.starts_with("/*") && rest != "/*" && !rest.starts_with("/**/");
+    if (!block && !rest.starts_with("//")) continue;
+    code_ += text.substr(copied, slash - copied);
+    const std::size_t close = rest.find(block ? "*/" : "\n", 2);
+    if (block && close == rest.npos) open_comment_ = static_cast<std::uint32_t>(code_.size());
+    copied = close == rest.npos ? text.size() : slash + close + (block ? 2 : 0);
+    for (std::size_t index = slash; index < copied; ++index) {
+      if (text[index] != '\n') continue;
+      anchor(open_comment_ == code_.size() ? slash : index);
+      code_ += '\n';
+    }
+    if (open_comment_ != code_.size()) anchor(copied);
+  }
+  code_ += text.substr(copied);
+}
+
+void SourceFile::anchor(std::size_t text_offset) {
+  anchors_.push_back({static_cast<std::uint32_t>(code_.size()), static_cast<std::uint32_t>(text_offset)});
+}
+
+std::uint32_t SourceFile::text_offset(std::uint32_t offset) const {
+  const Anchor& last = *std::prev(std::ranges::upper_bound(anchors_, offset, {}, &Anchor::code));
+  return last.text + (offset - last.code);
+}
+
+std::uint32_t SourceFile::line(std::uint32_t offset) const {
+  return static_cast<std::uint32_t>(std::ranges::upper_bound(line_starts_, text_offset(offset)) - line_starts_.begin());
+}
+
+std::string_view SourceFile::line_before(std::uint32_t offset) const {
+  const std::uint32_t start = line_starts_[line(offset) - 1];
+  return std::string_view(text_).substr(start, text_offset(offset) - start);
+}
+
+std::string_view SourceFile::line_text(std::uint32_t line) const {
+  const std::size_t end = line < line_starts_.size() ? line_starts_[line] - 1 : text_.size();
+  return std::string_view(text_).substr(0, end).substr(line_starts_[line - 1]);
+}
+
+}  // namespace troupe::compiler

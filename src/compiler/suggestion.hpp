@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace troupe::compiler {
+
+/// Finds the known name that an unknown one most likely stands for.
+class Suggestion {
+public:
+  explicit Suggestion(std::string_view wanted) : wanted_(wanted) {}
+
+  /// `prefix` is what must be written before the name for it to be found.
+  void consider(std::string_view name, std::string_view prefix = {});
+
+  [[nodiscard]] bool found() const { return !best_.empty(); }
+  /// "did you mean 'name'?", or else the other cure.
+  [[nodiscard]] std::string or_else(std::string_view cure) const;
+
+private:
+  std::string_view wanted_;
+  std::string best_;
+  std::size_t cost_ = 0;
+};
+
+}  // namespace troupe::compiler
