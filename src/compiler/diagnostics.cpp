@@ -23,7 +23,7 @@ std::string printable(std::string_view text) {
 
 /// Terminal cells, by the padding that fmt finds the text to need: East Asian characters take two.
 std::size_t display_width(std::string_view text) {
-  return 2 * text.size() - fmt::formatted_size("{:{}}", text, text.size());
+  return 2 * text.size() - fmt::format("{:{}}", text, text.size()).size();
 }
 
 /// The part of the line around the column, and a caret under it.
@@ -67,24 +67,24 @@ CompileError::CompileError(std::vector<Diagnostic> diagnostics)
 namespace compiler {
 
 void Reporter::add(Severity severity, Location at, std::string message) {
-  const bool error = severity == Severity::Error;
-  const std::size_t earlier = error ? errors_ : messages_.size() - errors_;
-  if (earlier > most || messages_.contains({at, severity})) return;
-  if (earlier == most) {
-    if (error) stop(at, fmt::format("stopped after {} errors; fix those and compile again", most));
+  if (severity == Severity::Error) {
+    if (!errors_.insert(at).second) return;
+    if (errors() > most) stop(at, fmt::format("stopped after {} errors; fix those and compile again", most));
+  } else if (entries_.size() - errors() > most) {
+    return;
+  } else if (entries_.size() - errors() == most) {
     message = fmt::format("warnings and TODOs after the first {} are left out; fix those to see the rest", most);
   }
-  messages_[{at, severity}] = std::move(message);
-  if (error) ++errors_;
+  entries_.insert({at, severity, std::move(message)});
 }
 
 void Reporter::stop(Location at, std::string message) {
-  messages_[{at, Severity::Error}] = std::move(message);
+  entries_.insert({at, Severity::Error, std::move(message)});
   throw CompileError(diagnostics());
 }
 
 void Reporter::stop_if_failed() const {
-  if (errors_ > 0) throw CompileError(diagnostics());
+  if (errors() > 0) throw CompileError(diagnostics());
 }
 
 std::vector<Diagnostic> Reporter::diagnostics() const {
@@ -92,12 +92,14 @@ std::vector<Diagnostic> Reporter::diagnostics() const {
   std::vector<Diagnostic> all;
   std::string_view counted;
   std::size_t column = 1;
-  for (const auto& [key, message] : messages_) {
-    const auto [at, severity] = key;
+  for (const auto& [at, severity, message] : entries_) {
     const SourceFile& file = files_[at.file];
     const std::string_view before = file.line_before(at.offset);
     // Counting goes on from the last diagnostic on the same line, so a long line is read once.
-    if (before.data() != counted.data()) counted = {}, column = 1;
+    if (before.data() != counted.data()) {
+      counted = {};
+      column = 1;
+    }
     column += count_code_points(before.substr(counted.size()));
     counted = before;
     const std::uint32_t line = file.line(at.offset);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,7 +13,7 @@
 
 namespace troupe::compiler {
 
-/// Collects diagnostics: at most one of each severity for a place, since the parser reads some text twice.
+/// Collects diagnostics. It drops repeats, since the parser reads some text twice, and keeps one error for a place.
 class Reporter {
 public:
   /// After this many errors compiling stops, and after this many of the rest those are left out.
@@ -36,15 +36,23 @@ public:
   [[noreturn]] void stop(Location at, std::string message);
   void stop_if_failed() const;
 
-  [[nodiscard]] std::size_t errors() const { return errors_; }
+  [[nodiscard]] std::size_t errors() const { return errors_.size(); }
   [[nodiscard]] std::vector<Diagnostic> diagnostics() const;
   /// How a message at `from` names another place: "line 3", or "line 3 of other.ink".
   [[nodiscard]] std::string mention(Location place, Location from) const;
 
 private:
+  struct Entry {
+    Location at;
+    Severity severity;
+    std::string message;
+
+    auto operator<=>(const Entry&) const = default;
+  };
+
   const SourceFiles& files_;
-  std::map<std::pair<Location, Severity>, std::string> messages_;
-  std::size_t errors_ = 0;
+  std::set<Entry> entries_;
+  std::set<Location> errors_;
 };
 
 }  // namespace troupe::compiler

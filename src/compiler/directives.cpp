@@ -119,13 +119,13 @@ private:
       context_.report.error(item.at, "#@module goes once, at the top of a file, with only tags and comments above it");
     } else if (annotation == nullptr) {
       context_.report.error(item.at,
-                            "this directive applies to nothing; put it right above a VAR or LIST, or at the "
-                            "top of a knot or stitch");
+                            "this directive applies to nothing; put it right above a VAR or LIST, or right under the "
+                            "header of a knot or stitch");
     } else {
       apply(item, *annotation);
       if (!flow.function) return;
       context_.report.warning(item.at,
-                              "in Inky this is a plain tag, which '{}' adds to every line or string that calls "
+                              "in Inky this is a plain tag, which '{}' adds to every line or choice that calls "
                               "it; remove it, and have the host give the scope or the former name",
                               flow.name.text);
     }

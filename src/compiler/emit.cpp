@@ -1,6 +1,7 @@
 #include "compiler/emit.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 #include "compiler/assembler.hpp"
@@ -68,9 +69,9 @@ private:
   void emit_flow(const Flow& flow) {
     out_.locate(flow.name.at);
     places_[&flow] = {box_};
-    for (auto last = flow.parameters.rbegin(); last != flow.parameters.rend(); ++last) {
-      add(story::Assignment{std::string(last->name.text)});
-    }
+    // The last argument is on top of the stack.
+    for (const Parameter& parameter : std::views::reverse(flow.parameters))
+      add(story::Assignment{std::string(parameter.name.text)});
     if (flow.body.empty() && !flow.children.empty() && flow.children.front()->parameters.empty()) {
       add(Jump{}, places_[flow.children.front()]);
     }
@@ -168,6 +169,7 @@ private:
       }
       if (!choice.offered.empty()) emit_string([&] { emit(choice.offered); });
       for (const Expression& condition : choice.conditions) {
+        out_.locate(condition.at);
         emit(condition);
         if (&condition != &choice.conditions.front()) add(Operator::And);
       }
@@ -193,10 +195,16 @@ private:
   void visit(Command command, Location /*at*/) { add(command); }
   void visit(const Weave& weave, Location /*at*/) { emit_weave(weave.content); }
   void visit(const Print& print, Location /*at*/) {
-    evaluate([&] { emit(*print.value), add(Command::Output); });
+    evaluate([&] {
+      emit(*print.value);
+      add(Command::Output);
+    });
   }
   void visit(const Discard& discard, Location /*at*/) {
-    evaluate([&] { emit(*discard.call), add(Command::Pop); });
+    evaluate([&] {
+      emit(*discard.call);
+      add(Command::Pop);
+    });
   }
 
   void visit(const Text& text, Location /*at*/) {
@@ -354,7 +362,10 @@ private:
   void visit(std::int32_t value, Location /*at*/) { add(value); }
   void visit(float value, Location /*at*/) { add(value); }
   void visit(const Address& address, Location /*at*/) { emit_address(*address.target); }
-  void visit(const Unary& unary, Location /*at*/) { emit(*unary.operand), add(unary.op); }
+  void visit(const Unary& unary, Location /*at*/) {
+    emit(*unary.operand);
+    add(unary.op);
+  }
   void visit(const String& string, Location /*at*/) {
     emit_string([&] { emit(string.content); });
   }

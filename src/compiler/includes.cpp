@@ -60,7 +60,9 @@ private:
                                                    "raise LoadLimits::file_bytes",
                                                    most_bytes_));
     }
-    if (!file.is_text()) context_.report.error({index, 0}, "the file is not UTF-8 text here; save it as UTF-8");
+    if (!file.is_text())
+      context_.report.error({index, 0},
+                            "the file is not UTF-8 text: another encoding or a zero byte shows here; save it as UTF-8");
     if (const std::optional<std::uint32_t> comment = file.open_comment()) {
       context_.report.warning({index, *comment}, "this comment hides the rest of the file; close it with '*/'");
     }
@@ -121,10 +123,14 @@ private:
     return bytes;
   }
 
-  /// Ink checks that such a file is there, and then takes nothing from it.
+  /// Ink checks that such a file parses, and then takes nothing from it.
   void warn_of_buried_includes(const Flow& flow) {
     const auto warn = [&](const Item& item) {
-      if (!item.is<Include>() || !read(item, path_of(item))) return;
+      if (!item.is<Include>()) return;
+      const fs::path path = path_of(item);
+      const std::optional<std::string> bytes = read(item, path);
+      if (!bytes) return;
+      parse(*bytes, path);
       context_.report.warning(
           item.at, "an INCLUDE inside a knot, stitch or block has no effect; move it to the top of the file");
     };

@@ -114,6 +114,7 @@ FlowNames& Names::declare_flow(Flow& flow, const FlowNames* parent) {
   FlowNames& scope = flows_[&flow];
   scope.flow = &flow;
   scope.parent = parent;
+  scope.has_ref_parameter = std::ranges::any_of(flow.parameters, &Parameter::by_reference);
   for (const Parameter& parameter : flow.parameters) {
     declare_variable({Variable::Kind::Parameter, parameter.name, &parameter, true}, scope);
     claims_.push_back({parameter.name, "parameter", Rank::Local, &scope});

@@ -46,6 +46,7 @@ struct Variable {
 struct FlowNames {
   Flow* flow = nullptr;
   const FlowNames* parent = nullptr;
+  bool has_ref_parameter = false;
   ByName<Flow*> children;
   ByName<Place*> labels;
   ByName<Place*> stitch_labels;  ///< Of a knot: the first label of each name in any of its stitches.

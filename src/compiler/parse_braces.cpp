@@ -70,10 +70,13 @@ std::optional<Item> Parser::inside_braces(Location open) {
   if (subject != nullptr || multiline) {
     Conditional* conditional = multiline ? multiline_conditional(subject) : inline_conditional(subject);
     if (conditional != nullptr && (subject != nullptr || at_closing_brace())) return Item{open, conditional};
-    error(open, conditional != nullptr ? "this '{' is never closed; end the block with a '}' on a line of its own"
-                : subject != nullptr
-                    ? "the condition has nothing to show; put text after its ':'"
-                    : "a block needs a condition and ':' after its '{', or branches such as '- x > 1:'");
+    if (conditional != nullptr) {
+      error(open, "this '{' is never closed; end the block with a '}' on a line of its own");
+    } else if (subject != nullptr) {
+      error(open, "the condition has nothing to show; put text after its ':'");
+    } else {
+      error(open, "a block needs a condition and ':' after its '{', or branches such as '- x > 1:'");
+    }
     return std::nullopt;
   }
 
@@ -198,7 +201,9 @@ Branch Parser::branch() {
   in_.accept("-");
   in_.skip_spaces();
   Scanner ahead = in_;
-  if (ahead.accept("else") && (ahead.skip_spaces(), ahead.accept(":"))) {
+  const bool says_else = ahead.accept("else");
+  ahead.skip_spaces();
+  if (says_else && ahead.accept(":")) {
     in_ = ahead;
     branch.test = Branch::Test::Otherwise;
   } else {

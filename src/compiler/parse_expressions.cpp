@@ -208,7 +208,9 @@ Expression* Parser::string() {
   Items items;
   if (!mixed_text(items)) items.push_back({at, Text{}});
   for (const Item& item : items) {
-    if (item.is<Divert>()) error(item.at, "a string cannot hold a divert; put a backslash in the middle of the arrow");
+    const Divert* divert = std::get_if<Divert>(&item.value);
+    if (divert != nullptr && divert->kind != Divert::Kind::TunnelReturn)
+      error(item.at, "a string cannot hold a divert; put a backslash in the middle of the arrow");
   }
   expect("\"", "to close the string");
   mode_.string = false;
@@ -232,6 +234,11 @@ std::span<Expression> Parser::arguments() {
   std::vector<Expression> all;
   in_.accept("(");
   while (const Expression* argument = expression()) {
+    if (mode_.tag && argument->is<Address>()) {
+      error(argument->at,
+            "ink cannot pass a divert target in or after a tag; put the tag on the line above, or the target in a "
+            "variable");
+    }
     all.push_back(*argument);
     if (!in_.accept(",")) break;
   }

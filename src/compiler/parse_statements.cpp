@@ -56,13 +56,25 @@ void Parser::end_line() {
     error(in_.here(),
           "this '}' closes nothing on its line; the '}' of a block goes on a line of its own, and the "
           "character is written '\\}'");
-  } else if (in_.peek() == '|' || in_.peek() == '[' || in_.peek() == ']') {
+    return;  // It may close a block that is open, which spares a second error.
+  }
+  if (in_.peek() == '|' || in_.peek() == '[' || in_.peek() == ']') {
     error(in_.here(), fmt::format("'{0}' has no meaning here; for the character, write '\\{0}'", in_.peek()));
   } else if (!in_.at_line_end()) {
     expected("the end of the line");
   }
   in_.take_line();
   in_.accept("\n");
+}
+
+/// Once ink has warned about a line, it lets whatever it cannot read there pass.
+void Parser::warn_and_skip_rest(Location at, std::string_view message) {
+  if (line_has_error(at)) return;
+  context_.report.warning(at, "{}", message);
+  if (in_.at_line_end()) return;
+  context_.report.warning(in_.here(), "ink ignores the rest of the line from here; for the character, write '\\{}'",
+                          first_code_points(in_.rest(), 1));
+  in_.take_line();
 }
 
 Flow& Parser::parse_file() {
@@ -82,6 +94,7 @@ void Parser::flow_body(Flow& flow) {
   Items items;
   std::vector<Flow*> children;
   for (in_.skip_spaces_and_newlines(); !in_.at_end(); in_.skip_spaces_and_newlines()) {
+    parsed_braces_.erase(parsed_braces_.begin(), parsed_braces_.lower_bound({in_.here()}));
     if (const std::optional<Place::Kind> header = header_ahead()) {
       if (*header <= flow.kind) break;
       children.push_back(this->flow(*header));
@@ -287,7 +300,10 @@ void Parser::initial_value(Declaration& declared) {
                                 "'~ {} = ...'",
                                 declared.name.text));
   } else if (accept_list_comma()) {
-    error(in_.here(), "a VAR holds one value; put list items in parentheses, or declare new ones with LIST");
+    in_.skip_spaces_and_newlines();
+    error(in_.here(), fmt::format("a comma joins this to the VAR '{}', which holds one value; remove the comma, put "
+                                  "list items in parentheses, or declare new ones with LIST",
+                                  declared.name.text));
   }
 }
 
@@ -346,7 +362,7 @@ std::optional<Directive> Parser::directive() {
   if (known == directive_words.end() || !(ahead.at_line_end() || ahead.at("(") || ahead.at("#") || ahead.at_arrow())) {
     Suggestion nearest(word->text);
     for (const std::string_view candidate : directive_words) nearest.consider(candidate);
-    if (nearest.found()) {
+    if (!nearest.best().empty()) {
       context_.report.warning(in_.here(),
                               "this is a plain tag and not a directive; the directives are "
                               "#@module(name), #@was(name), #@local and #@world");
@@ -369,11 +385,13 @@ std::optional<Directive> Parser::directive() {
 bool Parser::directive_line(Items& out) {
   if (!in_.at("#") || !in_.at_line_start()) return false;
   const Location start = in_.here();
+  const std::size_t earlier = out.size();
   for (Location at = start; const std::optional<Directive> found = directive(); at = in_.here()) {
     out.push_back({at, *found});
   }
   if (in_.here() == start) return false;
   if (!in_.at_line_end()) expected("the directive to be alone on its line");
+  if (line_has_error(start)) out.resize(earlier);
   return true;
 }
 

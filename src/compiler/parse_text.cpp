@@ -7,9 +7,9 @@ bool Parser::text_line(Items& out) {
   const std::size_t first = out.size();
   if (!mixed_text(out)) return false;
   if (out[first].text().starts_with("return")) {
-    context_.report.warning(at,
-                            "this 'return' is printed as text; write '~ return' to leave a function, or start "
-                            "the line with '<>' if it is text");
+    warn_and_skip_rest(at,
+                       "this 'return' is printed as text; write '~ return' to leave a function, or start "
+                       "the line with '<>' if it is text");
   }
   while (out.size() > first && out.back().is<Text>()) {
     out.back().value = Text{without_trailing_spaces(out.back().text())};
@@ -116,13 +116,15 @@ bool Parser::diverts(Items& out) {
     if (thread == nullptr) expected("the knot or stitch to start as a thread");
     out.push_back({at, Divert{Divert::Kind::Thread, thread}});
   } else {
-    const bool after_tag = close_tag(out);
-    divert_chain(out, mode_.choice || after_tag);
+    // The tag ends before the divert, but ink reads the arguments as if they were still inside it.
+    if (mode_.tag) out.push_back({at, Command::EndTag});
+    divert_chain(out);
+    mode_.tag = false;
   }
   return true;
 }
 
-void Parser::divert_chain(Items& out, bool may_be_empty) {
+void Parser::divert_chain(Items& out) {
   const std::size_t first = out.size();
   Items ignored;
   for (Items* chain = &out; in_.at("->");) {
@@ -136,7 +138,7 @@ void Parser::divert_chain(Items& out, bool may_be_empty) {
       chain->push_back({at, Divert{Divert::Kind::TunnelReturn, next}});
     } else if (next != nullptr) {
       chain->push_back({at, Divert{more ? Divert::Kind::Tunnel : Divert::Kind::Goto, next}});
-    } else if (out.size() == first && !may_be_empty) {
+    } else if (out.size() == first && !mode_.choice && !mode_.tag) {
       expected("where to divert to after '->'");
     }
     if (!more) break;
@@ -193,9 +195,9 @@ Choice* Parser::choice() {
   mode_.choice = false;
 
   if (choice.fallback && !has_divert) {
-    context_.report.warning(at, "a choice with no text is taken when no other is left; write '* ->' if you mean that");
+    warn_and_skip_rest(at, "a choice with no text is taken when no other is left; write '* ->' if you mean that");
   } else if (brackets && start.empty() && offered.empty()) {
-    context_.report.warning(at, "this choice shows no text; put some in the brackets, or write '* ->' for a fallback");
+    warn_and_skip_rest(at, "this choice shows no text; put some in the brackets, or write '* ->' for a fallback");
   }
   chosen.push_back({at, Text{"\n"}});
   choice.start = arena_.keep(start);

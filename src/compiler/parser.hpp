@@ -49,10 +49,12 @@ private:
 
   // parse_statements.cpp: lines, knots and declarations.
   void error(Location at, std::string message);
+  [[nodiscard]] bool line_has_error(Location at) const { return lines_with_errors_.contains(context_.line(at)); }
   void expected(std::string_view what);
   bool expect(std::string_view text, std::string_view purpose);
   std::optional<Name> expect_name(std::string_view what);
   void end_line();
+  void warn_and_skip_rest(Location at, std::string_view message);
   void flow_body(Flow& flow);
   std::optional<Place::Kind> header_ahead();
   Flow* flow(Place::Kind kind);
@@ -76,7 +78,7 @@ private:
   void open_tag(Items& out);
   bool close_tag(Items& out);
   bool diverts(Items& out);
-  void divert_chain(Items& out, bool may_be_empty);
+  void divert_chain(Items& out);
   Target* target();
   Choice* choice();
   std::span<Expression> choice_conditions();

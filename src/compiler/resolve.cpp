@@ -215,7 +215,7 @@ private:
     target.place->count_turns = true;
     target.place->count_visits = target.place->count_visits || count_visits;
     const Flow* flow = as_flow(target.place);
-    if (flow != nullptr && std::ranges::any_of(flow->parameters, &Parameter::by_reference)) {
+    if (flow != nullptr && names_.of(*flow).has_ref_parameter) {
       report_.error(name.at, "'{}' has a 'ref' parameter, so it cannot be a value; call it by name", flow->name.text);
     }
   }

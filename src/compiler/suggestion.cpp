@@ -47,13 +47,9 @@ void Suggestion::consider(std::string_view name, std::string_view prefix) {
   // Ties go to a name that needs no prefix, then by spelling, so that the order of a hash table never shows.
   const std::size_t cost = 2 * distance + (prefix.empty() ? 0 : 1);
   std::string spelled = std::string(prefix).append(name);
-  if (found() && std::tie(cost_, best_) <= std::tie(cost, spelled)) return;
+  if (!best_.empty() && std::tie(cost_, best_) <= std::tie(cost, spelled)) return;
   cost_ = cost;
   best_ = std::move(spelled);
-}
-
-std::string Suggestion::or_else(std::string_view cure) const {
-  return found() ? "did you mean '" + best_ + "'?" : std::string(cure);
 }
 
 }  // namespace troupe::compiler

@@ -13,9 +13,8 @@ public:
   /// `prefix` is what must be written before the name for it to be found.
   void consider(std::string_view name, std::string_view prefix = {});
 
-  [[nodiscard]] bool found() const { return !best_.empty(); }
-  /// "did you mean 'name'?", or else the other cure.
-  [[nodiscard]] std::string or_else(std::string_view cure) const;
+  /// Empty if nothing was near enough.
+  [[nodiscard]] const std::string& best() const { return best_; }
 
 private:
   std::string_view wanted_;

@@ -32,18 +32,21 @@ bool ends_with_todo(Block block) {
   return last != block.rend() && last->is<Todo>();
 }
 
+/// A choice or gather that no deeper weave follows, with its content and all that is written after it.
+using LooseEnd = Block;
+
 class Weaver {
 public:
   explicit Weaver(Context& context) : context_(context) {}
 
   void weave_flow(Flow& flow) {
     const Block written = flow.body;
-    const std::vector<Block> ends = weave_block(flow.body, 1);
+    const std::vector<LooseEnd> ends = weave_block(flow.body, 1);
     const bool must_lead_on = flow.kind != Place::Kind::Story && !flow.function;
     if (must_lead_on && written.empty() && flow.children.empty()) warn_of_loose_end(flow, flow.name.at, nullptr);
     if (must_lead_on && !written.empty() && !ends_with_todo(written)) {
       if (ends.empty() && !leads_somewhere(written)) warn_of_loose_end(flow, written.back().at, &written.back());
-      for (const Block end : ends) {
+      for (const LooseEnd end : ends) {
         if (const Item* last = dead_end(end)) warn_of_loose_end(flow, last->at, last);
       }
     }
@@ -51,9 +54,6 @@ public:
   }
 
 private:
-  /// A choice or gather that no deeper weave follows, with its content and all that is written after it.
-  using LooseEnd = Block;
-
   /// Gives the loose ends that no gather in the block takes.
   std::vector<LooseEnd> weave_block(Block& block, std::uint32_t level) {
     std::vector<LooseEnd> ends;
@@ -75,8 +75,9 @@ private:
         // What leads into a deeper weave is not loose: that weave's ends take its place.
         latest = {};
         const Nesting nesting(context_, item.at, "choices and gathers");
-        items.push_back({item.at, Weave{point != nullptr ? weave_level(rest, point->depth, level, ends)
-                                                         : weave_included(rest, ends)}});
+        const Block inner =
+            point != nullptr ? weave_level(rest, point->depth, level, ends) : weave_included(rest, ends);
+        items.push_back({item.at, Weave{inner}});
         continue;
       }
       if (point != nullptr) {
@@ -118,8 +119,10 @@ private:
       for (Item& item : block) for_each_block(item, [&](Block& inner) { weave_braced(inner); });
       return;
     }
-    for (const LooseEnd end : weave_block(block, first->point()->depth)) {
-      const Item* last = ends_with_todo(written) ? nullptr : dead_end(end);
+    const std::vector<LooseEnd> ends = weave_block(block, first->point()->depth);
+    if (ends_with_todo(written)) return;
+    for (const LooseEnd end : ends) {
+      const Item* last = dead_end(end);
       if (last == nullptr) continue;
       context_.report.error(last->at,
                             "a choice inside braces does not run on to a gather; end it with a divert, or "
