@@ -16,3 +16,5 @@ function(troupe_suite name)
   troupe_warnings(${name}_tests)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
+
+add_subdirectory(compiler)
