@@ -13,9 +13,11 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-# The project's own warnings, which no consumer inherits.
+# The project's own warnings, which no consumer inherits. g++ 12 sees overreads in Boost's
+# small_vector that cannot happen.
 function(troupe_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                           $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>
                                            $<$<BOOL:${TROUPE_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
@@ -29,6 +31,8 @@ troupe_warnings(troupe)
 
 add_subdirectory(src/story)
 add_subdirectory(src/compiler)
+add_subdirectory(src/vm)
+add_subdirectory(src/api)
 add_subdirectory(src/cli)
 
 if(TROUPE_BUILD_TESTS)

@@ -1,1 +1,2 @@
-target_sources(troupe PRIVATE files.cpp read_json.cpp words.cpp write_json.cpp)
+target_sources(troupe PRIVATE assembler.cpp files.cpp list_table.cpp lower.cpp outline.cpp program.cpp read_json.cpp 
+words.cpp write_json.cpp)

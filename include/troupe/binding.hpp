@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <typeindex>
+#include <vector>
+
+#include <troupe/kind.hpp>
+#include <troupe/registry.hpp>
+#include <troupe/turn.hpp>
+
+namespace troupe {
+
+class Resolver;
+
+enum class BindingClass : std::uint8_t {
+  Pure,    ///< Runs inline, on any thread, and may run again.
+  Query,   ///< Reads resources on their registry actor, and may run again.
+  Action,  ///< Runs once, in story order, and may change things. The step waits for it.
+  Cue,     ///< Reaches the host once, in order among the turn's lines, when the step is over.
+  Async,   ///< Ends the step and parks the flow until the host resolves it.
+};
+
+/// The call that a binding is serving. A binding may take a `Call&` anywhere among its parameters.
+class Call : public HostContext {
+public:
+  Call(const HostContext& context, FlowId flow, std::string_view key) : HostContext(context), flow_(flow), key_(key) {}
+
+  [[nodiscard]] FlowId flow() const { return flow_; }
+  /// The host's key for the flow, or empty.
+  [[nodiscard]] std::string_view key() const { return key_; }
+
+  /// For a result that time alone will change: a wake condition that made this call is checked again then.
+  void recheck_at(Time time) { recheck = std::min(time, recheck.value_or(time)); }
+
+  // For Troupe's own use.
+  std::optional<Time> recheck;
+  detail::Resources* resources = nullptr;
+  const Resolver* resolver = nullptr;
+
+private:
+  FlowId flow_;
+  std::string_view key_;
+};
+
+/// What a binding gives the story, without running, when a resource that it takes is dead. The default is null.
+struct IfDead {
+  Value value;
+};
+
+inline IfDead if_dead(Value value) { return {std::move(value)}; }
+
+/// Has a kind's registry, or a binding that uses no kind, run on a `FrameLoop`'s thread. See `pinned_to`.
+struct Pinned {
+  std::shared_ptr<detail::Pump> pump;
+};
+
+/// Says which kind a binding means, when several are of one C++ type or have one type of resource.
+struct OfKind {
+  std::string name;
+};
+
+/// Lets unbound externals run the ink functions of the same name: these, or all if there are none.
+struct FallbackHandler {
+  std::vector<std::string> names = {};
+};
+
+namespace detail {
+
+/// A binding, with its signature erased.
+struct Binding {
+  void set(IfDead option) { if_dead = std::move(option.value); }
+  void set(Pinned option) { pinned = std::move(option.pump); }
+  void set(OfKind option) { kind_name = std::move(option.name); }
+
+  std::string name;
+  BindingClass type = BindingClass::Pure;
+  std::optional<std::size_t> arity = {};          ///< Empty if any number of arguments will do.
+  std::optional<std::type_index> kind_type = {};  ///< The kind, or its resource, that the parameters name.
+  std::uint64_t resource_arguments = 0;           ///< A bit for each argument that arrives as a resource.
+  /// Gives nothing for a `void` callable. Null for a cue or async call that only shows in the turn.
+  std::function<std::optional<Value>(Call&, std::span<Value>)> invoke = {};
+  Value if_dead = {};
+  std::shared_ptr<Pump> pinned = {};
+  std::string kind_name = {};
+};
+
+}  // namespace detail
+}  // namespace troupe

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <troupe/spawn.hpp>
+#include <troupe/world_builder.hpp>
+
+namespace troupe {
+
+namespace detail {
+class DirectCore;
+struct FlowRecord;
+}  // namespace detail
+
+/// A flow that runs on the calling thread. Its calls are those of `Flow`, with plain results.
+/// Destroying it despawns it. It shares its world's thread rule, and keeps the world alive.
+class DirectFlow {
+public:
+  /// A flow at the start of a story, in a world of its own whose externals run their ink fallbacks.
+  explicit DirectFlow(const Story& story, const SpawnOptions& options = {});
+  DirectFlow(DirectFlow&& other) noexcept;
+  DirectFlow& operator=(DirectFlow other) noexcept;
+  ~DirectFlow();
+
+  [[nodiscard]] FlowId id() const;
+  [[nodiscard]] Status status() const;
+
+  /// Nothing wakes a direct flow by itself: advancing one that sleeps checks its condition again.
+  Turn advance(Pace pace = Pace::Turn);
+  Turn choose(const Pick& pick, Pace pace = Pace::Turn);
+  Turn choose(const Choice& choice, Pace pace = Pace::Turn) { return choose(choice.pick, pace); }
+  /// Picks among the choices of the latest turn, from 0.
+  Turn choose(std::size_t index, Pace pace = Pace::Turn);
+  Turn jump(std::string_view knot, std::vector<Value> arguments = {}, Pace pace = Pace::Turn);
+  CallResult call(std::string_view function, std::vector<Value> arguments = {});
+
+  Turn resolve(const AsyncCall& call, Value result, Pace pace = Pace::Turn);
+  Turn fail(const AsyncCall& call, std::string reason);
+  Turn cancel(const AsyncCall& call);
+
+  [[nodiscard]] Turn last_turn() const;
+  [[nodiscard]] Value get(std::string_view variable) const;
+  void set(std::string_view variable, const Value& value);
+  [[nodiscard]] std::map<std::string, Value> variables() const;
+  [[nodiscard]] std::int32_t visits(std::string_view knot) const;
+  void reset(const SpawnOptions& options = {});
+
+private:
+  friend class DirectWorld;
+
+  DirectFlow(std::shared_ptr<detail::DirectCore> world, const SpawnOptions& options);
+
+  std::shared_ptr<detail::DirectCore> world_;
+  std::unique_ptr<detail::FlowRecord> record_;
+};
+
+/// A world with no runtime, actors or threads: the same interpreter, bindings and collection, on the
+/// calling thread. One thread at a time may use it and its flows. Copies name the same world.
+class DirectWorld {
+public:
+  DirectWorld(const Story& story, const detail::WorldPlan& plan);
+
+  [[nodiscard]] DirectFlow spawn(const SpawnOptions& options = {});
+  [[nodiscard]] DirectFlow spawn(std::string knot, std::vector<Value> arguments = {}) {
+    return spawn({.knot = std::move(knot), .arguments = std::move(arguments)});
+  }
+
+  [[nodiscard]] Value get(std::string_view variable) const;
+  void set(std::string_view variable, const Value& value);
+  [[nodiscard]] std::map<std::string, Value> variables() const;
+
+  ObserverId observe(std::string_view variable, Observer observer);
+  void unobserve(ObserverId id);
+
+  /// Calls `function` with a kind's registry, and returns its result.
+  template <HandleKind K>
+  auto with_registry(auto function, std::string_view name = K::KIND) {
+    Registry<K> registry(resources(name, typeid(K)));
+    return function(registry);
+  }
+
+  /// Drops every resource that nothing holds, as the end of any flow does.
+  HandleRetentionMetrics collect();
+  [[nodiscard]] HandleRetentionMetrics retention() const;
+
+private:
+  detail::Resources& resources(std::string_view name, std::type_index kind);
+
+  std::shared_ptr<detail::DirectCore> core_;
+};
+
+/// Describes a world to play on the calling thread.
+WorldBuilder<DirectWorld> direct(Story story);
+
+}  // namespace troupe

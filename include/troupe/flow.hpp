@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <troupe/future.hpp>
+#include <troupe/spawn.hpp>
+#include <troupe/turn.hpp>
+
+namespace troupe {
+
+namespace actors {
+class FlowActor;
+}
+
+/// One flow of a story, running as an actor. Any thread may use it, and copies name the same flow.
+/// Its requests are served in the order sent. It lives until it is despawned or its world stops;
+/// after that, each is answered `Gone`.
+class Flow {
+public:
+  explicit Flow(std::shared_ptr<actors::FlowActor> actor) : actor_(std::move(actor)) {}
+
+  [[nodiscard]] FlowId id() const;
+  /// The key that it was spawned with, or empty.
+  [[nodiscard]] const std::string& key() const;
+
+  /// Runs a `Ready` flow. A story error is no failure of the call: it is a `Faulted` turn.
+  Future<Turn> advance(Pace pace = Pace::Turn) const;
+
+  /// Takes a choice and runs on. It fails as `Stale` unless the pick is from the flow's latest turn.
+  Future<Turn> choose(const Pick& pick, Pace pace = Pace::Turn) const;
+  Future<Turn> choose(const Choice& choice, Pace pace = Pace::Turn) const { return choose(choice.pick, pace); }
+
+  /// Drops the flow's call stack, choices and async call, and runs from a knot or `knot.stitch`.
+  Future<Turn> jump(std::string knot, std::vector<Value> arguments = {}, Pace pace = Pace::Turn) const;
+
+  /// Runs an ink function as a step of its own, and leaves the flow where it is, even if the function faults.
+  Future<CallResult> call(std::string function, std::vector<Value> arguments = {}) const;
+
+  // The first of these to name an async call settles it. A later one fails as `Stale`.
+  Future<Turn> resolve(const AsyncCall& call, Value result, Pace pace = Pace::Turn) const;
+  /// Faults the flow at the call.
+  Future<Turn> fail(const AsyncCall& call, std::string reason) const;
+  /// Ends the flow at the call, without a fault.
+  Future<Turn> cancel(const AsyncCall& call) const;
+
+  /// Replaces the flow's wake condition. Its waking is an `Event`.
+  Future<void> sleep_until(WakeCondition wake) const;
+  /// Answers whether the host had set one.
+  Future<bool> cancel_sleep() const;
+
+  /// The latest turn again, without its cues. Nothing runs.
+  [[nodiscard]] Future<Turn> last_turn() const;
+
+  // Variables as this flow sees them: its own Local ones, and the world's.
+  [[nodiscard]] Future<Value> get(std::string variable) const;
+  Future<void> set(std::string variable, Value value) const;
+  [[nodiscard]] Future<std::map<std::string, Value>> variables() const;
+  /// The visits to a knot, stitch or label. The story must keep a count of it.
+  [[nodiscard]] Future<std::int32_t> visits(std::string knot) const;
+
+  /// Starts the flow again with fresh Local state. It keeps its id and key, and the world is untouched.
+  Future<void> reset(SpawnOptions options = {}) const;
+  Future<void> despawn() const;
+
+  bool operator==(const Flow&) const = default;
+
+  /// For Troupe's own use.
+  [[nodiscard]] const std::shared_ptr<actors::FlowActor>& actor() const { return actor_; }
+
+private:
+  std::shared_ptr<actors::FlowActor> actor_;
+};
+
+/// The means to answer one async call, from any thread.
+class Resolver {
+public:
+  Resolver(Flow flow, TurnId turn) : flow_(std::move(flow)), call_{.name = {}, .arguments = {}, .turn = turn} {}
+
+  Future<Turn> resolve(Value result, Pace pace = Pace::Turn) const {
+    return flow_.resolve(call_, std::move(result), pace);
+  }
+  Future<Turn> fail(std::string reason) const { return flow_.fail(call_, std::move(reason)); }
+  Future<Turn> cancel() const { return flow_.cancel(call_); }
+
+  [[nodiscard]] const Flow& flow() const { return flow_; }
+
+private:
+  Flow flow_;
+  AsyncCall call_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,196 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include <troupe/detail/host_scope.hpp>
+#include <troupe/error.hpp>
+
+namespace troupe {
+
+/// An answer: a value, or the `Error` that took its place.
+template <class T>
+class Result {
+public:
+  using Stored = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
+
+  Result(Stored value) : data_(std::in_place_index<0>, std::move(value)) {}
+  /// `error` must hold an `Error`, and keeps its exact type.
+  Result(std::exception_ptr error) : data_(std::in_place_index<1>, std::move(error)) {}
+
+  [[nodiscard]] bool ok() const { return data_.index() == 0; }
+  explicit operator bool() const { return ok(); }
+
+  /// Each of these throws the error if there is one.
+  Stored& value() & {
+    if (!ok()) std::rethrow_exception(std::get<1>(data_));
+    return std::get<0>(data_);
+  }
+  Stored value() && { return std::move(value()); }
+  [[nodiscard]] const Stored& value() const& { return const_cast<Result*>(this)->value(); }
+  Stored* operator->() { return &value(); }
+  const Stored* operator->() const { return &value(); }
+
+  /// Only if not `ok`.
+  [[nodiscard]] Error error() const {
+    try {
+      std::rethrow_exception(std::get<1>(data_));
+    } catch (const Error& error) {
+      return error;
+    }
+  }
+
+private:
+  std::variant<Stored, std::exception_ptr> data_;
+};
+
+template <class T>
+using Callback = std::function<void(Result<T>)>;
+
+namespace detail {
+
+class Waker;
+
+/// Where a request's answer meets whoever waits for it.
+class Rendezvous {
+public:
+  [[nodiscard]] bool ready() const { return phase_.load(std::memory_order_acquire) == Phase::Answered; }
+
+  /// Pumps this thread's frame loops or test scheduler meanwhile. Returns whether the answer has come.
+  bool wait(std::optional<std::chrono::nanoseconds> timeout);
+
+protected:
+  enum class Phase : std::uint8_t { Open, Waiting, Listening, Answered };
+
+  void wake();
+
+  std::atomic<Phase> phase_{Phase::Open};
+  std::shared_ptr<Waker> waker_;  // Set before the phase becomes `Waiting`.
+};
+
+template <class T>
+class Answer : public Rendezvous {
+public:
+  void settle(Result<T> answer) {
+    result.emplace(std::move(answer));
+    const Phase before = phase_.exchange(Phase::Answered, std::memory_order_acq_rel);
+    if (before == Phase::Waiting) wake();
+    if (before == Phase::Listening) deliver();
+  }
+
+  void listen(Callback<T> callback) {
+    callback_ = std::move(callback);
+    if (phase_.exchange(Phase::Listening, std::memory_order_acq_rel) == Phase::Answered) deliver();
+  }
+
+  std::optional<Result<T>> result;
+
+private:
+  void deliver() {
+    call_host([&] { callback_(std::move(*result)); });
+  }
+
+  Callback<T> callback_;
+};
+
+[[noreturn]] void throw_no_answer();
+std::exception_ptr gone_error();
+/// The exception being handled, as an `Error`.
+std::exception_ptr current_error();
+
+}  // namespace detail
+
+/// The answer to a request that is already on its way. Every request is answered exactly once, whether
+/// or not its future is kept. One thread at a time may use a future, and its answer can be taken once.
+template <class T>
+class Future {
+public:
+  Future() = default;
+  explicit Future(std::shared_ptr<detail::Answer<T>> answer) : answer_(std::move(answer)) {}
+  Future(Future&&) noexcept = default;
+  Future& operator=(Future&&) noexcept = default;
+
+  [[nodiscard]] bool ready() const { return answer_ && answer_->ready(); }
+
+  /// Blocks for the answer, and throws it if it is an error. From a binding, observer or callback it throws
+  /// `WouldDeadlock` at once. On a thread that has a `FrameLoop` it runs what is pinned there meanwhile.
+  T get() { return static_cast<T>(result().value()); }
+
+  /// As `get`, with the error as a value.
+  [[nodiscard]] Result<T> result() {
+    held().wait(std::nullopt);
+    return std::move(*std::exchange(answer_, nullptr)->result);
+  }
+
+  /// Returns whether the answer has come.
+  [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout) { return held().wait(timeout); }
+
+  /// Has the actor that answers call `callback`; or calls it now, if the answer is here. It must not block.
+  /// What it throws goes to `RuntimeOptions::on_error`.
+  void then(Callback<T> callback) {
+    held().listen(std::move(callback));
+    answer_ = nullptr;
+  }
+
+private:
+  detail::Answer<T>& held() {
+    if (!answer_) detail::throw_no_answer();
+    return *answer_;
+  }
+
+  std::shared_ptr<detail::Answer<T>> answer_;
+};
+
+namespace detail {
+
+/// The duty to answer one request. If it is dropped, as a message to a stopped actor is, it answers `Gone`.
+template <class T>
+class Reply {
+public:
+  /// Nobody is waiting on a reply made this way.
+  Reply() = default;
+  explicit Reply(Future<T>& future) : answer_(std::make_shared<Answer<T>>()) { future = Future<T>(answer_); }
+  Reply(Reply&&) noexcept = default;
+  Reply& operator=(Reply&& other) noexcept {
+    std::swap(answer_, other.answer_);
+    return *this;
+  }
+  ~Reply() {
+    if (answer_) (*this)(gone_error());
+  }
+
+  explicit operator bool() const { return answer_ != nullptr; }
+
+  void operator()(Result<T> result) {
+    if (answer_) std::exchange(answer_, nullptr)->settle(std::move(result));
+  }
+
+  /// Answers with what `work` returns or throws.
+  void with(auto&& work) { (*this)(attempt(work)); }
+
+  static Result<T> attempt(auto&& work) {
+    try {
+      if constexpr (std::is_void_v<T>) {
+        work();
+        return std::monostate{};
+      } else {
+        return Result<T>(work());
+      }
+    } catch (...) {
+      return current_error();
+    }
+  }
+
+private:
+  std::shared_ptr<Answer<T>> answer_;
+};
+
+}  // namespace detail
+}  // namespace troupe

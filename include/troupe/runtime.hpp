@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include <troupe/world.hpp>
+#include <troupe/world_builder.hpp>
+
+namespace troupe {
+
+namespace actors {
+class RuntimeCore;
+}
+
+enum class ClockMode : std::uint8_t {
+  Steady,  ///< It runs by itself.
+  Manual,  ///< It moves only by `Runtime::advance_clock`, so that a replay sees the same times.
+};
+
+struct RuntimeOptions {
+  unsigned threads = 0;  ///< Worker threads; 0 for one a core.
+  ClockMode clock = ClockMode::Steady;
+  /// Hears what a callback or observer threw, on the thread that ran it. Without it, that goes to standard error.
+  std::function<void(std::string_view)> on_error = {};
+};
+
+/// The worker threads, and the worlds that run on them. Any thread may use it.
+class Runtime {
+public:
+  explicit Runtime(const RuntimeOptions& options = {});
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  /// Stops every world, and waits until each request has had its answer. It must not run inside one of
+  /// this runtime's own callbacks. Worlds, flows, handles and futures may outlive it.
+  ~Runtime();
+
+  /// Describes a world of this story. The builder must not outlive the runtime.
+  [[nodiscard]] WorldBuilder<World> world(Story story);
+
+  [[nodiscard]] Time now() const;
+  /// Moves a `Manual` clock on, and wakes what was waiting for that. Throws for any other clock.
+  void advance_clock(Time by);
+
+  /// For Troupe's own use.
+  explicit Runtime(std::shared_ptr<actors::RuntimeCore> core) : core_(std::move(core)) {}
+
+private:
+  std::shared_ptr<actors::RuntimeCore> core_;
+};
+
+}  // namespace troupe

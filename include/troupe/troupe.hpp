@@ -1,0 +1,9 @@
+#pragma once
+
+// The whole public API.
+
+#include <troupe/compile.hpp>
+#include <troupe/direct.hpp>
+#include <troupe/frame_loop.hpp>
+#include <troupe/runtime.hpp>
+#include <troupe/timer.hpp>

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <typeindex>
+#include <vector>
+
+#include <troupe/events.hpp>
+#include <troupe/flow.hpp>
+#include <troupe/registry.hpp>
+#include <troupe/story.hpp>
+#include <troupe/tick.hpp>
+
+namespace troupe {
+
+namespace actors {
+class WorldCore;
+}
+
+template <HandleKind K>
+class RegistryRef;
+
+/// Whether a write by the host can make a choice that is on offer go stale, as another flow's write does.
+enum class StaleChoices : std::uint8_t { Keep, Recheck };
+
+/// One story's shared state and its flows. Any thread may use it, and copies name the same world.
+/// It lives until it is stopped or its runtime is destroyed; after that, each request is answered `Gone`.
+class World {
+public:
+  explicit World(std::shared_ptr<actors::WorldCore> core) : core_(std::move(core)) {}
+
+  [[nodiscard]] WorldId id() const;
+  [[nodiscard]] Story story() const;
+
+  /// The flow is `Ready`, and does nothing until it is advanced or ticked. Throws if the options do not
+  /// fit the story, or the key is in use.
+  Flow spawn(const SpawnOptions& options = {}) const;
+  Flow spawn(std::string knot, std::vector<Value> arguments = {}) const {
+    return spawn({.knot = std::move(knot), .arguments = std::move(arguments)});
+  }
+
+  [[nodiscard]] std::optional<Flow> find(std::string_view key) const;
+  [[nodiscard]] std::optional<Flow> find(FlowId id) const;
+  /// In the order spawned.
+  [[nodiscard]] std::vector<Flow> flows() const;
+  [[nodiscard]] std::size_t flow_count() const;
+
+  // World variables. A Local one is reached through its flow.
+  [[nodiscard]] Future<Value> get(std::string variable) const;
+  Future<void> set(std::string variable, Value value, StaleChoices choices = StaleChoices::Keep) const;
+  [[nodiscard]] Future<std::map<std::string, Value>> variables() const;
+
+  /// Tells `observer` once for each step or write that leaves a variable changed, before that is answered.
+  /// An empty name means every variable. For World variables it runs on the world actor, in commit order.
+  /// For Local ones it runs on each flow's actor, so perhaps on several threads at once.
+  ObserverId observe(std::string_view variable, Observer observer) const;
+  /// Makes each such change an `Event`.
+  ObserverId observe(std::string_view variable) const;
+  /// A call that has already begun may still finish.
+  void unobserve(ObserverId id) const;
+
+  [[nodiscard]] const HandleKinds& kinds() const;
+  template <HandleKind K>
+  [[nodiscard]] RegistryRef<K> registry(std::string_view name = K::KIND) const {
+    return {*this, name};
+  }
+
+  /// Sweeps every resource that was unreachable when it was called, and answers when they are destroyed.
+  Future<HandleRetentionMetrics> collect() const;
+  [[nodiscard]] HandleRetentionMetrics retention() const;
+
+  /// For a lockstep world: makes the moves, and advances each flow that is ready or has woken. They run
+  /// in parallel, with the same result for any number of threads. Requests made before it finish first,
+  /// and those made after it wait for it.
+  Future<TickResult> tick(std::vector<Move> moves = {}, Pace pace = Pace::Turn) const;
+
+  /// Whether a load has replaced the state that a turn came from.
+  [[nodiscard]] bool superseded(const TurnId& turn) const;
+
+  /// Finishes the requests already made, despawns every flow and destroys every resource.
+  Future<void> stop() const;
+
+  bool operator==(const World&) const = default;
+
+  // For Troupe's own use.
+  [[nodiscard]] const std::shared_ptr<actors::WorldCore>& core() const { return core_; }
+  /// Runs `work` on a kind's registry actor, and then `answer`. Throws `UnknownName`.
+  void visit_registry(std::string_view name, std::type_index kind, std::function<void(detail::Resources&)> work,
+                      std::function<void()> answer) const;
+
+private:
+  std::shared_ptr<actors::WorldCore> core_;
+};
+
+/// The host's way to one kind's registry actor. Any thread may use it.
+template <HandleKind K>
+class RegistryRef {
+public:
+  using Resource = typename K::Resource;
+
+  RegistryRef(World world, std::string_view name) : world_(std::move(world)), name_(name) {}
+
+  /// Calls `function(Registry<K>&)` on the registry actor, as one atomic action, and answers with its result.
+  template <class Function, class T = std::invoke_result_t<Function&, Registry<K>&>>
+  Future<T> with(Function function) const {
+    struct Job {
+      Function function;
+      detail::Reply<T> reply;
+      std::optional<Result<T>> result;
+    };
+    Future<T> future;
+    const auto job = std::make_shared<Job>(Job{std::move(function), detail::Reply<T>(future), {}});
+    const auto work = [job](detail::Resources& resources) {
+      Registry<K> registry(resources);
+      job->result.emplace(detail::Reply<T>::attempt([&] { return job->function(registry); }));
+    };
+    try {
+      world_.visit_registry(name_, typeid(K), work, [job] { job->reply(std::move(*job->result)); });
+    } catch (const Error&) {
+      job->reply(std::current_exception());
+    }
+    return future;
+  }
+
+  Future<Handle> mint(Resource resource) const {
+    return with(
+        [resource = std::move(resource)](Registry<K>& registry) mutable { return registry.mint(std::move(resource)); });
+  }
+
+  /// As `mint`, as a value for a story; or nothing, if this world does not know the kind.
+  Future<std::optional<Value>> mint_value(Resource resource) const {
+    if (world_.kinds().contains(name_)) {
+      return with([resource = std::move(resource)](Registry<K>& registry) mutable {
+        return std::optional<Value>(registry.mint(std::move(resource)));
+      });
+    }
+    Future<std::optional<Value>> future;
+    detail::Reply<std::optional<Value>>{future}(std::optional<Value>());
+    return future;
+  }
+
+  /// A copy of the resource, or nothing if it is dead.
+  [[nodiscard]] Future<std::optional<Resource>> get(Handle handle) const {
+    return with([handle = std::move(handle)](const Registry<K>& registry) {
+      const Resource* resource = registry.get(handle);
+      return resource != nullptr ? std::optional(*resource) : std::nullopt;
+    });
+  }
+
+  [[nodiscard]] Future<bool> contains(Handle handle) const {
+    return with([handle = std::move(handle)](const Registry<K>& registry) { return registry.contains(handle); });
+  }
+
+  Future<std::optional<Resource>> remove(Handle handle) const {
+    return with([handle = std::move(handle)](Registry<K>& registry) { return registry.remove(handle); });
+  }
+
+private:
+  World world_;
+  std::string name_;
+};
+
+}  // namespace troupe

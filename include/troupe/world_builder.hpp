@@ -1,0 +1,131 @@
+#pragma once
+
+#include <any>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <troupe/detail/bind.hpp>
+#include <troupe/events.hpp>
+#include <troupe/limits.hpp>
+#include <troupe/policy.hpp>
+#include <troupe/story.hpp>
+
+namespace troupe {
+
+namespace detail {
+
+/// All that a world is made from, apart from its story.
+struct WorldPlan {
+  WorldPolicy policy;
+  Limits limits;
+  HandleKinds kinds;
+  std::vector<Binding> bindings;
+  std::vector<FallbackHandler> fallbacks;
+  std::any context;
+  std::optional<std::uint64_t> seed;
+  std::function<void(Event)> on_event;
+  std::shared_ptr<Pump> event_pump;
+  bool lockstep = false;
+};
+
+}  // namespace detail
+
+/// Describes a world. `Runtime::world` and `troupe::direct` each give one, and it can start any number.
+///
+/// A binding is an ordinary callable. Its parameters are the story's arguments, as `bool`, numbers,
+/// strings, `Value` or any of its alternatives, or an `optional` of those. Among them it may take a `Call&`,
+/// or all the arguments as a `std::span<const Value>`. A query or action may also take one kind's
+/// `Registry<K>&`, and that kind's `Resource&` for each handle that it wants dereferenced. Its options are
+/// `if_dead`, `pinned_to` and `OfKind`. Bindings that use no kind may run on several threads at once.
+template <class World>
+class WorldBuilder {
+public:
+  using Start = std::function<World(const Story&, const detail::WorldPlan&)>;
+
+  WorldBuilder(Story story, Start start) : story_(std::move(story)), start_(std::move(start)) {}
+
+  WorldBuilder& policy(WorldPolicy policy) { return set(plan_.policy, std::move(policy)); }
+  WorldBuilder& limits(const Limits& limits) { return set(plan_.limits, limits); }
+
+  /// Makes the flows' own seeds the same in every run. If random numbers are World, it is ink's `storySeed`.
+  WorldBuilder& seed(std::uint64_t seed) { return set(plan_.seed, seed); }
+
+  /// The object that `HostContext::host` gives to kinds and bindings. It must outlive the world.
+  template <class T>
+  WorldBuilder& context(T& host) {
+    return set(plan_.context, &host);
+  }
+
+  /// Registers a kind. If it has a member `install(builder)`, that is called to add the kind's own bindings.
+  template <HandleKind K>
+  WorldBuilder& kind(K kind, Pinned pinned = {}) {
+    if constexpr (requires { kind.install(*this); }) kind.install(*this);
+    auto erased = std::make_shared<detail::TypedKind<K>>(std::move(kind));
+    erased->pinned = std::move(pinned.pump);
+    plan_.kinds.add(std::move(erased));
+    return *this;
+  }
+
+  WorldBuilder& pure(std::string name, auto function, auto... options) {
+    return bind(detail::make_binding<BindingClass::Pure>(std::move(name), std::move(function), std::move(options)...));
+  }
+  WorldBuilder& query(std::string name, auto function, auto... options) {
+    return bind(detail::make_binding<BindingClass::Query>(std::move(name), std::move(function), std::move(options)...));
+  }
+  WorldBuilder& action(std::string name, auto function, auto... options) {
+    return bind(
+        detail::make_binding<BindingClass::Action>(std::move(name), std::move(function), std::move(options)...));
+  }
+
+  /// Calls appear in `Turn::cues`.
+  WorldBuilder& cue(std::string name) { return bind({.name = std::move(name), .type = BindingClass::Cue}); }
+  /// `function` also gets each call, once the step can no longer run again and before its turn is answered.
+  WorldBuilder& cue(std::string name, auto function) {
+    return bind(detail::make_binding<BindingClass::Cue>(std::move(name), std::move(function)));
+  }
+
+  /// The call appears in `Turn::call`, and the flow's `resolve` answers it.
+  WorldBuilder& async(std::string name) { return bind({.name = std::move(name), .type = BindingClass::Async}); }
+  /// `function` also gets each call, and may take a `Resolver` to answer it with later, from any thread.
+  WorldBuilder& async(std::string name, auto function) {
+    return bind(detail::make_binding<BindingClass::Async>(std::move(name), std::move(function)));
+  }
+
+  WorldBuilder& fallback(FallbackHandler handler = {}) {
+    plan_.fallbacks.push_back(std::move(handler));
+    return *this;
+  }
+
+  /// Hears of every turn and dead handle, on the actor that it happened in. This is how wakings arrive.
+  WorldBuilder& on_event(std::function<void(Event)> listener) { return set(plan_.on_event, std::move(listener)); }
+  /// Queues those events for a `FrameLoop` to drain, with the changes to variables that `World::observe` names.
+  WorldBuilder& events_to(const auto& loop) { return set(plan_.event_pump, pinned_to(loop).pump); }
+
+  /// The world moves in `World::tick`s: wakings and sweeps wait for the next one.
+  WorldBuilder& lockstep() { return set(plan_.lockstep, true); }
+
+  /// Throws a `PolicyError`, or `BadBinding` with every external that is unbound or bound wrongly.
+  [[nodiscard]] World start() const { return start_(story_, plan_); }
+
+private:
+  WorldBuilder& set(auto& field, auto value) {
+    field = std::move(value);
+    return *this;
+  }
+
+  WorldBuilder& bind(detail::Binding binding) {
+    plan_.bindings.push_back(std::move(binding));
+    return *this;
+  }
+
+  Story story_;
+  Start start_;
+  detail::WorldPlan plan_;
+};
+
+}  // namespace troupe

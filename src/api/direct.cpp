@@ -1,0 +1,106 @@
+#include "api/direct_core.hpp"
+
+namespace troupe {
+
+WorldBuilder<DirectWorld> direct(Story story) {
+  return {std::move(story),
+          [](const Story& loaded, const detail::WorldPlan& plan) { return DirectWorld(loaded, plan); }};
+}
+
+DirectWorld::DirectWorld(const Story& story, const detail::WorldPlan& plan)
+    : core_(std::make_shared<detail::DirectCore>(story, plan)) {}
+
+DirectFlow DirectWorld::spawn(const SpawnOptions& options) { return {core_, options}; }
+
+Value DirectWorld::get(std::string_view variable) const { return core_->reader(nullptr).variable(variable); }
+
+void DirectWorld::set(std::string_view variable, const Value& value) {
+  core_->write(nullptr, detail::find_world_variable(core_->setup, variable), value);
+}
+
+std::map<std::string, Value> DirectWorld::variables() const { return core_->reader(nullptr).variables(); }
+
+ObserverId DirectWorld::observe(std::string_view variable, Observer observer) {
+  return core_->observers.add(core_->setup, variable, std::move(observer));
+}
+
+void DirectWorld::unobserve(ObserverId id) { core_->observers.remove(id); }
+
+detail::Resources& DirectWorld::resources(std::string_view name, std::type_index kind) {
+  core_->check_idle();
+  detail::ResourceStore& store = core_->stores[core_->setup.registry_named(name, kind)];
+  store.activity().clear();
+  return store;
+}
+
+HandleRetentionMetrics DirectWorld::collect() {
+  core_->check_idle();
+  core_->collect();
+  return retention();
+}
+
+HandleRetentionMetrics DirectWorld::retention() const {
+  return detail::read_retention(core_->setup.plan->kinds, core_->retention);
+}
+
+DirectFlow::DirectFlow(const Story& story, const SpawnOptions& options)
+    : DirectFlow(direct(story).policy(WorldPolicy::isolated()).fallback().start().spawn(options)) {}
+
+DirectFlow::DirectFlow(std::shared_ptr<detail::DirectCore> world, const SpawnOptions& options)
+    : world_(std::move(world)), record_(std::make_unique<detail::FlowRecord>()) {
+  record_->id = FlowId{++world_->spawned};
+  record_->key = options.key;
+  world_->restart(*record_, options);
+}
+
+DirectFlow::DirectFlow(DirectFlow&& other) noexcept = default;
+
+DirectFlow& DirectFlow::operator=(DirectFlow other) noexcept {
+  std::swap(world_, other.world_);
+  std::swap(record_, other.record_);
+  return *this;
+}
+
+DirectFlow::~DirectFlow() {
+  if (record_) world_->despawn(*record_);
+}
+
+FlowId DirectFlow::id() const { return record_->id; }
+Status DirectFlow::status() const { return record_->state.status; }
+
+Turn DirectFlow::advance(Pace pace) { return world_->step(*record_, detail::AdvanceOrder{}, pace); }
+Turn DirectFlow::choose(const Pick& pick, Pace pace) { return world_->step(*record_, detail::ChooseOrder{pick}, pace); }
+Turn DirectFlow::choose(std::size_t index, Pace pace) { return choose(Pick{record_->turn_id(), index}, pace); }
+
+Turn DirectFlow::jump(std::string_view knot, std::vector<Value> arguments, Pace pace) {
+  return world_->step(*record_, detail::JumpOrder{std::string(knot), std::move(arguments)}, pace);
+}
+
+CallResult DirectFlow::call(std::string_view function, std::vector<Value> arguments) {
+  return world_->call(*record_, {std::string(function), std::move(arguments)});
+}
+
+Turn DirectFlow::resolve(const AsyncCall& call, Value result, Pace pace) {
+  return world_->step(*record_, detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
+}
+
+Turn DirectFlow::fail(const AsyncCall& call, std::string reason) {
+  return world_->step(*record_, detail::AnswerOrder{call.turn, vm::Request::Kind::Fail, std::move(reason)}, Pace::Turn);
+}
+
+Turn DirectFlow::cancel(const AsyncCall& call) {
+  return world_->step(*record_, detail::AnswerOrder{call.turn, vm::Request::Kind::Cancel, {}}, Pace::Turn);
+}
+
+Turn DirectFlow::last_turn() const { return record_->last_turn(world_->setup, world_->holder()); }
+Value DirectFlow::get(std::string_view variable) const { return world_->reader(record_.get()).variable(variable); }
+
+void DirectFlow::set(std::string_view variable, const Value& value) {
+  world_->write(record_.get(), detail::find_variable(world_->setup.program(), variable), value);
+}
+
+std::map<std::string, Value> DirectFlow::variables() const { return world_->reader(record_.get()).variables(); }
+std::int32_t DirectFlow::visits(std::string_view knot) const { return world_->reader(record_.get()).visits(knot); }
+void DirectFlow::reset(const SpawnOptions& options) { world_->restart(*record_, options); }
+
+}  // namespace troupe

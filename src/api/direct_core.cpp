@@ -1,0 +1,148 @@
+#include "api/direct_core.hpp"
+
+#include <troupe/detail/host_scope.hpp>
+
+#include "api/host_calls.hpp"
+
+namespace troupe::detail {
+
+void DirectRoots::report(RootChange change, bool collect) {
+  const std::scoped_lock lock(mutex_);
+  ledger_.apply(change);
+  if (collect || ledger_.backlog() >= Ledger::backlog_limit) wanted_ = true;
+}
+
+std::vector<Token> DirectRoots::take_snapshot() {
+  const std::scoped_lock lock(mutex_);
+  wanted_ = false;
+  ++snapshots_;
+  ledger_.begin_snapshot();
+  return ledger_.end_snapshot();
+}
+
+/// Marks the time in which the host's code may be called, and must not call back in.
+class DirectCore::Busy {
+public:
+  explicit Busy(DirectCore& core) : core_(core) {
+    core.check_idle();
+    core.busy_ = true;
+  }
+  Busy(const Busy&) = delete;
+  Busy& operator=(const Busy&) = delete;
+  ~Busy() { core_.busy_ = false; }
+
+private:
+  DirectCore& core_;
+};
+
+DirectCore::DirectCore(const Story& story, const WorldPlan& plan)
+    : setup(story, std::make_shared<WorldPlan>(plan)), seed(plan.seed ? *plan.seed : fresh_entropy()) {
+  for (const Binding& binding : plan.bindings) {
+    if (binding.type == BindingClass::Async && binding.invoke) {
+      throw Error(ErrorCode::BadBinding, "a direct world gives async calls only in Turn::call; bind '" + binding.name +
+                                             "' without a function");
+    }
+  }
+  seed_world(setup, world, seed);
+  if (setup.has_kinds()) roots = std::make_shared<DirectRoots>();
+  for (std::size_t index = 0; index < plan.kinds.size(); ++index) {
+    stores.emplace_back(setup.plan->kinds[index], roots, retention.emplace_back(), token_base(fresh_entropy()));
+  }
+}
+
+void DirectCore::check_idle() const {
+  if (busy_)
+    throw Error(ErrorCode::WouldDeadlock,
+                "a binding or observer cannot use its own direct world; do that after the step returns");
+}
+
+void DirectCore::restart(FlowRecord& flow, const SpawnOptions& options) {
+  const Busy busy(*this);
+  if (options.asleep_until) {
+    throw Error(ErrorCode::InvalidArgument,
+                "nothing wakes a direct flow; spawn it in a Runtime, or wait with wait_until in the story");
+  }
+  flow.restart(setup, options, story_seed(seed + flow.state.answers, flow.id));
+  if (roots) roots->report(flow.update_roots(), false);
+}
+
+void DirectCore::run(FlowRecord& flow, const Order& order, Pace pace) {
+  machine_.begin(setup.rules, flow.state, flow.request_for(setup, order, pace));
+  machine_.take_world(world, false);
+  const Caller caller{setup, flow, machine_, holder(), now()};
+  for (vm::Stop stop = machine_.run(); stop != vm::Stop::Finished; stop = machine_.run()) {
+    if (stop != vm::Stop::Calling) continue;
+    const std::uint32_t registry = registry_for(setup, machine_);
+    serve_call(caller, registry < stores.size() ? &stores[registry] : nullptr);
+  }
+  announce_calls(caller, nullptr);
+
+  changes_.clear();
+  machine_.view().add_changes(Scope::World, changes_);
+  world.commit(changes_, machine_.request().kind != vm::Request::Kind::Call);
+  if (roots) roots->report(RootChange::of(changes_), false);
+  if (!observers.empty()) machine_.view().add_changes(Scope::Local, changes_);
+  machine_.commit(world.sequence);
+  if (setup.plan->on_event) {
+    for (DeadHandleDeref& dead : dead_handles_of(machine_, flow.id))
+      call_host([&] { setup.plan->on_event({.what = std::move(dead)}); });
+  }
+}
+
+/// Tells the observers and the collector of what has just been committed.
+void DirectCore::publish(FlowRecord* flow, bool collect) {
+  observers.notify(setup, changes_, flow != nullptr ? std::optional(flow->id) : std::nullopt, holder());
+  if (!roots) return;
+  roots->report(flow != nullptr ? flow->update_roots() : RootChange{}, collect);
+  if (roots->wants_collection()) this->collect();
+}
+
+Turn DirectCore::step(FlowRecord& flow, const Order& order, Pace pace) {
+  const Busy busy(*this);
+  run(flow, order, pace);
+  Turn turn = flow.turn_of(machine_, setup, holder());
+  if (setup.plan->on_event) call_host([&] { setup.plan->on_event({.what = turn}); });
+  publish(&flow, turn.ended());
+  return turn;
+}
+
+CallResult DirectCore::call(FlowRecord& flow, const CallOrder& order) {
+  const Busy busy(*this);
+  run(flow, order, Pace::Turn);
+  // The result must be held before anything is collected, and a fault must not lose the writes before it.
+  std::optional<CallResult> result;
+  if (machine_.status() != Status::Faulted) result = result_of(machine_, setup, holder());
+  publish(&flow, false);
+  return result ? std::move(*result) : result_of(machine_, setup, holder());
+}
+
+void DirectCore::write(FlowRecord* flow, std::uint32_t global, const Value& value) {
+  const Busy busy(*this);
+  const bool shared = setup.rules.scopes[global] == Scope::World;
+  const auto change = write_variable(setup, shared ? world.state : flow->state.local, global, value);
+  if (!change) return;
+  changes_.assign(1, *change);
+  if (shared) world.commit(changes_, false);
+  if (shared && roots) roots->report(RootChange::of(changes_), false);
+  publish(flow, false);
+}
+
+void DirectCore::despawn(FlowRecord& flow) {
+  if (!roots) return;
+  flow.state = {};
+  roots->report(flow.update_roots(), true);
+  if (busy_) return;
+  const Busy busy(*this);
+  collect();
+}
+
+void DirectCore::collect() {
+  if (!roots) return;
+  const std::vector<Token> unreachable = roots->take_snapshot();
+  for (ResourceStore& store : stores) {
+    store.sweep(unreachable, roots->snapshots());
+    store.activity().clear();
+  }
+}
+
+}  // namespace troupe::detail

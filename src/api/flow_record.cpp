@@ -1,0 +1,244 @@
+#include "api/flow_record.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "vm/collections.hpp"
+
+namespace troupe::detail {
+namespace {
+
+using Kind = vm::Request::Kind;
+
+std::vector<vm::Value> arguments_for(const Setup& setup, story::ContainerId knot, const std::vector<Value>& arguments) {
+  const std::uint32_t wanted = setup.program().parameter_count(knot);
+  if (arguments.size() != wanted) {
+    throw Error(ErrorCode::InvalidArgument, fmt::format("'{}' takes {} arguments, and was given {}",
+                                                        setup.program().outline.path(knot), wanted, arguments.size()));
+  }
+  std::vector<vm::Value> values;
+  values.reserve(wanted);
+  for (const Value& argument : arguments) values.push_back(vm::from_host(setup.script(), argument, setup.rules.limits));
+  return values;
+}
+
+std::unique_ptr<vm::Watch> make_watch(const Setup& setup, const WakeCondition& wake, Status status) {
+  arguments_for(setup, find_knot(setup.program(), wake.condition.function), wake.condition.arguments);
+  auto watch = std::make_unique<vm::Watch>();
+  watch->condition = vm::from_host(setup.script(), wake.condition, setup.rules.limits);
+  watch->every_time = wake.policy == WakePolicy::EveryTime;
+  if (!wake.knot.empty()) {
+    watch->knot = find_knot(setup.program(), wake.knot);
+    arguments_for(setup, watch->knot, {});
+  } else if (watch->every_time || status != Status::Ready) {
+    throw Error(ErrorCode::InvalidArgument,
+                "a flow that wakes every time, or is not ready to go on, needs a knot to wake at");
+  }
+  return watch;
+}
+
+class RequestMaker {
+public:
+  RequestMaker(const Setup& setup, const FlowRecord& flow) : setup_(setup), flow_(flow), status_(flow.state.status) {}
+
+  vm::Request operator()(const AdvanceOrder& /*order*/) const {
+    if (status_ == Status::Ready || status_ == Status::Sleeping) return {};
+    const std::string_view cure = status_ == Status::Choosing  ? "pick one of its choices"
+                                  : status_ == Status::Waiting ? "resolve its async call"
+                                                               : "jump to a knot, or reset it";
+    throw Error(ErrorCode::WrongState, fmt::format("the flow is {} and cannot advance; {}", to_string(status_), cure));
+  }
+
+  vm::Request operator()(const ChooseOrder& order) const {
+    expect(order.pick.turn, Status::Choosing, "pick");
+    std::size_t shown = 0;
+    for (std::uint32_t index = 0; index < flow_.state.choices.size(); ++index) {
+      if (flow_.state.choices[index].shown() && shown++ == order.pick.index)
+        return {.kind = Kind::Choose, .target = index};
+    }
+    throw Error(ErrorCode::InvalidArgument,
+                fmt::format("there is no choice {}: the turn has {}, counted from 0", order.pick.index, shown));
+  }
+
+  vm::Request operator()(const JumpOrder& order) const { return enter(Kind::Jump, order.knot, order.arguments); }
+  vm::Request operator()(const CallOrder& order) const { return enter(Kind::Call, order.function, order.arguments); }
+
+  vm::Request operator()(const AnswerOrder& order) const {
+    expect(order.turn, Status::Waiting, "answer");
+    return {.kind = order.kind, .values = {vm::from_host(setup_.script(), order.value, setup_.rules.limits)}};
+  }
+
+private:
+  void expect(const TurnId& turn, Status status, std::string_view what) const {
+    if (turn.flow != flow_.id)
+      throw Error(ErrorCode::InvalidArgument, fmt::format("this {} is for another flow", what));
+    if (turn.era != flow_.era) {
+      throw Error(
+          ErrorCode::Stale,
+          fmt::format("this {} is from before a load, and is superseded; ask the flow for its last turn", what));
+    }
+    if (turn.number != flow_.state.answers) {
+      throw Error(ErrorCode::Stale,
+                  fmt::format("this {} is for turn {}, and the flow is at turn {}; ask it for its last turn", what,
+                              turn.number, flow_.state.answers));
+    }
+    if (status_ != status)
+      throw Error(ErrorCode::WrongState, fmt::format("the flow is {}, so it takes no {}", to_string(status_), what));
+  }
+
+  [[nodiscard]] vm::Request enter(Kind kind, std::string_view name, const std::vector<Value>& arguments) const {
+    const story::ContainerId knot = find_knot(setup_.program(), name);
+    return {.kind = kind, .target = knot, .values = arguments_for(setup_, knot, arguments)};
+  }
+
+  const Setup& setup_;
+  const FlowRecord& flow_;
+  Status status_;
+};
+
+void read_transcript(const vm::Transcript& transcript, Turn& turn) {
+  using enum vm::Transcript::Kind;
+  std::size_t lines = 0;
+  transcript.for_each([&](vm::Transcript::Kind kind, std::string_view) { lines += kind == Line ? 1 : 0; });
+  turn.lines.reserve(lines);
+  std::vector<std::string> tags;
+  transcript.for_each([&](vm::Transcript::Kind kind, std::string_view text) {
+    switch (kind) {
+    case Line: turn.lines.push_back({std::string(text), std::exchange(tags, {})}); break;
+    case Tag: tags.emplace_back(text); break;
+    case Warning: turn.warnings.emplace_back(text); break;
+    case Error: turn.error = text; break;
+    }
+  });
+}
+
+std::vector<Cue> cues_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {
+  std::vector<Cue> cues;
+  for (const vm::Effect& effect : machine.effects()) {
+    if (effect.external == story::none) continue;
+    cues.push_back({std::string(setup.program().externals[effect.external].name), to_host(setup, effect.values, holder),
+                    effect.position});
+  }
+  return cues;
+}
+
+}  // namespace
+
+std::vector<Value> to_host(const Setup& setup, std::span<const vm::Value> values, vm::Holder* holder) {
+  std::vector<Value> converted;
+  converted.reserve(values.size());
+  for (const vm::Value& value : values) converted.push_back(vm::to_host(setup.script(), value, holder));
+  return converted;
+}
+
+std::int32_t story_seed(std::uint64_t world_seed, FlowId flow) {
+  // Ink adds small numbers to the seed, so neighbouring seeds would replay each other's shuffles.
+  std::size_t mixed = 0;
+  boost::hash_combine(mixed, world_seed);
+  boost::hash_combine(mixed, static_cast<std::uint64_t>(flow));
+  return static_cast<std::int32_t>(mixed >> 33);
+}
+
+std::vector<vm::Change> seed_world(const Setup& setup, vm::WorldState& world, std::uint64_t world_seed) {
+  if (setup.rules.counter_scope(story::SeedCounter) == Scope::Local) return {};
+  const std::int32_t seed = world.state.counters.edit(story::SeedCounter, {}) = static_cast<std::int32_t>(world_seed);
+  return {{setup.rules.counter_cell(story::SeedCounter), vm::Value::integer(0), vm::Value::integer(seed)}};
+}
+
+std::vector<DeadHandleDeref> dead_handles_of(const vm::Machine& machine, FlowId flow) {
+  std::vector<DeadHandleDeref> all;
+  for (const vm::Effect& effect : machine.effects()) {
+    if (effect.external == story::none)
+      all.push_back({flow, std::string(kind_name(effect.values[0].token().kind)), effect.values[0].token().id});
+  }
+  return all;
+}
+
+void FlowRecord::restart(const Setup& setup, const SpawnOptions& options, std::int32_t own_seed) {
+  vm::FlowState fresh;
+  fresh.answers = state.answers + (state.answers > 0 ? 1 : 0);
+  if (!options.knot.empty()) {
+    fresh.position = std::make_unique<vm::Position>();
+    fresh.position->entering = find_knot(setup.program(), options.knot);
+    fresh.position->operands = arguments_for(setup, fresh.position->entering, options.arguments);
+  } else if (!options.arguments.empty()) {
+    throw Error(ErrorCode::InvalidArgument, "the start of a story takes no arguments; name a knot");
+  }
+  for (const auto& [name, value] : options.locals) {
+    const std::uint32_t global = find_variable(setup.program(), name);
+    if (setup.rules.scopes[global] != Scope::Local) {
+      throw Error(
+          ErrorCode::InvalidArgument,
+          fmt::format(
+              "'{}' is a World variable, so a flow has no value of its own; mark it #@local, or set it on the world",
+              name));
+    }
+    fresh.local.variables.edit(global, setup.script().defaults) = setup.script().lists.assigned_over(
+        setup.script().defaults[global], vm::from_host(setup.script(), value, setup.rules.limits));
+  }
+  if (setup.rules.counter_scope(story::SeedCounter) == Scope::Local) {
+    fresh.local.counters.edit(story::SeedCounter, {}) = options.seed.value_or(own_seed);
+  }
+  if (options.asleep_until) fresh.watch = make_watch(setup, *options.asleep_until, fresh.status);
+  state = std::move(fresh);
+}
+
+void FlowRecord::watch(const Setup& setup, const WakeCondition& wake) {
+  state.watch = make_watch(setup, wake, state.status);
+}
+
+vm::Request FlowRecord::request_for(const Setup& setup, const Order& order, Pace pace) const {
+  vm::Request request = std::visit(RequestMaker(setup, *this), order);
+  request.pace = pace;
+  return request;
+}
+
+Turn FlowRecord::last_turn(const Setup& setup, vm::Holder* holder) const {
+  Turn turn{.id = turn_id(), .status = state.status};
+  read_transcript(state.said, turn);
+  if (state.status == Status::Choosing) {
+    turn.choices.reserve(state.choices.size());
+    for (const vm::PendingChoice& pending : state.choices) {
+      if (!pending.shown()) continue;
+      turn.choices.push_back({std::string(vm::trimmed(pending.text.text())), {}, {turn.id, turn.choices.size()}});
+      if (!pending.tags.is_collection()) continue;
+      pending.tags.object<vm::Collection>().entries.for_each(
+          [&](const auto& tag) { turn.choices.back().tags.emplace_back(tag.value.text()); });
+    }
+  } else if (state.status == Status::Waiting) {
+    const story::External& external = setup.program().externals[setup.program().code[state.position->next].a];
+    turn.call = {std::string(external.name),
+                 to_host(setup, std::span(state.position->operands).last(external.arguments), holder), turn.id,
+                 state.call_resumed};
+  }
+  return turn;
+}
+
+Turn FlowRecord::turn_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) const {
+  Turn turn = last_turn(setup, holder);
+  if (!machine.woke()) {
+    turn.lines.clear();
+    turn.warnings.clear();
+  }
+  if (!machine.effects().empty()) turn.cues = cues_of(machine, setup, holder);
+  turn.pick_refused = machine.pick_refused();
+  return turn;
+}
+
+RootChange FlowRecord::update_roots() {
+  thread_local std::vector<Token> now;
+  now.clear();
+  state.add_tokens(now);
+  return RootChange::update(roots, now);
+}
+
+CallResult result_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {
+  if (machine.status() == Status::Faulted) throw Error(ErrorCode::StoryFault, std::string(machine.error()));
+  Turn said;
+  read_transcript(machine.transcript(), said);
+  return {vm::to_host(setup.script(), machine.result(), holder), std::move(said.lines),
+          cues_of(machine, setup, holder)};
+}
+
+}  // namespace troupe::detail

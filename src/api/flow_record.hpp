@@ -1,0 +1,80 @@
+#pragma once
+
+// What the host can ask of one flow, and what it is told. Direct worlds and actors share all of this.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <troupe/spawn.hpp>
+
+#include "api/roots.hpp"
+#include "api/setup.hpp"
+#include "vm/machine.hpp"
+
+namespace troupe::detail {
+
+struct AdvanceOrder {};
+struct ChooseOrder {
+  Pick pick;
+};
+struct JumpOrder {
+  std::string knot;
+  std::vector<Value> arguments;
+};
+struct CallOrder {
+  std::string function;
+  std::vector<Value> arguments;
+};
+/// An answer to an async call.
+struct AnswerOrder {
+  TurnId turn;
+  vm::Request::Kind kind;  ///< `Resolve`, `Fail` or `Cancel`.
+  Value value;
+};
+
+/// A step, as the host asks for it.
+using Order = std::variant<AdvanceOrder, ChooseOrder, JumpOrder, CallOrder, AnswerOrder>;
+
+struct FlowRecord {
+  [[nodiscard]] TurnId turn_id() const { return {id, state.answers, era}; }
+
+  /// Starts the flow afresh. Throws, changing nothing, if the options do not fit the story.
+  void restart(const Setup& setup, const SpawnOptions& options, std::int32_t own_seed);
+  void watch(const Setup& setup, const WakeCondition& wake);
+
+  /// Checks an order against the story and the flow's status, and throws if it cannot run now.
+  [[nodiscard]] vm::Request request_for(const Setup& setup, const Order& order, Pace pace) const;
+
+  /// The flow's latest turn, apart from what is only said once.
+  [[nodiscard]] Turn last_turn(const Setup& setup, vm::Holder* holder) const;
+  /// The turn of a step that has just committed.
+  [[nodiscard]] Turn turn_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) const;
+
+  /// How the flow's roots differ from those last reported, which they then become.
+  RootChange update_roots();
+
+  FlowId id{};
+  std::uint32_t era = 0;
+  std::string key;
+  vm::FlowState state;
+  std::vector<Token> roots;
+};
+
+/// Throws `StoryFault` if the function failed.
+CallResult result_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder);
+
+std::vector<Value> to_host(const Setup& setup, std::span<const vm::Value> values, vm::Holder* holder);
+
+std::vector<DeadHandleDeref> dead_handles_of(const vm::Machine& machine, FlowId flow);
+
+/// The seed of a flow that was given none.
+std::int32_t story_seed(std::uint64_t world_seed, FlowId flow);
+
+/// Seeds a new world's own random numbers, if they are World, and returns that as a change.
+std::vector<vm::Change> seed_world(const Setup& setup, vm::WorldState& world, std::uint64_t world_seed);
+
+}  // namespace troupe::detail

@@ -1,0 +1,123 @@
+#include "api/host_calls.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe::detail {
+namespace {
+
+using story::none;
+
+void fault_binding(const Caller& caller, std::string_view name) {
+  caller.machine.fail(fmt::format("the binding '{}' failed: {}", name, current_exception_message()));
+}
+
+/// Whether each argument that the binding takes as a resource is alive. `0` and null stand for no handle.
+bool resources_live(const Binding& binding, std::span<const Value> arguments, ResourceStore& store) {
+  bool live = true;
+  for (std::size_t index = 0; index < arguments.size() && index < 64; ++index) {
+    if ((binding.resource_arguments >> index & 1) == 0) continue;
+    const Value& argument = arguments[index];
+    const Handle* handle = argument.get_if<Handle>();
+    if (handle != nullptr && store.is_of_kind(*handle)) {
+      live &= store.get(*handle, Resources::Access::Read, true) != nullptr;
+    } else if (argument.is<Null>() || argument == 0) {
+      live = false;
+    } else {
+      const std::string found = handle != nullptr ? to_string(argument) : std::string(argument.type_name());
+      throw_wrong_argument(index, Error(ErrorCode::InvalidArgument,
+                                        fmt::format("expected a {} handle, found {}", store.kind().name, found)));
+    }
+  }
+  return live;
+}
+
+std::optional<Time> serve_standard(const Caller& caller, Route::Service service, ResourceStore* store) {
+  const void* resource = nullptr;
+  if (store != nullptr)
+    resource = store->get(HandleAccess::make(caller.machine.arguments()[0].token()), Resources::Access::Read, false);
+  if (service == Route::Service::IsValid) {
+    caller.machine.answer(vm::Value::boolean(resource != nullptr));
+    return std::nullopt;
+  }
+  const std::optional<Time> due = resource != nullptr ? store->kind().due(resource) : Time{};
+  if (!due)
+    throw Error(ErrorCode::InvalidArgument,
+                fmt::format("a {} is not a timer; give its kind a due() function", store->kind().name));
+  caller.machine.answer(vm::Value::boolean(*due <= caller.now));
+  return *due <= caller.now ? std::nullopt : due;
+}
+
+std::optional<Time> serve_binding(const Caller& caller, const Binding& binding, ResourceStore* store) {
+  const vm::Script& script = caller.setup.script();
+  boost::container::small_vector<Value, 4> converted;
+  for (const vm::Value& argument : caller.machine.arguments()) {
+    // The binding never sees the handle of a resource, so there is no need to hold it.
+    const bool unseen = converted.size() < 64 && (binding.resource_arguments >> converted.size() & 1) != 0;
+    converted.push_back(vm::to_host(script, argument, unseen ? nullptr : caller.holder));
+  }
+  const std::span arguments(converted.data(), converted.size());
+  Call call = caller.call();
+  call.resources = store;
+  const bool live = binding.resource_arguments == 0 || resources_live(binding, arguments, *store);
+  const std::optional<Value> result = live ? binding.invoke(call, arguments) : std::optional(binding.if_dead);
+  if (store != nullptr) {
+    for (const Token& token : store->activity().dead) caller.machine.note_dead_handle(token);
+  }
+  caller.machine.answer(result ? vm::from_host(script, *result, caller.setup.rules.limits) : vm::Value{});
+  return call.recheck;
+}
+
+}  // namespace
+
+std::string current_exception_message() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "it threw something that is not a std::exception";
+  }
+}
+
+std::uint32_t registry_for(const Setup& setup, vm::Machine& machine) {
+  const Route& route = setup.routes[machine.called()];
+  if (route.service == Route::Service::Binding) return route.registry;
+  const vm::Value& subject = machine.arguments()[0];
+  return subject.is(vm::Type::Handle) ? setup.registry_of(subject.token()) : none;
+}
+
+std::optional<Time> serve_call(const Caller& caller, ResourceStore* store) {
+  const std::uint32_t external = caller.machine.called();
+  const Route& route = caller.setup.routes[external];
+  if (store != nullptr) store->activity().clear();
+  try {
+    return route.binding != nullptr ? serve_binding(caller, *route.binding, store)
+                                    : serve_standard(caller, route.service, store);
+  } catch (...) {
+    fault_binding(caller, caller.setup.program().externals[external].name);
+    return std::nullopt;
+  }
+}
+
+void announce_calls(const Caller& caller, const Resolver* resolver) {
+  const auto announce = [&](std::uint32_t external, std::span<const vm::Value> values) {
+    const Binding& binding = *caller.setup.routes[external].binding;
+    if (!binding.invoke) return true;
+    try {
+      std::vector<Value> arguments = to_host(caller.setup, values, caller.holder);
+      Call call = caller.call();
+      call.resolver = resolver;
+      binding.invoke(call, arguments);
+      return true;
+    } catch (...) {
+      fault_binding(caller, binding.name);
+      return false;
+    }
+  };
+  for (const vm::Effect& effect : caller.machine.effects()) {
+    if (effect.external != none && !announce(effect.external, effect.values)) return;
+  }
+  if (caller.machine.status() == Status::Waiting) announce(caller.machine.called(), caller.machine.arguments());
+}
+
+}  // namespace troupe::detail

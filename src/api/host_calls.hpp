@@ -1,0 +1,39 @@
+#pragma once
+
+// Running the host's code for a step, so that nothing it throws gets further than its own flow.
+
+#include <exception>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "api/flow_record.hpp"
+#include "api/resource_store.hpp"
+
+namespace troupe::detail {
+
+/// What the exception being handled says.
+std::string current_exception_message();
+
+/// The step that is calling the host.
+struct Caller {
+  [[nodiscard]] Call call() const { return {HostContext(now, setup.plan->context), flow.id, flow.key}; }
+
+  const Setup& setup;
+  const FlowRecord& flow;
+  vm::Machine& machine;
+  vm::Holder* holder;  ///< Null in a world without kinds.
+  Time now;
+};
+
+/// The registry that must serve the call that a machine has stopped at, or `none` if any thread can.
+std::uint32_t registry_for(const Setup& setup, vm::Machine& machine);
+
+/// Serves that call, and answers or faults the machine. `store` is that registry's, if it has a kind;
+/// its activity is then this call's. Returns the time at which the answer may change by itself, if any.
+std::optional<Time> serve_call(const Caller& caller, ResourceStore* store);
+
+/// For a finished step: gives its cues, and its async call, to the bindings that have a function for them.
+void announce_calls(const Caller& caller, const Resolver* resolver);
+
+}  // namespace troupe::detail

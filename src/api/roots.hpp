@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <boost/container/small_vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "vm/convert.hpp"
+#include "vm/state.hpp"
+
+namespace troupe::detail {
+
+using vm::Token;
+
+/// What one owner of roots tells the collector: the host, a flow or the world.
+struct RootChange {
+  using Tokens = boost::container::small_vector<Token, 1>;
+
+  /// What a commit did to the world's variables.
+  static RootChange of(std::span<const vm::Change> changes);
+  /// Replaces an owner's sorted, distinct `held` with the tokens in `now`.
+  static RootChange update(std::vector<Token>& held, std::vector<Token>& now);
+
+  [[nodiscard]] bool empty() const { return gained.empty() && lost.empty(); }
+
+  Tokens gained;
+  Tokens lost;
+};
+
+/// Where root changes go. Each handle that it gives the host is one root until its last copy is destroyed.
+class RootSink : public vm::Holder, public std::enable_shared_from_this<RootSink> {
+public:
+  RootSink() = default;
+  RootSink(const RootSink&) = delete;
+  RootSink& operator=(const RootSink&) = delete;
+  virtual ~RootSink() = default;
+
+  /// Any thread may call it. `collect` asks for a snapshot, which takes the change into account.
+  virtual void report(RootChange change, bool collect) = 0;
+  /// How many snapshots have begun.
+  [[nodiscard]] virtual std::uint64_t snapshots() const = 0;
+
+  Handle hold(Token token) final;
+};
+
+/// Counts the owners of each token, and picks the ones to sweep.
+class Ledger {
+public:
+  /// So many unheld tokens are worth a collection, even if no flow ends.
+  static constexpr std::size_t backlog_limit = 4096;
+
+  /// A change that names a candidate spares it from this snapshot.
+  void apply(const RootChange& change);
+  [[nodiscard]] std::size_t backlog() const { return unheld_.size(); }
+
+  /// Fixes the candidates: the tokens that no owner holds now.
+  void begin_snapshot();
+  /// The candidates that nothing has named since, sorted. The ledger forgets them.
+  std::vector<Token> end_snapshot();
+
+private:
+  using TokenSet = boost::unordered_flat_set<Token>;
+
+  boost::unordered_flat_map<Token, std::uint32_t> owners_;  // Only tokens that have any.
+  TokenSet unheld_;
+  TokenSet candidates_;
+};
+
+}  // namespace troupe::detail

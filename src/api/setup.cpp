@@ -1,0 +1,146 @@
+#include "api/setup.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace troupe {
+
+std::optional<std::size_t> HandleKinds::find(std::string_view name) const {
+  const auto found = std::ranges::find(kinds_, name, [](const auto& kind) { return std::string_view(kind->name); });
+  return found == kinds_.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - kinds_.begin()));
+}
+
+std::vector<std::string> HandleKinds::names() const {
+  std::vector<std::string> all;
+  all.reserve(kinds_.size());
+  for (const auto& kind : kinds_) all.push_back(kind->name);
+  return all;
+}
+
+void HandleKinds::add(std::shared_ptr<const detail::ErasedKind> kind) {
+  if (contains(kind->name)) {
+    throw Error(ErrorCode::BadBinding,
+                fmt::format("the kind '{}' is registered twice; give each kind its own KIND", kind->name));
+  }
+  kinds_.push_back(std::move(kind));
+}
+
+namespace detail {
+namespace {
+
+using story::none;
+
+Route::Service standard_service(const story::External& external) {
+  if (external.arguments == 1 && external.name == "is_valid") return Route::Service::IsValid;
+  if (external.arguments == 1 && external.name == "troupe_due") return Route::Service::IsDue;
+  return Route::Service::Binding;
+}
+
+vm::Link link_for(BindingClass type) {
+  switch (type) {
+  case BindingClass::Action: return vm::Link::Action;
+  case BindingClass::Cue: return vm::Link::Cue;
+  case BindingClass::Async: return vm::Link::Async;
+  default: return vm::Link::Repeatable;
+  }
+}
+
+bool may_fall_back(const WorldPlan& plan, std::string_view name) {
+  return std::ranges::any_of(plan.fallbacks, [&](const FallbackHandler& handler) {
+    return handler.names.empty() || std::ranges::find(handler.names, name) != handler.names.end();
+  });
+}
+
+[[noreturn]] void throw_bad_binding(const Binding& binding, std::string_view problem) {
+  throw Error(ErrorCode::BadBinding, fmt::format("the binding '{}' {}", binding.name, problem));
+}
+
+}  // namespace
+
+bool is_standard(const story::External& external) {
+  return vm::standard_link(external) || standard_service(external) != Route::Service::Binding;
+}
+
+Setup::Setup(Story story, std::shared_ptr<const WorldPlan> plan)
+    : story(std::move(story)),
+      plan(std::move(plan)),
+      rules(this->story.data().script, this->plan->policy, this->plan->limits, link_externals()) {}
+
+std::uint32_t Setup::registry_of(vm::Token token) const {
+  const auto found = std::ranges::find(kind_ids, token.kind);
+  return found == kind_ids.end() ? none : static_cast<std::uint32_t>(found - kind_ids.begin());
+}
+
+std::uint32_t Setup::registry_named(std::string_view name, std::type_index kind) const {
+  const auto index = plan->kinds.find(name);
+  if (!index || plan->kinds[*index].kind_type != kind) {
+    throw Error(ErrorCode::UnknownName,
+                fmt::format("this world has no such kind as '{}'; register it with kind()", name));
+  }
+  return static_cast<std::uint32_t>(*index);
+}
+
+/// The registry that a binding runs on.
+std::uint32_t Setup::place(const Binding& binding) {
+  const HandleKinds& kinds = plan->kinds;
+  if (!binding.kind_type && binding.kind_name.empty()) {
+    if (!binding.pinned) return none;
+    if (std::ranges::count(binding_pumps, binding.pinned) == 0) binding_pumps.push_back(binding.pinned);
+    return static_cast<std::uint32_t>(kinds.size() +
+                                      (std::ranges::find(binding_pumps, binding.pinned) - binding_pumps.begin()));
+  }
+  std::uint32_t found = none;
+  for (std::uint32_t index = 0; index < kinds.size(); ++index) {
+    const ErasedKind& kind = kinds[index];
+    if (binding.kind_type && binding.kind_type != kind.kind_type && binding.kind_type != kind.resource_type) continue;
+    if (!binding.kind_name.empty() && binding.kind_name != kind.name) continue;
+    if (found != none) throw_bad_binding(binding, "fits more than one kind; say which with troupe::OfKind");
+    found = index;
+  }
+  if (found == none)
+    throw_bad_binding(binding,
+                      "takes a type that is neither an ink value nor a registered kind's; add the kind with kind()");
+  if (binding.pinned && binding.pinned != kinds[found].pinned)
+    throw_bad_binding(binding, "runs on its kind's registry; pin the kind instead");
+  return found;
+}
+
+std::vector<vm::Link> Setup::link_externals() {
+  for (const std::string& name : plan->kinds.names()) kind_ids.push_back(kind_id(name));
+  boost::unordered_flat_map<std::string_view, Route> bound;
+  for (const Binding& binding : plan->bindings) {
+    if (!bound.try_emplace(binding.name, Route{.binding = &binding, .registry = place(binding)}).second) {
+      throw_bad_binding(binding, "is given twice; keep one");
+    }
+  }
+
+  std::vector<vm::Link> links;
+  std::vector<std::string> problems;
+  for (const story::External& external : story.data().script.program.externals) {
+    Route& route = routes.emplace_back(Route{.service = standard_service(external)});
+    vm::Link& link = links.emplace_back(vm::standard_link(external).value_or(vm::Link::Repeatable));
+    if (const auto found = bound.find(external.name); found != bound.end()) {
+      route = found->second;
+      link = link_for(route.binding->type);
+      if (route.binding->arity.value_or(external.arguments) == external.arguments) continue;
+      problems.push_back(fmt::format("'{}' is called with {} arguments, and its binding takes {}", external.name,
+                                     external.arguments, *route.binding->arity));
+    } else if (!is_standard(external)) {
+      link = vm::Link::Fallback;
+      if (external.fallback == none) {
+        problems.push_back(fmt::format(
+            "'{}' is not bound; bind it, or write an ink function of that name as its fallback", external.name));
+      } else if (!may_fall_back(*plan, external.name)) {
+        problems.push_back(
+            fmt::format("'{}' is not bound; bind it, or allow its ink fallback with FallbackHandler", external.name));
+      }
+    }
+  }
+  if (!problems.empty())
+    throw Error(ErrorCode::BadBinding, fmt::format("the external {}", fmt::join(problems, "\nthe external ")));
+  return links;
+}
+
+}  // namespace detail
+}  // namespace troupe

@@ -1,0 +1,118 @@
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/core.h>
+
+#include "api/setup.hpp"
+#include "api/story_data.hpp"
+#include "compiler/compiler.hpp"
+#include "compiler/suggestion.hpp"
+#include "story/files.hpp"
+#include "story/json.hpp"
+#include "vm/draft.hpp"
+
+namespace troupe {
+namespace {
+
+std::vector<std::string> knot_names(const story::Program& program) {
+  std::vector<std::string> names;
+  for (story::ContainerId id = 1; id < program.outline.size(); ++id) {
+    if (program.outline[id].index == story::none && program.outline.named_scope(id) == id &&
+        program.outline[id].container->name != "global decl") {
+      names.push_back(program.outline.path(id));
+    }
+  }
+  return names;
+}
+
+/// Another compiler keeps a directive as a plain tag, and forgets what it stood above.
+void refuse_directive_tags(const story::Program& program) {
+  for (story::ContainerId id = 0; id < program.outline.size(); ++id) {
+    bool opens_tag = false;
+    for (const story::Node& node : program.outline[id].container->content) {
+      const auto* text = opens_tag ? std::get_if<story::Text>(&node.value) : nullptr;
+      const auto* whole = std::get_if<story::WholeTag>(&node.value);
+      const auto* command = std::get_if<story::Command>(&node.value);
+      opens_tag = command != nullptr && *command == story::Command::BeginTag;
+      if (text == nullptr && whole == nullptr) continue;
+      const std::string_view tag = vm::trimmed(text != nullptr ? text->text : whole->text);
+      const std::string_view word = vm::trimmed(tag.substr(0, tag.find('(')));
+      if (tag == "@local" || tag == "@world" || (tag != word && (word == "@module" || word == "@was"))) {
+        throw Error(
+            ErrorCode::BadStory,
+            fmt::format(
+                "at {}: another compiler kept the directive '#{}' as a plain tag, which loses what it applies to; "
+                "load the .ink source, or compile it with 'troupe compile'",
+                program.outline.path(id), tag));
+      }
+    }
+  }
+}
+
+[[noreturn]] void throw_unknown(std::string_view what, std::string_view name, const auto& known) {
+  compiler::Suggestion suggestion(name);
+  for (const std::string& candidate : known) suggestion.consider(candidate);
+  const std::string cure =
+      suggestion.best().empty() ? "check its spelling" : "did you mean '" + suggestion.best() + "'?";
+  throw Error(ErrorCode::UnknownName, fmt::format("the story has no {} named '{}'; {}", what, name, cure));
+}
+
+}  // namespace
+
+story::ContainerId detail::find_knot(const story::Program& program, std::string_view name) {
+  const story::ContainerId id = program.find_target(name);
+  if (id == story::none) throw_unknown("knot, stitch or function", name, knot_names(program));
+  return id;
+}
+
+std::uint32_t detail::find_variable(const story::Program& program, std::string_view name) {
+  const std::uint32_t global = program.globals.find(name);
+  if (global == story::none) throw_unknown("variable", name, program.globals);
+  return global;
+}
+
+Story Story::load(const std::filesystem::path& path, const CompileOptions& options) {
+  const std::string bytes = story::read_file(path, options.limits);
+  if (boost::iequals(path.extension().string(), ".ink")) return from_source(bytes, path, options);
+  try {
+    return from_json(bytes, options.limits);
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+Story Story::from_source(std::string_view source, const std::filesystem::path& name, const CompileOptions& options) {
+  compiler::Compiled compiled = compiler::compile(source, name, options);
+  return Story(std::make_shared<detail::StoryData>(std::move(compiled.tree), std::move(compiled.warnings)));
+}
+
+Story Story::from_json(std::string_view json, const LoadLimits& limits) {
+  Story loaded(std::make_shared<detail::StoryData>(story::read_json(json, limits), std::vector<Diagnostic>{}));
+  refuse_directive_tags(loaded.data_->script.program);
+  return loaded;
+}
+
+const std::vector<Diagnostic>& Story::warnings() const { return data_->warnings; }
+
+std::vector<std::string> Story::global_tags() const { return data_->script.program.leading_tags(0); }
+
+std::vector<std::string> Story::knot_tags(std::string_view knot) const {
+  const story::Program& program = data_->script.program;
+  return program.leading_tags(detail::find_knot(program, knot));
+}
+
+std::vector<std::string> Story::variables() const {
+  const story::Names& globals = data_->script.program.globals;
+  return {globals.begin(), globals.end()};
+}
+
+std::vector<std::string> Story::knots() const { return knot_names(data_->script.program); }
+
+std::vector<std::string> Story::externals() const {
+  std::vector<std::string> names;
+  for (const story::External& external : data_->script.program.externals) {
+    if (!detail::is_standard(external)) names.emplace_back(external.name);
+  }
+  return names;
+}
+
+}  // namespace troupe

@@ -1,0 +1,52 @@
+#include "story/assembler.hpp"
+
+namespace troupe::story {
+
+void Assembler::emit(Op op, std::uint32_t a, std::uint32_t b) {
+  if (fuse({op, a, b})) return;
+  program_.code.push_back({op, a, b});
+  program_.origins.push_back(origin_);
+}
+
+const Instruction* Assembler::recent(std::uint32_t back, Op op) const {
+  if (here() - fence_ < back) return nullptr;
+  const Instruction& instruction = program_.code[here() - back];
+  return instruction.op == op ? &instruction : nullptr;
+}
+
+// A flow never rests inside one of these sequences: none goes on after a newline or a call.
+bool Assembler::fuse(Instruction next) {
+  if (const auto* text = recent(1, Op::Text)) {
+    if (next.op == Op::Newline) return replace(1, {Op::Line, text->a});
+    if (next.op == Op::EndString && recent(2, Op::BeginString) != nullptr) return replace(2, {Op::PushString, text->a});
+  }
+  if (const auto* number = recent(1, Op::PushInt); number != nullptr && next.op >= Op::Add && next.op < Op::Not) {
+    const auto op = static_cast<Operator>(static_cast<int>(next.op) - static_cast<int>(Op::Add));
+    return replace(1, {op_with_int(op), number->a});
+  }
+  if (next.op == Op::JumpIf) {
+    const auto* test = recent(1, Op::EqualInt);
+    if (test != nullptr && recent(2, Op::Duplicate) != nullptr) return replace(2, {Op::JumpIfCase, next.a, test->a});
+  }
+  return false;
+}
+
+bool Assembler::replace(std::uint32_t count, Instruction fused) {
+  program_.code.resize(here() - count + 1);
+  program_.origins.resize(here());
+  program_.code.back() = fused;
+  program_.origins.back() = origin_;
+  return true;
+}
+
+void Assembler::shorten_jumps() {
+  constexpr int longest_chain = 8;  // Jumps can form a loop.
+  for (Instruction& instruction : program_.code) {
+    if (instruction.op < Op::Jump || instruction.op > Op::Tunnel) continue;
+    for (int hop = 0; hop < longest_chain && program_.code[instruction.a].op == Op::Jump; ++hop) {
+      instruction.a = program_.code[instruction.a].a;
+    }
+  }
+}
+
+}  // namespace troupe::story

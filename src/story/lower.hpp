@@ -1,0 +1,10 @@
+#pragma once
+
+#include "story/program.hpp"
+
+namespace troupe::story {
+
+/// Fills in everything in a program that follows from its tree, outline and lists.
+void lower(Program& program);
+
+}  // namespace troupe::story

@@ -1,0 +1,113 @@
+#include "story/outline.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace troupe::story {
+namespace {
+
+std::optional<std::uint32_t> as_index(std::string_view step) {
+  std::uint32_t index = 0;
+  const char* last = step.data() + step.size();
+  const auto [end, error] = std::from_chars(&*step.begin(), last, index);
+  if (error != std::errc{} || end != last) return std::nullopt;
+  return index;
+}
+
+}  // namespace
+
+Outline::Outline(const Container& root) { add(root, none, none); }
+
+ContainerId Outline::add(const Container& container, ContainerId parent, std::uint32_t index) {
+  const ContainerId id = size();
+  entries_.push_back({&container, parent, index, spot_count(), none});
+  containers_at_.resize(containers_at_.size() + container.content.size() + 1, none);
+  if (!container.name.empty()) children_[{parent, container.name}] = id;
+  for (std::uint32_t at = 0; at < container.content.size(); ++at) {
+    if (const auto* inner = std::get_if<std::unique_ptr<Container>>(&container.content[at].value)) {
+      const ContainerId inner_id = add(**inner, id, at);
+      containers_at_[number({id, at})] = inner_id;
+    }
+  }
+  for (const auto& inner : container.named) add(*inner, id, none);
+  entries_[id].after = size();
+  return id;
+}
+
+Spot Outline::spot(std::uint32_t number) const {
+  const auto entry = std::ranges::upper_bound(entries_, number, {}, &Entry::first_spot) - 1;
+  return {static_cast<ContainerId>(entry - entries_.begin()), number - entry->first_spot};
+}
+
+ContainerId Outline::child(ContainerId parent, std::string_view name) const {
+  const auto found = children_.find({parent, name});
+  return found == children_.end() ? none : found->second;
+}
+
+std::optional<Spot> Outline::find(std::string_view path, ContainerId from) const {
+  Spot at{0, none};
+  if (path.starts_with(".^")) {
+    at.container = from;
+    path.remove_prefix(std::min<std::size_t>(3, path.size()));
+  }
+  while (!path.empty()) {
+    const std::string_view step = path.substr(0, path.find('.'));
+    path.remove_prefix(std::min(step.size() + 1, path.size()));
+    const ContainerId here = container_at(at);
+    if (here == none || step.empty()) return std::nullopt;
+    if (const auto index = as_index(step)) {
+      if (*index > entries_[here].container->content.size()) return std::nullopt;
+      at = {here, *index};
+    } else {
+      at = {step == "^" ? entries_[here].parent : child(here, step), none};
+      if (at.container == none) return std::nullopt;
+    }
+  }
+  return at;
+}
+
+std::string Outline::path(ContainerId id) const {
+  const Entry& entry = entries_[id];
+  if (entry.parent == none) return {};
+  if (entry.container->name.empty()) return path(Spot{entry.parent, entry.index});
+  return entry.parent == 0 ? entry.container->name : path(entry.parent) + '.' + entry.container->name;
+}
+
+std::string Outline::path(Spot spot) const {
+  if (spot.index == none) return path(spot.container);
+  return (spot.container == 0 ? "" : path(spot.container) + '.') + std::to_string(spot.index);
+}
+
+ContainerId Outline::named_scope(ContainerId id) const {
+  ContainerId knot = 0;
+  ContainerId stitch = 0;
+  for (; id != 0; id = entries_[id].parent) stitch = std::exchange(knot, id);
+  // The compiler's own containers have names that no writer can give: `c-0`, `$r1`, `global decl`.
+  const auto is_scope = [&](ContainerId at) {
+    return at != 0 && entries_[at].index == none &&
+           entries_[at].container->name.find_first_of("-$") == std::string::npos;
+  };
+  if (!is_scope(knot)) return 0;
+  return is_scope(stitch) ? stitch : knot;
+}
+
+std::vector<ContainerId> Outline::visited(ContainerId from, Spot to) const {
+  // An empty container has no first node to land on, so the divert lands on the container itself.
+  if (to.index == none) {
+    const Entry& target = entries_[to.container];
+    to = target.container->content.empty() ? Spot{target.parent, target.index} : Spot{to.container, 0};
+  }
+  std::vector<ContainerId> counted;
+  bool at_start = true;
+  for (; to.container != none; to = {entries_[to.container].parent, entries_[to.container].index}) {
+    const std::uint8_t flags = entries_[to.container].container->flags;
+    const bool start_only = (flags & Container::CountAtStartOnly) != 0;
+    if (!start_only && from != none && holds(to.container, from)) break;
+    at_start = at_start && to.index == 0;
+    const bool counts = (flags & (Container::CountVisits | Container::CountTurns)) != 0;
+    if (counts && (at_start || !start_only)) counted.push_back(to.container);
+  }
+  return counted;
+}
+
+}  // namespace troupe::story

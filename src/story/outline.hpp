@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "story/tree.hpp"
+
+namespace troupe::story {
+
+/// The absent value of every 32-bit index.
+inline constexpr std::uint32_t none = UINT32_MAX;
+
+using ContainerId = std::uint32_t;
+
+/// Before the `index`th node of a container, or the container as a whole when `index` is `none`.
+struct Spot {
+  ContainerId container = none;
+  std::uint32_t index = none;
+
+  bool operator==(const Spot&) const = default;
+};
+
+/// A tree's containers, numbered in preorder from the root at 0, and the paths between them.
+/// It points into the tree, which must not move.
+class Outline {
+public:
+  struct Entry {
+    const Container* container;
+    ContainerId parent;        ///< `none` for the root.
+    std::uint32_t index;       ///< In the parent's content; `none` when only its name reaches it.
+    std::uint32_t first_spot;  ///< The number of its first spot. It has one for each node, and one for its end.
+    ContainerId after;         ///< The first container that is not inside this one.
+  };
+
+  explicit Outline(const Container& root);
+
+  [[nodiscard]] const Entry& operator[](ContainerId id) const { return entries_[id]; }
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(entries_.size()); }
+  [[nodiscard]] bool holds(ContainerId outer, ContainerId inner) const {
+    return outer <= inner && inner < entries_[outer].after;
+  }
+
+  /// Spots also have numbers, dense over the whole tree.
+  [[nodiscard]] std::uint32_t spot_count() const { return static_cast<std::uint32_t>(containers_at_.size()); }
+  [[nodiscard]] std::uint32_t number(Spot spot) const { return entries_[spot.container].first_spot + spot.index; }
+  [[nodiscard]] Spot spot(std::uint32_t number) const;
+
+  /// The container that a spot is, or stands before; else `none`.
+  [[nodiscard]] ContainerId container_at(Spot spot) const {
+    return spot.index == none ? spot.container : containers_at_[number(spot)];
+  }
+  [[nodiscard]] ContainerId child(ContainerId parent, std::string_view name) const;
+
+  /// Follows a path, which is relative to a node of `from` if it starts with a dot.
+  [[nodiscard]] std::optional<Spot> find(std::string_view path, ContainerId from = 0) const;
+  [[nodiscard]] std::string path(ContainerId id) const;
+  [[nodiscard]] std::string path(Spot spot) const;
+
+  /// The stitch that holds a container, or else its knot, or else the root.
+  [[nodiscard]] ContainerId named_scope(ContainerId id) const;
+
+  /// The containers that count a visit when a divert in `from` lands on `to`, innermost first. `from`
+  /// is `none` for a divert by the host. Containers that `to` merely stands before are not among them.
+  [[nodiscard]] std::vector<ContainerId> visited(ContainerId from, Spot to) const;
+
+private:
+  ContainerId add(const Container& container, ContainerId parent, std::uint32_t index);
+
+  std::vector<Entry> entries_;
+  std::vector<ContainerId> containers_at_;
+  boost::unordered_flat_map<std::pair<ContainerId, std::string_view>, ContainerId> children_;
+};
+
+}  // namespace troupe::story

@@ -1,0 +1,90 @@
+#include "story/program.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "story/lower.hpp"
+
+namespace troupe::story {
+
+bool is_tidy(std::string_view text) {
+  char before = 0;
+  bool untidy = false;
+  for (const char c : text) {
+    untidy |= c == '\t' || c == '\n' || (c == ' ' && before == ' ');
+    before = c;
+  }
+  return !untidy;
+}
+
+Program::Program(Tree story) : tree(std::move(story)), outline(tree.root), lists(tree.lists) { lower(*this); }
+
+Address Program::address(Spot spot) const {
+  if (spot.index != none) return addresses[outline.number(spot)];
+  if (outline[spot.container].container->content.empty()) return containers[spot.container].entry;
+  return addresses[outline.number({spot.container, 0})];
+}
+
+ContainerId Program::find_target(std::string_view name) const {
+  if (name.empty() || name.starts_with('.')) return none;
+  if (const auto spot = outline.find(name)) return outline.container_at(*spot);
+
+  // A label's path goes through the unnamed containers of its weave, which a writer never sees.
+  const std::size_t dot = name.rfind('.');
+  const ContainerId scope = dot == std::string_view::npos ? 0 : find_target(name.substr(0, dot));
+  if (scope == none) return none;
+  for (ContainerId id = scope + 1; id < outline[scope].after; ++id) {
+    if (outline[id].container->name == name.substr(dot + 1) && outline.named_scope(id) == scope) return id;
+  }
+  return none;
+}
+
+std::uint32_t Program::parameter_count(ContainerId knot) const {
+  const auto& content = outline[knot].container->content;
+  const auto body =
+      std::ranges::find_if(content, [](const Node& node) { return !std::holds_alternative<Assignment>(node.value); });
+  return static_cast<std::uint32_t>(body - content.begin());
+}
+
+std::vector<std::string> Program::leading_tags(ContainerId id) const {
+  Spot spot{id, parameter_count(id)};
+  while (outline.container_at(spot) != none) spot = {outline.container_at(spot), 0};
+
+  const auto& content = outline[spot.container].container->content;
+  const auto is = [&](std::size_t at, Command command) {
+    const auto* found = at < content.size() ? std::get_if<Command>(&content[at].value) : nullptr;
+    return found != nullptr && *found == command;
+  };
+  std::vector<std::string> tags;
+  for (std::size_t at = spot.index; at < content.size(); ++at) {
+    if (const auto* whole = std::get_if<WholeTag>(&content[at].value)) {
+      tags.push_back(whole->text);
+    } else if (is(at, Command::BeginTag)) {
+      const std::size_t text_at = at + 1;
+      while (at < content.size() && !is(at, Command::EndTag)) ++at;
+      const auto* text = at == text_at + 1 ? std::get_if<Text>(&content[text_at].value) : nullptr;
+      if (text != nullptr) tags.push_back(text->text.substr(0, text->text.find_last_not_of(" \t") + 1));
+    } else {
+      break;
+    }
+  }
+  return tags;
+}
+
+std::string Program::describe(Spot spot) const {
+  // The end of a container has no line of its own, so it takes that of the last node before it.
+  for (Spot at = spot; at.container != none; at = {outline[at.container].parent, outline[at.container].index}) {
+    const auto& content = outline[at.container].container->content;
+    for (std::size_t index = std::min<std::size_t>(at.index + std::size_t{1}, content.size()); index-- > 0;) {
+      const SourceLine where = content[index].where;
+      if (where.line == 0) continue;
+      const ContainerId scope = outline.named_scope(spot.container);
+      return fmt::format("{}:{}{}", tree.files[where.file], where.line,
+                         scope == 0 ? "" : fmt::format(" (in {})", outline.path(scope)));
+    }
+  }
+  return outline.path(spot);
+}
+
+}  // namespace troupe::story

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "story/bytecode.hpp"
+#include "story/list_table.hpp"
+#include "story/names.hpp"
+#include "story/outline.hpp"
+
+namespace troupe::story {
+
+/// Counters are the state that is always a 32-bit int, and 0 at first. These three come before the
+/// visit counts and turn stamps of the containers.
+enum FixedCounter : std::uint32_t {
+  TurnCounter,  ///< `TURNS()`.
+  SeedCounter,
+  PreviousRandomCounter,
+  FixedCounters,
+};
+
+/// Constant text, which points into the tree.
+struct Literal {
+  std::string_view text;
+  bool tidy;  ///< It has no tab, no newline and no two spaces in a row.
+};
+
+struct ContainerCode {
+  Address entry = none;         ///< Counts a visit to the container, then runs it.
+  std::uint32_t visits = none;  ///< The counter of its visits, if it has one.
+  std::uint32_t turns = none;   ///< The counter that holds 1 + `TURNS()` at its last visit, if it has one.
+};
+
+struct ChoiceSite {
+  Spot spot;             ///< The choice point.
+  ContainerId body;      ///< What the pick runs.
+  Address target;        ///< Where the pick goes.
+  Address condition;     ///< The code from here to the `Choice` computes the condition; or `none`.
+  std::uint32_t visits;  ///< The counter that hides a once-only choice; `none` for a sticky one.
+  std::uint8_t flags;    ///< Of `ChoicePoint`.
+};
+
+struct External {
+  std::string_view name;
+  std::uint32_t arguments;
+  ContainerId fallback;  ///< The ink function of the same name, or `none`.
+};
+
+struct ListConstant {
+  std::vector<ItemId> items;
+  std::vector<ListId> origins;
+};
+
+/// A story lowered to bytecode. It never changes, so any thread may read it.
+struct Program {
+  /// Throws an `Error` that names the place if the tree is not a playable story.
+  explicit Program(Tree story);
+
+  Tree tree;
+  Outline outline;
+  ListTable lists;
+
+  std::vector<Instruction> code;
+  std::vector<Literal> literals;
+  std::vector<ListConstant> list_constants;
+  std::vector<ChoiceSite> choices;
+  std::vector<External> externals;
+  std::vector<ContainerCode> containers;  ///< By `ContainerId`.
+  Names globals;
+  Names temporaries;
+  std::uint32_t counter_count = FixedCounters;
+  bool draws_from_lists = false;  ///< It uses `LIST_RANDOM`, which can tell the order that items were added in.
+
+  std::vector<std::uint32_t> origins;  ///< For each instruction, the number of the spot that it came from.
+  std::vector<Address> addresses;      ///< For each spot, the first instruction at or after it.
+
+  /// Where a divert to a spot lands, once the visits that `Outline::visited` lists are counted.
+  [[nodiscard]] Address address(Spot spot) const;
+  [[nodiscard]] Spot origin(Address address) const { return outline.spot(origins[address]); }
+
+  /// A knot, stitch or label by its dotted name, as a writer would divert to it; or `none`.
+  [[nodiscard]] ContainerId find_target(std::string_view name) const;
+  [[nodiscard]] std::uint32_t parameter_count(ContainerId knot) const;
+
+  /// The constant tags that a container starts with.
+  [[nodiscard]] std::vector<std::string> leading_tags(ContainerId id) const;
+
+  /// For messages: `file:line (in knot)` for a story from source, else the path in the JSON.
+  [[nodiscard]] std::string describe(Spot spot) const;
+};
+
+bool is_tidy(std::string_view text);
+
+}  // namespace troupe::story

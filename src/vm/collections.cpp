@@ -1,0 +1,140 @@
+#include "vm/collections.hpp"
+
+#include <algorithm>
+
+namespace troupe::vm {
+
+/// A weight-balanced tree.
+struct Entries::Node {
+  Entries left;
+  Entries right;
+  Entry entry;
+  std::uint64_t weight;
+  std::uint32_t size;
+  std::uint32_t depth;
+  bool holds_tokens;
+};
+
+namespace {
+
+std::strong_ordering compare_keys(const Value& left, const Value& right) {
+  if (left.is_string() != right.is_string()) return left.is_string() <=> right.is_string();
+  return left.is_string() ? left.text() <=> right.text() : left.as_int() <=> right.as_int();
+}
+
+}  // namespace
+
+Entries::Entries(const Entries& left, Entry entry, const Entries& right) {
+  const auto holds_tokens = [](const Entries& entries) { return entries.root_ && entries.root_->holds_tokens; };
+  const Entries* nested = entry.value.is_collection() ? &entry.value.object<Collection>().entries : nullptr;
+  const bool tokens = entry.value.is(Type::Handle) || (nested != nullptr && holds_tokens(*nested));
+  root_ = std::make_shared<Node>(Node{
+      .left = left,
+      .right = right,
+      .entry = std::move(entry),
+      .weight = left.weight() + right.weight() + 1 + (nested != nullptr ? nested->weight() : 0),
+      .size = left.size() + right.size() + 1,
+      .depth = std::max({left.depth(), right.depth(), nested != nullptr ? nested->depth() + 1 : 0}),
+      .holds_tokens = tokens || holds_tokens(left) || holds_tokens(right),
+  });
+}
+
+Entries::Entries(std::span<Entry> in_order) {
+  if (in_order.empty()) return;
+  const std::size_t middle = in_order.size() / 2;
+  *this = {Entries(in_order.first(middle)), std::move(in_order[middle]), Entries(in_order.subspan(middle + 1))};
+}
+
+// Adams's rotations, with the ratios 3 and 2 that Hirai and Yamamoto proved to keep the balance.
+Entries Entries::balanced(const Entries& left, const Entry& entry, const Entries& right) {
+  const auto outweighs = [](const Entries& one, std::uint64_t times, const Entries& other) {
+    return one.size() + 1 > times * (other.size() + 1);
+  };
+  const auto turns_once = [](const Entries& inner, const Entries& outer) {
+    return inner.size() + 1 < 2 * (outer.size() + 1);
+  };
+  if (outweighs(right, 3, left)) {
+    const Node& heavy = *right.root_;
+    if (turns_once(heavy.left, heavy.right)) return {{left, entry, heavy.left}, heavy.entry, heavy.right};
+    const Node& inner = *heavy.left.root_;
+    return {{left, entry, inner.left}, inner.entry, {inner.right, heavy.entry, heavy.right}};
+  }
+  if (outweighs(left, 3, right)) {
+    const Node& heavy = *left.root_;
+    if (turns_once(heavy.right, heavy.left)) return {heavy.left, heavy.entry, {heavy.right, entry, right}};
+    const Node& inner = *heavy.right.root_;
+    return {{heavy.left, heavy.entry, inner.left}, inner.entry, {inner.right, entry, right}};
+  }
+  return {left, entry, right};
+}
+
+std::uint32_t Entries::size() const { return root_ ? root_->size : 0; }
+std::uint64_t Entries::weight() const { return root_ ? root_->weight : 0; }
+std::uint32_t Entries::depth() const { return root_ ? root_->depth : 0; }
+
+const Entries::Entry& Entries::operator[](std::uint32_t index) const {
+  const std::uint32_t here = root_->left.size();
+  if (index == here) return root_->entry;
+  return index < here ? root_->left[index] : root_->right[index - here - 1];
+}
+
+std::pair<std::uint32_t, bool> Entries::locate(const Value& key) const {
+  std::uint32_t before = 0;
+  for (const Node* node = root_.get(); node != nullptr;) {
+    const auto order = compare_keys(key, node->entry.key);
+    if (order == 0) return {before + node->left.size(), true};
+    if (order > 0) before += node->left.size() + 1;
+    node = (order > 0 ? node->right : node->left).root_.get();
+  }
+  return {before, false};
+}
+
+void Entries::for_each(const std::function<void(const Entry&)>& visit) const {
+  if (!root_) return;
+  root_->left.for_each(visit);
+  visit(root_->entry);
+  root_->right.for_each(visit);
+}
+
+void Entries::add_tokens(std::vector<Token>& tokens) const {
+  if (!root_ || !root_->holds_tokens) return;
+  root_->left.add_tokens(tokens);
+  vm::add_tokens(root_->entry.value, tokens);
+  root_->right.add_tokens(tokens);
+}
+
+Entries Entries::inserted(std::uint32_t index, const Entry& entry) const {
+  if (!root_) return {{}, entry, {}};
+  const Node& node = *root_;
+  const std::uint32_t here = node.left.size();
+  if (index <= here) return balanced(node.left.inserted(index, entry), node.entry, node.right);
+  return balanced(node.left, node.entry, node.right.inserted(index - here - 1, entry));
+}
+
+Entries Entries::replaced(std::uint32_t index, const Entry& entry) const {
+  const Node& node = *root_;
+  const std::uint32_t here = node.left.size();
+  if (index == here) return {node.left, entry, node.right};
+  if (index < here) return {node.left.replaced(index, entry), node.entry, node.right};
+  return {node.left, node.entry, node.right.replaced(index - here - 1, entry)};
+}
+
+Entries Entries::erased(std::uint32_t index) const {
+  const Node& node = *root_;
+  const std::uint32_t here = node.left.size();
+  if (index < here) return balanced(node.left.erased(index), node.entry, node.right);
+  if (index > here) return balanced(node.left, node.entry, node.right.erased(index - here - 1));
+  return node.right.size() == 0 ? node.left : balanced(node.left, node.right[0], node.right.erased(0));
+}
+
+bool Collection::equals(const Collection& other, const std::function<bool(const Value&, const Value&)>& equal) const {
+  if (entries.size() != other.entries.size() || !same(head, other.head)) return false;
+  for (std::uint32_t index = 0; index < entries.size(); ++index) {
+    const Entries::Entry& mine = entries[index];
+    const Entries::Entry& theirs = other.entries[index];
+    if (!same(mine.key, theirs.key) || !equal(mine.value, theirs.value)) return false;
+  }
+  return true;
+}
+
+}  // namespace troupe::vm

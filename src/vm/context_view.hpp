@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "vm/rules.hpp"
+#include "vm/state.hpp"
+#include "vm/version.hpp"
+
+namespace troupe::vm {
+
+using CellSet = boost::unordered_flat_set<Cell>;
+
+/// One step's view of story state, which routes each cell to the flow's Local state or to the world.
+///
+/// A step starts out sharing the world: it reads one version, notes what it read, and may not write.
+/// Once it has taken the world it reads and writes the world's own state. All writes can be undone.
+class ContextView {
+public:
+  struct Mark {
+    State::Mark local;
+    State::Mark world;
+  };
+
+  void open(const Rules& rules, State& local);
+  /// The version must outlive its use here.
+  void share_world(const Version& version) { version_ = &version; }
+  void take_world(WorldState& world);
+
+  [[nodiscard]] bool has_world() const { return world_ != nullptr; }
+  /// The World cells read while sharing.
+  [[nodiscard]] const CellSet& reads() const { return reads_; }
+  void forget_reads() {
+    if (!reads_.empty()) reads_.clear();
+  }
+
+  /// While a condition is being checked nothing is writable, and the World cells it reads go to `reads`.
+  void begin_condition(CellSet& reads);
+  void end_condition();
+
+  [[nodiscard]] bool can_write(Scope scope) const { return writable_[static_cast<std::size_t>(scope)]; }
+  [[nodiscard]] bool can_write_variable(std::uint32_t global) const { return can_write(scopes_[global]); }
+  [[nodiscard]] bool can_write_counter(std::uint32_t counter) const {
+    return counter == none || can_write(counter_scopes_[counter]);
+  }
+
+  const Value& variable(std::uint32_t global) {
+    if (scopes_[global] == Scope::Local) return local_->variable(global, defaults_);
+    return unwatched_world_ != nullptr ? unwatched_world_->variable(global, defaults_) : watched_variable(global);
+  }
+
+  std::int32_t counter(std::uint32_t index) {
+    return counter_scopes_[index] == Scope::Local ? local_->counter(index) : world_counter(index);
+  }
+
+  // The cell must be writable.
+  Value& edit_variable(std::uint32_t global) {
+    if (scopes_[global] == Scope::Local) return local_->variables.edit(global, defaults_, &local_journal_.variables);
+    return world_->state.variables.edit(global, defaults_, &world_journal_.variables);
+  }
+
+  std::int32_t& edit_counter(std::uint32_t index) {
+    if (counter_scopes_[index] == Scope::Local) return local_->counters.edit(index, {}, &local_journal_.counters);
+    return world_->state.counters.edit(index, {}, &world_journal_.counters);
+  }
+
+  /// The commit that the step sees, and the last one in which a flow changed any cell, or this cell.
+  [[nodiscard]] std::uint64_t sequence() const;
+  [[nodiscard]] std::uint64_t last_flow_write() const;
+  [[nodiscard]] std::uint64_t last_flow_write(Cell cell) const;
+
+  Mark mark() { return {local_journal_.mark(), world_journal_.mark()}; }
+  void undo(Mark mark);
+
+  /// Appends what the step changed in one scope. It can no longer be undone.
+  void add_changes(Scope scope, std::vector<Change>& changes);
+  /// Lets go of the values that the journals hold.
+  void close();
+
+private:
+  const Value& watched_variable(std::uint32_t global);
+  std::int32_t world_counter(std::uint32_t index);
+  const Version::Entry* note_read(Cell cell);
+  void update_access();
+
+  const Scope* scopes_ = nullptr;
+  const Scope* counter_scopes_ = nullptr;
+  std::span<const Value> defaults_;
+  State* local_ = nullptr;
+  const State* unwatched_world_ = nullptr;  // The world's state, when reading it need not be noted.
+  WorldState* world_ = nullptr;
+  const Version* version_ = nullptr;
+  std::array<bool, 2> writable_{};
+  State::Journal local_journal_;
+  State::Journal world_journal_;
+  CellSet reads_;
+  CellSet* condition_reads_ = nullptr;
+};
+
+}  // namespace troupe::vm

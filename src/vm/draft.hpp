@@ -1,0 +1,107 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "story/outline.hpp"
+#include "vm/transcript.hpp"
+
+namespace troupe::vm {
+
+using story::none;
+
+/// The line being written, under ink's rules for glue and white space.
+///
+/// Text arrives in pieces. A piece is solid if it has anything but white space. Whatever follows the
+/// last solid piece is provisional: glue takes back a newline there, and the end of a function takes
+/// back all of it. So a newline is only pending until the next solid piece or tag makes it final, and
+/// no lookahead is needed. Strings and tags capture their text at the end of the same buffer.
+class Draft {
+public:
+  enum class Glue : std::uint8_t {
+    None,
+    Live,   ///< Newlines are dropped until the next solid piece.
+    Stuck,  ///< A tag came before that piece. The reference then drops newlines until the turn ends.
+  };
+
+  /// What each level of capture has its own of.
+  struct Level {
+    std::uint32_t start = 0;
+    std::uint32_t solid_end = 0;
+    std::uint32_t newline = none;    ///< Where the pending newline is.
+    std::uint32_t string_depth = 0;  ///< The call depth at which the innermost open string began, or 0.
+    Glue glue = Glue::None;
+    bool is_tag = false;
+    bool untidy = false;  ///< Its white space needs collapsing.
+    bool tagged = false;  ///< It has a tag, which makes a line of it even with no text.
+  };
+
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(text.size()); }
+  [[nodiscard]] bool in_string() const { return level.string_depth != 0; }
+  /// A newline is pending outside any string or tag.
+  [[nodiscard]] bool line_pending() const { return level.newline != none && outer.empty(); }
+  /// The line before the pending newline, or else the line so far, is one to deliver.
+  [[nodiscard]] bool has_line() const { return !tags.empty() || !line_text().empty(); }
+  [[nodiscard]] bool empty() const { return text.empty() && tags.empty() && outer.empty() && level.glue == Glue::None; }
+
+  /// Close a pending line first.
+  void add_solid(std::string_view piece, bool tidy) {
+    level.untidy |= !tidy || level.newline != none || (piece.front() == ' ' && !text.empty() && text.back() == ' ');
+    text += piece;
+    level.solid_end = size();
+    level.newline = none;
+    if (level.glue == Glue::Live) level.glue = Glue::None;
+  }
+
+  void add_space(std::string_view piece);
+
+  /// Returns whether it became the pending newline.
+  bool add_newline() {
+    if (level.glue != Glue::None || level.newline != none || (text.empty() && !level.tagged)) return false;
+    level.newline = size();
+    text += '\n';
+    return true;
+  }
+
+  void add_glue();
+
+  /// A function that began printing at `start` has ended.
+  void trim_back_to(std::uint32_t start) {
+    if (size() > level.solid_end) truncate(std::max(start, level.solid_end));
+  }
+
+  void begin_string(std::uint32_t call_depth);
+  void begin_tag();
+  /// The innermost capture's text, until `end_capture`.
+  [[nodiscard]] std::string_view captured() const { return std::string_view(text).substr(level.start); }
+  void end_capture();
+  /// Ends a tag outside any string, and adds it to the line.
+  void end_line_tag();
+
+  /// Delivers the line before the pending newline, or all that there is if none is pending, and starts the next.
+  /// Returns whether there was a line to deliver.
+  bool close_line(Transcript& transcript);
+  /// Delivers everything, even what an unfinished string had captured.
+  std::uint32_t flush(Transcript& transcript);
+  void clear();
+
+  std::string text;
+  Transcript tags;
+  Level level;
+  std::vector<Level> outer;
+
+private:
+  [[nodiscard]] std::string_view line_text() const;
+  void truncate(std::uint32_t size);
+};
+
+/// Without the spaces and tabs at either end.
+std::string_view trimmed(std::string_view text);
+
+/// Drops the spaces and tabs at each line's ends, and makes each other run of them one space.
+std::string collapsed(std::string_view text);
+
+}  // namespace troupe::vm

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <troupe/turn.hpp>
+
+#include "vm/call_stack.hpp"
+#include "vm/draft.hpp"
+#include "vm/state.hpp"
+#include "vm/transcript.hpp"
+
+namespace troupe::vm {
+
+/// A choice that has been gathered, with the thread that picking it resumes.
+struct PendingChoice {
+  std::uint32_t site = none;  ///< In `Program::choices`.
+  bool fallback = false;      ///< It is never shown, and is taken when no other choice stands.
+  bool withdrawn = false;     ///< Its condition stopped holding after it was offered.
+  Value text;                 ///< A string.
+  Value tags;                 ///< An array of strings, or void.
+  SharedStack stack;
+
+  [[nodiscard]] bool shown() const { return !fallback && !withdrawn; }
+};
+
+/// A thread that forked, and goes on when its fork is done.
+struct Thread {
+  Address resume_at = none;
+  SharedStack stack;
+};
+
+/// Where a flow is in the middle of a turn.
+struct Position {
+  /// For a flow that has not started: the knot that it was spawned at, with the arguments in `operands`.
+  story::ContainerId entering = none;
+  /// The next instruction. For a flow that waits or sleeps it is the `External`, and the call's arguments
+  /// are still the last of the `operands`.
+  Address next = none;
+  SharedStack stack;
+  std::vector<Thread> threads;  ///< Outermost first.
+  std::vector<Value> operands;
+  Draft draft;  ///< The part of a line written before an async call or a sleep.
+};
+
+/// The host's standing order to wake a flow when a condition holds.
+struct Watch {
+  Value condition;                 ///< A closure or a divert target.
+  story::ContainerId knot = none;  ///< Where the flow goes on waking; `none` to go on from where it is.
+  bool every_time = false;
+  bool primed = true;  ///< False from one waking until the condition is next seen not to hold.
+};
+
+/// All that a flow is between steps.
+///
+/// | `status`           | `position`                             | `choices`                         |
+/// |--------------------|----------------------------------------|-----------------------------------|
+/// | `Ready`            | null at the story's start              | those gathered so far             |
+/// | `Choosing`         | null                                   | at least one is shown             |
+/// | `Waiting`          | at the async call                      | those gathered so far             |
+/// | `Sleeping`         | at `troupe_sleep`; or null, and then…  | …all withdrawn, until one stands  |
+/// | `Ended`, `Faulted` | null                                   | empty                             |
+struct FlowState {
+  /// Calls `visit` with each value that the flow's place in the story holds.
+  void for_each_held(const auto& visit) const {
+    const FrozenStack* last = nullptr;
+    const auto visit_stack = [&](const SharedStack& stack) {
+      if (!stack || std::exchange(last, stack.get()) == stack.get()) return;
+      for (const Temporary& temporary : stack->temporaries) visit(temporary.value);
+    };
+    for (const PendingChoice& choice : choices) visit_stack(choice.stack);
+    if (watch) visit(watch->condition);
+    if (!position) return;
+    visit_stack(position->stack);
+    for (const Thread& thread : position->threads) visit_stack(thread.stack);
+    for (const Value& operand : position->operands) visit(operand);
+  }
+
+  /// Appends every token that the flow keeps reachable.
+  void add_tokens(std::vector<Token>& tokens) const {
+    local.add_tokens(tokens);
+    for_each_held([&](const Value& value) { vm::add_tokens(value, tokens); });
+  }
+
+  State local;
+  std::vector<PendingChoice> choices;
+  std::unique_ptr<Position> position;
+  std::unique_ptr<Watch> watch;
+  Transcript said;               ///< By the last step.
+  std::uint64_t answers = 0;     ///< The last turn's `TurnId::number`.
+  std::uint64_t offered_at = 0;  ///< The world's commit when the choices were offered.
+  Status status = Status::Ready;
+  bool call_resumed = false;  ///< The async call that the flow waits on came from a save.
+};
+
+}  // namespace troupe::vm

@@ -1,0 +1,205 @@
+#include "vm/lists.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+
+namespace troupe::vm {
+namespace {
+
+constexpr std::uint64_t bit_of(ItemId item) { return std::uint64_t{1} << (item % 64); }
+
+bool both_small(const Value& left, const Value& right) { return left.is(Type::SmallList) && right.is(Type::SmallList); }
+
+/// The items of a list that fall in one window.
+std::uint64_t mask_in(const Value& list, std::uint32_t window) {
+  if (list.is(Type::SmallList)) return list.window() == window ? list.bits() : 0;
+  const auto& large = list.object<ListObject>();
+  const std::uint32_t index = window - large.first_window;
+  return index < large.masks.size() ? large.masks[index] : 0;
+}
+
+}  // namespace
+
+Lists::Lists(const story::Program& program) : table_(program.lists), drawn_from_(program.draws_from_lists) {}
+
+bool Lists::order_matters(std::uint32_t window) const {
+  return drawn_from_ || !table_.list(table_.list_of_window(window)).ascending;
+}
+
+Value Lists::make(const Items& items, const Origins& origins) const {
+  if (items.empty() && origins.size() <= 1) {
+    return origins.empty() ? empty() : Value::small_list(table_.list(origins[0]).first / 64, 0);
+  }
+  if (items.empty()) {
+    auto large = std::make_unique<ListObject>();
+    large->origins = origins;
+    return Value::adopt(Type::List, large.release());
+  }
+  const auto [lowest, highest] = std::ranges::minmax(items);
+  const std::uint32_t window = lowest / 64;
+  if (window == highest / 64 && (!order_matters(window) || std::ranges::is_sorted(items))) {
+    std::uint64_t bits = 0;
+    for (const ItemId item : items) bits |= bit_of(item);
+    return Value::small_list(window, bits);
+  }
+  auto large = std::make_unique<ListObject>();
+  large->items = items;
+  large->first_window = window;
+  large->masks.resize(highest / 64 - window + 1);
+  for (const ItemId item : items) large->masks[item / 64 - window] |= bit_of(item);
+  return Value::adopt(Type::List, large.release());
+}
+
+std::uint32_t Lists::count(const Value& list) {
+  return static_cast<std::uint32_t>(list.is(Type::SmallList) ? std::popcount(list.bits())
+                                                             : list.object<ListObject>().items.size());
+}
+
+bool Lists::holds(const Value& list, ItemId item) { return (mask_in(list, item / 64) & bit_of(item)) != 0; }
+
+Items Lists::items(const Value& list) {
+  if (list.is(Type::List)) return list.object<ListObject>().items;
+  Items all;
+  for (std::uint64_t bits = list.bits(); bits != 0; bits &= bits - 1)
+    all.push_back(list.window() * 64 + std::countr_zero(bits));
+  return all;
+}
+
+Origins Lists::origins(const Value& list) const {
+  if (list.is(Type::SmallList))
+    return list.window() == none ? Origins{} : Origins{table_.list_of_window(list.window())};
+  const auto& large = list.object<ListObject>();
+  Origins found = large.origins;
+  for (const ItemId item : large.items) {
+    const ListId origin = table_.item(item).list;
+    if (std::ranges::find(found, origin) == found.end()) found.push_back(origin);
+  }
+  return found;
+}
+
+Items Lists::sorted(const Value& list) const {
+  Items all = items(list);
+  if (all.size() < 2 || (list.is(Type::SmallList) && ascends(list))) return all;
+  // The reference compares names as a dictionary does: case only breaks ties, with lower case first.
+  const auto by_name = [](std::string_view left, std::string_view right) {
+    const auto folded = [](char c) {
+      return c == '_' ? 0 : c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : static_cast<unsigned char>(c);
+    };
+    if (std::ranges::equal(left, right, {}, folded, folded)) return left > right;
+    return std::ranges::lexicographical_compare(left, right, {}, folded, folded);
+  };
+  std::ranges::stable_sort(all, [&](ItemId left_id, ItemId right_id) {
+    const auto& left = table_.item(left_id);
+    const auto& right = table_.item(right_id);
+    if (left.value != right.value) return left.value < right.value;
+    return by_name(table_.list(left.list).name, table_.list(right.list).name);
+  });
+  return all;
+}
+
+void Lists::print(const Value& list, std::string& out) const {
+  std::string_view separator;
+  for (const ItemId item : sorted(list)) out.append(std::exchange(separator, ", ")).append(table_.item(item).name);
+}
+
+Value Lists::filtered(const Value& list, const Origins& origins, const auto& keep) const {
+  Items kept = items(list);
+  kept.erase(std::remove_if(kept.begin(), kept.end(), std::not_fn(keep)), kept.end());
+  return make(kept, origins);
+}
+
+Value Lists::united(const Value& left, const Value& right) const {
+  if (count(right) == 0 || contains(left, right)) return left;
+  if (count(left) == 0) return right;
+  if (both_small(left, right) && left.window() == right.window()) {
+    const std::uint64_t added = right.bits() & ~left.bits();
+    const bool stays_in_order = std::countr_zero(added) >= static_cast<int>(std::bit_width(left.bits()));
+    if (stays_in_order || !order_matters(left.window())) return Value::small_list(left.window(), left.bits() | added);
+  }
+  Items all = items(left);
+  for (const ItemId item : items(right)) {
+    if (!holds(left, item)) all.push_back(item);
+  }
+  return make(all);
+}
+
+Value Lists::without(const Value& left, const Value& right) const {
+  if (left.is(Type::SmallList)) return Value::small_list(left.window(), left.bits() & ~mask_in(right, left.window()));
+  const Value rest = filtered(left, {}, [&](ItemId item) { return !holds(right, item); });
+  return assigned_over(left, rest);
+}
+
+Value Lists::intersected(const Value& left, const Value& right) const {
+  if (left.is(Type::List)) return filtered(left, {}, [&](ItemId item) { return holds(right, item); });
+  const std::uint64_t common = left.bits() & mask_in(right, left.window());
+  return common == 0 ? empty() : Value::small_list(left.window(), common);
+}
+
+bool Lists::contains(const Value& left, const Value& right) {
+  if (right.is(Type::SmallList)) return right.bits() != 0 && (right.bits() & ~mask_in(left, right.window())) == 0;
+  const Items& wanted = right.object<ListObject>().items;
+  return !wanted.empty() && std::ranges::all_of(wanted, [&](ItemId item) { return holds(left, item); });
+}
+
+bool Lists::equal(const Value& left, const Value& right) {
+  return count(left) == count(right) && (count(left) == 0 || contains(left, right));
+}
+
+bool Lists::compare(story::Operator op, const Value& left, const Value& right) const {
+  using enum story::Operator;
+  if (op == Less || op == LessEqual) return compare(op == Less ? Greater : GreaterEqual, right, left);
+  if (count(left) == 0 || count(right) == 0) return count(left) != 0;
+  if (op == Greater) return value_of(least(left)) > value_of(greatest(right));
+  return value_of(least(left)) >= value_of(least(right)) && value_of(greatest(left)) >= value_of(greatest(right));
+}
+
+ItemId Lists::least(const Value& list) const {
+  if (count(list) == 0) return none;
+  if (list.is(Type::SmallList) && ascends(list)) return list.window() * 64 + std::countr_zero(list.bits());
+  return std::ranges::min(items(list), {}, [&](ItemId item) { return value_of(item); });
+}
+
+ItemId Lists::greatest(const Value& list) const {
+  if (count(list) == 0) return none;
+  if (list.is(Type::SmallList) && ascends(list)) return list.window() * 64 + 63 - std::countl_zero(list.bits());
+  return std::ranges::max(items(list), {}, [&](ItemId item) { return value_of(item); });
+}
+
+Value Lists::all(const Value& list) const {
+  Items every;
+  for (const ListId origin : origins(list)) {
+    const auto& definition = table_.list(origin);
+    if (list.is(Type::SmallList) && definition.size < 64 && definition.size > 0) {
+      return Value::small_list(list.window(), bit_of(definition.size) - 1);
+    }
+    every.resize(every.size() + definition.size);
+    std::iota(every.end() - definition.size, every.end(), definition.first);
+  }
+  return make(every);
+}
+
+Value Lists::inverted(const Value& list) const {
+  const Value rest = without(all(list), list);
+  return count(rest) == 0 ? empty() : rest;
+}
+
+Value Lists::shifted(const Value& list, std::int32_t by) const {
+  Items moved;
+  for (const ItemId item : items(list)) {
+    const auto value =
+        static_cast<std::int32_t>(static_cast<std::uint32_t>(value_of(item)) + static_cast<std::uint32_t>(by));
+    const ListId origin = table_.item(item).list;
+    const ItemId next = table_.item_with_value(origin, value);
+    const bool repeated = !table_.list(origin).ascending && std::ranges::find(moved, next) != moved.end();
+    if (next != none && !repeated) moved.push_back(next);
+  }
+  return make(moved);
+}
+
+Value Lists::range(const Value& list, std::int32_t from, std::int32_t to) const {
+  if (count(list) == 0) return empty();
+  return filtered(list, origins(list), [&](ItemId item) { return value_of(item) >= from && value_of(item) <= to; });
+}
+
+}  // namespace troupe::vm

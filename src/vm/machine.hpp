@@ -1,0 +1,253 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vm/context_view.hpp"
+#include "vm/flow_state.hpp"
+#include "vm/operand_stack.hpp"
+#include "vm/rules.hpp"
+
+namespace troupe::vm {
+
+/// What a step is to do. The caller has checked that the flow's status allows it.
+struct Request {
+  enum class Kind : std::uint8_t {
+    Advance,  ///< Goes on. For a sleeping flow, checks again.
+    Choose,   ///< Picks `FlowState::choices[target]`.
+    Jump,     ///< Goes to container `target` with `values` as arguments, on a fresh call stack.
+    Call,     ///< Calls function `target` with `values`, and leaves the flow where it is.
+    Resolve,  ///< Answers the async call with `values[0]`.
+    Fail,     ///< Faults the async call, with the string `values[0]` as the reason.
+    Cancel,   ///< Abandons the async call, which ends the flow.
+    Watch,    ///< Checks the host's wake condition, and wakes the flow if it is time.
+  };
+
+  Kind kind = Kind::Advance;
+  Pace pace = Pace::Turn;
+  std::uint32_t target = none;
+  std::vector<Value> values;
+};
+
+/// Why `Machine::run` returned.
+enum class Stop : std::uint8_t {
+  Finished,    ///< The step is over: `commit` it.
+  Yielded,     ///< It has run long enough for others to have a go. Run it again.
+  NeedsWorld,  ///< It cannot go on without `take_world`.
+  Calling,     ///< It needs an `answer` from a binding. Running it again without one just asks again.
+};
+
+/// Something for the host that the step did, kept until the step commits so that a re-run hides it.
+struct Effect {
+  std::uint32_t external;  ///< A cue; or `none`, for a binding's use of the dead handle `values[0]`.
+  std::uint32_t position;  ///< The lines before it.
+  std::vector<Value> values;
+};
+
+/// Runs one step of one flow at a time. It knows nothing of threads or bindings: it stops when it needs
+/// something, and whoever drives it may carry it to another thread first. Its buffers are scratch, to be
+/// used again for any flow of any story.
+class Machine {
+public:
+  /// Follow with `share_world` or `take_world`. The flow's Local state changes as the step runs; the
+  /// rest of it changes only at `commit`.
+  void begin(const Rules& rules, FlowState& flow, Request request);
+  void share_world(const Version& version) { view_.share_world(version); }
+  /// If the step's reads are `stale` it starts again, from its last action if it has had one.
+  void take_world(WorldState& world, bool stale);
+
+  Stop run();
+
+  // While `Calling`.
+  [[nodiscard]] std::uint32_t called() const { return code_[next_].a; }
+  [[nodiscard]] std::span<const Value> arguments() { return operands_.last(program_->externals[called()].arguments); }
+  [[nodiscard]] bool checking_condition() const { return checking_ != Checking::Nothing; }
+  void note_dead_handle(Token token) { effects_.push_back({none, lines_, {Value::handle(token)}}); }
+  void answer(Value result);
+  /// Ends the step with a story error.
+  void fail(std::string_view message);
+
+  // Once `Finished`.
+  [[nodiscard]] Status status() const { return status_; }
+  [[nodiscard]] std::string_view error() const { return error_; }
+  [[nodiscard]] const Transcript& transcript() const { return transcript_; }
+  [[nodiscard]] std::span<const Effect> effects() const { return effects_; }
+  [[nodiscard]] const Value& result() const { return result_; }
+  [[nodiscard]] bool pick_refused() const { return refused_; }
+  /// False if the step only found that the flow must go on sleeping.
+  [[nodiscard]] bool woke() const { return woke_; }
+  /// The World cells whose change could wake the flow, as far as this step checked its conditions.
+  [[nodiscard]] const CellSet& awaited() const { return awaited_; }
+  /// Parks the flow where the step left it. `sequence` is the world's commit after the step's own changes.
+  void commit(std::uint64_t sequence);
+
+  [[nodiscard]] ContextView& view() { return view_; }
+  [[nodiscard]] const Request& request() const { return request_; }
+
+private:
+  /// What an instruction does next: nothing special, or stop the interpreter.
+  using Halt = std::optional<Stop>;
+
+  enum class Checking : std::uint8_t { Nothing, Sleep, Watch, Choice };
+
+  /// A moment that the step can go back to.
+  struct Checkpoint {
+    Position position;
+    std::vector<PendingChoice> choices;
+    ContextView::Mark state;
+    std::size_t transcript_bytes = 0;
+    std::size_t effects = 0;
+    std::size_t warnings = 0;
+    std::size_t extra_output = 0;
+    std::uint32_t lines = 0;
+    std::uint32_t done_at_line = none;
+  };
+
+  // machine.cpp: the life of a step.
+  void reset();
+  Halt start();
+  void begin_turn();
+  Halt enter(story::ContainerId knot, std::span<const Value> arguments);
+  Halt advance();
+  void resume(const Position& position);
+  void capture(Position& position);
+  void save(Checkpoint& checkpoint);
+  void restore(const Checkpoint& checkpoint);
+  Stop finish(Status status);
+  Stop refuel();
+  Stop blocked();
+  void warn(const std::string& message);
+  [[nodiscard]] std::string where() const;
+
+  // interpreter.cpp: the dispatch loop, and the instructions that are hot enough to live beside it.
+  Stop interpret();
+  void charge(std::size_t bytes) { fuel_ -= static_cast<std::int64_t>(bytes / 64); }
+  void check_size(const Value& value);
+  template <story::Operator op>
+  void binary(const Value& right);
+  void binary(story::Operator op, Value right);
+  void unary(story::Operator op);
+  void call(Frame::Kind kind, Address return_to);
+  Address leave_function();
+  bool visit(story::ContainerId container);
+  bool assign_global(std::uint32_t global);
+  bool assign_temporary(const story::Instruction& instruction);
+  void declare_temporary(const story::Instruction& instruction);
+  const Value& read_through(const Value& ref);
+  const Value& missing_temporary(std::uint32_t name);
+  Value final_ref(Value ref);
+  Value make_ref(const story::Instruction& instruction);
+
+  // text.cpp. Those that return a bool give false when the line that they close ends the step.
+  bool close_pending_line();
+  void print_solid(std::string_view text, bool tidy);
+  void print_newline(Address next);
+  bool print(std::string_view text, Address next);
+  bool print_value(Address next);
+  [[nodiscard]] bool in_silent_function();
+  void begin_string();
+  bool add_whole_tag(std::string_view text);
+  bool begin_tag();
+  void end_tag();
+  void end_string();
+  void check_output(std::size_t more);
+
+  // control.cpp: tunnels, threads and ends.
+  void go_indirect(const story::Instruction& instruction);
+  Halt leave_frame(Frame::Kind kind);
+  void fork(Address resume_at);
+  bool resume_thread();
+  Halt end_thread();
+  Stop end_flow();
+  [[noreturn]] void throw_too_deep() const;
+  Halt fall_off();
+  Halt out_of_content();
+
+  // choices.cpp
+  void offer(std::uint32_t site_index);
+  Value pop_choice_text(std::vector<Value>& tags);
+  Halt choose(std::uint32_t index);
+  Halt take(PendingChoice choice, bool new_turn);
+  Halt review_from(std::uint32_t index);
+  Halt review(std::uint32_t index);
+  Halt reviewed(std::optional<bool> holds);
+  Halt conclude_review();
+
+  // functions.cpp: ink's built-in functions.
+  void read_count(story::Op op);
+  [[noreturn]] void throw_uncounted(story::ContainerId container) const;
+  [[nodiscard]] bool can_draw() const { return view_.can_write_counter(story::SeedCounter); }
+  std::int32_t draw();
+  void random();
+  void seed_random();
+  void shuffle(std::uint32_t seed);
+  void list_from_int();
+  void list_range();
+  void list_random();
+
+  // externals.cpp: bindings, closures and sleep.
+  Halt call_external(const story::Instruction& instruction);
+  Halt prepare_side_effect(std::string_view name);
+  [[nodiscard]] bool may_write_world();
+  void call_value(const Value& callee, Frame::Kind kind, Address return_to);
+  void begin_condition(Checking purpose);
+  void end_condition();
+  Halt condition_returned(bool holds);
+  Halt watch_checked(bool holds);
+  Halt wake();
+
+  const Rules* rules_ = nullptr;
+  const story::Program* program_ = nullptr;
+  const story::Instruction* code_ = nullptr;
+  FlowState* flow_ = nullptr;
+  Request request_;
+  ContextView view_;
+
+  // Where the step is.
+  Address next_ = none;
+  OperandStack operands_;
+  CallStack stack_;
+  std::vector<Thread> threads_;
+  std::vector<PendingChoice> choices_;
+  Draft draft_;
+  bool started_ = false;
+  bool finished_ = false;
+  /// `DONE` excuses running out of content until one more line is final: the reference forgets it then.
+  std::uint32_t done_at_line_ = none;
+
+  // What it has said.
+  Transcript transcript_;
+  std::vector<Effect> effects_;
+  std::vector<Address> warned_at_;
+  std::uint32_t lines_ = 0;
+  std::size_t extra_output_ = 0;  // Bytes in choices and effects.
+  std::string error_;
+  Value result_;
+  Status status_ = Status::Ready;
+  bool refused_ = false;
+  bool woke_ = true;
+
+  // Conditions.
+  Checking checking_ = Checking::Nothing;
+  std::uint32_t condition_depth_ = 0;  // The frames below this are not the condition's to write to.
+  std::size_t condition_operands_ = 0;
+  std::size_t condition_levels_ = 0;
+  std::uint32_t reviewing_ = none;
+  bool watch_held_ = false;  // The host's condition held when this step checked it.
+  CellSet condition_reads_;
+  CellSet awaited_;
+
+  std::int64_t fuel_ = 0;  // Jumps left before the step yields.
+  std::uint64_t jumps_ = 0;
+  std::size_t thread_values_ = 0;
+  Checkpoint last_newline_;  // Only when stepping by line.
+  Checkpoint last_action_;
+  bool acted_ = false;
+  std::string scratch_;
+};
+
+}  // namespace troupe::vm

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "story/outline.hpp"
+
+namespace troupe::vm {
+
+/// A table that stores only the small pages that have been written, so that a parked flow keeps little
+/// more than what differs from the defaults. Writes go through a journal, which can undo them.
+template <class T, std::uint32_t PageSize>
+class PagedTable {
+  struct Page {
+    std::array<T, PageSize> cells{};
+    std::uint32_t number = 0;
+    std::uint32_t journalled_at = story::none;  // Only a hint: the journal's entry there must name this page.
+  };
+
+public:
+  /// Pages as they were before a step wrote to them: one copy for each page after each mark.
+  class Journal {
+  public:
+    std::uint32_t mark() { return mark_ = static_cast<std::uint32_t>(pages_.size()); }
+    [[nodiscard]] bool empty() const { return pages_.empty(); }
+    void clear() {
+      pages_.clear();
+      mark_ = 0;
+    }
+
+  private:
+    friend PagedTable;
+    std::vector<Page> pages_;
+    std::uint32_t mark_ = 0;
+  };
+
+  /// Null if the cell's page was never written.
+  [[nodiscard]] const T* find(std::uint32_t cell) const {
+    const std::uint32_t number = cell / PageSize;
+    if (number >= directory_.size() || directory_[number] == 0) return nullptr;
+    return &pages_[directory_[number] - 1].cells[cell % PageSize];
+  }
+
+  /// The cell, to write to. A new page starts as `defaults`, or as zeros past their end.
+  T& edit(std::uint32_t cell, std::span<const T> defaults, Journal* journal = nullptr) {
+    const std::uint32_t number = cell / PageSize;
+    if (find(cell) == nullptr) add_page(number, defaults);
+    Page& page = pages_[directory_[number] - 1];
+    if (journal != nullptr && !is_journalled(page, *journal)) {
+      page.journalled_at = static_cast<std::uint32_t>(journal->pages_.size());
+      journal->pages_.push_back(page);
+    }
+    return page.cells[cell % PageSize];
+  }
+
+  /// Takes back every write since `mark`.
+  void undo(Journal& journal, std::uint32_t mark) {
+    for (; journal.pages_.size() > mark; journal.pages_.pop_back()) {
+      Page& old = journal.pages_.back();
+      pages_[directory_[old.number] - 1] = std::move(old);
+    }
+    journal.mark_ = mark;
+  }
+
+  /// Calls `visit(cell, before, now)` once for each cell of each page that the journal covers.
+  void for_each_touched(const Journal& journal, const auto& visit) {
+    for (const Page& old : journal.pages_) pages_[directory_[old.number] - 1].journalled_at = 0;
+    for (const Page& old : journal.pages_) {
+      Page& page = pages_[directory_[old.number] - 1];
+      if (std::exchange(page.journalled_at, story::none) == story::none) continue;
+      for (std::uint32_t at = 0; at < PageSize; ++at) visit(old.number * PageSize + at, old.cells[at], page.cells[at]);
+    }
+  }
+
+  /// Calls `visit(cell, value)` for each stored cell, in no particular order.
+  void for_each(const auto& visit) const {
+    for (const Page& page : pages_) {
+      for (std::uint32_t at = 0; at < PageSize; ++at) visit(page.number * PageSize + at, page.cells[at]);
+    }
+  }
+
+private:
+  static bool is_journalled(const Page& page, const Journal& journal) {
+    return page.journalled_at >= journal.mark_ && page.journalled_at < journal.pages_.size() &&
+           journal.pages_[page.journalled_at].number == page.number;
+  }
+
+  [[gnu::noinline]] void add_page(std::uint32_t number, std::span<const T> defaults) {
+    constexpr std::uint32_t directory_step = 16;
+    if (number >= directory_.size()) directory_.resize((number / directory_step + 1) * std::size_t{directory_step});
+    if (pages_.size() == pages_.capacity()) pages_.reserve(pages_.size() + pages_.size() / 2 + 3);
+    Page& page = pages_.emplace_back();
+    page.number = number;
+    for (std::size_t at = 0, cell = std::size_t{number} * PageSize; at < PageSize && cell < defaults.size();
+         ++at, ++cell) {
+      page.cells[at] = defaults[cell];
+    }
+    directory_[number] = static_cast<std::uint32_t>(pages_.size());
+  }
+
+  std::vector<std::uint32_t> directory_;  // For each page number: 1 + its place in `pages_`, or 0.
+  std::vector<Page> pages_;
+};
+
+}  // namespace troupe::vm

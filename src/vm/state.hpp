@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "vm/paged_table.hpp"
+#include "vm/value.hpp"
+
+namespace troupe::vm {
+
+/// A variable or a counter, numbered together: the program's globals first, then its counters.
+using Cell = std::uint32_t;
+
+/// The variables and counters of one scope: a world's, or one flow's Local ones.
+struct State {
+  using Variables = PagedTable<Value, 4>;
+  using Counters = PagedTable<std::int32_t, 8>;
+
+  struct Mark {
+    std::uint32_t variables = 0;
+    std::uint32_t counters = 0;
+  };
+
+  struct Journal {
+    Mark mark() { return {variables.mark(), counters.mark()}; }
+    void clear() {
+      variables.clear();
+      counters.clear();
+    }
+
+    Variables::Journal variables;
+    Counters::Journal counters;
+  };
+
+  [[nodiscard]] const Value& variable(std::uint32_t global, std::span<const Value> defaults) const {
+    const Value* stored = variables.find(global);
+    return stored != nullptr ? *stored : defaults[global];
+  }
+
+  [[nodiscard]] std::int32_t counter(std::uint32_t index) const {
+    const std::int32_t* stored = counters.find(index);
+    return stored != nullptr ? *stored : 0;
+  }
+
+  void undo(Journal& journal, Mark mark) {
+    variables.undo(journal.variables, mark.variables);
+    counters.undo(journal.counters, mark.counters);
+  }
+
+  void add_tokens(std::vector<Token>& tokens) const {
+    variables.for_each([&](std::uint32_t, const Value& value) { vm::add_tokens(value, tokens); });
+  }
+
+  Variables variables;
+  Counters counters;
+};
+
+/// A cell that a step left with another value. A counter's values are ints.
+struct Change {
+  Cell cell;
+  Value before;
+  Value after;
+};
+
+/// A world's state, for whoever alone may write it.
+struct WorldState {
+  /// Makes a step's changes the next commit. `by_flow` is false for the host's own writes, which make
+  /// no choice stale.
+  void commit(std::span<const Change> changes, bool by_flow) {
+    if (changes.empty()) return;
+    ++sequence;
+    if (!by_flow) return;
+    last_flow_write = sequence;
+    for (const Change& change : changes) stamps.edit(change.cell, {}) = sequence;
+  }
+
+  [[nodiscard]] std::uint64_t stamp(Cell cell) const {
+    const std::uint64_t* stored = stamps.find(cell);
+    return stored != nullptr ? *stored : 0;
+  }
+
+  State state;
+  PagedTable<std::uint64_t, 8> stamps;  ///< For each cell, the last commit in which a flow changed it.
+  std::uint64_t sequence = 0;           ///< Counts commits.
+  std::uint64_t last_flow_write = 0;    ///< The greatest stamp.
+};
+
+}  // namespace troupe::vm

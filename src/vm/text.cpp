@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include "vm/machine.hpp"
+#include "vm/print.hpp"
+
+namespace troupe::vm {
+
+void Machine::check_output(std::size_t more) {
+  if (transcript_.bytes() + draft_.size() + draft_.tags.bytes() + extra_output_ + more > rules_->limits.output_bytes)
+      [[unlikely]] {
+    throw Fault{
+        fmt::format("the step printed more than {} bytes; look for an endless loop, or raise Limits::output_bytes",
+                    rules_->limits.output_bytes)};
+  }
+}
+
+bool Machine::close_pending_line() {
+  if (request_.pace == Pace::Turn || !draft_.has_line()) {
+    lines_ += draft_.close_line(transcript_) ? 1 : 0;
+    return true;
+  }
+  // What ran since the newline only served to show that no glue follows. It runs again next time.
+  restore(last_newline_);
+  finish(Status::Ready);
+  return false;
+}
+
+/// Until a function prints something solid, its newlines are dropped. A string that it opens is exempt.
+bool Machine::in_silent_function() {
+  return stack_.top().text_start != none && stack_.depth() > draft_.level.string_depth;
+}
+
+void Machine::print_solid(std::string_view text, bool tidy) {
+  check_output(text.size());
+  draft_.add_solid(text, tidy);
+  if (!in_silent_function()) return;
+  std::vector<Frame>& frames = stack_.frames();
+  for (auto frame = frames.rbegin(); frame->text_start != none; ++frame) frame->text_start = none;
+}
+
+void Machine::print_newline(Address next) {
+  if (in_silent_function() || !draft_.add_newline() || request_.pace == Pace::Turn || !draft_.line_pending()) return;
+  save(last_newline_);
+  last_newline_.position.next = next;
+}
+
+bool Machine::print(std::string_view text, Address next) {
+  check_output(text.size());
+  charge(text.size());
+  constexpr auto npos = std::string_view::npos;
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\n'; };
+  const auto first = static_cast<std::size_t>(std::ranges::find_if_not(text, is_space) - text.begin());
+  const bool solid = first < text.size();
+  if (solid && draft_.line_pending() && !close_pending_line()) return false;
+
+  // A newline among the white space at either end acts as a newline of the story's. Others are just text.
+  const std::string_view head = text.substr(0, first);
+  if (head.find('\n') != npos) {
+    draft_.add_space(head.substr(0, head.find('\n')));
+    print_newline(next);
+    text.remove_prefix(head.rfind('\n') + 1);
+  }
+  if (!solid) {
+    draft_.add_space(text);
+    return true;
+  }
+  const auto last =
+      static_cast<std::size_t>(std::find_if_not(text.rbegin(), text.rend(), is_space).base() - text.begin());
+  const std::string_view body = text.substr(0, text.find('\n', last));
+  print_solid(body, story::is_tidy(body));
+  if (body.size() == text.size()) return true;
+  print_newline(next);
+  draft_.add_space(text.substr(text.rfind('\n') + 1));
+  return true;
+}
+
+bool Machine::print_value(Address next) {
+  if (operands_.empty()) return true;
+  const Value value = operands_.pop();
+  return value.is(Type::Void) || print(printed(rules_->script, value, scratch_), next);
+}
+
+void Machine::begin_string() {
+  check_output(draft_.outer.size() * sizeof(Draft::Level));
+  draft_.begin_string(stack_.depth());
+}
+
+void Machine::end_string() {
+  if (!draft_.in_string()) throw Fault{"a string ends that never began; compile the story again"};
+  while (draft_.level.is_tag) end_tag();
+  operands_.push(Value::string(draft_.captured()));
+  draft_.end_capture();
+  check_size(operands_.top());
+}
+
+bool Machine::begin_tag() {
+  if (draft_.line_pending() && !close_pending_line()) return false;
+  end_tag();
+  draft_.begin_tag();
+  return true;
+}
+
+void Machine::end_tag() {
+  if (!draft_.level.is_tag) return;
+  if (!draft_.in_string()) return draft_.end_line_tag();
+  operands_.push(Value::string(collapsed(draft_.captured()), {}, Type::Tag));
+  draft_.end_capture();
+}
+
+bool Machine::add_whole_tag(std::string_view text) {
+  if (text.empty()) return true;
+  if (draft_.line_pending() && !close_pending_line()) return false;
+  check_output(text.size());
+  draft_.tags.add(Transcript::Kind::Tag, text);
+  return true;
+}
+
+}  // namespace troupe::vm

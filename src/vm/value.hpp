@@ -1,0 +1,164 @@
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "story/outline.hpp"
+
+namespace troupe::vm {
+
+using story::none;
+
+/// A story error. It ends the flow that raised it, and nothing else.
+struct Fault {
+  std::string message;
+};
+
+enum class Type : std::uint8_t {
+  Void,  ///< What a function without a result returns.
+  Null,
+  Bool,
+  Int,
+  Float,
+  Literal,    ///< A string that points into the program.
+  SmallList,  ///< A list whose items share one window, in the order declared.
+  Target,
+  Handle,
+  Ref,  ///< A `ref` argument.
+  // The rest own an `Object`.
+  String,
+  Tag,  ///< A choice's tag, on its way from the text to the choice point.
+  List,
+  Array,
+  Map,
+  Record,
+  Closure,
+};
+
+/// The immutable, counted part of a value that does not fit in 16 bytes. Threads share these.
+struct Object {
+  Object() = default;
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  virtual ~Object() = default;
+
+  mutable std::atomic<std::uint32_t> references{1};
+};
+
+/// What a handle is inside the runtime: it keeps nothing alive.
+struct Token {
+  std::uint32_t kind = 0;
+  std::uint64_t id = 0;
+
+  auto operator<=>(const Token&) const = default;
+  friend std::size_t hash_value(const Token& token) { return token.id ^ (std::uint64_t{token.kind} << 53); }
+};
+
+/// A value in 16 bytes: a type, a 32-bit part and a 64-bit part. Its numbers refer to one program.
+class Value {
+public:
+  Value() = default;
+  Value(const Value& other) : head_(other.head_), body_(other.body_) {
+    if (owns_object()) [[unlikely]]
+      object<Object>().references.fetch_add(1, std::memory_order_relaxed);
+  }
+  Value(Value&& other) noexcept : head_(std::exchange(other.head_, 0)), body_(other.body_) {}
+  Value& operator=(Value other) noexcept {
+    std::swap(head_, other.head_);
+    std::swap(body_, other.body_);
+    return *this;
+  }
+  ~Value() {
+    if (owns_object()) [[unlikely]]
+      release(&object<Object>());
+  }
+
+  static Value null() { return {Type::Null, 0, 0}; }
+  static Value boolean(bool value) { return {Type::Bool, 0, value ? 1U : 0U}; }
+  static Value integer(std::int32_t value) { return {Type::Int, 0, static_cast<std::uint32_t>(value)}; }
+  static Value real(float value) { return {Type::Float, 0, std::bit_cast<std::uint32_t>(value)}; }
+  static Value literal(std::string_view text) {
+    return {Type::Literal, static_cast<std::uint32_t>(text.size()), std::bit_cast<std::uint64_t>(text.data())};
+  }
+  /// Copies `text` and `more` into one string.
+  static Value string(std::string_view text, std::string_view more = {}, Type type = Type::String);
+  /// An empty list keeps a window of its origin, or `none`.
+  static Value small_list(std::uint32_t window, std::uint64_t bits) { return {Type::SmallList, window, bits}; }
+  static Value target(story::ContainerId container) { return {Type::Target, container, 0}; }
+  static Value handle(Token token) { return {Type::Handle, token.kind, token.id}; }
+  static Value global_ref(std::uint32_t global) { return {Type::Ref, global, none}; }
+  static Value temporary_ref(std::uint32_t name, std::uint32_t frame) { return {Type::Ref, name, frame}; }
+  /// Takes over the object's first reference.
+  static Value adopt(Type type, const Object* object) { return {type, 0, std::bit_cast<std::uint64_t>(object)}; }
+
+  [[nodiscard]] Type type() const { return static_cast<Type>(head_); }
+  [[nodiscard]] bool is(Type wanted) const { return type() == wanted; }
+  /// Ink does arithmetic on a bool as on 0 or 1.
+  [[nodiscard]] bool is_integral() const { return is(Type::Int) || is(Type::Bool); }
+  [[nodiscard]] bool is_number() const { return is_integral() || is(Type::Float); }
+  [[nodiscard]] bool is_string() const { return is(Type::Literal) || is(Type::String); }
+  [[nodiscard]] bool is_list() const { return is(Type::SmallList) || is(Type::List); }
+  /// An array, map, record or closure.
+  [[nodiscard]] bool is_collection() const { return type() >= Type::Array; }
+
+  [[nodiscard]] std::int32_t as_int() const { return static_cast<std::int32_t>(body_); }
+  [[nodiscard]] float as_float() const { return std::bit_cast<float>(static_cast<std::uint32_t>(body_)); }
+  /// For a string or a tag.
+  [[nodiscard]] std::string_view text() const;
+  [[nodiscard]] std::uint32_t window() const { return part(); }
+  [[nodiscard]] std::uint64_t bits() const { return body_; }
+  [[nodiscard]] story::ContainerId container() const { return part(); }
+  [[nodiscard]] Token token() const { return {part(), body_}; }
+  /// The global's number or the temporary's name.
+  [[nodiscard]] std::uint32_t ref_name() const { return part(); }
+  /// `none` for a global.
+  [[nodiscard]] std::uint32_t ref_frame() const { return static_cast<std::uint32_t>(body_); }
+  template <class T>
+  [[nodiscard]] const T& object() const {
+    return static_cast<const T&>(*std::bit_cast<const Object*>(body_));
+  }
+
+  /// The same bits. Identical values are equal; equal ones need not be identical.
+  [[nodiscard]] bool identical(const Value& other) const { return head_ == other.head_ && body_ == other.body_; }
+
+private:
+  Value(Type type, std::uint32_t part, std::uint64_t body)
+      : head_(static_cast<std::uint64_t>(type) | (std::uint64_t{part} << 32)), body_(body) {}
+
+  [[nodiscard]] std::uint32_t part() const { return static_cast<std::uint32_t>(head_ >> 32); }
+  [[nodiscard]] bool owns_object() const { return type() >= Type::String; }
+  static void release(const Object* object);
+
+  std::uint64_t head_ = 0;
+  std::uint64_t body_ = 0;
+};
+
+/// A string's bytes follow it in the same allocation.
+struct StringObject final : Object {
+  std::uint32_t size = 0;
+
+  static void* operator new(std::size_t bytes) { return ::operator new(bytes); }
+  static void operator delete(void* memory) { ::operator delete(memory); }
+};
+
+inline std::string_view Value::text() const {
+  if (is(Type::Literal)) return {std::bit_cast<const char*>(body_), part()};
+  const auto& string = object<StringObject>();
+  return {reinterpret_cast<const char*>(&string + 1), string.size};
+}
+
+/// Whether two values have the same type and content, so that no story or host can tell them apart.
+bool same(const Value& left, const Value& right);
+
+/// Such as "an int", for messages.
+std::string_view type_name(const Value& value);
+
+/// Appends every token that the value holds, however deeply.
+void add_tokens(const Value& value, std::vector<Token>& tokens);
+
+}  // namespace troupe::vm

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "vm/state.hpp"
+
+namespace troupe::vm {
+
+/// A world's state after one commit, which any thread may read. Versions share what they have in
+/// common, so making the next one costs what it changed.
+class Version {
+public:
+  struct Entry {
+    Value value;  ///< Void if `written` is false.
+    std::uint64_t stamp : 63 = 0;
+    std::uint64_t written : 1 = 0;
+  };
+
+  /// A version in which each of `cells` cells has its default.
+  explicit Version(std::uint32_t cells);
+
+  /// The version that `world` is at, given that this one differs from it only by `changes`.
+  [[nodiscard]] Version after(const WorldState& world, std::span<const Change> changes) const;
+
+  /// Null while the cell has its default.
+  [[nodiscard]] const Entry* find(Cell cell) const {
+    const void* node = root_.get();
+    for (std::uint32_t shift = shift_; shift > 0 && node != nullptr; shift -= bits) {
+      node = (*static_cast<const Branch*>(node))[(cell >> shift) % fan].get();
+    }
+    if (node == nullptr) return nullptr;
+    const Entry& entry = (*static_cast<const Leaf*>(node))[cell % fan];
+    return entry.written != 0 ? &entry : nullptr;
+  }
+
+  /// Whether a cell is certain to hold the same here as in another version of the same world.
+  [[nodiscard]] bool agrees(const Version& other, Cell cell) const;
+
+  /// The same content, as a scope's tables.
+  [[nodiscard]] State to_state(std::span<const Value> defaults) const;
+
+  std::uint64_t sequence = 0;
+  std::uint64_t last_flow_write = 0;
+
+private:
+  static constexpr std::uint32_t bits = 3;
+  static constexpr std::uint32_t fan = 1U << bits;
+  using Node = std::shared_ptr<const void>;
+  using Branch = std::array<Node, fan>;
+  using Leaf = std::array<Entry, fan>;
+
+  static Node edited(const Node& node, std::uint32_t shift, const WorldState& world, std::span<const Change> changes);
+
+  Node root_;
+  std::uint32_t cells_;
+  std::uint32_t shift_ = 0;
+};
+
+}  // namespace troupe::vm
