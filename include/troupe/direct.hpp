@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <troupe/save.hpp>
 #include <troupe/spawn.hpp>
 #include <troupe/world_builder.hpp>
 
@@ -29,6 +30,7 @@ public:
   ~DirectFlow();
 
   [[nodiscard]] FlowId id() const;
+  [[nodiscard]] const std::string& key() const;
   [[nodiscard]] Status status() const;
 
   /// Nothing wakes a direct flow by itself: advancing one that sleeps checks its condition again.
@@ -51,6 +53,9 @@ public:
   [[nodiscard]] std::int32_t visits(std::string_view knot) const;
   void reset(const SpawnOptions& options = {});
 
+  [[nodiscard]] Save save_flow_state(Recipes recipes = Recipes::Include) const;
+  LoadResult load_flow_state(std::string_view save, const LoadOptions& options = {});
+
 private:
   friend class DirectWorld;
 
@@ -58,6 +63,12 @@ private:
 
   std::shared_ptr<detail::DirectCore> world_;
   std::unique_ptr<detail::FlowRecord> record_;
+};
+
+/// What loading a direct world gives.
+struct DirectLoad {
+  LoadResult loaded;
+  std::vector<DirectFlow> flows;  ///< The saved flows that the host did not already hold.
 };
 
 /// A world with no runtime, actors or threads: the same interpreter, bindings and collection, on the
@@ -84,6 +95,11 @@ public:
     Registry<K> registry(resources(name, typeid(K)));
     return function(registry);
   }
+
+  // As those of `World`. After a load, a flow that the save does not have answers `Gone`.
+  [[nodiscard]] Save save() const;
+  DirectLoad load(std::string_view save, const LoadOptions& options = {});
+  LoadResult reload(const Story& story, const LoadOptions& options = {});
 
   /// Drops every resource that nothing holds, as the end of any flow does.
   HandleRetentionMetrics collect();

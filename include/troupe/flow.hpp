@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <troupe/future.hpp>
+#include <troupe/save.hpp>
 #include <troupe/spawn.hpp>
 #include <troupe/turn.hpp>
 
@@ -62,6 +63,12 @@ public:
   [[nodiscard]] Future<std::map<std::string, Value>> variables() const;
   /// The visits to a knot, stitch or label. The story must keep a count of it.
   [[nodiscard]] Future<std::int32_t> visits(std::string knot) const;
+
+  /// The flow's place, last turn and Local state. Nothing of the world's is in it.
+  [[nodiscard]] Future<Save> save_flow_state(Recipes recipes = Recipes::Include) const;
+  /// Replaces those with a flow's save, or with a save of C# ink or inkjs. The flow keeps its id and key.
+  /// The world is never rolled back, and a resource that is still alive is not rebuilt.
+  Future<LoadResult> load_flow_state(std::string save, LoadOptions options = {}) const;
 
   /// Starts the flow again with fresh Local state. It keeps its id and key, and the world is untouched.
   Future<void> reset(SpawnOptions options = {}) const;

@@ -6,4 +6,5 @@
 #include <troupe/direct.hpp>
 #include <troupe/frame_loop.hpp>
 #include <troupe/runtime.hpp>
+#include <troupe/save.hpp>
 #include <troupe/timer.hpp>

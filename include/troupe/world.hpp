@@ -26,6 +26,12 @@ class RegistryRef;
 /// Whether a write by the host can make a choice that is on offer go stale, as another flow's write does.
 enum class StaleChoices : std::uint8_t { Keep, Recheck };
 
+/// A flow that was spawned from its save.
+struct RestoredFlow {
+  Flow flow;
+  LoadResult loaded;
+};
+
 /// One story's shared state and its flows. Any thread may use it, and copies name the same world.
 /// It lives until it is stopped or its runtime is destroyed; after that, each request is answered `Gone`.
 class World {
@@ -76,6 +82,26 @@ public:
   /// in parallel, with the same result for any number of threads. Requests made before it finish first,
   /// and those made after it wait for it.
   Future<TickResult> tick(std::vector<Move> moves = {}, Pace pace = Pace::Turn) const;
+
+  /// The world, its flows and its resources, as they are once the requests already made have finished.
+  [[nodiscard]] Future<Save> save() const;
+  /// Replaces all of those with a save, which may be one of C# ink or inkjs; or fails and changes nothing.
+  /// A flow with the id and key of a saved one lives on as that one, and the others are despawned.
+  /// Until it is answered, `spawn` throws `WrongState`.
+  Future<LoadResult> load(std::string save, LoadOptions options = {}) const;
+  /// Carries the world over to an edited story, as a save and a load would, and keeps its live resources.
+  Future<LoadResult> reload(Story story, LoadOptions options = {}) const;
+
+  // For a host that stores each flow, entry and recipe by itself.
+
+  /// Spawns a flow from `Flow::save_flow_state`. It keeps its turn number, and its id unless that is in use.
+  Future<RestoredFlow> spawn_saved(std::string save, std::string key, LoadOptions options = {}) const;
+  /// The entries that have changed since a mark.
+  [[nodiscard]] Future<WorldEntries> save_entries(EntryMark since = {}) const;
+  /// Restores entries, each given as its `Save::json`, and leaves the rest of the world as it is.
+  Future<LoadResult> load_entries(std::vector<std::string> entries, LoadOptions options = {}) const;
+  /// A recipe for each token, in the same order. It fails if a `save_key` throws.
+  [[nodiscard]] Future<std::vector<Recipe>> recipes(std::vector<Handle> tokens) const;
 
   /// Whether a load has replaced the state that a turn came from.
   [[nodiscard]] bool superseded(const TurnId& turn) const;

@@ -66,6 +66,7 @@ DirectFlow::~DirectFlow() {
 }
 
 FlowId DirectFlow::id() const { return record_->id; }
+const std::string& DirectFlow::key() const { return record_->key; }
 Status DirectFlow::status() const { return record_->state.status; }
 
 Turn DirectFlow::advance(Pace pace) { return world_->step(*record_, detail::AdvanceOrder{}, pace); }

@@ -1,0 +1,147 @@
+#pragma once
+
+// Saves are JSON text, specified in docs/saves.md. Everything here is plain data, for any thread.
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <boost/json/object.hpp>
+
+#include <troupe/limits.hpp>
+#include <troupe/policy.hpp>
+#include <troupe/story.hpp>
+#include <troupe/turn.hpp>
+
+namespace troupe {
+
+/// The format that this version writes. It reads every earlier one.
+inline constexpr std::uint16_t save_format_version = 1;
+
+/// How to rebuild one token's resource.
+struct Recipe {
+  Handle token;
+  /// Its `SaveKey` as JSON text; or nothing, if the resource is dead or means nothing after a load.
+  std::optional<std::string> key;
+};
+
+/// A kind's `save_key` or `resolve` threw. The token is dead after the load.
+struct HandleFailure {
+  Handle token;
+  std::string message;
+};
+
+/// A world, a flow or one entry of a world, at one moment. Its handles keep nothing alive.
+struct Save {
+  std::string json;            ///< Compact. The same state gives the same bytes.
+  std::vector<Handle> tokens;  ///< Every token in it, however nested, once.
+  std::vector<HandleFailure> failures;
+};
+
+/// Whether a flow's save carries the recipes of its tokens, or the host stores those itself.
+enum class Recipes : std::uint8_t { Include, Omit };
+
+/// Names the moment at which a world's entries were taken. The default one is before the world began.
+struct EntryMark {
+  std::shared_ptr<const void> moment;
+};
+
+/// World state in pieces, for a database: an entry for each variable and count, and a few more. Names
+/// follow the story, so after loading entries into an edited story, replace them all with a fresh set.
+struct WorldEntries {
+  std::map<std::string, Save> entries;  ///< They carry no recipes.
+  EntryMark mark;
+};
+
+enum class RehydrationPolicy : std::uint8_t {
+  Lenient,      ///< Tokens of an unregistered kind are dead, and later saves still carry their recipes.
+  StrictKinds,  ///< Such a token fails the load with `UnknownName`, before anything changes.
+};
+
+struct LoadOptions {
+  RehydrationPolicy policy = RehydrationPolicy::Lenient;
+  /// Where a flow that cannot resume is left `Ready` to go on. Without one, it is `Ended`.
+  std::string recovery_knot = {};
+  /// Old names of variables, knots and `knot.stitch`es, each with its new name, as `#@was` would say.
+  std::map<std::string, std::string> renames = {};
+  /// Recipes that the host stored itself, for tokens that the save has none for.
+  std::vector<Recipe> recipes = {};
+  LoadLimits limits = {};
+};
+
+/// What became of each token in a save. Ids never change.
+struct RehydrationReport {
+  std::vector<Handle> rebound;          ///< Rebuilt, or still alive.
+  std::vector<Handle> dead_by_resolve;  ///< `resolve` gave nothing, or threw.
+  std::vector<Handle> dead_ephemeral;   ///< The save has no recipe for it.
+  std::vector<Handle> dead_by_unregistered_kind;
+  std::vector<HandleFailure> failures;
+};
+
+struct Rename {
+  std::string from;
+  std::string to;
+
+  auto operator<=>(const Rename&) const = default;
+};
+
+/// A variable that was saved with the other scope. One that is now Local starts, in each flow, with the
+/// world's saved value. One that is now World takes no flow's value.
+struct ScopeChange {
+  std::string variable;
+  Scope now = Scope::World;
+
+  auto operator<=>(const ScopeChange&) const = default;
+};
+
+struct FlowReport {
+  FlowId flow{};
+  std::string key;
+  bool resumed = true;       ///< If not, it keeps its variables and loses its place.
+  bool approximate = false;  ///< Its place was edited, and was found by its text or its body.
+  std::string reason;        ///< Why it is unresumable.
+};
+
+/// How a save differed from the story that it was loaded into. Each list is sorted and has no repeats.
+struct LoadReport {
+  std::vector<std::string> unknown_variables;  ///< Their values are dropped.
+  std::vector<Rename> renamed_variables;
+  std::vector<std::string> unresolved_renames;  ///< Renames that lead nowhere, or to something already taken.
+  std::vector<ScopeChange> scope_changes;
+  std::vector<std::string> reset_variables;  ///< They held a divert to something gone, and take their defaults.
+  std::vector<std::string> dropped_counts;
+  std::vector<std::string> approximate_counts;  ///< Kept for a choice, gather or sequence that was edited.
+  std::vector<std::string> dropped_list_items;
+  std::vector<FlowReport> flows;  ///< In the order of their ids.
+};
+
+/// All that a load says.
+struct LoadResult {
+  LoadReport report;
+  RehydrationReport rehydration;
+
+  /// A sentence for each value, count, place or resource that was lost. Ephemeral handles are no loss.
+  [[nodiscard]] std::vector<std::string> losses() const;
+  /// A sentence for each thing that was carried across an edit.
+  [[nodiscard]] std::vector<std::string> adjustments() const;
+  /// `{"report": ..., "rehydration": ...}`, with the names of the members above.
+  [[nodiscard]] boost::json::object to_json() const;
+};
+
+/// What loading a save into a story would report, with no runtime. No kind is asked, so a token with a
+/// recipe counts as rebound. Without a policy, only the story's directives can change a variable's scope.
+/// Throws `BadSave` or `Limit`.
+LoadResult preview_load(const Story& story, std::string_view save, const LoadOptions& options = {},
+                        const std::optional<WorldPolicy>& policy = {});
+
+/// Throws `Io` or `Limit`.
+std::string read_save(const std::filesystem::path& path, const LoadLimits& limits = {});
+/// Replaces a file whole or not at all, and syncs it to the disk. Throws `Io`.
+void write_save(const std::filesystem::path& path, const Save& save);
+
+}  // namespace troupe
