@@ -35,6 +35,9 @@ public:
 
   /// Nothing wakes a direct flow by itself: advancing one that sleeps checks its condition again.
   Turn advance(Pace pace = Pace::Turn);
+  /// Advances a flow that sleeps, and blocks the thread for as long as time alone could wake it. If time
+  /// cannot, the flow sleeps on, and the turn's id is still that of its latest turn.
+  Turn wait(Pace pace = Pace::Turn);
   Turn choose(const Pick& pick, Pace pace = Pace::Turn);
   Turn choose(const Choice& choice, Pace pace = Pace::Turn) { return choose(choice.pick, pace); }
   /// Picks among the choices of the latest turn, from 0.

@@ -5,6 +5,7 @@
 #include <troupe/compile.hpp>
 #include <troupe/direct.hpp>
 #include <troupe/frame_loop.hpp>
+#include <troupe/json.hpp>
 #include <troupe/runtime.hpp>
 #include <troupe/save.hpp>
 #include <troupe/timer.hpp>

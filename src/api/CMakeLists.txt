@@ -1,2 +1,2 @@
 target_sources(troupe PRIVATE direct.cpp direct_core.cpp flow_record.cpp host_calls.cpp host_scope.cpp 
-resource_store.cpp roots.cpp setup.cpp story.cpp value.cpp variables.cpp)
+json.cpp resource_store.cpp roots.cpp setup.cpp story.cpp value.cpp variables.cpp)

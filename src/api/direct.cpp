@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "api/direct_core.hpp"
 
 namespace troupe {
@@ -70,6 +72,15 @@ const std::string& DirectFlow::key() const { return record_->key; }
 Status DirectFlow::status() const { return record_->state.status; }
 
 Turn DirectFlow::advance(Pace pace) { return world_->step(*record_, detail::AdvanceOrder{}, pace); }
+
+Turn DirectFlow::wait(Pace pace) {
+  for (const TurnId asleep_at = record_->turn_id();;) {
+    Turn turn = advance(pace);
+    if (turn.id != asleep_at || !world_->recheck) return turn;
+    std::this_thread::sleep_for(*world_->recheck - world_->now());
+  }
+}
+
 Turn DirectFlow::choose(const Pick& pick, Pace pace) { return world_->step(*record_, detail::ChooseOrder{pick}, pace); }
 Turn DirectFlow::choose(std::size_t index, Pace pace) { return choose(Pick{record_->turn_id(), index}, pace); }
 

@@ -69,11 +69,13 @@ void DirectCore::restart(FlowRecord& flow, const SpawnOptions& options) {
 void DirectCore::run(FlowRecord& flow, const Order& order, Pace pace) {
   machine_.begin(setup.rules, flow.state, flow.request_for(setup, order, pace));
   machine_.take_world(world, false);
+  recheck.reset();
   const Caller caller{setup, flow, machine_, holder(), now()};
   for (vm::Stop stop = machine_.run(); stop != vm::Stop::Finished; stop = machine_.run()) {
     if (stop != vm::Stop::Calling) continue;
     const std::uint32_t registry = registry_for(setup, machine_);
-    serve_call(caller, registry < stores.size() ? &stores[registry] : nullptr);
+    const std::optional<Time> changes_at = serve_call(caller, registry < stores.size() ? &stores[registry] : nullptr);
+    if (changes_at) recheck = std::min(*changes_at, recheck.value_or(*changes_at));
   }
   announce_calls(caller, nullptr);
 

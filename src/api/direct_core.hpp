@@ -62,6 +62,7 @@ public:
   std::deque<ResourceStore> stores;
   std::uint64_t seed;
   std::uint64_t spawned = 0;
+  std::optional<Time> recheck;  ///< When time alone first changes an answer that the latest step was given.
 
 private:
   class Busy;

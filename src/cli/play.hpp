@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+namespace troupe::cli {
+
+struct PlayCommand {
+  std::filesystem::path story;
+  std::optional<std::int32_t> seed;
+  bool by_line = false;
+  bool json = false;
+};
+
+/// Runs `troupe play`, and gives its exit status.
+int play(const PlayCommand& command);
+
+}  // namespace troupe::cli

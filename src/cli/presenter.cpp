@@ -1,0 +1,58 @@
+#include "presenter.hpp"
+
+#include <unistd.h>
+
+#include <boost/json/serialize.hpp>
+#include <fmt/core.h>
+
+#include <troupe/json.hpp>
+
+namespace troupe::cli {
+namespace {
+
+std::string paragraph(std::string_view lead, std::string text, const std::vector<std::string>& tags,
+                      std::size_t width) {
+  for (const std::string& tag : tags) text.append(text.empty() ? "# " : " # ").append(tag);
+  return wrapped(lead, harmless(text), width) + '\n';
+}
+
+}  // namespace
+
+void Presenter::turn(const Turn& turn) const {
+  if (json_) {
+    std::string events;
+    for (const boost::json::value& event : to_events(turn)) events.append(boost::json::serialize(event)).append("\n");
+    return write_out(events);
+  }
+  const std::size_t width = terminal_width(stdout);
+  std::string page;
+  for (const Line& line : turn.lines) page += paragraph("", line.text, line.tags, width);
+  write_out(page);
+  for (const std::string& message : turn.warnings) warning(message);
+  if (turn.status == Status::Faulted) error(turn.error);
+  if (turn.choices.empty()) return;
+  std::string menu = "\n";
+  for (const Choice& choice : turn.choices) {
+    menu += paragraph(fmt::format("{:>2}. ", choice.pick.index + 1), choice.text, choice.tags, width);
+  }
+  write_out(menu + '\n');
+}
+
+void Presenter::event(const boost::json::value& event) { write_out(boost::json::serialize(event) + '\n'); }
+
+void Presenter::remark(std::string_view kind, std::string_view message) const {
+  if (json_) return event(boost::json::object{{kind, message}});
+  fmt::print(stderr, "{}: {}\n", kind, harmless(message));
+}
+
+bool Presenter::prompts() const { return !json_ && isatty(STDIN_FILENO) != 0; }
+
+void Presenter::prompt() const {
+  if (prompts()) write_out("> ");
+}
+
+void Presenter::end_prompt() const {
+  if (prompts()) write_out("\n");
+}
+
+}  // namespace troupe::cli
