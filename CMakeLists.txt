@@ -33,6 +33,7 @@ add_subdirectory(src/story)
 add_subdirectory(src/compiler)
 add_subdirectory(src/vm)
 add_subdirectory(src/api)
+add_subdirectory(actors)
 add_subdirectory(src/cli)
 
 if(TROUPE_BUILD_TESTS)

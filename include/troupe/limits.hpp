@@ -22,7 +22,8 @@ struct Limits {
   std::size_t stack_values = std::size_t{4} << 20;      ///< Temporaries and operands that one flow holds.
   std::size_t collection_items = std::size_t{4} << 20;  ///< Values in one collection, nested ones included.
   std::uint32_t collection_depth = 128;                 ///< Collections inside collections.
-  std::uint32_t queued_requests = 10'000;               ///< Unanswered requests to one flow; more get `Limit`.
+  std::uint32_t flow_requests = 100'000;                ///< Unanswered requests to one flow; more are answered `Limit`.
+  std::uint32_t world_requests = 10'000'000;            ///< The same, to a world and all its flows and registries.
 };
 
 }  // namespace troupe

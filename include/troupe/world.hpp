@@ -133,7 +133,7 @@ public:
   template <class Function, class T = std::invoke_result_t<Function&, Registry<K>&>>
   Future<T> with(Function function) const {
     struct Job {
-      Function function;
+      std::optional<Function> function;
       detail::Reply<T> reply;
       std::optional<Result<T>> result;
     };
@@ -141,7 +141,8 @@ public:
     const auto job = std::make_shared<Job>(Job{std::move(function), detail::Reply<T>(future), {}});
     const auto work = [job](detail::Resources& resources) {
       Registry<K> registry(resources);
-      job->result.emplace(detail::Reply<T>::attempt([&] { return job->function(registry); }));
+      job->result.emplace(detail::Reply<T>::attempt([&] { return (*job->function)(registry); }));
+      job->function.reset();  // The handles that it captured must not outlast the answer.
     };
     try {
       world_.visit_registry(name_, typeid(K), work, [job] { job->reply(std::move(*job->result)); });

@@ -55,8 +55,10 @@ Machine::Halt Machine::choose(std::uint32_t index) {
   // A pick that needs the world asks for it before the review, which then cannot go stale in between.
   if (!view_.can_write_counter(story::TurnCounter)) return Stop::NeedsWorld;
   const PendingChoice& choice = flow_->choices[index];
-  if (program_->choices[choice.site].condition == none || view_.last_flow_write() <= flow_->offered_at)
-    return take(choice, true);
+  // A step that shares the world always reviews: the condition's cells must be among its reads, in case it goes on to
+  // write.
+  const bool unchanged = !rules_->shares_state || (view_.has_world() && view_.last_flow_write() <= flow_->offered_at);
+  if (unchanged || program_->choices[choice.site].condition == none) return take(choice, true);
   choices_ = flow_->choices;
   return review(index);
 }

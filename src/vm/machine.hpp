@@ -66,7 +66,9 @@ public:
   [[nodiscard]] std::uint32_t called() const { return code_[next_].a; }
   [[nodiscard]] std::span<const Value> arguments() { return operands_.last(program_->externals[called()].arguments); }
   [[nodiscard]] bool checking_condition() const { return checking_ != Checking::Nothing; }
-  void note_dead_handle(Token token) { effects_.push_back({none, lines_, {Value::handle(token)}}); }
+  void note_dead_handle(Token token) {
+    if (!checking_condition()) effects_.push_back({none, lines_, {Value::handle(token)}});
+  }
   void answer(Value result);
   /// Ends the step with a story error.
   void fail(std::string_view message);

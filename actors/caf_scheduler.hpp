@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include <caf/actor_system.hpp>
+#include <caf/policy/unprofiled.hpp>
+#include <caf/scheduler/coordinator.hpp>
+
+#include "actors/run_queue.hpp"
+
+namespace troupe::actors {
+
+/// A CAF scheduler policy over a `RunQueue`. CAF's work stealing starves actors and burns an idle core,
+/// and its work sharing has one lane.
+///
+/// A worker holds back the last job that it scheduled until its own job is over. A chain of hops then
+/// stays on one core and wakes nobody, and each job costs one lock.
+class LanePolicy : public caf::policy::unprofiled {
+public:
+  // NOLINTBEGIN(readability-identifier-naming): CAF names these.
+  struct coordinator_data {
+    explicit coordinator_data(caf::scheduler::abstract_coordinator* /*coordinator*/) {}
+    RunQueue* queue = nullptr;
+  };
+  struct worker_data {
+    explicit worker_data(caf::scheduler::abstract_coordinator* /*coordinator*/) {}
+  };
+  // NOLINTEND(readability-identifier-naming)
+
+  static void schedule(RunQueue& queue, caf::resumable* job, Lane lane) {
+    if (serving != &queue) return queue.push({job, lane});
+    release_held();
+    held = {job, lane};
+  }
+
+  /// The running actor is about to do more, so what it has scheduled should not wait for it.
+  static void release_held() {
+    if (held) serving->push(*std::exchange(held, std::nullopt));
+  }
+
+  static void central_enqueue(auto* coordinator, caf::resumable* job) {
+    coordinator->data().queue->push({job, Lane::Readers});
+  }
+  static void external_enqueue(auto* worker, caf::resumable* job) { central_enqueue(worker->parent(), job); }
+  static void internal_enqueue(auto* worker, caf::resumable* job) { central_enqueue(worker->parent(), job); }
+  static void resume_job_later(auto* worker, caf::resumable* job) { central_enqueue(worker->parent(), job); }
+
+  static caf::resumable* dequeue(auto* worker) {
+    serving = worker->parent()->data().queue;
+    return static_cast<caf::resumable*>(serving->exchange(std::exchange(held, std::nullopt)));
+  }
+
+  static void foreach_resumable(auto* /*worker*/, auto /*visit*/) {}
+  static void foreach_central_resumable(auto* coordinator, auto visit) {
+    while (void* job = coordinator->data().queue->try_pop()) visit(static_cast<caf::resumable*>(job));
+  }
+
+private:
+  static inline thread_local constinit RunQueue* serving = nullptr;
+  static inline thread_local constinit std::optional<RunQueue::Job> held;
+};
+
+}  // namespace troupe::actors

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "actors/world_core.hpp"
+#include "api/roots.hpp"
+
+namespace troupe::actors {
+
+/// Knows which tokens are reachable, from what their owners report, and has the registries sweep the rest.
+///
+/// A snapshot fixes its candidates, cuts the gate, and waits until the requests then in flight have
+/// reported, since one of them may have read a candidate from an older version of the world. Requests
+/// for a collection that arrive meanwhile share the next snapshot.
+class CollectorActor final : public Actor {
+public:
+  struct Report {
+    detail::RootChange change;
+    bool collect;
+  };
+  struct Collect {
+    std::function<void()> done;
+    bool only_if_wanted = false;  ///< As at the end of a tick.
+  };
+  /// The requests that were in flight when the snapshot began have all finished.
+  struct Quiet {};
+  struct Swept {};
+
+  explicit CollectorActor(std::shared_ptr<WorldCore> core) : Actor(256), core_(std::move(core)) {}
+
+  /// The way to it for root changes. It is safe to use after the runtime has gone.
+  static std::shared_ptr<detail::RootSink> sink(std::shared_ptr<CollectorActor> collector,
+                                                std::shared_ptr<RuntimeCore> runtime);
+
+  [[nodiscard]] std::string name() const override { return "collector"; }
+
+  void receive(Report& report);
+  void receive(Collect& collect);
+  void receive(Quiet& quiet);
+  void receive(Swept& swept);
+  void receive(Quit& last);
+
+private:
+  class Sink;
+
+  void begin_if_due();
+  void end();
+
+  std::shared_ptr<WorldCore> core_;
+  detail::Ledger ledger_;
+  std::atomic<std::uint64_t> snapshots_{0};
+  bool collecting_ = false;
+  bool wanted_ = false;
+  std::size_t sweeping_ = 0;                       // Registries that have yet to answer.
+  std::vector<std::function<void()>> after_this_;  // Who waits for this snapshot, and for the next.
+  std::vector<std::function<void()>> after_next_;
+};
+
+}  // namespace troupe::actors

@@ -1,0 +1,78 @@
+#include <troupe/flow.hpp>
+
+#include "actors/flow_actor.hpp"
+
+namespace troupe {
+namespace {
+
+using actors::FlowActor;
+
+template <class T = Turn>
+Future<T> run_order(const actors::FlowPtr& flow, detail::Order order, Pace pace = Pace::Turn) {
+  return FlowActor::ask<T>(flow, FlowActor::Run<T>{.order = std::move(order), .pace = pace});
+}
+
+template <class Read, class T = std::invoke_result_t<Read, detail::StateReader&>>
+Future<T> read_flow(const actors::FlowPtr& flow, Read read) {
+  return FlowActor::ask<T>(flow, FlowActor::Read<T>{.read = std::move(read)});
+}
+
+}  // namespace
+
+FlowId Flow::id() const { return actor_->id(); }
+const std::string& Flow::key() const { return actor_->key(); }
+
+Future<Turn> Flow::advance(Pace pace) const { return run_order(actor_, detail::AdvanceOrder{}, pace); }
+Future<Turn> Flow::choose(const Pick& pick, Pace pace) const {
+  return run_order(actor_, detail::ChooseOrder{pick}, pace);
+}
+
+Future<Turn> Flow::jump(std::string knot, std::vector<Value> arguments, Pace pace) const {
+  return run_order(actor_, detail::JumpOrder{std::move(knot), std::move(arguments)}, pace);
+}
+
+Future<CallResult> Flow::call(std::string function, std::vector<Value> arguments) const {
+  return run_order<CallResult>(actor_, detail::CallOrder{std::move(function), std::move(arguments)});
+}
+
+Future<Turn> Flow::resolve(const AsyncCall& call, Value result, Pace pace) const {
+  return run_order(actor_, detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
+}
+
+Future<Turn> Flow::fail(const AsyncCall& call, std::string reason) const {
+  return run_order(actor_, detail::AnswerOrder{call.turn, vm::Request::Kind::Fail, std::move(reason)});
+}
+
+Future<Turn> Flow::cancel(const AsyncCall& call) const {
+  return run_order(actor_, detail::AnswerOrder{call.turn, vm::Request::Kind::Cancel, {}});
+}
+
+Future<void> Flow::sleep_until(WakeCondition wake) const {
+  return FlowActor::ask<void>(actor_, FlowActor::Sleep{.wake = std::move(wake)});
+}
+Future<bool> Flow::cancel_sleep() const { return FlowActor::ask<bool>(actor_, FlowActor::CancelSleep{}); }
+Future<Turn> Flow::last_turn() const { return FlowActor::ask<Turn>(actor_, FlowActor::LastTurn{}); }
+
+Future<Value> Flow::get(std::string variable) const {
+  return read_flow(actor_,
+                   [variable = std::move(variable)](detail::StateReader& state) { return state.variable(variable); });
+}
+
+Future<void> Flow::set(std::string variable, Value value) const {
+  return FlowActor::ask<void>(actor_, FlowActor::Set{.variable = std::move(variable), .value = std::move(value)});
+}
+
+Future<std::map<std::string, Value>> Flow::variables() const {
+  return read_flow(actor_, [](detail::StateReader& state) { return state.variables(); });
+}
+
+Future<std::int32_t> Flow::visits(std::string knot) const {
+  return read_flow(actor_, [knot = std::move(knot)](detail::StateReader& state) { return state.visits(knot); });
+}
+
+Future<void> Flow::reset(SpawnOptions options) const {
+  return FlowActor::ask<void>(actor_, FlowActor::Reset{.options = std::move(options)});
+}
+Future<void> Flow::despawn() const { return FlowActor::ask<void>(actor_, FlowActor::Despawn{}); }
+
+}  // namespace troupe

@@ -1,0 +1,233 @@
+#include "actors/flow_actor.hpp"
+
+#include <troupe/flow.hpp>
+
+#include "actors/registry_actor.hpp"
+#include "actors/tick.hpp"
+#include "actors/world_actor.hpp"
+
+namespace troupe::actors {
+
+using RequestKind = vm::Request::Kind;
+
+FlowActor::FlowActor(std::shared_ptr<WorldCore> core, std::string key) : Actor(1), core_(std::move(core)) {
+  record_.key = std::move(key);
+}
+
+void FlowActor::prepare(FlowId id, const detail::Setup& setup, const SpawnOptions& options) {
+  record_.id = id;
+  era_ = record_.era = core_->era;
+  record_.restart(setup, options, detail::story_seed(core_->seed, id));
+  report_roots(false);
+}
+
+std::string FlowActor::name() const {
+  return "flow " + (key().empty() ? std::to_string(static_cast<std::uint64_t>(id())) : key());
+}
+
+void FlowActor::report_roots(bool collect) {
+  if (!core_->roots) return;
+  detail::RootChange change = record_.update_roots();
+  if (collect || !change.empty()) core_->roots->report(std::move(change), collect);
+}
+
+void FlowActor::begin(Step& step, vm::Request request) {
+  step.errand.core = core_.get();
+  step.errand.flow = this;
+  step.machine.begin(core_->setup->rules, record_.state, std::move(request));
+  core_->version.refresh(step.version);
+  step.machine.share_world(*step.version);
+}
+
+void FlowActor::drive(StepPtr step) {
+  const Step::Need need = step->run();
+  set_busy(need != Step::Need::Nothing);
+  yield(need == Step::Need::Nothing || need == Step::Need::Breather ? lane_.load(std::memory_order_relaxed)
+                                                                    : Lane::InFlight);
+  switch (need) {
+  case Step::Need::Nothing: return finish(std::move(step));
+  case Step::Need::Breather: return send(*this, Resume{{}, std::move(step)});
+  case Step::Need::Registry: return RegistryActor::call(std::move(step));
+  case Step::Need::World:
+    if (Tick* tick = step->errand.tick) return tick->pause(std::move(step));
+    return send(*core_->world, WorldActor::Write{std::move(step)});
+  }
+}
+
+void FlowActor::receive(Resume& resume) { drive(std::move(resume.step)); }
+
+void FlowActor::finish(StepPtr step) {
+  vm::Machine& machine = step->machine;
+  lane_.store(step->has_world() ? Lane::Writers : Lane::Readers, std::memory_order_relaxed);
+  if (!machine.effects().empty() || machine.status() == Status::Waiting) {
+    TurnId next = record_.turn_id();
+    ++next.number;
+    const Resolver resolver(Flow(shared_from_this()), next);
+    announce_calls(step->caller(), &resolver);
+  }
+  std::vector<vm::Change> changes;
+  if (!core_->observers.empty()) machine.view().add_changes(Scope::Local, changes);
+  machine.commit(step->version->sequence);
+
+  const RequestKind kind = machine.request().kind;
+  const Status status = record_.state.status;
+  report_roots(machine.woke() && kind != RequestKind::Call && (status == Status::Ended || status == Status::Faulted));
+  core_->observers.notify(*core_->setup, changes, id(), core_->holder());
+  await_change(*step);
+  if (kind == RequestKind::Call)
+    recheck_conditions();
+  else if (machine.woke() && record_.state.watch)
+    schedule_checks(HostCondition);
+  else if (checks_.load(std::memory_order_relaxed) != 0 ||
+           (core_->lockstep && status == Status::Ready && machine.woke()))
+    schedule_checks(0);
+  answer(*step);
+}
+
+/// If the step found a condition false, has the world wake the flow when something that it read changes.
+void FlowActor::await_change(Step& step) {
+  const bool waits = step.machine.status() == Status::Sleeping;
+  if (!waits || (step.machine.awaited().empty() && !step.errand.recheck)) return;
+  known_to_world_ = true;
+  const vm::CellSet& cells = step.machine.awaited();
+  send(*core_->world,
+       WorldActor::Await{
+           {}, id(), {cells.begin(), cells.end()}, step.version, step.errand.recheck, core_->gate.enter_anyway()});
+}
+
+void FlowActor::answer(Step& step) {
+  const vm::Machine& machine = step.machine;
+  Step::Errand& errand = step.errand;
+  std::vector<DeadHandleDeref> dead;
+  if (!machine.effects().empty() && core_->has_listener()) dead = detail::dead_handles_of(machine, id());
+  const bool is_call = machine.request().kind == RequestKind::Call;
+  std::optional<Turn> turn;
+  if (!is_call && (machine.woke() || errand.turn)) turn = record_.turn_of(machine, *core_->setup, core_->holder());
+  if (errand.tick != nullptr) return errand.tick->finish(errand.slot, std::move(turn), std::move(dead), errand.waking);
+
+  for (DeadHandleDeref& use : dead) core_->emit({.what = std::move(use)});
+  if (is_call) return errand.result.with([&] { return result_of(machine, *core_->setup, core_->holder()); });
+  if (!turn) return;
+  if (machine.woke() && core_->has_listener()) core_->emit({.what = *turn, .woke = errand.waking});
+  errand.turn(std::move(*turn));
+}
+
+void FlowActor::schedule_checks(std::uint8_t checks) {
+  checks_ |= checks;
+  if (core_->lockstep) return core_->roster.mark_due(id());
+  core_->submit(shared_from_this(), Wake{}, Lane::Readers);
+}
+
+void FlowActor::recheck_conditions() {
+  if (record_.state.status == Status::Sleeping || record_.state.watch) wake();
+}
+
+std::optional<vm::Request> FlowActor::next_check() {
+  const auto take = [&](Check check) { return (checks_.fetch_and(static_cast<std::uint8_t>(~check)) & check) != 0; };
+  const bool watched = record_.state.watch != nullptr;
+  if (!watched) take(HostCondition);
+  if (take(StoryCondition) && record_.state.status == Status::Sleeping) return vm::Request{};
+  return watched && take(HostCondition) ? std::optional(vm::Request{.kind = RequestKind::Watch}) : std::nullopt;
+}
+
+void FlowActor::receive(Wake& wake) {
+  std::optional<vm::Request> request = next_check();
+  if (!request) return;
+  StepPtr step = Step::make();
+  step->errand.pass = std::move(wake.pass);
+  step->errand.waking = true;
+  begin(*step, std::move(*request));
+  drive(std::move(step));
+}
+
+void FlowActor::receive(JoinTick& join) {
+  Tick& tick = *join.tick;
+  std::optional<vm::Request> request;
+  const std::optional<detail::Order>& order = tick.order(join.slot);
+  try {
+    if (order) request = record_.request_for(*core_->setup, *order, tick.pace());
+  } catch (const Error& error) {
+    tick.refuse(join.slot, error);
+  }
+  bool waking = false;
+  if (!request) {
+    request = next_check();
+    waking = request.has_value();
+  }
+  if (!request && record_.state.status == Status::Ready && !record_.state.watch) request.emplace();
+  if (!request) return tick.finish(join.slot, std::nullopt, {}, false);
+
+  request->pace = tick.pace();
+  StepPtr step = Step::make();
+  step->errand.tick = &tick;
+  step->errand.slot = join.slot;
+  step->errand.now = tick.now();
+  step->errand.waking = waking;
+  begin(*step, std::move(*request));
+  drive(std::move(step));
+}
+
+void FlowActor::receive(LastTurn& request) { request.reply(record_.last_turn(*core_->setup, core_->holder())); }
+
+void FlowActor::receive(Set& set) {
+  const detail::Setup& setup = *core_->setup;
+  const std::uint32_t global = setup.program().globals.find(set.variable);
+  if (global != story::none && setup.rules.scopes[global] == Scope::World) {
+    // The flow's later requests must see the write, so it waits for the world as it does for a step.
+    set_busy(true);
+    WorldActor::Set forwarded{{std::move(set.pass)}, std::move(set.reply), std::move(set.variable),
+                              std::move(set.value),  StaleChoices::Keep,   shared_from_this()};
+    return send(*core_->world, std::move(forwarded));
+  }
+  set.reply.with([&] {
+    const Value value = std::move(set.value);
+    const auto change =
+        write_variable(setup, record_.state.local, detail::find_variable(setup.program(), set.variable), value);
+    if (!change) return;
+    report_roots(false);
+    core_->observers.notify(setup, {&*change, 1}, id(), core_->holder());
+    recheck_conditions();
+  });
+}
+
+void FlowActor::receive(Written& /*written*/) { set_busy(false); }
+
+void FlowActor::receive(Sleep& sleep) {
+  sleep.reply.with([&] {
+    record_.watch(*core_->setup, WakeCondition(std::move(sleep.wake)));
+    report_roots(false);
+    schedule_checks(HostCondition);
+  });
+}
+
+void FlowActor::receive(CancelSleep& cancel) {
+  const bool had_one = std::exchange(record_.state.watch, nullptr) != nullptr;
+  report_roots(false);
+  if (core_->lockstep) schedule_checks(0);
+  cancel.reply(had_one);
+}
+
+void FlowActor::receive(Reset& reset) {
+  reset.reply.with([&] {
+    record_.restart(*core_->setup, SpawnOptions(std::move(reset.options)),
+                    detail::story_seed(core_->seed + record_.state.answers, id()));
+    report_roots(true);
+    if (core_->lockstep || record_.state.watch) wake();
+  });
+}
+
+void FlowActor::receive(Despawn& despawn) {
+  core_->roster.remove(*this);
+  record_.state = {};
+  report_roots(true);
+  if (known_to_world_) send(*core_->world, WorldActor::Forget{{}, id()});
+  despawn.reply(std::monostate{});
+  quit();
+}
+
+void FlowActor::receive(Quit& /*last*/) {
+  record_.state = {};
+  quit();
+}
+
+}  // namespace troupe::actors

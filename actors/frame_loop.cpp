@@ -1,0 +1,60 @@
+#include <troupe/frame_loop.hpp>
+#include <troupe/world.hpp>
+
+#include "actors/pump.hpp"
+#include "actors/world_core.hpp"
+
+namespace troupe {
+namespace {
+
+/// Calls `work` until it finds nothing to do or the budget is spent.
+void work_within(FrameLoop::Budget budget, const auto& work) {
+  if (detail::HostScope::active()) {
+    throw Error(ErrorCode::WouldDeadlock, "a binding, observer or callback must not pump a frame loop");
+  }
+  using Clock = std::chrono::steady_clock;
+  const bool timed = budget != FrameLoop::Budget::max();
+  const auto start = Clock::now();
+  while (work() && (!timed || Clock::now() - start < budget)) {
+  }
+}
+
+}  // namespace
+
+FrameLoop::FrameLoop() : pump_(std::make_shared<detail::Pump>()) {
+  detail::Waker::of_this_thread()->chores.push_back(pump_.get());
+}
+
+FrameLoop::~FrameLoop() {
+  for (const auto& world : pump_->close()) world->stop().get();
+  while (pump_->run_one() || pump_->next_event()) {
+  }
+  std::erase(detail::Waker::of_this_thread()->chores, pump_.get());
+}
+
+std::size_t FrameLoop::pump(Budget budget) {
+  std::size_t jobs = 0;
+  work_within(budget, [&] { return pump_->run_one() && ++jobs > 0; });
+  return jobs;
+}
+
+std::size_t FrameLoop::drain(const std::function<void(Event&)>& handle, Budget budget) {
+  std::size_t events = 0;
+  // The two take turns, so that a stream of one cannot starve the other.
+  work_within(budget, [&] {
+    const bool pumped = pump_->run_one();
+    auto queued = pump_->next_event();
+    if (!queued) return pumped;
+    const auto* turn = std::get_if<Turn>(&queued->event.what);
+    queued->event.superseded =
+        queued->era != queued->world->era || (turn != nullptr && queued->world->superseded(turn->id));
+    ++events;
+    handle(queued->event);
+    return true;
+  });
+  return events;
+}
+
+std::size_t FrameLoop::queued_events() const { return pump_->queued_events(); }
+
+}  // namespace troupe

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+namespace troupe::actors {
+
+class Gate;
+
+/// Marks one request as in flight, from when it is sent until it has reported its roots and answered.
+class Pass {
+public:
+  Pass() = default;
+  Pass(Pass&& other) noexcept : gate_(std::exchange(other.gate_, nullptr)), half_(other.half_) {}
+  Pass& operator=(Pass other) noexcept {
+    std::swap(gate_, other.gate_);
+    std::swap(half_, other.half_);
+    return *this;
+  }
+  ~Pass();
+
+  explicit operator bool() const { return gate_ != nullptr; }
+
+private:
+  friend Gate;
+
+  Pass(Gate* gate, std::uint8_t half) : gate_(gate), half_(half) {}
+
+  Gate* gate_ = nullptr;
+  std::uint8_t half_ = 0;
+};
+
+/// Sole use of a world. Requests go through again when the last copy is destroyed.
+using Lease = std::shared_ptr<const void>;
+
+/// The way in for every request to one world. It knows which are in flight, so that a collection can wait
+/// for those that began before its snapshot, and a save, load or tick can have the world to itself.
+/// While nobody asks for that, a request costs two atomic operations. Any thread may use it.
+class Gate {
+public:
+  /// `on_quiet` is called when the requests that `cut` found in flight have all finished.
+  explicit Gate(std::function<void()> on_quiet) : on_quiet_(std::move(on_quiet)) {}
+
+  /// Gives no pass while requests are being held.
+  Pass try_enter();
+  /// Calls `send` with a pass when the requests held before it have gone; never, once the gate is shut.
+  void enter_later(std::function<void(Pass)> send) { hold({.send = std::move(send)}); }
+  /// A pass for whoever has the lease.
+  Pass enter_anyway();
+
+  /// Holds all later requests, in order, and calls `operation` when all earlier ones have finished.
+  /// It runs on whichever thread finished last, so it should only send messages. The gate must outlive the lease.
+  void exclusive(std::function<void(Lease)> operation) { hold({.operation = std::move(operation)}); }
+  /// With the lease: drops every request that is held, and all that come later.
+  void shut();
+
+  /// Tells the requests now in flight from later ones. The last cut must have gone quiet.
+  void cut();
+
+  /// Requests in flight or held.
+  [[nodiscard]] std::size_t load() const;
+
+private:
+  friend Pass;
+
+  struct Held {
+    std::function<void(Pass)> send = {};
+    std::function<void(Lease)> operation = {};
+  };
+
+  Pass enter(bool even_if_closed);
+  void leave(std::uint8_t half);
+  void hold(Held request);
+  void release_held(std::unique_lock<std::mutex> lock);
+
+  // Two counts of requests in flight, which of them new requests join, and whether requests are being held.
+  alignas(64) std::atomic<std::uint64_t> word_{0};
+  std::atomic<std::size_t> held_count_{0};
+  alignas(64) std::mutex mutex_;
+  std::deque<Held> held_;
+  bool occupied_ = false;  // A lease is out, or a thread is releasing what is held.
+  bool shut_ = false;
+  std::function<void()> on_quiet_;
+};
+
+inline Pass::~Pass() {
+  if (gate_ != nullptr) gate_->leave(half_);
+}
+
+}  // namespace troupe::actors

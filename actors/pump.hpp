@@ -1,0 +1,82 @@
+#pragma once
+
+// What a thread does while it waits for an answer.
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include <troupe/events.hpp>
+
+namespace troupe::actors {
+class WorldCore;
+}
+
+namespace troupe::detail {
+
+/// Work that only one thread runs, so that thread must run it while it waits.
+class Chores {
+public:
+  /// Returns false if there was nothing to do.
+  virtual bool run_one() = 0;
+  /// No other thread can make progress for it, so a wait with nothing left to do would never end.
+  [[nodiscard]] virtual bool self_contained() const { return false; }
+
+protected:
+  ~Chores() = default;
+};
+
+/// One thread's chores, and the means to wake it.
+class Waker {
+public:
+  static const std::shared_ptr<Waker>& of_this_thread();
+
+  /// Any thread may call it. It ends the current or the next `sleep`.
+  void signal();
+  void sleep(std::optional<std::chrono::steady_clock::time_point> deadline);
+
+  bool run_chore();
+
+  std::vector<Chores*> chores;
+
+private:
+  std::mutex mutex_;
+  std::condition_variable signalled_;
+  bool pending_ = false;
+};
+
+/// The queues behind a `FrameLoop`. Any thread may add to them.
+class Pump final : public Chores {
+public:
+  struct QueuedEvent {
+    Event event;
+    std::shared_ptr<actors::WorldCore> world;
+    std::uint32_t era;  ///< The world's, when it happened.
+  };
+
+  void post(std::function<void()> job);
+  void post(QueuedEvent event);
+  bool run_one() override;
+  std::optional<QueuedEvent> next_event();
+  [[nodiscard]] std::size_t queued_events();
+
+  /// Notes a world that needs this pump. Throws `Gone` if its loop has been destroyed.
+  void serve(const std::shared_ptr<actors::WorldCore>& world);
+  /// Takes no more worlds, and gives those that it has.
+  std::vector<std::shared_ptr<actors::WorldCore>> close();
+
+private:
+  std::shared_ptr<Waker> owner_ = Waker::of_this_thread();
+  std::mutex mutex_;
+  std::deque<std::function<void()>> jobs_;
+  std::deque<QueuedEvent> events_;
+  std::vector<std::weak_ptr<actors::WorldCore>> worlds_;
+  bool closed_ = false;
+};
+
+}  // namespace troupe::detail

@@ -1,0 +1,74 @@
+#include "actors/registry_actor.hpp"
+
+#include "actors/collector_actor.hpp"
+#include "actors/flow_actor.hpp"
+#include "actors/world_actor.hpp"
+
+namespace troupe::actors {
+namespace {
+
+/// What a condition waits on when it has looked at every resource.
+constexpr Sleepers::Subject any_resource = detail::ResourceStore::population - 1;
+
+}  // namespace
+
+RegistryActor::RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> store)
+    : Actor(64),
+      core_(std::move(core)),
+      store_(std::move(store)),
+      name_(store_ ? "registry " + store_->kind().name : "pinned bindings") {}
+
+void RegistryActor::call(StepPtr step) {
+  RegistryActor& registry = *step->errand.core->registries[step->errand.registry];
+  send(registry, Serve{std::move(step)});
+}
+
+void RegistryActor::receive(Serve& serve) {
+  Step& step = *serve.step;
+  const bool for_condition = step.machine.checking_condition();
+  if (step.errand.tick == nullptr) step.errand.now.reset();
+  step.serve(store_.get());
+  if (store_ && for_condition) {
+    // Noted here, with the read itself, so that no write can fall between the two.
+    const FlowId flow = step.errand.flow->id();
+    for (const std::uint64_t id : store_->activity().read) sleepers_.add(flow, id);
+    if (store_->activity().scanned) sleepers_.add(flow, any_resource);
+  } else if (store_) {
+    wake_readers();
+  }
+  if (step.has_world()) return send(*core_->world, Resume{{}, std::move(serve.step)});
+  const FlowPtr flow = step.errand.flow->shared_from_this();
+  send(*flow, Resume{{}, std::move(serve.step)});
+}
+
+void RegistryActor::receive(Visit& visit) {
+  store_->activity().clear();
+  visit.work(*store_);
+  wake_readers();
+  visit.answer();
+}
+
+void RegistryActor::receive(Sweep& sweep) {
+  store_->activity().clear();
+  store_->sweep(*sweep.unreachable, sweep.snapshot);
+  for (const detail::Token& token : *sweep.unreachable) store_->activity().written.push_back(token.id);
+  wake_readers();
+  send(*core_->collector, CollectorActor::Swept{});
+}
+
+void RegistryActor::wake_readers() {
+  const std::vector<std::uint64_t>& written = store_->activity().written;
+  if (sleepers_.empty() || written.empty()) return;
+  std::vector<FlowId> woken;
+  sleepers_.changed(any_resource, woken);
+  for (const std::uint64_t id : written) sleepers_.changed(id, woken);
+  for (const FlowId flow : woken) core_->wake(flow);
+}
+
+void RegistryActor::receive(Quit& /*last*/) {
+  store_ = nullptr;
+  core_ = nullptr;
+  quit();
+}
+
+}  // namespace troupe::actors

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "actors/sleepers.hpp"
+#include "actors/step.hpp"
+
+namespace troupe::actors {
+
+/// Owns one kind's resources, and runs every binding that touches them. It never waits for another actor.
+class RegistryActor final : public Actor {
+public:
+  /// A step that has stopped at a call to one of this registry's bindings.
+  struct Serve {
+    StepPtr step;
+  };
+  struct Visit : Request {
+    std::function<void(detail::Resources&)> work;
+    std::function<void()> answer;
+  };
+  struct Sweep {
+    std::shared_ptr<const std::vector<detail::Token>> unreachable;
+    std::uint64_t snapshot;
+  };
+
+  /// `store` is null for a registry that only hosts pinned bindings with no kind.
+  RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> store);
+
+  /// Sends a step to the registry that it needs.
+  static void call(StepPtr step);
+
+  [[nodiscard]] std::string name() const override { return name_; }
+
+  void receive(Serve& serve);
+  void receive(Visit& visit);
+  void receive(Sweep& sweep);
+  void receive(Quit& last);
+
+private:
+  /// Wakes the flows whose conditions read what the store's latest activity wrote.
+  void wake_readers();
+
+  std::shared_ptr<WorldCore> core_;
+  std::unique_ptr<detail::ResourceStore> store_;
+  std::string name_;
+  Sleepers sleepers_;
+};
+
+}  // namespace troupe::actors

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <troupe/turn.hpp>
+
+namespace troupe::actors {
+
+class FlowActor;
+using FlowPtr = std::shared_ptr<FlowActor>;
+
+/// A world's flows, by id and by key. Any thread may use it.
+class Roster {
+public:
+  /// Throws `Gone` once the world has stopped, or `InvalidArgument` if the key is taken. Otherwise calls
+  /// `admit(id)` under the lock, so that no flow starts after the world has stopped, and adds the flow.
+  void add(const FlowPtr& flow, const auto& admit) {
+    const std::scoped_lock lock(mutex_);
+    check_room(*flow);
+    admit(FlowId{++last_id_});
+    insert(flow);
+  }
+
+  void remove(const FlowActor& flow);
+
+  [[nodiscard]] FlowPtr find(FlowId id) const;
+  [[nodiscard]] FlowPtr find(std::string_view key) const;
+  /// In the order spawned.
+  [[nodiscard]] std::vector<FlowPtr> all() const;
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] FlowId last_id() const;
+
+  /// Refuses flows from now on, and gives up those that it has.
+  std::vector<FlowPtr> close();
+
+  /// In a lockstep world: the flow has something to do in the next tick.
+  void mark_due(FlowId id);
+  /// The due flows up to `last`, sorted, which are then no longer due. Some may have been despawned.
+  std::vector<FlowId> take_due(FlowId last);
+
+private:
+  void check_room(const FlowActor& flow) const;
+  void insert(const FlowPtr& flow);
+
+  mutable std::mutex mutex_;
+  boost::unordered_flat_map<FlowId, FlowPtr> by_id_;
+  boost::unordered_flat_map<std::string_view, FlowId> by_key_;  // The keys point into the flows.
+  std::vector<FlowId> due_;
+  std::uint64_t last_id_ = 0;
+  bool closed_ = false;
+};
+
+}  // namespace troupe::actors

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <troupe/world.hpp>
+
+#include "actors/sleepers.hpp"
+#include "actors/step.hpp"
+
+namespace troupe::actors {
+
+/// Owns a world's state. It finishes each step that writes, one at a time, and publishes the version
+/// that results. Steps that only read never come here.
+class WorldActor final : public Actor {
+public:
+  /// A step that has reached its first World write.
+  struct Write {
+    StepPtr step;
+  };
+  struct Set : Request {
+    Reply<void> reply;
+    std::string variable;
+    Value value;
+    StaleChoices choices;
+    FlowPtr through;  ///< The flow that passed it on and waits for it, if any.
+  };
+  /// A read waits its turn here, so that it sees the writes requested before it.
+  template <class T>
+  struct Read : Request {
+    Reply<T> reply;
+    std::function<T(detail::StateReader&)> read;
+  };
+  /// Wake this flow when one of these cells is not as it was in `seen`, or at `time`.
+  struct Await : Interrupt {
+    FlowId flow;
+    std::vector<vm::Cell> cells;
+    VersionPtr seen;
+    std::optional<Time> time;
+    Pass pass;
+  };
+  struct Forget : Interrupt {
+    FlowId flow;
+  };
+  /// The steady clock has reached the time that was asked for.
+  struct Alarm : Interrupt {};
+  struct ClockMoved : Request, Interrupt {};
+  struct StartTick {
+    std::unique_ptr<Tick> tick;
+  };
+
+  explicit WorldActor(std::shared_ptr<WorldCore> core);
+
+  [[nodiscard]] std::string name() const override { return "world"; }
+
+  template <class T>
+  void receive(Read<T>& read) {
+    detail::StateReader reader(*core_->setup, nullptr, state_, core_->holder());
+    read.reply.with([&] { return read.read(reader); });
+  }
+
+  void receive(Write& write);
+  void receive(Resume& resume);
+  void receive(Set& set);
+  void receive(Await& await);
+  void receive(Forget& forget);
+  void receive(Alarm& alarm);
+  void receive(ClockMoved& moved);
+  void receive(StartTick& start);
+  void receive(Quit& last);
+
+private:
+  void drive(StepPtr step);
+  /// Publishes `changes_`, and tells the collector, the sleepers and the observers.
+  void commit(bool stales_choices, std::optional<FlowId> flow);
+  void wake_by(Time now);
+  void wake_listed();
+
+  std::shared_ptr<WorldCore> core_;
+  vm::WorldState state_;
+  VersionPtr version_;
+  std::vector<vm::Change> changes_;
+  Sleepers sleepers_;
+  std::vector<FlowId> to_wake_;
+  std::optional<Time> alarm_;  // The earliest that the steady clock has been asked for.
+};
+
+}  // namespace troupe::actors

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include <troupe/future.hpp>
+
+#include "actors/actor.hpp"
+#include "actors/gate.hpp"
+#include "actors/roster.hpp"
+#include "actors/runtime_core.hpp"
+#include "api/resource_store.hpp"
+#include "api/setup.hpp"
+#include "api/variables.hpp"
+#include "vm/version.hpp"
+
+namespace troupe::actors {
+
+class CollectorActor;
+class RegistryActor;
+class WorldActor;
+
+using detail::Reply;
+using VersionPtr = std::shared_ptr<const vm::Version>;
+
+/// A message that comes through the gate.
+struct Request {
+  Pass pass;
+};
+
+/// The last message to each of a world's actors. The world has stopped when every copy is destroyed.
+struct Quit {
+  std::shared_ptr<const void> stopped;
+};
+
+/// The newest version of a world's state. The world actor writes it, and any thread reads it.
+class PublishedVersion {
+public:
+  void publish(VersionPtr version);
+
+  /// Costs one load when `cached` is the newest already.
+  void refresh(VersionPtr& cached) const {
+    if (cached.get() != newest_.load(std::memory_order_acquire)) cached = get();
+  }
+  [[nodiscard]] VersionPtr get() const;
+
+private:
+  alignas(64) std::atomic<const vm::Version*> newest_{nullptr};
+  mutable std::mutex mutex_;
+  VersionPtr version_;
+};
+
+/// What one world's actors and the host's handles to it share. Any thread may use it, except as noted.
+class WorldCore : public std::enable_shared_from_this<WorldCore> {
+public:
+  static std::shared_ptr<WorldCore> start(const std::shared_ptr<RuntimeCore>& runtime, const Story& story,
+                                          const detail::WorldPlan& plan);
+  WorldCore(std::shared_ptr<RuntimeCore> runtime, std::shared_ptr<const detail::Setup> setup);
+
+  /// Sends a request through the gate.
+  template <class Receiver, class Message>
+  void submit(const std::shared_ptr<Receiver>& receiver, Message message, Lane lane) {
+    message.pass = gate.try_enter();
+    if (message.pass) return send(*receiver, std::move(message), lane);
+    gate.enter_later([receiver, lane, held = std::make_shared<Message>(std::move(message))](Pass pass) {
+      held->pass = std::move(pass);
+      send(*receiver, std::move(*held), lane);
+    });
+  }
+
+  FlowPtr spawn(const SpawnOptions& options);
+  /// Something that the flow's conditions read has changed.
+  void wake(FlowId flow);
+  void emit(Event event);
+  [[nodiscard]] bool has_listener() const { return plan->on_event || plan->event_pump; }
+  [[nodiscard]] bool superseded(const TurnId& turn) const;
+  Future<void> stop();
+
+  /// For a caller that has neither a pass nor the lease.
+  [[nodiscard]] std::shared_ptr<const detail::Setup> current_setup() const;
+  [[nodiscard]] vm::Holder* holder() const { return roots.get(); }
+
+  const std::shared_ptr<RuntimeCore> runtime;
+  const std::shared_ptr<const detail::WorldPlan> plan;
+  const WorldId id;
+  const std::uint64_t seed;
+  const bool lockstep;
+
+  /// Read it with a pass or the lease. Change it with the lease, under `mutex`.
+  std::shared_ptr<const detail::Setup> setup;
+  /// Counts the loads of the whole world.
+  std::atomic<std::uint32_t> era{0};
+
+  // These never change once the world has started. An actor lets go of the world when it quits.
+  std::shared_ptr<WorldActor> world;
+  std::vector<std::shared_ptr<RegistryActor>> registries;  ///< Numbered as in `Setup`.
+  std::shared_ptr<CollectorActor> collector;               ///< These two are null in a world without kinds.
+  std::shared_ptr<detail::RootSink> roots;
+
+  std::deque<detail::RetentionCounters> retention;
+  detail::Observers observers;
+  Gate gate;
+  PublishedVersion version;
+  Roster roster;
+  mutable std::mutex mutex;
+
+private:
+  void launch();
+  void shut_down(Lease lease);
+
+  std::vector<Reply<void>> stop_replies_;
+  bool stopping_ = false;
+  bool stopped_ = false;
+};
+
+/// Fails `reply` with `Limit` and returns true if `queued` has reached `limit`.
+bool is_over_limit(std::size_t queued, std::size_t limit, std::string_view name, auto& reply) {
+  if (queued < limit) return false;
+  reply(std::make_exception_ptr(Error(
+      ErrorCode::Limit, "too many requests are unanswered; wait for some, or raise Limits::" + std::string(name))));
+  return true;
+}
+
+}  // namespace troupe::actors
