@@ -81,8 +81,10 @@ public:
   DirectWorld(const Story& story, const detail::WorldPlan& plan);
 
   [[nodiscard]] DirectFlow spawn(const SpawnOptions& options = {});
-  [[nodiscard]] DirectFlow spawn(std::string knot, std::vector<Value> arguments = {}) {
-    return spawn({.knot = std::move(knot), .arguments = std::move(arguments)});
+  // A template, or g++ 12 would take `{.knot = "a", .key = "b"}` for a string too.
+  [[nodiscard]] DirectFlow spawn(const std::convertible_to<std::string_view> auto& knot,
+                                 std::vector<Value> arguments = {}) {
+    return spawn({.knot = std::string(knot), .arguments = std::move(arguments)});
   }
 
   [[nodiscard]] Value get(std::string_view variable) const;

@@ -44,8 +44,9 @@ public:
   /// The flow is `Ready`, and does nothing until it is advanced or ticked. Throws if the options do not
   /// fit the story, or the key is in use.
   Flow spawn(const SpawnOptions& options = {}) const;
-  Flow spawn(std::string knot, std::vector<Value> arguments = {}) const {
-    return spawn({.knot = std::move(knot), .arguments = std::move(arguments)});
+  // A template, or g++ 12 would take `{.knot = "a", .key = "b"}` for a string too.
+  Flow spawn(const std::convertible_to<std::string_view> auto& knot, std::vector<Value> arguments = {}) const {
+    return spawn({.knot = std::string(knot), .arguments = std::move(arguments)});
   }
 
   [[nodiscard]] std::optional<Flow> find(std::string_view key) const;
