@@ -18,3 +18,4 @@ function(troupe_suite name)
 endfunction()
 
 add_subdirectory(compiler)
+add_subdirectory(simulation)

@@ -1,0 +1,32 @@
+#include <algorithm>
+
+#include <troupe/testing.hpp>
+
+#include "actors/flow_actor.hpp"
+
+namespace troupe::testing {
+
+Coverage::Coverage(Story story)
+    : story_(std::move(story)), unvisited_(std::make_shared<std::vector<std::string>>(story_.knots())) {
+  const story::Program& program = story_.data().script.program;
+  std::erase_if(*unvisited_, [&](const std::string& knot) {
+    return knot.starts_with("troupe_") || knot == "wait_until" || knot == "wait_for_timer" ||
+           std::ranges::count(program.externals, knot, &story::External::name) > 0;
+  });
+  for (const std::string& knot : *unvisited_) {
+    if (program.containers[detail::find_knot(program, knot)].visits != story::none) continue;
+    throw Error(ErrorCode::InvalidArgument,
+                "the story keeps no count for '" + knot + "'; load it with CompileOptions::count_all_visits");
+  }
+}
+
+void Coverage::note_visits(const actors::FlowActor& flow) const {
+  const detail::Setup& setup = *flow.core().setup;
+  if (&setup.story.data() != &story_.data()) return;
+  vm::State local = flow.record().state.local;
+  const actors::VersionPtr version = flow.core().version.get();
+  detail::StateReader reader(setup, &local, *version, nullptr);
+  std::erase_if(*unvisited_, [&](const std::string& knot) { return reader.visits(knot) > 0; });
+}
+
+}  // namespace troupe::testing
