@@ -6,9 +6,25 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "bench.hpp"
 #include "compile.hpp"
 #include "play.hpp"
 #include "terminal.hpp"
+
+namespace {
+
+void add_scope_option(CLI::App& command, troupe::WorldPolicy& policy, const std::string& usual) {
+  using troupe::WorldPolicy;
+  static const std::map<std::string, WorldPolicy> presets{
+      {"isolated", WorldPolicy::isolated()}, {"globals", WorldPolicy::globals()}, {"shared", WorldPolicy::shared()}};
+  policy = presets.at(usual);
+  const auto choose = [&policy](const std::string& name) { policy = presets.at(name); };
+  command.add_option_function<std::string>("--scope", choose, "What the flows of a world share")
+      ->check(CLI::IsMember({"isolated", "globals", "shared"}))
+      ->default_str(usual);
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   CLI::App app("Plays, compiles and serves stories written in inkle's ink.", "troupe");
@@ -32,6 +48,23 @@ int main(int argc, char** argv) {
   command->add_option("-o,--output", compile.output, "The JSON file, or - for standard output; omit it to only check");
   command->add_flag("--count-all-visits", compile.count_all_visits, "Count visits to every knot, stitch and choice");
   command->callback([&] { status = troupe::cli::compile(compile); });
+
+  troupe::cli::BenchCommand bench;
+  const CLI::Range positive(1U, UINT32_MAX, "POSITIVE");
+  command = app.add_subcommand("bench", "Play a story many times with seeded picks, and measure the turns a second");
+  command->add_option("story", bench.story, "A .ink file, or compiled JSON")->required();
+  command->add_option("--plays", bench.plays, "Plays in all")->capture_default_str();
+  command->add_option("--turns", bench.turns, "The most turns in a play")->check(positive)->capture_default_str();
+  command->add_option("--flows", bench.flows, "Plays in flight at once: 1000, or 1 with --direct")->check(positive);
+  command->add_option("--threads", bench.threads, "Worker threads: one a core")->check(CLI::Range(1, 1024));
+  command->add_flag("--direct", bench.direct, "Play on the calling thread, with no actors");
+  add_scope_option(*command, bench.policy, "globals");
+  command->add_option("--idle", bench.idle, "First park this many more flows, untimed and uncounted");
+  command->add_option("--idle-turns", bench.idle_turns, "The turns that each idle flow plays")
+      ->check(positive)
+      ->capture_default_str();
+  command->add_flag("--json", bench.json, "Print the figures and the world's variables as JSON");
+  command->callback([&] { status = troupe::cli::bench(bench); });
 
   try {
     app.parse(argc, argv);

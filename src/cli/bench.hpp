@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include <troupe/policy.hpp>
+
+namespace troupe::cli {
+
+struct BenchCommand {
+  std::filesystem::path story;
+  std::uint32_t plays = 1000;
+  std::uint32_t turns = 100;
+  std::uint32_t flows = 0;    ///< 0 for one direct flow, or for up to 1,000 actors.
+  std::uint32_t threads = 0;  ///< 0 for one a core.
+  bool direct = false;
+  WorldPolicy policy;
+  std::uint32_t idle = 0;
+  std::uint32_t idle_turns = 1;
+  bool json = false;
+};
+
+/// Runs `troupe bench`, and gives its exit status.
+int bench(const BenchCommand& command);
+
+}  // namespace troupe::cli
