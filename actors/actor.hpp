@@ -34,6 +34,10 @@ public:
   explicit Letter(bool interrupts) : interrupts(interrupts) {}
   virtual ~Letter() = default;
 
+  // These leave room in front for CAF's mailbox element, so that a message is one allocation.
+  static void* operator new(std::size_t size);
+  static void operator delete(void* letter);
+
   virtual void deliver(Actor& receiver) = 0;
   [[nodiscard]] virtual const std::type_info& type() const = 0;
 

@@ -17,23 +17,41 @@ namespace {
 /// A mailbox element that owns a letter. CAF sees no content, since a letter is never copied or serialised.
 class Envelope final : public caf::mailbox_element {
 public:
-  explicit Envelope(std::unique_ptr<Letter> letter) : letter(std::move(letter)) {}
+  /// Builds one in the room that every letter has in front of it.
+  static Envelope* around(std::unique_ptr<Letter> letter) {
+    Letter* owned = letter.release();
+    return ::new (static_cast<std::byte*>(dynamic_cast<void*>(owned)) - room) Envelope(*owned);
+  }
+
+  static void operator delete(Envelope* envelope, std::destroying_delete_t /*tag*/) {
+    Letter* letter = &envelope->letter;
+    envelope->~Envelope();
+    delete letter;
+  }
 
   caf::type_erased_tuple& content() override { return nothing_.content(); }
   [[nodiscard]] const caf::type_erased_tuple& content() const override { return nothing_.content(); }
   caf::message move_content_to_message() override { return {}; }
   [[nodiscard]] caf::message copy_content_to_message() const override { return {}; }
 
-  std::unique_ptr<Letter> letter;
+  static constexpr std::size_t room = 96;
+
+  Letter& letter;
 
 private:
+  explicit Envelope(Letter& letter) : letter(letter) {}
+
   caf::message nothing_;
 };
+
+static_assert(sizeof(Envelope) <= Envelope::room);
 
 /// Envelopes in order, linked through themselves.
 class EnvelopeQueue {
 public:
   [[nodiscard]] bool empty() const { return first_ == nullptr; }
+
+  [[nodiscard]] const Envelope* front() const { return first_; }
 
   void push(std::unique_ptr<Envelope> envelope) {
     Envelope* added = envelope.release();
@@ -102,7 +120,7 @@ public:
   }
 
   void accept(Envelope* envelope, Lane lane) {
-    if (inbox_.push_front(envelope) == caf::intrusive::inbox_result::unblocked_reader) schedule(lane);
+    if (inbox_.push_front(envelope) == caf::intrusive::inbox_result::unblocked_reader) schedule(lane, envelope);
   }
 
   /// Only the clock sends this way.
@@ -120,7 +138,7 @@ public:
     for (std::size_t handled = 0; has_letter() || !inbox_.try_block();) {
       if (!has_letter()) continue;
       if (handled == most || actor.yield_to_) {
-        schedule(actor.yield_to_.value_or(Lane::InFlight));
+        schedule(actor.yield_to_.value_or(Lane::InFlight), arrived_.front());
         break;
       }
       if (handled++ > 0) LanePolicy::release_held();
@@ -135,7 +153,7 @@ public:
 
 private:
   /// The job holds a reference, which whoever runs it releases.
-  void schedule(Lane lane) {
+  void schedule(Lane lane, const Envelope* next) {
     intrusive_ptr_add_ref_impl();
     if (pump_) {
       pump_->post([this] {
@@ -145,7 +163,7 @@ private:
     } else if (system_.options_.interleaving_seed) {
       home_system().scheduler().enqueue(this);
     } else {
-      LanePolicy::schedule(system_.queue_, this, lane);
+      LanePolicy::schedule(system_.queue_, {static_cast<caf::resumable*>(this), {ctrl(), actor_.get(), next}, lane});
     }
   }
 
@@ -156,7 +174,7 @@ private:
   }
 
   void deliver(std::unique_ptr<Envelope> envelope) {
-    Letter& letter = *envelope->letter;
+    Letter& letter = envelope->letter;
     if (actor_->busy_ && !letter.interrupts) return waiting_.push(std::move(envelope));
     if (system_.options_.trace) system_.options_.trace(*actor_, letter.type());
     detail::call_host([&] { letter.deliver(*actor_); });
@@ -183,13 +201,21 @@ private:
   EnvelopeQueue waiting_;  // Those that came while the actor was busy.
 };
 
+void* Letter::operator new(std::size_t size) {
+  return static_cast<std::byte*>(::operator new(Envelope::room + size)) + Envelope::room;
+}
+void Letter::operator delete(void* letter) { ::operator delete(static_cast<std::byte*>(letter) - Envelope::room); }
+
 Actor::~Actor() {
   if (mailbox_ != nullptr) mailbox_->intrusive_ptr_release_impl();
 }
 
-void Actor::post(std::unique_ptr<Letter> letter, Lane lane) { mailbox_->accept(new Envelope(std::move(letter)), lane); }
+void Actor::post(std::unique_ptr<Letter> letter, Lane lane) {
+  mailbox_->accept(Envelope::around(std::move(letter)), lane);
+}
 
-System::System(Options options) : options_(std::move(options)), caf_(std::make_unique<Caf>(options_, queue_)) {}
+System::System(Options options)
+    : options_(std::move(options)), queue_(options_.threads), caf_(std::make_unique<Caf>(options_, queue_)) {}
 System::~System() = default;
 
 void System::spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::Pump> pump) {
@@ -203,7 +229,7 @@ void System::spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::
 
 void System::post_at(std::chrono::steady_clock::time_point time, Actor& receiver, std::unique_ptr<Letter> letter) {
   caf_->system.clock().schedule_message(time, receiver.mailbox_->ctrl(),
-                                        caf::mailbox_element_ptr(new Envelope(std::move(letter))));
+                                        caf::mailbox_element_ptr(Envelope::around(std::move(letter))));
 }
 
 bool System::run_one() {

@@ -4,8 +4,17 @@
 #include <utility>
 
 #include <caf/actor_system.hpp>
+#include <caf/logger.hpp>
 #include <caf/policy/unprofiled.hpp>
+
+// CAF's worker labels its log with each job's actor, which takes a lock that all workers share. Troupe logs nothing
+// there.
+#undef CAF_PUSH_AID_FROM_PTR
+#define CAF_PUSH_AID_FROM_PTR(actor) static_cast<void>(0)
+
+// clang-format off
 #include <caf/scheduler/coordinator.hpp>
+// clang-format on
 
 #include "actors/run_queue.hpp"
 
@@ -28,10 +37,10 @@ public:
   };
   // NOLINTEND(readability-identifier-naming)
 
-  static void schedule(RunQueue& queue, caf::resumable* job, Lane lane) {
-    if (serving != &queue) return queue.push({job, lane});
+  static void schedule(RunQueue& queue, const RunQueue::Job& job) {
+    if (serving != &queue) return queue.push(job);
     release_held();
-    held = {job, lane};
+    held = job;
   }
 
   /// The running actor is about to do more, so what it has scheduled should not wait for it.
@@ -39,16 +48,14 @@ public:
     if (held) serving->push(*std::exchange(held, std::nullopt));
   }
 
-  static void central_enqueue(auto* coordinator, caf::resumable* job) {
-    coordinator->data().queue->push({job, Lane::Readers});
-  }
+  static void central_enqueue(auto* coordinator, caf::resumable* job) { coordinator->data().queue->push({job}); }
   static void external_enqueue(auto* worker, caf::resumable* job) { central_enqueue(worker->parent(), job); }
   static void internal_enqueue(auto* worker, caf::resumable* job) { central_enqueue(worker->parent(), job); }
   static void resume_job_later(auto* worker, caf::resumable* job) { central_enqueue(worker->parent(), job); }
 
   static caf::resumable* dequeue(auto* worker) {
     serving = worker->parent()->data().queue;
-    return static_cast<caf::resumable*>(serving->exchange(std::exchange(held, std::nullopt)));
+    return static_cast<caf::resumable*>(serving->exchange(worker->id(), std::exchange(held, std::nullopt)));
   }
 
   static void foreach_resumable(auto* /*worker*/, auto /*visit*/) {}

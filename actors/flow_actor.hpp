@@ -99,6 +99,8 @@ public:
 
   template <class T>
   void receive(Run<T>& run) {
+    record_.state.warm();
+    run.reply.warm();
     StepPtr step = Step::make();
     step->errand.pass = std::move(run.pass);
     try {

@@ -8,6 +8,7 @@
 #include <deque>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 namespace troupe::actors {
 
@@ -23,22 +24,27 @@ enum class Lane : std::uint8_t {
 class RunQueue {
 public:
   struct Job {
-    void* actor;
-    Lane lane;
+    void* actor = nullptr;
+    /// Memory that the job will need. With thousands of flows it has left the cache by the time its turn comes.
+    std::array<const void*, 3> needs = {};
+    Lane lane = Lane::Readers;
   };
 
-  void push(Job job);
+  explicit RunQueue(std::size_t workers) : up_next_(workers) {}
+
+  void push(const Job& job);
 
   /// Adds `held` and takes the next job, under one lock. It spins briefly, then sleeps, until there is one.
-  void* exchange(std::optional<Job> held);
+  void* exchange(std::size_t worker, const std::optional<Job>& held);
 
   /// For shutting down: null when there is none.
   void* try_pop();
 
 private:
   std::unique_lock<std::mutex> lock();
-  void add(Job job);
-  void* take();
+  void add(const Job& job);
+  std::optional<Job> take_new_work();
+  void* take(std::size_t worker, Job& fetch);
   void wake_another();
 
   std::mutex mutex_;
@@ -47,7 +53,9 @@ private:
   std::uint32_t new_jobs_taken_ = 0;
   std::uint32_t sleepers_ = 0;
   bool spinning_ = false;
-  std::array<std::deque<void*>, 3> lanes_;
+  std::array<std::deque<Job>, 3> lanes_;
+  /// For each worker, the job whose memory it is fetching while it runs the one before. An idle worker takes it over.
+  std::vector<std::optional<Job>> up_next_;
   std::condition_variable wake_;
 };
 

@@ -116,6 +116,7 @@ void WorldCore::shut_down(Lease /*lease*/) {  // NOLINT(performance-unnecessary-
   gate.shut();
   const Quit quit{std::shared_ptr<const void>(this, [self = shared_from_this()](const void*) {
     self->runtime->remove(self->id);
+    self->observers.clear();  // They may hold the world itself.
     std::unique_lock lock(self->mutex);
     self->stopped_ = true;
     std::vector<Reply<void>> replies = std::move(self->stop_replies_);

@@ -21,7 +21,8 @@ class Result {
 public:
   using Stored = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 
-  Result(Stored value) : data_(std::in_place_index<0>, std::move(value)) {}
+  Result(Stored&& value) : data_(std::in_place_index<0>, std::move(value)) {}
+  Result(const Stored& value) : data_(std::in_place_index<0>, value) {}
   /// `error` must hold an `Error`, and keeps its exact type.
   Result(std::exception_ptr error) : data_(std::in_place_index<1>, std::move(error)) {}
 
@@ -78,26 +79,28 @@ protected:
 template <class T>
 class Answer : public Rendezvous {
 public:
-  void settle(Result<T> answer) {
+  void settle(Result<T>&& answer) {
+    if (phase_.load(std::memory_order_acquire) == Phase::Listening) return deliver(answer);
     result.emplace(std::move(answer));
     const Phase before = phase_.exchange(Phase::Answered, std::memory_order_acq_rel);
     if (before == Phase::Waiting) wake();
-    if (before == Phase::Listening) deliver();
+    if (before == Phase::Listening) deliver(*result);
   }
 
   void listen(Callback<T> callback) {
     callback_ = std::move(callback);
-    if (phase_.exchange(Phase::Listening, std::memory_order_acq_rel) == Phase::Answered) deliver();
+    if (phase_.exchange(Phase::Listening, std::memory_order_acq_rel) == Phase::Answered) deliver(*result);
   }
 
-  std::optional<Result<T>> result;
-
 private:
-  void deliver() {
-    call_host([&] { callback_(std::move(*result)); });
+  void deliver(Result<T>& answer) {
+    call_host([&] { callback_(std::move(answer)); });
   }
 
   Callback<T> callback_;
+
+public:
+  std::optional<Result<T>> result;  // Last, because an answer to a callback never touches it.
 };
 
 [[noreturn]] void throw_no_answer();
@@ -167,6 +170,7 @@ public:
   }
 
   explicit operator bool() const { return answer_ != nullptr; }
+  void warm() const { __builtin_prefetch(answer_.get()); }
 
   void operator()(Result<T> result) {
     if (answer_) std::exchange(answer_, nullptr)->settle(std::move(result));

@@ -62,6 +62,14 @@ void Observers::remove(ObserverId id) {
   empty_ = entries_.empty();
 }
 
+void Observers::clear() {
+  decltype(entries_) removed;
+  const std::scoped_lock lock(mutex_);
+  removed.swap(entries_);
+  by_id_.clear();
+  empty_ = true;
+}
+
 void Observers::notify(const Setup& setup, std::span<const vm::Change> changes, std::optional<FlowId> flow,
                        vm::Holder* holder) const {
   if (empty()) return;

@@ -58,6 +58,7 @@ public:
   /// An empty name observes every variable.
   ObserverId add(const Setup& setup, std::string_view variable, Observer observer);
   void remove(ObserverId id);
+  void clear();
 
   [[nodiscard]] bool empty() const { return empty_.load(std::memory_order_acquire); }
 

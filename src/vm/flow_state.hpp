@@ -83,6 +83,14 @@ struct FlowState {
     for_each_held([&](const Value& value) { vm::add_tokens(value, tokens); });
   }
 
+  /// Starts loading into the cache what the next step will need.
+  void warm() const {
+    prefetch_all(choices);
+    local.counters.warm();
+    local.variables.warm();
+    said.warm();
+  }
+
   State local;
   std::vector<PendingChoice> choices;
   std::unique_ptr<Position> position;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "story/outline.hpp"
+#include "vm/prefetch.hpp"
 
 namespace troupe::vm {
 
@@ -80,6 +81,11 @@ public:
     for (const Page& page : pages_) {
       for (std::uint32_t at = 0; at < PageSize; ++at) visit(page.number * PageSize + at, page.cells[at]);
     }
+  }
+
+  void warm() const {
+    prefetch_all(directory_);
+    prefetch_all(pages_);
   }
 
 private:

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "vm/prefetch.hpp"
+
 namespace troupe::vm {
 
 /// What a step said, packed into one string so that a flow can keep it cheaply and say it again.
@@ -40,6 +42,7 @@ public:
   [[nodiscard]] std::size_t bytes() const { return bytes_.size(); }
   /// Goes back to when `bytes()` was this.
   void truncate(std::size_t bytes) { bytes_.erase(bytes); }
+  void warm() const { prefetch_all(bytes_); }
   void clear() { bytes_.clear(); }
 
   /// Becomes a copy of `other` that holds little spare room.
