@@ -38,5 +38,6 @@ add_subdirectory(src/cli)
 
 if(TROUPE_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

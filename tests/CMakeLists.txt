@@ -19,3 +19,4 @@ endfunction()
 
 add_subdirectory(compiler)
 add_subdirectory(simulation)
+add_subdirectory(runtime)

@@ -1,0 +1,5 @@
+add_executable(demo main.cpp)
+target_link_libraries(demo PRIVATE troupe::troupe)
+target_compile_definitions(demo PRIVATE DEMO_STORY="${CMAKE_CURRENT_SOURCE_DIR}/bridge.ink")
+troupe_warnings(demo)
+add_test(NAME demo COMMAND demo)
