@@ -52,6 +52,8 @@ void Machine::take_world(WorldState& world, bool stale) {
       checking_ = Checking::Nothing;
       finished_ = false;
       restore(last_action_);
+      fuel_ = fuel_at_action_;
+      jumps_ = jumps_at_action_;
     } else {
       view_.undo({});
       reset();
@@ -196,6 +198,8 @@ void Machine::answer(Value result) {
   if (rules_->links[external] != Link::Action || view_.has_world() || !rules_->shares_state) return;
   save(last_action_);
   last_action_.position.draft = draft_;
+  fuel_at_action_ = fuel_;
+  jumps_at_action_ = jumps_;
   acted_ = true;
 }
 

@@ -248,6 +248,8 @@ private:
   std::size_t thread_values_ = 0;
   Checkpoint last_newline_;  // Only when stepping by line.
   Checkpoint last_action_;
+  std::int64_t fuel_at_action_ = 0;  // So that running again from there costs none of the step's limit.
+  std::uint64_t jumps_at_action_ = 0;
   bool acted_ = false;
   std::string scratch_;
 };
