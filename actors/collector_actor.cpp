@@ -26,18 +26,18 @@ std::shared_ptr<detail::RootSink> CollectorActor::sink(std::shared_ptr<Collector
 
 void CollectorActor::receive(Report& report) {
   ledger_.apply(report.change);
-  wanted_ |= report.collect || ledger_.backlog() >= detail::Ledger::backlog_limit;
+  wanted_ |= report.collect;
   begin_if_due();
 }
 
 void CollectorActor::receive(Collect& collect) {
-  if (collect.only_if_wanted && !wanted_) return collect.done();
+  if (collect.only_if_wanted && !is_wanted()) return collect.done();
   after_next_.push_back(std::move(collect.done));
   begin_if_due();
 }
 
 void CollectorActor::begin_if_due() {
-  if (collecting_ || (after_next_.empty() && (!wanted_ || core_->lockstep))) return;
+  if (collecting_ || (after_next_.empty() && (!is_wanted() || core_->lockstep))) return;
   collecting_ = true;
   wanted_ = false;
   after_this_.swap(after_next_);

@@ -47,6 +47,8 @@ public:
 private:
   class Sink;
 
+  /// Only the backlog as it is now counts: how high it rose in the course of a tick depends on timing.
+  [[nodiscard]] bool is_wanted() const { return wanted_ || ledger_.backlog() >= detail::Ledger::backlog_limit; }
   void begin_if_due();
   void end();
 
