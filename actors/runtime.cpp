@@ -18,7 +18,9 @@ void RuntimeCore::advance_clock(Time by) {
   if (by < Time{}) throw Error(ErrorCode::InvalidArgument, "the clock cannot go back");
   manual_now_ += by.count();
   for (const auto& world : worlds()) {
-    if (!world->lockstep) world->submit(world->world, WorldActor::ClockMoved{}, Lane::InFlight);
+    if (world->lockstep) continue;
+    // Another thread may still be starting it, so it has a world actor only once the gate gives a pass.
+    world->gate.enter_later([world](Pass pass) { send(*world->world, WorldActor::ClockMoved{{std::move(pass)}}); });
   }
 }
 
