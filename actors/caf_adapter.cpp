@@ -115,7 +115,8 @@ public:
       : local_actor(config), system_(system), actor_(std::move(actor)), pump_(std::move(pump)) {}
 
   void launch(caf::execution_unit* /*unit*/, bool /*lazy*/, bool /*hide*/) override {
-    register_at_system();
+    // CAF may be destroyed as soon as its count of actors is zero, and it joins only its own threads first.
+    if (!pump_) register_at_system();
     inbox_.try_block();
   }
 
