@@ -108,7 +108,12 @@ Future<void> WorldCore::stop() {
   stop_replies_.push_back(std::move(reply));
   const bool first = !std::exchange(stopping_, true);
   lock.unlock();
-  if (first) gate.exclusive([self = shared_from_this()](Lease lease) { self->shut_down(std::move(lease)); });
+  if (!first) return future;
+  gate.exclusive([self = shared_from_this()](Lease lease) {
+    if (!self->collector) return self->shut_down(std::move(lease));
+    // A collection holds no pass, so one that was asked for earlier may still be under way.
+    send(*self->collector, CollectorActor::Collect{[self, lease = std::move(lease)] { self->shut_down(lease); }});
+  });
   return future;
 }
 
