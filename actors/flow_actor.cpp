@@ -32,6 +32,12 @@ void FlowActor::report_roots(bool collect) {
 }
 
 void FlowActor::begin(Step& step, vm::Request request) {
+  if (request.kind == RequestKind::Watch) {
+    if (record_.state.status != Status::Sleeping) forget_waits();
+  } else if (request.kind != RequestKind::Call) {
+    forget_waits();
+    if (record_.state.watch) checks_ |= HostCondition;
+  }
   step.errand.core = core_.get();
   step.errand.flow = this;
   step.machine.begin(core_->setup->rules, record_.state, std::move(request));
@@ -66,26 +72,28 @@ void FlowActor::finish(StepPtr step) {
     announce_calls(step->caller(), &resolver);
   }
   std::vector<vm::Change> changes;
-  if (!core_->observers.empty()) machine.view().add_changes(Scope::Local, changes);
+  const RequestKind kind = machine.request().kind;
+  if (!core_->observers.empty() || kind == RequestKind::Call) machine.view().add_changes(Scope::Local, changes);
   machine.commit(step->version->sequence);
 
-  const RequestKind kind = machine.request().kind;
   const Status status = record_.state.status;
   report_roots(machine.woke() && kind != RequestKind::Call && (status == Status::Ended || status == Status::Faulted));
   core_->observers.notify(*core_->setup, changes, id(), core_->holder());
   await_change(*step);
-  if (kind == RequestKind::Call)
-    recheck_conditions();
-  else if (machine.woke() && record_.state.watch)
+  if (kind == RequestKind::Call) {
+    if (!changes.empty()) recheck_conditions();
+  } else if (machine.woke() && record_.state.watch) {
     schedule_checks(HostCondition);
-  else if (checks_.load(std::memory_order_relaxed) != 0 ||
-           (core_->lockstep && status == Status::Ready && machine.woke()))
+  } else if (checks_.load(std::memory_order_relaxed) != 0 ||
+             (core_->lockstep && status == Status::Ready && machine.woke())) {
     schedule_checks(0);
+  }
   answer(*step);
 }
 
 /// If the step found a condition false, has the world wake the flow when something that it read changes.
 void FlowActor::await_change(Step& step) {
+  known_to_registries_ |= step.errand.watching_registries;
   const bool waits = step.machine.status() == Status::Sleeping;
   if (!waits || (step.machine.awaited().empty() && !step.errand.recheck)) return;
   known_to_world_ = true;
@@ -93,6 +101,15 @@ void FlowActor::await_change(Step& step) {
   send(*core_->world,
        WorldActor::Await{
            {}, id(), {cells.begin(), cells.end()}, step.version, step.errand.recheck, core_->gate.enter_anyway()});
+}
+
+/// So that it is not woken for what an earlier condition read. Any condition that remains must be checked again.
+void FlowActor::forget_waits() {
+  if (std::exchange(known_to_world_, false)) send(*core_->world, Forget{{}, id()});
+  for (std::size_t index = 0; known_to_registries_ != 0 && index < core_->plan->kinds.size(); ++index) {
+    if ((known_to_registries_ & registry_bit(index)) != 0) send(*core_->registries[index], Forget{{}, id()});
+  }
+  known_to_registries_ = 0;
 }
 
 void FlowActor::answer(Step& step) {
@@ -220,7 +237,7 @@ void FlowActor::receive(Despawn& despawn) {
   core_->roster.remove(*this);
   record_.state = {};
   report_roots(true);
-  if (known_to_world_) send(*core_->world, WorldActor::Forget{{}, id()});
+  forget_waits();
   despawn.reply(std::monostate{});
   quit();
 }

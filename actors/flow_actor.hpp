@@ -144,6 +144,7 @@ private:
   void drive(StepPtr step);
   void finish(StepPtr step);
   void await_change(Step& step);
+  void forget_waits();
   void answer(Step& step);
 
   void schedule_checks(std::uint8_t checks);
@@ -157,7 +158,8 @@ private:
   std::atomic<std::uint32_t> era_{0};  // The record's, for other threads.
   std::atomic<Lane> lane_{Lane::Readers};
   std::atomic<std::uint8_t> checks_{0};
-  bool known_to_world_ = false;  // The world may have it among its sleepers.
+  bool known_to_world_ = false;           // The world may have it among its sleepers…
+  std::uint8_t known_to_registries_ = 0;  // …and so may those with these `registry_bit`s.
   detail::FlowRecord record_;
 };
 

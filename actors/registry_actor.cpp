@@ -31,6 +31,7 @@ void RegistryActor::receive(Serve& serve) {
   if (store_ && for_condition) {
     // Noted here, with the read itself, so that no write can fall between the two.
     const FlowId flow = step.errand.flow->id();
+    step.errand.watching_registries |= registry_bit(step.errand.registry);
     for (const std::uint64_t id : store_->activity().read) sleepers_.add(flow, id);
     if (store_->activity().scanned) sleepers_.add(flow, any_resource);
   } else if (store_) {
@@ -51,10 +52,11 @@ void RegistryActor::receive(Visit& visit) {
 void RegistryActor::receive(Sweep& sweep) {
   store_->activity().clear();
   store_->sweep(*sweep.unreachable, sweep.snapshot);
-  for (const detail::Token& token : *sweep.unreachable) store_->activity().written.push_back(token.id);
   wake_readers();
   send(*core_->collector, CollectorActor::Swept{});
 }
+
+void RegistryActor::receive(Forget& forget) { sleepers_.remove(forget.flow); }
 
 void RegistryActor::wake_readers() {
   const std::vector<std::uint64_t>& written = store_->activity().written;

@@ -37,6 +37,7 @@ public:
   void receive(Serve& serve);
   void receive(Visit& visit);
   void receive(Sweep& sweep);
+  void receive(Forget& forget);
   void receive(Quit& last);
 
 private:

@@ -51,8 +51,17 @@ struct Step {
     std::uint32_t registry = story::none;  ///< The one that it needs.
     std::optional<Time> now;               ///< Read at the first call to the host.
     std::optional<Time> recheck;           ///< When a condition that it checked may change by itself.
+    std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
     bool waking = false;                   ///< No request asked for it.
   } errand;
+};
+
+/// A registry's place in a small set, which it may share with others.
+constexpr std::uint8_t registry_bit(std::size_t registry) { return static_cast<std::uint8_t>(1U << registry % 8); }
+
+/// What a flow has asked the world or a registry to wake it for no longer matters.
+struct Forget : Interrupt {
+  FlowId flow;
 };
 
 /// A step that comes back to the flow or world that is waiting for it.

@@ -41,9 +41,6 @@ public:
     std::optional<Time> time;
     Pass pass;
   };
-  struct Forget : Interrupt {
-    FlowId flow;
-  };
   /// The steady clock has reached the time that was asked for.
   struct Alarm : Interrupt {};
   struct ClockMoved : Request, Interrupt {};

@@ -93,6 +93,7 @@ void ResourceStore::sweep(std::span<const Token> tokens, std::uint64_t snapshot)
     const auto found = token.kind == kind_id_ ? entries_.find(token.id) : entries_.end();
     if (found == entries_.end() || found->second.handed_out_at >= snapshot) continue;
     entries_.erase(found);
+    activity_.written.push_back(token.id);
     ++drops;
   }
   if (drops > 0) activity_.written.push_back(population);

@@ -95,7 +95,10 @@ Machine::Halt Machine::reviewed(std::optional<bool> holds) {
       std::ranges::any_of(condition_reads_, [&](Cell cell) { return view_.last_flow_write(cell) > flow_->offered_at; });
   if (holds && (choice.withdrawn || changed_by_another)) choice.withdrawn = !*holds;
   if (refused_ || request_.kind != Request::Kind::Choose) return review_from(reviewing_ + 1);
-  if (!choice.withdrawn) return take(std::move(choice), true);
+  if (!choice.withdrawn) {
+    awaited_.clear();
+    return take(std::move(choice), true);
+  }
   refused_ = true;
   return review_from(0);
 }
