@@ -1,0 +1,281 @@
+// Concurrent steps must say and write what some serial order of them would. Each seed makes up a story,
+// plays it on actors, and replays the steps one at a time, in commit order, on a direct world.
+
+#include <array>
+#include <map>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include <troupe/direct.hpp>
+
+#include "actors/flow_actor.hpp"
+#include "simulation/support.hpp"
+
+namespace simulation::serial_replay {
+
+constexpr std::string_view preamble = R"(
+EXTERNAL act(n)
+EXTERNAL act_far(n)
+EXTERNAL look_far(n)
+EXTERNAL chime(n)
+EXTERNAL ask(n)
+LIST weather = (sun), rain, snow
+VAR gold = 3
+VAR stock = 5
+VAR word = "a"
+#@local
+VAR mine = 0
+=== aside
+Aside {aside}, {stock}.
+~ stock += act(1)
+->->
+=== quiet_aside
+Quiet {act_far(gold)}.
+->->
+=== spin(n)
+- (again) {n > 0:
+  ~ n--
+  -> again
+}
+->->
+=== extra
+Thread {gold}.
++ {gold % 2 == 0} [even] -> k0
+=== function bump(ref x)
+~ x++
+=== function twice(n)
+~ return n + gold
+)";
+
+constexpr std::array statements = {
+    "Gold {gold}, stock {stock}, {word}, {weather}, mine {mine}.",
+    "Just a line.",
+    "Glued {gold} <>",
+    "<> to {stock}. # tag {gold}",
+    "~ gold++",
+    "~ gold = gold",
+    "~ stock = (stock + gold) % 101",
+    "~ mine += twice(stock) % 7",
+    "~ word = \"w{gold}\"",
+    "~ weather = weather(gold % 3 + 1)",
+    "~ gold = (gold + act(gold)) % 997",
+    "~ stock = (stock + act_far(stock)) % 997",
+    "~ mine += act(mine % 5)",
+    "~ act_far(2)",
+    "~ act(stock)",
+    "Far {look_far(3)}.",
+    "Far {look_far(gold)}.",
+    "~ chime(gold)",
+    "~ mine += ask(stock)",
+    "Rolled {RANDOM(1, 100)}, {~x|y|z}, {&one|two}.",
+    "Visits {k0} {k1} {k2}, turn {TURNS()}, since {TURNS_SINCE(-> k1)}.",
+    "{gold % 2 == 0:\n~ stock++\n- else:\nOdd.\n}",
+    "{stock % 5 == 0:\nBad {1 / (gold - gold)}.\n}",
+    "-> aside ->",
+    "-> quiet_aside ->",
+    "<- extra",
+};
+/// These are slow, or make every assignment look like a World write, so few stories have them.
+constexpr std::array rare_statements = {"-> spin(9000) ->", "~ bump(gold)"};
+
+constexpr int knots = 3;
+
+Story make_story(Dice& dice) {
+  std::string source(preamble);
+  const auto add_statements = [&](int most) {
+    for (int count = dice.below(most + 1); count > 0; --count)
+      (source += dice.one_in(100) ? dice.among(rare_statements) : dice.among(statements)) += '\n';
+  };
+  for (int knot = 0; knot < knots; ++knot) {
+    source += fmt::format("=== k{}\n", knot);
+    add_statements(5);
+    if (knot + 1 < knots && dice.one_in(3)) {
+      source += "+ ->\n";
+      add_statements(2);
+      source += fmt::format("-> k{}\n", knot + 1);
+      continue;
+    }
+    for (const std::string_view choice : {"+ Go {gold}", "* [once]", "+ {stock % 3 != 0} [maybe]"}) {
+      (source += choice) += '\n';
+      add_statements(3);
+      source += dice.one_in(8) ? "-> END\n" : fmt::format("-> k{}\n", dice.below(knots));
+    }
+  }
+  return Story::from_source(source);
+}
+
+/// The arguments of each flow's actions. An action's result depends on how many came before it.
+using Actions = std::map<FlowId, std::vector<int>>;
+
+auto start(auto builder, const WorldPolicy& policy, Actions& actions, const std::function<void(FlowId)>& on_call) {
+  const auto act = [&actions, on_call](Call& call, int number) {
+    on_call(call.flow());
+    actions[call.flow()].push_back(number);
+    return actions[call.flow()].size();
+  };
+  const auto look = [on_call](Call& call, int number) {
+    on_call(call.flow());
+    return number * 2;
+  };
+  return builder.policy(policy)
+      .seed(7)
+      .kind(Lamps{})
+      .action("act", act)
+      .action("act_far", act, OfKind{"Lamp"})
+      .query("look_far", look, OfKind{"Lamp"})
+      .cue("chime")
+      .async("ask")
+      .start();
+}
+
+/// The step that follows a turn, for a flow of either sort.
+auto go_on(auto& flow, const Turn& last, int draw, Pace pace) {
+  if (last.ended() || draw % 16 == 0) return flow.jump(fmt::format("k{}", draw % knots), {}, pace);
+  if (last.status == Status::Choosing) return flow.choose(last.choices[draw % last.choices.size()], pace);
+  if (last.status == Status::Waiting) return flow.resolve(*last.call, draw % 5, pace);
+  return flow.advance(pace);
+}
+
+struct Played {
+  /// The world's commit once it was over; whether it had no part in making that commit; and a tie-break.
+  std::tuple<std::uint64_t, bool, int> place;
+  std::optional<std::size_t> flow;  ///< Empty for the host's write of `draw` to `gold`.
+  int draw = 0;
+  Pace pace = Pace::Turn;
+  std::string said = {};
+};
+
+struct Outcome {
+  std::vector<std::map<std::string, Value>> variables;
+  Actions actions;
+};
+
+class Performance {
+public:
+  static constexpr std::size_t flow_count = 4;
+
+  Performance(const Story& story, const WorldPolicy& policy, std::uint64_t seed)
+      : dice_(~seed), runtime_(seed), world_(start(runtime_.world(story), policy, outcome.actions, [this](FlowId flow) {
+          players_[static_cast<std::size_t>(flow) - 1].looked_at = sequence();
+        })) {
+    while (players_.size() < flow_count) players_.push_back({world_.spawn("k0")});
+  }
+
+  void play(int steps, bool by_line) {
+    while (steps > 0) {
+      if (dice_.one_in(40)) write_as_host();
+      const std::size_t index = dice_.below(flow_count);
+      if (!players_[index].busy) {
+        ask(index, by_line && !dice_.one_in(8) ? Pace::Line : Pace::Turn);
+        --steps;
+      }
+      for (int count = dice_.below(3); count > 0; --count) deliver();
+    }
+    while (deliver()) {
+    }
+    for (const Player& player : players_) outcome.variables.push_back(player.flow.variables().get());
+    REQUIRE(runtime_.errors().empty());
+    std::ranges::sort(played, {}, &Played::place);
+  }
+
+  Outcome outcome;
+  std::vector<Played> played;
+
+private:
+  struct Player {
+    Flow flow;
+    Turn last = {};
+    bool busy = false;
+    std::uint64_t looked_at = 0;  ///< The commit when its step began or last called a binding.
+    int last_ran = 0;             ///< When its actor last had a message.
+  };
+
+  [[nodiscard]] std::uint64_t sequence() const { return world_.core()->version.get()->sequence; }
+
+  bool deliver() {
+    ++time_;
+    sequence_before_ = sequence();
+    const std::optional<Delivery> delivery = runtime_.step();
+    if (delivery && delivery->actor.starts_with("flow ")) {
+      Player& player = players_[delivery->actor.back() - '1'];
+      player.last_ran = time_;
+      if (delivery->message == "Run") player.looked_at = sequence();
+    }
+    return delivery.has_value();
+  }
+
+  /// Of the steps that end at one commit, the one that made it is the first to have left for the world
+  /// among those that had not yet seen it. The others only read it, in any order.
+  void ask(std::size_t index, Pace pace) {
+    Player& player = players_[index];
+    const int draw = dice_.below(1000);
+    player.busy = true;
+    player.looked_at = UINT64_MAX;
+    go_on(player.flow, player.last, draw, pace).then([=, this, &player, asked_at = sequence()](Result<Turn> turn) {
+      player.last = std::move(turn).value();
+      player.busy = false;
+      const std::uint64_t commit = player.flow.actor()->record().state.offered_at;
+      if (commit < asked_at) throw std::logic_error("a step missed a commit from before it was asked for");
+      const bool late = player.looked_at >= commit;
+      played.push_back({{commit, late, late ? time_ : player.last_ran}, index, draw, pace, describe(player.last)});
+    });
+  }
+
+  void write_as_host() {
+    const int value = dice_.below(50);
+    world_.set("gold", value).then([this, value](const Result<void>& written) {
+      if (written && sequence() != sequence_before_) played.push_back({{sequence(), false, 0}, {}, value});
+    });
+  }
+
+  Dice dice_;
+  std::vector<Player> players_;
+  int time_ = 0;
+  std::uint64_t sequence_before_ = 0;
+  TestRuntime runtime_;
+  World world_;
+};
+
+Outcome replay(const Story& story, const WorldPolicy& policy, const std::vector<Played>& played) {
+  Outcome outcome;
+  DirectWorld world = start(direct(story), policy, outcome.actions, [](FlowId) {});
+  std::vector<DirectFlow> flows;
+  while (flows.size() < Performance::flow_count) flows.push_back(world.spawn("k0"));
+  std::vector<Turn> turns(flows.size());
+  for (const Played& step : played) {
+    if (!step.flow) {
+      world.set("gold", step.draw);
+      continue;
+    }
+    Turn& turn = turns[*step.flow];
+    turn = go_on(flows[*step.flow], turn, step.draw, step.pace);
+    if (const std::string said = describe(turn); said != step.said) REQUIRE(step.said == said);
+  }
+  for (const DirectFlow& flow : flows) outcome.variables.push_back(flow.variables());
+  return outcome;
+}
+
+TEST_CASE("concurrent steps match their serial replay", "[replay]") {
+  const std::map<std::string, WorldPolicy> presets = {
+      {"globals", WorldPolicy::globals()}, {"shared", WorldPolicy::shared()}, {"isolated", WorldPolicy::isolated()}};
+  for_each_seed(150, [&](std::uint64_t seed) {
+    Dice dice(seed);
+    const Story story = make_story(dice);
+    for (const auto& [preset, policy] : presets) {
+      for (const bool by_line : {false, true}) {
+        CAPTURE(preset, by_line);
+        constexpr int steps = 60;
+        Performance performance(story, policy, seed);
+        performance.play(steps, by_line);
+        REQUIRE(std::ranges::count_if(performance.played, [](const Played& step) { return step.flow.has_value(); }) ==
+                steps);
+        const Outcome serial = replay(story, policy, performance.played);
+        REQUIRE(performance.outcome.variables == serial.variables);
+        REQUIRE(performance.outcome.actions == serial.actions);
+      }
+    }
+  });
+}
+
+}  // namespace simulation::serial_replay
