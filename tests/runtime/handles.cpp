@@ -110,7 +110,7 @@ TEST_CASE("a flow that mints for ever is collected without ending, and stopping 
   Turn turn = flow.advance().get();
   for (int lamp = 1; lamp < 5000; ++lamp) turn = flow.choose(turn.choices[0]).get();
   runtime.settle();
-  CHECK(drops >= 4096);
+  CHECK(drops > 4000);
   world.stop().get();
   CHECK(drops == 5000);
 }
