@@ -58,7 +58,7 @@ struct Record {
 /// An ink function with its first arguments already given.
 struct Closure {
   std::string function;
-  Array arguments = {};
+  Array arguments;  // With an initialiser, clang would need `Value` to be complete here.
 
   bool operator==(const Closure& other) const;
 };
