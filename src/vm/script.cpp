@@ -23,15 +23,17 @@ Script::Script(story::Tree tree)
   if (declarations == none) return;
   const Rules rules(*this, WorldPolicy::isolated(), {}, std::vector<Link>(program.externals.size()));
   FlowState flow;
-  WorldState unused;
+  WorldState world;  // A `#@world` variable is written here, whatever the preset.
   Machine machine;
   machine.begin(rules, flow, {.kind = Request::Kind::Jump, .target = declarations});
-  machine.take_world(unused, false);
+  machine.take_world(world, false);
   while (machine.run() != Stop::Finished) {
   }
   if (machine.status() == Status::Faulted) throw Error(ErrorCode::BadStory, std::string(machine.error()));
-  for (std::uint32_t global = 0; global < defaults.size(); ++global)
-    defaults[global] = flow.local.variable(global, defaults);
+  for (std::uint32_t global = 0; global < defaults.size(); ++global) {
+    const State& home = rules.scopes[global] == Scope::World ? world.state : flow.local;
+    defaults[global] = home.variable(global, defaults);
+  }
 }
 
 }  // namespace troupe::vm

@@ -33,6 +33,12 @@ TEST_CASE("a policy homes variables, counts and the turn index") {
   CHECK(second_visitor_sees(WorldPolicy::shared().local("drawn")) == "2 1 2 1\n");
 }
 
+TEST_CASE("a variable has its declared value, wherever a directive homes it") {
+  TestRuntime runtime;
+  const World world = runtime.world(ink("#@world\nVAR ours = 3\n#@local\nVAR mine = 4\n{ours} {mine}\n")).start();
+  CHECK(world.spawn().advance().get().text() == "3 4\n");
+}
+
 TEST_CASE("a policy that names what the story lacks is refused") {
   TestRuntime runtime;
   const auto lists_both = [](const PolicyError& error) { return error.unknown_names() == Texts{"pond", "sip"}; };
