@@ -45,7 +45,7 @@ public:
 
   /// The running actor is about to do more, so what it has scheduled should not wait for it.
   static void release_held() {
-    if (held) serving->push(*std::exchange(held, std::nullopt));
+    if (held) serving->push(worker_id, *std::exchange(held, std::nullopt));
   }
 
   static void central_enqueue(auto* coordinator, caf::resumable* job) { coordinator->data().queue->push({job}); }
@@ -55,7 +55,8 @@ public:
 
   static caf::resumable* dequeue(auto* worker) {
     serving = worker->parent()->data().queue;
-    return static_cast<caf::resumable*>(serving->exchange(worker->id(), std::exchange(held, std::nullopt)));
+    worker_id = worker->id();
+    return static_cast<caf::resumable*>(serving->exchange(worker_id, std::exchange(held, std::nullopt)));
   }
 
   static void foreach_resumable(auto* /*worker*/, auto /*visit*/) {}
@@ -65,6 +66,7 @@ public:
 
 private:
   static inline thread_local constinit RunQueue* serving = nullptr;
+  static inline thread_local constinit std::size_t worker_id = 0;
   static inline thread_local constinit std::optional<RunQueue::Job> held;
 };
 

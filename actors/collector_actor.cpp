@@ -10,6 +10,8 @@ public:
       : runtime_(std::move(runtime)), collector_(std::move(collector)) {}
 
   void report(detail::RootChange change, bool collect) override {
+    if (!change.gained.empty()) note_root();
+
     send(*collector_, Report{std::move(change), collect});
   }
   [[nodiscard]] std::uint64_t snapshots() const override { return collector_->snapshots_; }

@@ -77,7 +77,9 @@ void FlowActor::finish(StepPtr step) {
   machine.commit(step->version->sequence);
 
   const Status status = record_.state.status;
-  report_roots(machine.woke() && kind != RequestKind::Call && (status == Status::Ended || status == Status::Faulted));
+  const bool done =
+      machine.woke() && kind != RequestKind::Call && (status == Status::Ended || status == Status::Faulted);
+  if (core_->roots && core_->roots->ever_rooted()) report_roots(done);
   core_->observers.notify(*core_->setup, changes, id(), core_->holder());
   await_change(*step);
   if (kind == RequestKind::Call) {
@@ -236,7 +238,7 @@ void FlowActor::receive(Reset& reset) {
 void FlowActor::receive(Despawn& despawn) {
   core_->roster.remove(*this);
   record_.state = {};
-  report_roots(true);
+  if (core_->roots && core_->roots->ever_rooted()) report_roots(true);
   forget_waits();
   despawn.reply(std::monostate{});
   quit();

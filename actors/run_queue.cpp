@@ -6,87 +6,123 @@
 #include "vm/prefetch.hpp"
 
 namespace troupe::actors {
+namespace {
 
-/// The lock is held for nanoseconds, so trying again is far cheaper than sleeping on it.
-std::unique_lock<std::mutex> RunQueue::lock() {
-  std::unique_lock guard(mutex_, std::try_to_lock);
+/// A worker's lock is held for nanoseconds, so trying again is far cheaper than sleeping on it.
+std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
+  std::unique_lock guard(mutex, std::try_to_lock);
   if (!guard && !spin_until([&] { return guard.try_lock(); })) guard.lock();
   return guard;
 }
 
-void RunQueue::add(const Job& job) {
-  lanes_[static_cast<std::size_t>(job.lane)].push_back(job);
-  size_.store(size_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+}  // namespace
+
+void RunQueue::Worker::add(const Job& job) {
+  lanes[static_cast<std::size_t>(job.lane)].push_back(job);
+  ++size;
 }
 
-std::optional<RunQueue::Job> RunQueue::take_new_work() {
-  auto& [in_flight, writers, readers] = lanes_;
-  auto& lane = !writers.empty() && (readers.empty() || ++new_jobs_taken_ % 5 == 0) ? writers : readers;
-  if (lane.empty()) return std::nullopt;
-  const Job job = lane.front();
-  lane.pop_front();
-  return job;
-}
-
-/// There must be a job somewhere. `fetch` becomes the job that this worker is to run after it, if that is news.
-void* RunQueue::take(std::size_t worker, Job& fetch) {
-  const std::size_t waiting = size_.load(std::memory_order_relaxed);
-  size_.store(waiting - 1, std::memory_order_relaxed);
-  std::deque<Job>& in_flight = lanes_[static_cast<std::size_t>(Lane::InFlight)];
-  if (!in_flight.empty() && (in_flight.size() == waiting || ++jobs_taken_ % 4 != 0)) {
-    void* actor = in_flight.front().actor;
-    in_flight.pop_front();
-    return actor;
+void* RunQueue::Worker::take() {
+  if (size.load(std::memory_order_relaxed) == 0) return nullptr;
+  const std::uint32_t turn = taken.load(std::memory_order_relaxed) + 1;
+  taken.store(turn, std::memory_order_relaxed);
+  size.store(size.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
+  auto& [in_flight, writers, readers] = lanes;
+  std::deque<Job>* lane = &in_flight;
+  if (!(writers.empty() && readers.empty()) && (in_flight.empty() || turn % 4 == 0)) {
+    lane = !writers.empty() && (readers.empty() || ++new_work_taken % 5 == 0) ? &writers : &readers;
   }
-  std::optional<Job>& next = up_next_[worker];
-  std::optional<Job> job = next ? std::exchange(next, std::nullopt) : take_new_work();
-  if (!job) job.swap(*std::ranges::find_if(up_next_, [](const auto& reserved) { return reserved.has_value(); }));
-  if (waiting > 2 * up_next_.size()) next = take_new_work();
-  if (next) fetch = *next;
-  return job->actor;
-}
-
-void RunQueue::wake_another() {
-  if (size_.load(std::memory_order_relaxed) > 0 && sleepers_ > 0 && !spinning_) wake_.notify_one();
-}
-
-void RunQueue::push(const Job& job) {
-  const auto guard = lock();
-  add(job);
-  wake_another();
-}
-
-void* RunQueue::exchange(std::size_t worker, const std::optional<Job>& held) {
-  const auto has_work = [&] { return size_.load(std::memory_order_relaxed) > 0; };
-  auto guard = lock();
-  if (held) add(*held);
-  while (!has_work()) {
-    if (!spinning_) {
-      spinning_ = true;
-      guard.unlock();
-      const bool seen = spin_until(has_work);
-      guard = lock();
-      spinning_ = false;
-      if (seen || has_work()) continue;
+  void* actor = lane->front().actor;
+  lane->pop_front();
+  if (lane != &in_flight && !lane->empty()) {
+    for (const void* object : lane->front().needs) {
+      if (object != nullptr) vm::prefetch(object, 320);
     }
-    ++sleepers_;
-    wake_.wait(guard);
-    --sleepers_;
-  }
-  Job fetch;
-  void* actor = take(worker, fetch);
-  wake_another();
-  guard.unlock();
-  for (const void* object : fetch.needs) {
-    if (object != nullptr) vm::prefetch(object, 384);
   }
   return actor;
 }
 
+void RunQueue::push(std::size_t worker, const Job& job) {
+  {
+    const auto guard = lock_eagerly(workers_[worker].mutex);
+    workers_[worker].add(job);
+  }
+  wake_another();
+}
+
+// A sleeper counts itself before it looks at the sizes, and a job is counted before this looks at the
+// sleepers, so one always sees the other.
+void RunQueue::wake_another() {
+  if (sleepers_ == 0 || spinning_) return;
+  const std::scoped_lock guard(sleep_mutex_);
+  wake_.notify_one();
+}
+
+void RunQueue::take_over(Worker& self, Worker& other) {
+  constexpr std::size_t most = 256;
+  if (&self == &other || other.size == 0) return;
+  const auto first = lock_eagerly(std::min(&self, &other)->mutex);
+  const auto second = lock_eagerly(std::max(&self, &other)->mutex);
+  for (std::deque<Job>& lane : other.lanes) {
+    for (std::size_t count = std::min(most, (lane.size() + 1) / 2); count > 0; --count) {
+      self.add(lane.front());
+      lane.pop_front();
+      --other.size;
+    }
+  }
+}
+
+void RunQueue::relieve_stuck(Worker& self) {
+  if (workers_[self.watched].taken.load(std::memory_order_relaxed) == self.watched_taken)
+    take_over(self, workers_[self.watched]);
+  do {
+    self.watched = (self.watched + 1) % workers_.size();
+  } while (&workers_[self.watched] == &self && workers_.size() > 1);
+  self.watched_taken = workers_[self.watched].taken.load(std::memory_order_relaxed);
+}
+
+void RunQueue::wait_for_work() {
+  const auto has_work = [&] {
+    return std::ranges::any_of(workers_, [](const Worker& worker) { return worker.size > 0; });
+  };
+  if (!spinning_.exchange(true)) {
+    const bool seen = spin_until(has_work);
+    spinning_ = false;
+    if (seen) return;
+  }
+  std::unique_lock guard(sleep_mutex_);
+  ++sleepers_;
+  wake_.wait(guard, has_work);
+  --sleepers_;
+}
+
+void* RunQueue::exchange(std::size_t worker, std::optional<Job> held) {
+  Worker& self = workers_[worker];
+  if (self.taken.load(std::memory_order_relaxed) % 64 == 0) relieve_stuck(self);
+  for (bool waited = false;; waited = true) {
+    auto guard = lock_eagerly(self.mutex);
+    if (held) self.add(*std::exchange(held, std::nullopt));
+    void* actor = self.take();
+    guard.unlock();
+    if (actor != nullptr) {
+      // Jobs that came while it was spinning woke nobody.
+      const auto is_loaded = [](const Worker& other) { return other.size > 0; };
+      if (waited ? std::ranges::any_of(workers_, is_loaded) : is_loaded(self)) wake_another();
+      return actor;
+    }
+    for (std::size_t offset = 1; offset < workers_.size() && self.size == 0; ++offset) {
+      take_over(self, workers_[(worker + offset) % workers_.size()]);
+    }
+    if (self.size == 0) wait_for_work();
+  }
+}
+
 void* RunQueue::try_pop() {
-  const auto guard = lock();
-  Job unused;
-  return size_ > 0 ? take(0, unused) : nullptr;
+  for (Worker& worker : workers_) {
+    const std::scoped_lock guard(worker.mutex);
+    if (void* actor = worker.take()) return actor;
+  }
+  return nullptr;
 }
 
 }  // namespace troupe::actors

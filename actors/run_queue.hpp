@@ -20,7 +20,9 @@ enum class Lane : std::uint8_t {
   Readers,   ///< Other new work.
 };
 
-/// The jobs that a runtime's workers share.
+/// A runtime's runnable actors. Each worker has lanes of its own, so that busy workers share no memory and
+/// a flow stays in one core's cache. A worker takes jobs over from another when it has none, or when the
+/// other has been stuck in one job.
 class RunQueue {
 public:
   struct Job {
@@ -30,32 +32,44 @@ public:
     Lane lane = Lane::Readers;
   };
 
-  explicit RunQueue(std::size_t workers) : up_next_(workers) {}
+  explicit RunQueue(std::size_t workers) : workers_(workers) {}
 
-  void push(const Job& job);
+  /// From any other thread.
+  void push(const Job& job) { push(next_worker_.fetch_add(1, std::memory_order_relaxed) / 16 % workers_.size(), job); }
+  void push(std::size_t worker, const Job& job);
 
-  /// Adds `held` and takes the next job, under one lock. It spins briefly, then sleeps, until there is one.
-  void* exchange(std::size_t worker, const std::optional<Job>& held);
+  /// Adds `held` and takes the worker's next job. It spins briefly, then sleeps, until there is one.
+  void* exchange(std::size_t worker, std::optional<Job> held);
 
   /// For shutting down: null when there is none.
   void* try_pop();
 
 private:
-  std::unique_lock<std::mutex> lock();
-  void add(const Job& job);
-  std::optional<Job> take_new_work();
-  void* take(std::size_t worker, Job& fetch);
+  struct alignas(128) Worker {
+    void add(const Job& job);
+    /// Null if it has no job.
+    void* take();
+
+    std::mutex mutex;
+    std::atomic<std::size_t> size{0};  // These two are written under the lock, and read without it.
+    std::atomic<std::uint32_t> taken{0};
+    std::uint32_t new_work_taken = 0;
+    std::array<std::deque<Job>, 3> lanes;
+    // Its own thread's: the worker that it last looked at, and how many jobs that had taken.
+    std::size_t watched = 0;
+    std::uint32_t watched_taken = 0;
+  };
+
+  static void take_over(Worker& self, Worker& other);
+  void relieve_stuck(Worker& self);
+  void wait_for_work();
   void wake_another();
 
-  std::mutex mutex_;
-  std::atomic<std::size_t> size_{0};  // Written under the lock; the spinning worker reads it without.
-  std::uint32_t jobs_taken_ = 0;
-  std::uint32_t new_jobs_taken_ = 0;
-  std::uint32_t sleepers_ = 0;
-  bool spinning_ = false;
-  std::array<std::deque<Job>, 3> lanes_;
-  /// For each worker, the job whose memory it is fetching while it runs the one before. An idle worker takes it over.
-  std::vector<std::optional<Job>> up_next_;
+  std::vector<Worker> workers_;
+  std::atomic<std::size_t> next_worker_{0};
+  alignas(128) std::atomic<std::uint32_t> sleepers_{0};
+  std::atomic<bool> spinning_{false};
+  std::mutex sleep_mutex_;
   std::condition_variable wake_;
 };
 

@@ -8,6 +8,7 @@ namespace troupe::detail {
 
 void DirectRoots::report(RootChange change, bool collect) {
   const std::scoped_lock lock(mutex_);
+  if (!change.gained.empty()) note_root();
   ledger_.apply(change);
   if (collect || ledger_.backlog() >= Ledger::backlog_limit) wanted_ = true;
 }
@@ -94,7 +95,7 @@ void DirectCore::run(FlowRecord& flow, const Order& order, Pace pace) {
 /// Tells the observers and the collector of what has just been committed.
 void DirectCore::publish(FlowRecord* flow, bool collect) {
   observers.notify(setup, changes_, flow != nullptr ? std::optional(flow->id) : std::nullopt, holder());
-  if (!roots) return;
+  if (!roots || !roots->ever_rooted()) return;
   roots->report(flow != nullptr ? flow->update_roots() : RootChange{}, collect);
   if (roots->wants_collection()) this->collect();
 }

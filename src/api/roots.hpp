@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -45,6 +46,17 @@ public:
   [[nodiscard]] virtual std::uint64_t snapshots() const = 0;
 
   Handle hold(Token token) final;
+
+  /// False until some token has had an owner. Till then no token is alive, so nobody need look for any.
+  [[nodiscard]] bool ever_rooted() const { return ever_rooted_.load(std::memory_order_relaxed); }
+
+protected:
+  void note_root() {
+    if (!ever_rooted()) ever_rooted_.store(true, std::memory_order_relaxed);
+  }
+
+private:
+  std::atomic<bool> ever_rooted_{false};
 };
 
 /// Counts the owners of each token, and picks the ones to sweep.

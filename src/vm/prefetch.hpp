@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -14,6 +15,7 @@ inline void prefetch(const void* start, std::size_t bytes) {
   const auto first = reinterpret_cast<std::uintptr_t>(start);
   for (std::uintptr_t at = first & ~(line - 1); at < first + std::min(bytes, most); at += line) {
     __builtin_prefetch(reinterpret_cast<const void*>(at), 1);  // NOLINT(performance-no-int-to-ptr)
+    std::atomic_signal_fence(std::memory_order_acq_rel);       // Or g++ drops the loop as having no effect.
   }
 }
 
