@@ -64,7 +64,7 @@ enum class Op : std::uint8_t {
   SetTextReturn,  ///< Notes `a` as the place to come back to from a choice's shared text.
   TextReturn,     ///< Comes back from a choice's shared text.
   Thread,         ///< Forks. The copy runs on from here; when it is done, this thread goes on at `a`.
-  Choice,         ///< Pops the condition and text of choice site `a`, and offers it.
+  Choice,         ///< Pops the condition and text of choice site `a`, and offers it. `b` may override its target.
   External,       ///< Calls external `a`. `b` is the address of its ink fallback, if it has one.
   Done,           ///< Ends the thread.
   End,            ///< Ends the flow.

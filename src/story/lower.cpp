@@ -290,7 +290,22 @@ private:
     const bool conditional = (choice.flags & ChoicePoint::Condition) != 0;
     program_.choices.push_back(
         {at_, body, link_to({body, none}), conditional ? condition_start() : none, visits, choice.flags});
-    code_.emit(Op::Choice, static_cast<std::uint32_t>(program_.choices.size() - 1));
+    code_.emit(Op::Choice, static_cast<std::uint32_t>(program_.choices.size() - 1), none);
+    if ((choice.flags & ChoicePoint::StartText) != 0 && (choice.flags & ChoicePoint::ChoiceOnlyText) != 0)
+      join_choice_text();
+  }
+
+  /// If both of a choice's strings are constant, the first becomes the whole text and the second empty.
+  void join_choice_text() {
+    const std::vector<Address>& parts = expression_parts_;
+    if (parts.size() != 3 || parts[1] != parts[0] + 1 || parts[2] != parts[0] + 2) return;
+    Instruction& start = program_.code[parts[0]];
+    Instruction& rest = program_.code[parts[1]];
+    if (start.op != Op::PushString || rest.op != Op::PushString) return;
+    std::string& joined = program_.made_text.emplace_back(program_.literals[start.a].text);
+    start.a = literal(joined.append(program_.literals[rest.a].text));
+    rest.a = literal("");
+    expression_parts_.clear();
   }
 
   /// A choice's expression computes its one or two strings and then its condition.
@@ -351,8 +366,34 @@ private:
     }
   }
 
-  /// The address that counts a divert's visits and then runs its target.
+  /// The choice point that a divert to `spot` runs before anything else, or `Spot{}`.
+  [[nodiscard]] Spot bare_choice_at(Spot spot) const {
+    while (outline_.container_at(spot) != none) spot = {outline_.container_at(spot), 0};
+    return node_at<ChoicePoint>(spot.container, spot.index) != nullptr ? spot : Spot{};
+  }
+
+  /// The reference takes a choice as a divert from whatever ran just before its choice point. If that was a
+  /// divert from outside, the knot and stitch around the choice count a second visit. So such a divert gets its
+  /// own copy of the choice point, whose pick counts those.
   Address route(const Link& link) {
+    const Spot choice = bare_choice_at(link.to);
+    if (choice == Spot{} || program_.code[program_.address(choice)].op != Op::Choice) return count_visits(link);
+    const Address offer = program_.address(choice);
+    const Spot body{program_.choices[program_.code[offer].a].body, none};
+    if (outline_.visited(link.from.container, body) == outline_.visited(choice.container, body))
+      return count_visits(link);
+    const Address target = count_visits({link.from, body});
+    const Address detour = code_.label();
+    code_.come_from(outline_.number(choice));
+    for (const ContainerId id : outline_.visited(link.from.container, link.to)) code_.emit(Op::Visit, id);
+    for (Address at = program_.address(link.to); at < offer; ++at) code_.emit(Op::Visit, program_.code[at].a);
+    code_.emit(Op::Choice, program_.code[offer].a, target);
+    code_.emit(Op::Jump, offer + 1);
+    return detour;
+  }
+
+  /// The address that counts a divert's visits and then runs its target.
+  Address count_visits(const Link& link) {
     const std::vector<ContainerId> visits = outline_.visited(link.from.container, link.to);
     const Address landing = program_.address(link.to);
     if (visits.empty()) return landing;

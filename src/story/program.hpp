@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +22,7 @@ enum FixedCounter : std::uint32_t {
   FixedCounters,
 };
 
-/// Constant text, which points into the tree.
+/// Constant text, which the program holds.
 struct Literal {
   std::string_view text;
   bool tidy;  ///< It has no tab, no newline and no two spaces in a row.
@@ -64,6 +65,7 @@ struct Program {
 
   std::vector<Instruction> code;
   std::vector<Literal> literals;
+  std::deque<std::string> made_text;  ///< For the literals that the tree does not hold.
   std::vector<ListConstant> list_constants;
   std::vector<ChoiceSite> choices;
   std::vector<External> externals;

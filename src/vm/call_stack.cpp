@@ -6,11 +6,16 @@ namespace troupe::vm {
 
 Value* CallStack::find_in(std::uint32_t frame, std::uint32_t name) {
   if (frame >= depth()) return nullptr;
-  const auto last =
+  auto* const last =
       frame + 1 == depth() ? temporaries_.end() : temporaries_.begin() + frames_[frame + 1].first_temporary;
-  const auto found =
+  auto* const found =
       std::ranges::find(temporaries_.begin() + frames_[frame].first_temporary, last, name, &Temporary::name);
   return found == last ? nullptr : &found->value;
+}
+
+Value* CallStack::move_to(std::size_t at, Temporary& temporary) {
+  std::swap(temporaries_[at], temporary);
+  return &temporaries_[at].value;
 }
 
 SharedStack CallStack::freeze_deep() {
@@ -33,14 +38,9 @@ SharedStack CallStack::freeze_deep() {
 }
 
 void CallStack::thaw(const SharedStack& stack) {
-  temporaries_.clear();
-  frames_.clear();
-  if (stack) {
-    for (const Frame& frame : stack->frames) frames_.push_back(frame);
-    for (const Temporary& temporary : stack->temporaries) temporaries_.push_back(temporary);
-  } else {
-    frames_.emplace_back();
-  }
+  if (!stack) return clear();
+  frames_.assign({stack->frames.data(), stack->frames.size()});
+  temporaries_.assign({stack->temporaries.data(), stack->temporaries.size()});
   base_ = top().first_temporary;
   latest_ = stack;
 }

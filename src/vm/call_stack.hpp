@@ -2,12 +2,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
-#include <vector>
 
 #include <boost/container/small_vector.hpp>
 
 #include "story/bytecode.hpp"
+#include "vm/stack.hpp"
 #include "vm/value.hpp"
 
 namespace troupe::vm {
@@ -53,36 +54,34 @@ inline std::size_t values_in(const SharedStack& stack) {
 /// The running thread's frames and temporaries.
 class CallStack {
 public:
+  CallStack() { frames_.push({}); }
+
   [[nodiscard]] std::uint32_t depth() const { return static_cast<std::uint32_t>(frames_.size()); }
   [[nodiscard]] std::size_t temporary_count() const { return temporaries_.size(); }
-  [[nodiscard]] std::vector<Frame>& frames() { return frames_; }
-  [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
-  [[nodiscard]] Frame& top() { return frames_.back(); }
+  [[nodiscard]] std::span<Frame> frames() { return frames_; }
+  [[nodiscard]] std::span<const Frame> frames() const { return frames_; }
+  [[nodiscard, gnu::always_inline]] Frame& top() { return frames_.back(); }
 
-  void push(Frame::Kind kind, Address return_to, std::uint32_t text_start = none) {
+  [[gnu::always_inline]] void push(Frame::Kind kind, Address return_to, std::uint32_t text_start = none) {
     base_ = static_cast<std::uint32_t>(temporaries_.size());
-    frames_.push_back({kind, return_to, base_, text_start});
+    frames_.push({kind, return_to, base_, text_start});
   }
 
   /// Returns where the caller goes on.
-  Address pop() {
-    const Address return_to = top().return_to;
-    while (temporaries_.size() > base_) temporaries_.pop_back();
-    frames_.pop_back();
+  [[gnu::always_inline]] Address pop() {
+    temporaries_.truncate(base_);
+    const Address return_to = frames_.pop().return_to;
     base_ = top().first_temporary;
     return return_to;
   }
 
   /// A temporary of the top frame, or null. One that is not at `hint` moves there, to be found at once next time.
-  Value* find(std::uint32_t name, std::uint32_t hint) {
-    Temporary* const first = temporaries_.data() + base_;
-    const auto count = static_cast<std::uint32_t>(temporaries_.size() - base_);
-    if (hint < count && first[hint].name == name) [[likely]]
-      return &first[hint].value;
-    for (std::uint32_t at = 0; at < count; ++at) {
-      if (first[at].name != name) continue;
-      if (hint < count) std::swap(first[std::exchange(at, hint)], first[hint]);
-      return &first[at].value;
+  [[gnu::always_inline]] Value* find(std::uint32_t name, std::uint32_t hint) {
+    const std::size_t at = std::size_t{base_} + hint;
+    if (at < temporaries_.size() && temporaries_[at].name == name) [[likely]]
+      return &temporaries_[at].value;
+    for (Temporary* temporary = temporaries_.begin() + base_; temporary != temporaries_.end(); ++temporary) {
+      if (temporary->name == name) return at < temporaries_.size() ? move_to(at, *temporary) : &temporary->value;
     }
     return nullptr;
   }
@@ -90,7 +89,7 @@ public:
   /// A temporary of any frame, or null.
   Value* find_in(std::uint32_t frame, std::uint32_t name);
 
-  void declare(std::uint32_t name, Value value) { temporaries_.push_back({std::move(value), name}); }
+  [[gnu::always_inline]] void declare(std::uint32_t name, Value value) { temporaries_.push({std::move(value), name}); }
 
   SharedStack freeze() {
     if (frames_.size() == 1 && temporaries_.empty() && top().kind == Frame::Kind::Root && top().text_return == none)
@@ -99,14 +98,22 @@ public:
   }
 
   void thaw(const SharedStack& stack);
+
   /// Back to one root frame.
-  void clear() { thaw(nullptr); }
+  void clear() {
+    temporaries_.truncate(0);
+    frames_.truncate(1);
+    top() = {};
+    base_ = 0;
+    latest_.reset();
+  }
 
 private:
+  Value* move_to(std::size_t at, Temporary& temporary);
   SharedStack freeze_deep();
 
-  std::vector<Frame> frames_{1};
-  std::vector<Temporary> temporaries_;
+  Stack<Frame> frames_;
+  Stack<Temporary> temporaries_;
   std::uint32_t base_ = 0;  // The top frame's first temporary.
   SharedStack latest_;      // The last stack frozen or thawed, which the next freeze shares if it can.
 };

@@ -10,44 +10,44 @@ namespace troupe::vm {
 
 using story::ChoicePoint;
 
-/// Pops one of a choice's two strings, and the tags that were pushed while it was being made, last first.
-Value Machine::pop_choice_text(std::vector<Value>& tags) {
+/// Pops one of a choice's two strings, and the tags that were pushed while it was being made.
+[[gnu::always_inline]] inline Value Machine::pop_choice_text() {
   Value text = operands_.pop();
   if (!text.is_string()) throw Fault{"a choice's text is not a string; compile the story again"};
-  while (!operands_.empty() && operands_.top().is(Type::Tag)) tags.push_back(Value::string(operands_.pop().text()));
+  while (!operands_.empty() && operands_.back().is(Type::Tag)) choice_tags_.push_back(operands_.pop().untagged());
   return text;
 }
 
-void Machine::offer(std::uint32_t site_index) {
-  const story::ChoiceSite& site = program_->choices[site_index];
+Value Machine::take_choice_tags() {
+  boost::container::small_vector<Entries::Entry, 4> entries;
+  for (; !choice_tags_.empty(); choice_tags_.pop_back()) {
+    extra_output_ += choice_tags_.back().text().size();
+    entries.push_back({{}, std::move(choice_tags_.back())});
+  }
+  return make_collection(Type::Array, Entries({entries.data(), entries.size()}));
+}
+
+void Machine::offer(const story::Instruction& instruction) {
+  const story::ChoiceSite& site = program_->choices[instruction.a];
   const auto has = [&](ChoicePoint::Flag flag) { return (site.flags & flag) != 0; };
   const bool holds = !has(ChoicePoint::Condition) || is_truthy(operands_.pop());
-  std::vector<Value> tags;
-  Value text = has(ChoicePoint::ChoiceOnlyText) ? pop_choice_text(tags) : Value::literal("");
-  const Value start = has(ChoicePoint::StartText) ? pop_choice_text(tags) : Value::literal("");
+  choice_tags_.clear();
+  Value text = has(ChoicePoint::ChoiceOnlyText) ? pop_choice_text() : Value::literal("");
+  Value start = has(ChoicePoint::StartText) ? pop_choice_text() : Value::literal("");
   if (!holds || (site.visits != none && view_.counter(site.visits) > 0)) return;
 
-  if (text.text().empty()) {
-    text = start;
-  } else if (!start.text().empty()) {
-    text = Value::string(start.text(), text.text());
-  }
+  if (!start.text().empty()) text = text.text().empty() ? std::move(start) : Value::string(start.text(), text.text());
+  SharedStack stack = stack_.freeze();
+  const bool shares_stack = !choices_.empty() && choices_.back().stack == stack;
+  extra_output_ +=
+      sizeof(PendingChoice) + text.text().size() + (shares_stack ? 0 : values_in(stack) * sizeof(Temporary));
   PendingChoice& choice = choices_.emplace_back();
-  choice.site = site_index;
+  choice.site = instruction.a;
+  choice.detour = instruction.b;
   choice.fallback = has(ChoicePoint::Fallback);
   choice.text = std::move(text);
-  choice.stack = stack_.freeze();
-  if (!tags.empty()) {
-    std::vector<Entries::Entry> entries;
-    for (auto tag = tags.rbegin(); tag != tags.rend(); ++tag) {
-      extra_output_ += tag->text().size();
-      entries.push_back({{}, std::move(*tag)});
-    }
-    choice.tags = make_collection(Type::Array, Entries(entries));
-  }
-  const bool shares_stack = choices_.size() > 1 && choices_[choices_.size() - 2].stack == choice.stack;
-  extra_output_ +=
-      sizeof choice + choice.text.text().size() + (shares_stack ? 0 : values_in(choice.stack) * sizeof(Temporary));
+  choice.stack = std::move(stack);
+  if (!choice_tags_.empty()) choice.tags = take_choice_tags();
   check_output(0);
 }
 
@@ -63,12 +63,12 @@ Machine::Halt Machine::choose(std::uint32_t index) {
   return review(index);
 }
 
-Machine::Halt Machine::take(PendingChoice choice, bool new_turn) {
+Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
   if (new_turn) begin_turn();
   stack_.thaw(choice.stack);
-  choices_.clear();
+  next_ = choice.detour != none ? choice.detour : program_->choices[choice.site].target;
+  choices_.clear();  // `choice` may be one of these.
   reviewing_ = none;
-  next_ = program_->choices[choice.site].target;
   return {};
 }
 
@@ -97,7 +97,7 @@ Machine::Halt Machine::reviewed(std::optional<bool> holds) {
   if (refused_ || request_.kind != Request::Kind::Choose) return review_from(reviewing_ + 1);
   if (!choice.withdrawn) {
     awaited_.clear();
-    return take(std::move(choice), true);
+    return take(choice, true);
   }
   refused_ = true;
   return review_from(0);
@@ -110,7 +110,7 @@ Machine::Halt Machine::conclude_review() {
   woke_ = true;
   awaited_.clear();
   if (std::ranges::any_of(choices_, &PendingChoice::shown)) return finish(Status::Choosing);
-  return take(std::move(*standing), false);
+  return take(*standing, false);
 }
 
 }  // namespace troupe::vm

@@ -90,7 +90,7 @@ Machine::Halt Machine::fall_off() {
 Machine::Halt Machine::out_of_content() {
   if (request_.kind == Request::Kind::Call || checking_condition()) return end_flow();
   if (std::ranges::any_of(choices_, &PendingChoice::shown)) return finish(Status::Choosing);
-  if (!choices_.empty()) return take(std::move(choices_.front()), false);
+  if (!choices_.empty()) return take(choices_.front(), false);
   if (done_at_line_ != none && lines_ <= done_at_line_) return finish(Status::Ended);
   switch (stack_.top().kind) {
   case Frame::Kind::Tunnel: throw Fault{"the tunnel ran out of content; end it with '->->'"};

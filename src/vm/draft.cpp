@@ -1,45 +1,37 @@
 #include "vm/draft.hpp"
 
 namespace troupe::vm {
-namespace {
 
-constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-}  // namespace
-
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::string collapsed(std::string_view text) {
-  std::string clean(text.size(), ' ');
-  char* const first = clean.data();
+std::string_view Draft::tidied(std::string_view part) {
+  part = trimmed(part);
+  if (!level.untidy || part.empty()) return part;
+  char* const first = text.data() + (part.data() - text.data());
   char* out = first;
   bool gap = false;
-  for (const char c : text) {
+  for (const char c : part) {
     if (is_blank(c)) {
       gap = true;
       continue;
     }
-    if (gap && c != '\n' && out != first && out[-1] != '\n') ++out;
+    if (gap && c != '\n' && out[-1] != '\n') *out++ = ' ';
     *out++ = c;
     gap = false;
   }
-  clean.erase(static_cast<std::size_t>(out - first));
-  return clean;
+  return {first, out};
 }
 
 void Draft::add_space(std::string_view piece) {
   if (piece.empty()) return;
-  // White space after a pending newline starts the next line, where it is trimmed anyway.
-  level.untidy |= piece != " " || (level.newline == none && !text.empty() && text.back() == ' ');
-  text += piece;
+  if (!outer.empty()) {
+    level.untidy |= piece != " " || text.ends_with(' ');
+    text += piece;
+  } else if (!text.ends_with(' ')) {
+    *text.extend(1) = ' ';
+  }
 }
 
 void Draft::truncate(std::uint32_t size) {
-  if (size < text.size()) text.erase(size);
+  if (size < text.size()) text.truncate(size);
   if (level.newline >= size) level.newline = none;
 }
 
@@ -60,7 +52,7 @@ void Draft::begin_tag() {
 }
 
 void Draft::end_capture() {
-  text.erase(level.start);
+  text.truncate(level.start);
   level = outer.back();
   outer.pop_back();
 }
@@ -68,21 +60,20 @@ void Draft::end_capture() {
 void Draft::end_line_tag() {
   const bool glued = level.glue != Glue::None;
   const bool has_text = !captured().empty();
-  if (has_text) tags.add(Transcript::Kind::Tag, collapsed(captured()));
+  if (has_text) tags.add(Transcript::Kind::Tag, tidied(captured()));
   end_capture();
   level.solid_end = size();
   level.tagged |= has_text;
   if (glued) level.glue = Glue::Stuck;
 }
 
-std::string_view Draft::line_text() const { return trimmed(std::string_view(text).substr(0, level.newline)); }
+std::string_view Draft::line_text() const { return trimmed(text.view().substr(0, level.newline)); }
 
 bool Draft::close_line(Transcript& transcript) {
   const std::string_view line = line_text();
   const bool delivered = !line.empty() || !tags.empty();
   if (!tags.empty()) transcript.add(tags);
-  if (delivered && level.untidy) transcript.add(Transcript::Kind::Line, collapsed(line));
-  if (delivered && !level.untidy) transcript.add(Transcript::Kind::Line, line);
+  if (delivered) transcript.add(Transcript::Kind::Line, tidied(line));
   clear();
   return delivered;
 }
@@ -91,19 +82,12 @@ std::uint32_t Draft::flush(Transcript& transcript) {
   if (outer.empty()) return close_line(transcript) ? 1 : 0;
   while (level.is_tag) end_line_tag();
   if (!outer.empty()) level = outer.front();
-  const std::string rest = level.newline == none ? "" : text.substr(level.newline + 1);
+  const std::string rest(level.newline == none ? "" : text.view().substr(level.newline + 1));
   level.untidy = true;
   std::uint32_t lines = close_line(transcript) ? 1 : 0;
   text = rest;
   level.untidy = true;
   return lines + (close_line(transcript) ? 1 : 0);
-}
-
-void Draft::clear() {
-  text.clear();
-  tags.clear();
-  outer.clear();
-  level = {};
 }
 
 }  // namespace troupe::vm

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "story/outline.hpp"
+#include "vm/text_buffer.hpp"
 #include "vm/transcript.hpp"
 
 namespace troupe::vm {
@@ -48,8 +49,13 @@ public:
   [[nodiscard]] bool empty() const { return text.empty() && tags.empty() && outer.empty() && level.glue == Glue::None; }
 
   /// Close a pending line first.
-  void add_solid(std::string_view piece, bool tidy) {
-    level.untidy |= !tidy || level.newline != none || (piece.front() == ' ' && !text.empty() && text.back() == ' ');
+  [[gnu::always_inline]] void add_solid(std::string_view piece, bool tidy) {
+    if (piece.front() == ' ' && text.ends_with(' ')) {
+      // Only a string shows its white space as it was written.
+      if (outer.empty()) piece.remove_prefix(1);
+      level.untidy |= !outer.empty();
+    }
+    level.untidy |= !tidy || level.newline != none;
     text += piece;
     level.solid_end = size();
     level.newline = none;
@@ -59,10 +65,10 @@ public:
   void add_space(std::string_view piece);
 
   /// Returns whether it became the pending newline.
-  bool add_newline() {
+  [[gnu::always_inline]] bool add_newline() {
     if (level.glue != Glue::None || level.newline != none || (text.empty() && !level.tagged)) return false;
     level.newline = size();
-    text += '\n';
+    *text.extend(1) = '\n';
     return true;
   }
 
@@ -76,7 +82,10 @@ public:
   void begin_string(std::uint32_t call_depth);
   void begin_tag();
   /// The innermost capture's text, until `end_capture`.
-  [[nodiscard]] std::string_view captured() const { return std::string_view(text).substr(level.start); }
+  [[nodiscard]] std::string_view captured() const { return text.view().substr(level.start); }
+  /// A part of the innermost level's text, without blanks at the ends of its lines, and with one space for each
+  /// other run of them. This is done in place, so it is for text that is then dropped.
+  std::string_view tidied(std::string_view part);
   void end_capture();
   /// Ends a tag outside any string, and adds it to the line.
   void end_line_tag();
@@ -86,9 +95,14 @@ public:
   bool close_line(Transcript& transcript);
   /// Delivers everything, even what an unfinished string had captured.
   std::uint32_t flush(Transcript& transcript);
-  void clear();
+  void clear() {
+    text.clear();
+    tags.clear();
+    outer.clear();
+    level = {};
+  }
 
-  std::string text;
+  TextBuffer text;
   Transcript tags;
   Level level;
   std::vector<Level> outer;
@@ -98,10 +112,13 @@ private:
   void truncate(std::uint32_t size);
 };
 
-/// Without the spaces and tabs at either end.
-std::string_view trimmed(std::string_view text);
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
-/// Drops the spaces and tabs at each line's ends, and makes each other run of them one space.
-std::string collapsed(std::string_view text);
+/// Without the spaces and tabs at either end.
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 }  // namespace troupe::vm

@@ -74,7 +74,8 @@ bool Machine::may_write_world() {
          std::ranges::any_of(threads_,
                              [&](const Thread& thread) { return from(thread.resume_at) || in_stack(thread.stack); }) ||
          std::ranges::any_of(choices_, [&](const PendingChoice& choice) {
-           return choice.fallback && (from(program_->choices[choice.site].target) || in_stack(choice.stack));
+           return choice.fallback &&
+                  (from(choice.detour) || from(program_->choices[choice.site].target) || in_stack(choice.stack));
          });
 }
 
@@ -111,7 +112,9 @@ void Machine::end_condition() {
   checking_ = Checking::Nothing;
   view_.end_condition();
   while (draft_.outer.size() > condition_levels_) draft_.end_capture();
-  operands_.values().resize(condition_operands_);
+  operands_.truncate(condition_operands_);
+  // A condition that was given too few arguments has taken some of these.
+  while (operands_.size() < condition_operands_) operands_.push({});
   awaited_.insert(condition_reads_.begin(), condition_reads_.end());
 }
 

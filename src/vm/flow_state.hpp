@@ -18,6 +18,7 @@ struct PendingChoice {
   std::uint32_t site = none;  ///< In `Program::choices`.
   bool fallback = false;      ///< It is never shown, and is taken when no other choice stands.
   bool withdrawn = false;     ///< Its condition stopped holding after it was offered.
+  Address detour = none;      ///< Where picking it goes, if not to its site's target.
   Value text;                 ///< A string.
   Value tags;                 ///< An array of strings, or void.
   SharedStack stack;

@@ -18,18 +18,6 @@ void Machine::check_size(const Value& value) {
   }
 }
 
-void Machine::call(Frame::Kind kind, Address return_to) {
-  if (stack_.depth() + threads_.size() > rules_->limits.call_depth) [[unlikely]]
-    throw_too_deep();
-  stack_.push(kind, return_to, kind == Frame::Kind::Function ? draft_.size() : none);
-}
-
-Address Machine::leave_function() {
-  const std::uint32_t start = stack_.top().text_start;
-  draft_.trim_back_to(start == none ? 0 : start);
-  return stack_.pop();
-}
-
 bool Machine::visit(story::ContainerId container) {
   const story::ContainerCode& counters = program_->containers[container];
   // Checking a condition leaves no trace, so a function that it calls counts no visit.
@@ -263,7 +251,7 @@ Stop Machine::interpret() {
     case Op::Thread: fork(instruction.a); break;
     case Op::Choice:
       if (checking_ == Checking::Choice) TROUPE_CONTROL(reviewed(is_truthy(operands_.pop())))
-      offer(instruction.a);
+      offer(instruction);
       break;
     case Op::External: TROUPE_CONTROL(call_external(instruction))
     case Op::Done: TROUPE_CONTROL(end_thread())

@@ -25,7 +25,7 @@ void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
 
 void Machine::reset() {
   next_ = none;
-  operands_.values().clear();
+  operands_.truncate(0);
   threads_.clear();
   choices_.clear();
   draft_.clear();
@@ -87,7 +87,7 @@ Machine::Halt Machine::start() {
   case Request::Kind::Call:
     stack_.clear();
     stack_.top().kind = Frame::Kind::HostCall;
-    operands_.values() = request_.values;
+    operands_.assign(request_.values);
     next_ = program_->address({request_.target, none});
     return {};
   case Request::Kind::Watch:
@@ -126,7 +126,7 @@ Machine::Halt Machine::enter(story::ContainerId knot, std::span<const Value> arg
   begin_turn();
   for (const story::ContainerId id : visited) visit(id);
   stack_.clear();
-  operands_.values().assign(arguments.begin(), arguments.end());
+  operands_.assign(arguments);
   next_ = program_->address({knot, none});
   return {};
 }
@@ -151,7 +151,7 @@ void Machine::resume(const Position& position) {
   next_ = position.next;
   stack_.thaw(position.stack);
   threads_ = position.threads;
-  operands_.values() = position.operands;
+  operands_.assign(position.operands);
   if (!position.draft.empty()) draft_ = position.draft;
   choices_ = flow_->choices;
   thread_values_ = 0;
@@ -163,7 +163,7 @@ void Machine::capture(Position& position) {
   position.next = next_;
   position.stack = stack_.freeze();
   position.threads = threads_;
-  position.operands = operands_.values();
+  position.operands.assign(operands_.begin(), operands_.end());
 }
 
 void Machine::save(Checkpoint& checkpoint) {
@@ -262,7 +262,7 @@ std::string Machine::where() const {
   constexpr std::size_t most_frames = 12;
   if (next_ == none) return {};
   std::string trace = "\n  at " + program_->describe(program_->origin(next_));
-  const std::vector<Frame>& frames = stack_.frames();
+  const std::span<const Frame> frames = stack_.frames();
   for (std::size_t depth = frames.size() - 1; depth > 0; --depth) {
     if (frames.size() - depth > most_frames) return trace + fmt::format("\n  and {} more calls", depth);
     if (frames[depth].return_to != none)

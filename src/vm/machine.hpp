@@ -133,8 +133,16 @@ private:
   void binary(const Value& right);
   void binary(story::Operator op, Value right);
   void unary(story::Operator op);
-  void call(Frame::Kind kind, Address return_to);
-  Address leave_function();
+  [[gnu::always_inline]] void call(Frame::Kind kind, Address return_to) {
+    if (stack_.depth() + threads_.size() > rules_->limits.call_depth) [[unlikely]]
+      throw_too_deep();
+    stack_.push(kind, return_to, kind == Frame::Kind::Function ? draft_.size() : none);
+  }
+  [[gnu::always_inline]] Address leave_function() {
+    const std::uint32_t start = stack_.top().text_start;
+    draft_.trim_back_to(start == none ? 0 : start);
+    return stack_.pop();
+  }
   bool visit(story::ContainerId container);
   bool assign_global(std::uint32_t global);
   bool assign_temporary(const story::Instruction& instruction);
@@ -147,16 +155,27 @@ private:
   // text.cpp. Those that return a bool give false when the line that they close ends the step.
   bool close_pending_line();
   void print_solid(std::string_view text, bool tidy);
-  void print_newline(Address next);
+  [[gnu::always_inline]] void print_newline(Address next) {
+    if (!in_silent_function() && draft_.add_newline() && request_.pace == Pace::Line) mark_newline(next);
+  }
+  void mark_newline(Address next);
   bool print(std::string_view text, Address next);
   bool print_value(Address next);
-  [[nodiscard]] bool in_silent_function();
+  /// Until a function prints something solid, its newlines are dropped. A string that it opens is exempt.
+  [[nodiscard, gnu::always_inline]] bool in_silent_function() {
+    return stack_.top().text_start != none && stack_.depth() > draft_.level.string_depth;
+  }
   void begin_string();
   bool add_whole_tag(std::string_view text);
   bool begin_tag();
   void end_tag();
   void end_string();
-  void check_output(std::size_t more);
+  [[gnu::always_inline]] void check_output(std::size_t more) {
+    if (transcript_.bytes() + draft_.size() + draft_.tags.bytes() + extra_output_ + more > rules_->limits.output_bytes)
+        [[unlikely]]
+      throw_too_much_output();
+  }
+  [[noreturn]] void throw_too_much_output() const;
 
   // control.cpp: tunnels, threads and ends.
   void go_indirect(const story::Instruction& instruction);
@@ -170,10 +189,11 @@ private:
   Halt out_of_content();
 
   // choices.cpp
-  void offer(std::uint32_t site_index);
-  Value pop_choice_text(std::vector<Value>& tags);
+  void offer(const story::Instruction& instruction);
+  Value pop_choice_text();
+  Value take_choice_tags();
   Halt choose(std::uint32_t index);
-  Halt take(PendingChoice choice, bool new_turn);
+  Halt take(const PendingChoice& choice, bool new_turn);
   Halt review_from(std::uint32_t index);
   Halt review(std::uint32_t index);
   Halt reviewed(std::optional<bool> holds);
@@ -252,6 +272,7 @@ private:
   std::uint64_t jumps_at_action_ = 0;
   bool acted_ = false;
   std::string scratch_;
+  std::vector<Value> choice_tags_;  // Of the choice being offered, last first.
 };
 
 }  // namespace troupe::vm

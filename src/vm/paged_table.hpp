@@ -8,6 +8,7 @@
 
 #include "story/outline.hpp"
 #include "vm/prefetch.hpp"
+#include "vm/stack.hpp"
 
 namespace troupe::vm {
 
@@ -28,40 +29,41 @@ public:
     std::uint32_t mark() { return mark_ = static_cast<std::uint32_t>(pages_.size()); }
     [[nodiscard]] bool empty() const { return pages_.empty(); }
     void clear() {
-      pages_.clear();
+      pages_.truncate(0);
       mark_ = 0;
     }
 
   private:
     friend PagedTable;
-    std::vector<Page> pages_;
+    Stack<Page> pages_;
     std::uint32_t mark_ = 0;
   };
 
   /// Null if the cell's page was never written.
-  [[nodiscard]] const T* find(std::uint32_t cell) const {
+  [[nodiscard, gnu::always_inline]] const T* find(std::uint32_t cell) const {
     const std::uint32_t number = cell / PageSize;
     if (number >= directory_.size() || directory_[number] == 0) return nullptr;
     return &pages_[directory_[number] - 1].cells[cell % PageSize];
   }
 
   /// The cell, to write to. A new page starts as `defaults`, or as zeros past their end.
-  T& edit(std::uint32_t cell, std::span<const T> defaults, Journal* journal = nullptr) {
+  [[gnu::always_inline]] T& edit(std::uint32_t cell, std::span<const T> defaults, Journal* journal = nullptr) {
     const std::uint32_t number = cell / PageSize;
     if (find(cell) == nullptr) add_page(number, defaults);
     Page& page = pages_[directory_[number] - 1];
     if (journal != nullptr && !is_journalled(page, *journal)) {
       page.journalled_at = static_cast<std::uint32_t>(journal->pages_.size());
-      journal->pages_.push_back(page);
+      journal->pages_.push(page);
     }
     return page.cells[cell % PageSize];
   }
 
   /// Takes back every write since `mark`.
   void undo(Journal& journal, std::uint32_t mark) {
-    for (; journal.pages_.size() > mark; journal.pages_.pop_back()) {
-      Page& old = journal.pages_.back();
-      pages_[directory_[old.number] - 1] = std::move(old);
+    while (journal.pages_.size() > mark) {
+      Page old = journal.pages_.pop();
+      Page& page = pages_[directory_[old.number] - 1];
+      page = std::move(old);
     }
     journal.mark_ = mark;
   }
@@ -89,7 +91,7 @@ public:
   }
 
 private:
-  static bool is_journalled(const Page& page, const Journal& journal) {
+  [[gnu::always_inline]] static bool is_journalled(const Page& page, const Journal& journal) {
     return page.journalled_at >= journal.mark_ && page.journalled_at < journal.pages_.size() &&
            journal.pages_[page.journalled_at].number == page.number;
   }

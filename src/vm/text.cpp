@@ -5,13 +5,10 @@
 
 namespace troupe::vm {
 
-void Machine::check_output(std::size_t more) {
-  if (transcript_.bytes() + draft_.size() + draft_.tags.bytes() + extra_output_ + more > rules_->limits.output_bytes)
-      [[unlikely]] {
-    throw Fault{
-        fmt::format("the step printed more than {} bytes; look for an endless loop, or raise Limits::output_bytes",
-                    rules_->limits.output_bytes)};
-  }
+void Machine::throw_too_much_output() const {
+  throw Fault{
+      fmt::format("the step printed more than {} bytes; look for an endless loop, or raise Limits::output_bytes",
+                  rules_->limits.output_bytes)};
 }
 
 bool Machine::close_pending_line() {
@@ -25,21 +22,16 @@ bool Machine::close_pending_line() {
   return false;
 }
 
-/// Until a function prints something solid, its newlines are dropped. A string that it opens is exempt.
-bool Machine::in_silent_function() {
-  return stack_.top().text_start != none && stack_.depth() > draft_.level.string_depth;
-}
-
 void Machine::print_solid(std::string_view text, bool tidy) {
   check_output(text.size());
   draft_.add_solid(text, tidy);
   if (!in_silent_function()) return;
-  std::vector<Frame>& frames = stack_.frames();
+  const std::span<Frame> frames = stack_.frames();
   for (auto frame = frames.rbegin(); frame->text_start != none; ++frame) frame->text_start = none;
 }
 
-void Machine::print_newline(Address next) {
-  if (in_silent_function() || !draft_.add_newline() || request_.pace == Pace::Turn || !draft_.line_pending()) return;
+void Machine::mark_newline(Address next) {
+  if (!draft_.line_pending()) return;
   save(last_newline_);
   last_newline_.position.next = next;
 }
@@ -103,7 +95,7 @@ bool Machine::begin_tag() {
 void Machine::end_tag() {
   if (!draft_.level.is_tag) return;
   if (!draft_.in_string()) return draft_.end_line_tag();
-  operands_.push(Value::string(collapsed(draft_.captured()), {}, Type::Tag));
+  operands_.push(Value::string(draft_.tidied(draft_.captured()), {}, Type::Tag));
   draft_.end_capture();
 }
 

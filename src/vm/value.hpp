@@ -63,17 +63,17 @@ struct Token {
 class Value {
 public:
   Value() = default;
-  Value(const Value& other) : head_(other.head_), body_(other.body_) {
+  [[gnu::always_inline]] Value(const Value& other) : head_(other.head_), body_(other.body_) {
     if (owns_object()) [[unlikely]]
       object<Object>().references.fetch_add(1, std::memory_order_relaxed);
   }
-  Value(Value&& other) noexcept : head_(std::exchange(other.head_, 0)), body_(other.body_) {}
-  Value& operator=(Value other) noexcept {
+  [[gnu::always_inline]] Value(Value&& other) noexcept : head_(std::exchange(other.head_, 0)), body_(other.body_) {}
+  [[gnu::always_inline]] Value& operator=(Value other) noexcept {
     std::swap(head_, other.head_);
     std::swap(body_, other.body_);
     return *this;
   }
-  ~Value() {
+  [[gnu::always_inline]] ~Value() {
     if (owns_object()) [[unlikely]]
       release(&object<Object>());
   }
@@ -96,13 +96,13 @@ public:
   /// Takes over the object's first reference.
   static Value adopt(Type type, const Object* object) { return {type, 0, std::bit_cast<std::uint64_t>(object)}; }
 
-  [[nodiscard]] Type type() const { return static_cast<Type>(head_); }
-  [[nodiscard]] bool is(Type wanted) const { return type() == wanted; }
+  [[nodiscard, gnu::always_inline]] Type type() const { return static_cast<Type>(head_); }
+  [[nodiscard, gnu::always_inline]] bool is(Type wanted) const { return type() == wanted; }
   /// Ink does arithmetic on a bool as on 0 or 1.
-  [[nodiscard]] bool is_integral() const { return is(Type::Int) || is(Type::Bool); }
+  [[nodiscard, gnu::always_inline]] bool is_integral() const { return is(Type::Int) || is(Type::Bool); }
   [[nodiscard]] bool is_number() const { return is_integral() || is(Type::Float); }
   [[nodiscard]] bool is_string() const { return is(Type::Literal) || is(Type::String); }
-  [[nodiscard]] bool is_list() const { return is(Type::SmallList) || is(Type::List); }
+  [[nodiscard, gnu::always_inline]] bool is_list() const { return is(Type::SmallList) || is(Type::List); }
   /// An array, map, record or closure.
   [[nodiscard]] bool is_collection() const { return type() >= Type::Array; }
 
@@ -123,6 +123,12 @@ public:
     return static_cast<const T&>(*std::bit_cast<const Object*>(body_));
   }
 
+  /// A tag's text, as a string.
+  [[nodiscard]] Value untagged() && {
+    head_ = static_cast<std::uint64_t>(Type::String);
+    return std::move(*this);
+  }
+
   /// The same bits. Identical values are equal; equal ones need not be identical.
   [[nodiscard]] bool identical(const Value& other) const { return head_ == other.head_ && body_ == other.body_; }
 
@@ -131,7 +137,7 @@ private:
       : head_(static_cast<std::uint64_t>(type) | (std::uint64_t{part} << 32)), body_(body) {}
 
   [[nodiscard]] std::uint32_t part() const { return static_cast<std::uint32_t>(head_ >> 32); }
-  [[nodiscard]] bool owns_object() const { return type() >= Type::String; }
+  [[nodiscard, gnu::always_inline]] bool owns_object() const { return type() >= Type::String; }
   static void release(const Object* object);
 
   std::uint64_t head_ = 0;

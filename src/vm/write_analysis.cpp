@@ -39,7 +39,7 @@ void for_each_successor(const Rules& rules, Address address, const auto& edge) {
   if (takes_address(op)) edge(instruction.a);
   if (op == Op::External && rules.links[instruction.a] == Link::Fallback && instruction.b != none) edge(instruction.b);
   if (op == Op::Choice && (program.choices[instruction.a].flags & story::ChoicePoint::Fallback) != 0) {
-    edge(program.choices[instruction.a].target);
+    edge(instruction.b != none ? instruction.b : program.choices[instruction.a].target);
   }
   const bool ends = op == Op::Jump || op == Op::Return || op == Op::TunnelReturn || op == Op::TextReturn ||
                     op == Op::Done || op == Op::End || op == Op::FallOff;

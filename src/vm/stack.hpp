@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace troupe::vm {
+
+/// A stack whose push and pop are a few inline instructions, which `std::vector`'s are not.
+/// A `T` that is default-made or moved from must own nothing: the spare slots hold those.
+template <class T>
+class Stack {
+public:
+  Stack() { grow(); }
+  Stack(Stack&&) noexcept = default;
+  Stack& operator=(Stack&&) noexcept = default;
+
+  [[nodiscard, gnu::always_inline]] T* begin() const { return bottom_; }
+  [[nodiscard, gnu::always_inline]] T* end() const { return top_; }
+  [[nodiscard, gnu::always_inline]] bool empty() const { return top_ == bottom_; }
+  [[nodiscard, gnu::always_inline]] std::size_t size() const { return static_cast<std::size_t>(top_ - bottom_); }
+  [[nodiscard, gnu::always_inline]] T& back() const { return top_[-1]; }
+  [[nodiscard, gnu::always_inline]] T& operator[](std::size_t index) const { return bottom_[index]; }
+
+  [[gnu::always_inline]] void push(T item) {
+    if (top_ == limit_) [[unlikely]]
+      grow();
+    ::new (top_++) T(std::move(item));
+  }
+
+  [[gnu::always_inline]] T pop() { return std::move(*--top_); }
+
+  /// Pops until there are at most `count` left.
+  [[gnu::always_inline]] void truncate(std::size_t count) {
+    if (size() <= count) return;
+    if constexpr (std::is_trivially_destructible_v<T>) top_ = bottom_ + count;
+    for (const T* last = bottom_ + count; top_ != last;) pop();
+  }
+
+  void assign(std::span<const T> items) {
+    truncate(0);
+    for (const T& item : items) push(item);
+  }
+
+private:
+  [[gnu::cold, gnu::noinline]] void grow() {
+    const std::size_t count = size();
+    slots_.resize(2 * count + 8);
+    bottom_ = slots_.data();
+    top_ = bottom_ + count;
+    limit_ = bottom_ + slots_.size();
+  }
+
+  T* bottom_ = nullptr;
+  T* top_ = nullptr;
+  T* limit_ = nullptr;
+  std::vector<T> slots_;
+};
+
+}  // namespace troupe::vm
