@@ -7,6 +7,7 @@
 namespace troupe::detail {
 
 void DirectRoots::report(RootChange change, bool collect) {
+  if (change.empty() && !collect) return;
   const std::scoped_lock lock(mutex_);
   if (!change.gained.empty()) note_root();
   ledger_.apply(change);
@@ -71,19 +72,23 @@ void DirectCore::run(FlowRecord& flow, const Order& order, Pace pace) {
   machine_.begin(setup.rules, flow.state, flow.request_for(setup, order, pace));
   machine_.take_world(world, false);
   recheck.reset();
-  const Caller caller{setup, flow, machine_, holder(), now()};
+  // Most steps call no binding, and so need not read the clock.
+  std::optional<Caller> lazy_caller;
+  const auto caller = [&]() -> const Caller& {
+    return lazy_caller ? *lazy_caller : lazy_caller.emplace(Caller{setup, flow, machine_, holder(), now()});
+  };
   for (vm::Stop stop = machine_.run(); stop != vm::Stop::Finished; stop = machine_.run()) {
     if (stop != vm::Stop::Calling) continue;
     const std::uint32_t registry = registry_for(setup, machine_);
-    const std::optional<Time> changes_at = serve_call(caller, registry < stores.size() ? &stores[registry] : nullptr);
+    const std::optional<Time> changes_at = serve_call(caller(), registry < stores.size() ? &stores[registry] : nullptr);
     if (changes_at) recheck = std::min(*changes_at, recheck.value_or(*changes_at));
   }
-  announce_calls(caller, nullptr);
+  if (!machine_.effects().empty() || machine_.status() == Status::Waiting) announce_calls(caller(), nullptr);
 
   changes_.clear();
   machine_.view().add_changes(Scope::World, changes_);
   world.commit(changes_, machine_.request().kind != vm::Request::Kind::Call);
-  if (roots) roots->report(RootChange::of(changes_), false);
+  if (roots && !changes_.empty()) roots->report(RootChange::of(changes_), false);
   if (!observers.empty()) machine_.view().add_changes(Scope::Local, changes_);
   machine_.commit(world.sequence);
   if (setup.plan->on_event) {

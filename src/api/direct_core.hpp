@@ -50,9 +50,7 @@ public:
     return {setup, flow != nullptr ? &flow->state.local : nullptr, world, holder()};
   }
   [[nodiscard]] vm::Holder* holder() const { return roots.get(); }
-  [[nodiscard]] Time now() const {
-    return setup.has_kinds() || !setup.plan->bindings.empty() ? std::chrono::steady_clock::now() - started_ : Time{};
-  }
+  [[nodiscard]] Time now() const { return std::chrono::steady_clock::now() - started_; }
 
   Setup setup;
   vm::WorldState world;

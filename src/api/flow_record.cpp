@@ -97,6 +97,15 @@ private:
   Status status_;
 };
 
+/// Has `emplace_back` build an aggregate in place, which saves moving its strings.
+template <class Make>
+struct Made {
+  Make make;
+  operator std::invoke_result_t<Make>() const { return make(); }
+};
+template <class Make>
+Made(Make) -> Made<Make>;
+
 void read_transcript(const vm::Transcript& transcript, Turn& turn) {
   using enum vm::Transcript::Kind;
   std::size_t lines = 0;
@@ -105,7 +114,10 @@ void read_transcript(const vm::Transcript& transcript, Turn& turn) {
   std::vector<std::string> tags;
   transcript.for_each([&](vm::Transcript::Kind kind, std::string_view text) {
     switch (kind) {
-    case Line: turn.lines.push_back({std::string(text), std::exchange(tags, {})}); break;
+    case Line:
+      turn.lines.emplace_back(Made{[&] { return troupe::Line{std::string(text), std::move(tags)}; }});
+      tags.clear();
+      break;
     case Tag: tags.emplace_back(text); break;
     case Warning: turn.warnings.emplace_back(text); break;
     case Error: turn.error = text; break;
@@ -201,7 +213,8 @@ Turn FlowRecord::last_turn(const Setup& setup, vm::Holder* holder) const {
     turn.choices.reserve(state.choices.size());
     for (const vm::PendingChoice& pending : state.choices) {
       if (!pending.shown()) continue;
-      turn.choices.push_back({std::string(vm::trimmed(pending.text.text())), {}, {turn.id, turn.choices.size()}});
+      const Pick pick{turn.id, turn.choices.size()};
+      turn.choices.emplace_back(Made{[&] { return Choice{std::string(vm::trimmed(pending.text.text())), {}, pick}; }});
       if (!pending.tags.is_collection()) continue;
       pending.tags.object<vm::Collection>().entries.for_each(
           [&](const auto& tag) { turn.choices.back().tags.emplace_back(tag.value.text()); });

@@ -30,6 +30,10 @@ private:
 }  // namespace
 
 RootChange RootChange::of(std::span<const vm::Change> changes) {
+  const auto may_move_tokens = [](const vm::Change& change) {
+    return change.before.may_hold_tokens() || change.after.may_hold_tokens();
+  };
+  if (std::ranges::none_of(changes, may_move_tokens)) return {};
   std::vector<Token> before;
   std::vector<Token> after;
   for (const vm::Change& change : changes) {
@@ -42,6 +46,7 @@ RootChange RootChange::of(std::span<const vm::Change> changes) {
 }
 
 RootChange RootChange::update(std::vector<Token>& held, std::vector<Token>& now) {
+  if (now == held) return {};
   std::ranges::sort(now);
   now.erase(std::unique(now.begin(), now.end()), now.end());
   RootChange change = difference(held, now);

@@ -47,24 +47,27 @@ public:
     return counter == none || can_write(counter_scopes_[counter]);
   }
 
-  const Value& variable(std::uint32_t global) {
+  [[gnu::always_inline]] const Value& variable(std::uint32_t global) {
     if (scopes_[global] == Scope::Local) return local_->variable(global, defaults_);
     return unwatched_world_ != nullptr ? unwatched_world_->variable(global, defaults_) : watched_variable(global);
   }
 
-  std::int32_t counter(std::uint32_t index) {
+  [[gnu::always_inline]] std::int32_t counter(std::uint32_t index) {
     return counter_scopes_[index] == Scope::Local ? local_->counter(index) : world_counter(index);
   }
 
   // The cell must be writable.
-  Value& edit_variable(std::uint32_t global) {
-    if (scopes_[global] == Scope::Local) return local_->variables.edit(global, defaults_, &local_journal_.variables);
-    return world_->state.variables.edit(global, defaults_, &world_journal_.variables);
+  [[gnu::always_inline]] Value& edit_variable(std::uint32_t global, const Value& new_value) {
+    const bool local = scopes_[global] == Scope::Local;
+    State::Variables& variables = (local ? *local_ : world_->state).variables;
+    if (new_value.may_hold_tokens()) variables.vetted = false;
+    return variables.edit(global, defaults_, &(local ? local_journal_ : world_journal_).variables);
   }
 
   std::int32_t& edit_counter(std::uint32_t index) {
-    if (counter_scopes_[index] == Scope::Local) return local_->counters.edit(index, {}, &local_journal_.counters);
-    return world_->state.counters.edit(index, {}, &world_journal_.counters);
+    const bool local = counter_scopes_[index] == Scope::Local;
+    return (local ? *local_ : world_->state)
+        .counters.edit(index, {}, &(local ? local_journal_ : world_journal_).counters);
   }
 
   /// The commit that the step sees, and the last one in which a flow changed any cell, or this cell.

@@ -81,7 +81,9 @@ struct FlowState {
   /// Appends every token that the flow keeps reachable.
   void add_tokens(std::vector<Token>& tokens) const {
     local.add_tokens(tokens);
-    for_each_held([&](const Value& value) { vm::add_tokens(value, tokens); });
+    for_each_held([&](const Value& value) {
+      if (value.may_hold_tokens()) vm::add_tokens(value, tokens);
+    });
   }
 
   /// Starts loading into the cache what the next step will need.

@@ -47,7 +47,8 @@ bool Machine::assign_global(std::uint32_t global) {
   Value value = operands_.pop();
   if (value.is(Type::Ref)) [[unlikely]]
     value = read_through(value);
-  store(rules_->script.lists, view_.edit_variable(global), std::move(value));
+  Value& variable = view_.edit_variable(global, value);
+  store(rules_->script.lists, variable, std::move(value));
   return true;
 }
 

@@ -51,6 +51,7 @@ public:
     const std::uint32_t number = cell / PageSize;
     if (find(cell) == nullptr) add_page(number, defaults);
     Page& page = pages_[directory_[number] - 1];
+    if (journal == nullptr) vetted = false;
     if (journal != nullptr && !is_journalled(page, *journal)) {
       page.journalled_at = static_cast<std::uint32_t>(journal->pages_.size());
       journal->pages_.push(page);
@@ -64,6 +65,7 @@ public:
       Page old = journal.pages_.pop();
       Page& page = pages_[directory_[old.number] - 1];
       page = std::move(old);
+      vetted = false;
     }
     journal.mark_ = mark;
   }
@@ -89,6 +91,10 @@ public:
     prefetch_all(directory_);
     prefetch_all(pages_);
   }
+
+  /// The owner's note that it need not look through the cells again. A writer with a journal clears it if it
+  /// must; any other change does so by itself.
+  mutable bool vetted = false;
 
 private:
   [[gnu::always_inline]] static bool is_journalled(const Page& page, const Journal& journal) {

@@ -32,7 +32,7 @@ struct State {
     Counters::Journal counters;
   };
 
-  [[nodiscard]] const Value& variable(std::uint32_t global, std::span<const Value> defaults) const {
+  [[nodiscard, gnu::always_inline]] const Value& variable(std::uint32_t global, std::span<const Value> defaults) const {
     const Value* stored = variables.find(global);
     return stored != nullptr ? *stored : defaults[global];
   }
@@ -47,8 +47,12 @@ struct State {
     counters.undo(journal.counters, mark.counters);
   }
 
+  /// Costs nothing while the variables are known to hold none.
   void add_tokens(std::vector<Token>& tokens) const {
+    if (variables.vetted) return;
+    const std::size_t before = tokens.size();
     variables.for_each([&](std::uint32_t, const Value& value) { vm::add_tokens(value, tokens); });
+    variables.vetted = tokens.size() == before;
   }
 
   Variables variables;

@@ -106,6 +106,8 @@ public:
   /// An array, map, record or closure.
   [[nodiscard]] bool is_collection() const { return type() >= Type::Array; }
 
+  [[nodiscard]] bool may_hold_tokens() const { return is(Type::Handle) || is_collection(); }
+
   [[nodiscard]] std::int32_t as_int() const { return static_cast<std::int32_t>(body_); }
   [[nodiscard]] float as_float() const { return std::bit_cast<float>(static_cast<std::uint32_t>(body_)); }
   /// For a string or a tag.
