@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "vm/collections.hpp"
 #include "vm/machine.hpp"
 #include "vm/operators.hpp"
 
@@ -8,11 +9,8 @@ namespace troupe::vm {
 using story::Instruction;
 using story::Op;
 
-void Machine::check_size(const Value& value) {
-  if (value.is(Type::List)) charge(value.object<ListObject>().items.size() * 16);
-  if (!value.is(Type::String)) return;
-  charge(value.text().size());
-  if (value.text().size() > rules_->limits.string_bytes) {
+void Machine::check_string(std::string_view text) const {
+  if (text.size() > rules_->limits.string_bytes) {
     throw Fault{
         fmt::format("a string is longer than {} bytes; raise Limits::string_bytes", rules_->limits.string_bytes)};
   }
@@ -35,6 +33,13 @@ bool Machine::visit(story::ContainerId container) {
 }
 
 namespace {
+
+/// About how many bytes an operator may have to go through.
+std::size_t bulk(const Value& value) {
+  if (value.is_string()) return value.text().size();
+  if (value.is_collection()) return value.object<Collection>().entries.weight() * 64;
+  return value.is(Type::List) ? value.object<ListObject>().items.size() * 8 : 0;
+}
 
 [[gnu::always_inline]] inline void store(const Lists& lists, Value& variable, Value value) {
   variable = value.is_list() ? lists.assigned_over(variable, std::move(value)) : std::move(value);
@@ -122,12 +127,20 @@ template <Operator op>
 
 void Machine::binary(Operator op, Value right) {  // NOLINT(performance-unnecessary-value-param): keeps it in registers
   Value& left = operands_.top();
-  if (left.is(Type::String)) charge(left.text().size());
-  left = apply(rules_->script, op, left, right);
-  check_size(left);
+  Value result = apply(rules_->script, op, left, right);
+  const bool grew_in_place =
+      left.is(Type::String) && result.is(Type::String) && result.text().data() == left.text().data();
+  const bool only_types_compared = left.is_collection() != right.is_collection() && !result.is_string();
+  if (!only_types_compared) charge(bulk(right) + (grew_in_place ? 0 : bulk(left)));
+  left = std::move(result);
+  if (left.is(Type::String)) check_string(left.text());
 }
 
-void Machine::unary(Operator op) { operands_.top() = apply(rules_->script, op, operands_.top()); }
+void Machine::unary(Operator op) {
+  Value& operand = operands_.top();
+  if (operand.is(Type::List)) charge(bulk(operand));
+  operand = apply(rules_->script, op, operand);
+}
 
 // `next_` is the running instruction whenever a helper is called, so that it can report a fault there,
 // run it again after a stop, or change it to jump.
@@ -167,7 +180,7 @@ Stop Machine::interpret() {
     case Op::Newline:
       if (draft_.level.newline == none) print_newline(at);
       break;
-    case Op::Glue: draft_.add_glue(); break;
+    case Op::Glue: add_glue(); break;
     case Op::Output:
       if (!print_value(at)) return Stop::Finished;
       break;

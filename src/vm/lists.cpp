@@ -21,7 +21,13 @@ std::uint64_t mask_in(const Value& list, std::uint32_t window) {
 
 }  // namespace
 
-Lists::Lists(const story::Program& program) : table_(program.lists), drawn_from_(program.draws_from_lists) {}
+Lists::Lists(const story::Program& program) : table_(program.lists), drawn_from_(program.draws_from_lists) {
+  for (ListId id = 0; id < table_.list_count(); ++id) {
+    Items every(table_.list(id).size);
+    std::iota(every.begin(), every.end(), table_.list(id).first);
+    whole_lists_.push_back(make(every));
+  }
+}
 
 bool Lists::order_matters(std::uint32_t window) const {
   return drawn_from_ || !table_.list(table_.list_of_window(window)).ascending;
@@ -51,6 +57,39 @@ Value Lists::make(const Items& items, const Origins& origins) const {
   return Value::adopt(Type::List, large.release());
 }
 
+/// Adds or removes one item by copying the rest whole, or gives void if that could change which windows it spans.
+Value Lists::toggled(const ListObject& list, ItemId item) {
+  const std::uint32_t index = item / 64 - list.first_window;
+  if (index >= list.masks.size() || list.masks.size() == 1 || list.masks[index] == bit_of(item)) return {};
+  auto changed = std::make_unique<ListObject>();
+  changed->first_window = list.first_window;
+  changed->masks = list.masks;
+  changed->masks[index] ^= bit_of(item);
+  changed->items.reserve(list.items.size() + 1);
+  changed->items = list.items;
+  if ((list.masks[index] & bit_of(item)) == 0) {
+    changed->items.push_back(item);
+  } else {
+    changed->items.erase(std::ranges::find(changed->items, item));
+  }
+  return Value::adopt(Type::List, changed.release());
+}
+
+/// The one `LIST` that a list's items or origins are from, or `none`.
+ListId Lists::sole_origin(const Value& list) const {
+  if (list.is(Type::SmallList)) return list.window() == none ? none : table_.list_of_window(list.window());
+  const auto& large = list.object<ListObject>();
+  if (large.masks.empty()) return none;
+  const ListId first = table_.list_of_window(large.first_window);
+  return first == table_.list_of_window(large.last_window()) ? first : none;
+}
+
+/// Whether the order of a list's bits is the order of its values.
+bool Lists::ascends(const Value& list) const {
+  const ListId origin = sole_origin(list);
+  return origin != none && table_.list(origin).ascending;
+}
+
 std::uint32_t Lists::count(const Value& list) {
   return static_cast<std::uint32_t>(list.is(Type::SmallList) ? std::popcount(list.bits())
                                                              : list.object<ListObject>().items.size());
@@ -67,8 +106,8 @@ Items Lists::items(const Value& list) {
 }
 
 Origins Lists::origins(const Value& list) const {
-  if (list.is(Type::SmallList))
-    return list.window() == none ? Origins{} : Origins{table_.list_of_window(list.window())};
+  if (const ListId origin = sole_origin(list); origin != none) return {origin};
+  if (list.is(Type::SmallList)) return {};
   const auto& large = list.object<ListObject>();
   Origins found = large.origins;
   for (const ItemId item : large.items) {
@@ -80,7 +119,7 @@ Origins Lists::origins(const Value& list) const {
 
 Items Lists::sorted(const Value& list) const {
   Items all = items(list);
-  if (all.size() < 2 || (list.is(Type::SmallList) && ascends(list))) return all;
+  if (all.size() < 2 || (ascends(list) && std::ranges::is_sorted(all))) return all;
   // The reference compares names as a dictionary does: case only breaks ties, with lower case first.
   const auto by_name = [](std::string_view left, std::string_view right) {
     const auto folded = [](char c) {
@@ -117,6 +156,9 @@ Value Lists::united(const Value& left, const Value& right) const {
     const bool stays_in_order = std::countr_zero(added) >= static_cast<int>(std::bit_width(left.bits()));
     if (stays_in_order || !order_matters(left.window())) return Value::small_list(left.window(), left.bits() | added);
   }
+  if (left.is(Type::List) && count(right) == 1) {
+    if (Value more = toggled(left.object<ListObject>(), least(right)); more.is_list()) return more;
+  }
   Items all = items(left);
   for (const ItemId item : items(right)) {
     if (!holds(left, item)) all.push_back(item);
@@ -126,6 +168,10 @@ Value Lists::united(const Value& left, const Value& right) const {
 
 Value Lists::without(const Value& left, const Value& right) const {
   if (left.is(Type::SmallList)) return Value::small_list(left.window(), left.bits() & ~mask_in(right, left.window()));
+  if (count(right) == 1) {
+    if (!contains(left, right)) return left;
+    if (Value fewer = toggled(left.object<ListObject>(), least(right)); fewer.is_list()) return fewer;
+  }
   const Value rest = filtered(left, {}, [&](ItemId item) { return !holds(right, item); });
   return assigned_over(left, rest);
 }
@@ -156,23 +202,23 @@ bool Lists::compare(story::Operator op, const Value& left, const Value& right) c
 
 ItemId Lists::least(const Value& list) const {
   if (count(list) == 0) return none;
-  if (list.is(Type::SmallList) && ascends(list)) return list.window() * 64 + std::countr_zero(list.bits());
-  return std::ranges::min(items(list), {}, [&](ItemId item) { return value_of(item); });
+  if (!ascends(list)) return std::ranges::min(items(list), {}, [&](ItemId item) { return value_of(item); });
+  const std::uint32_t window = list.is(Type::SmallList) ? list.window() : list.object<ListObject>().first_window;
+  return window * 64 + std::countr_zero(mask_in(list, window));
 }
 
 ItemId Lists::greatest(const Value& list) const {
   if (count(list) == 0) return none;
-  if (list.is(Type::SmallList) && ascends(list)) return list.window() * 64 + 63 - std::countl_zero(list.bits());
-  return std::ranges::max(items(list), {}, [&](ItemId item) { return value_of(item); });
+  if (!ascends(list)) return std::ranges::max(items(list), {}, [&](ItemId item) { return value_of(item); });
+  const std::uint32_t window = list.is(Type::SmallList) ? list.window() : list.object<ListObject>().last_window();
+  return window * 64 + 63 - std::countl_zero(mask_in(list, window));
 }
 
 Value Lists::all(const Value& list) const {
+  if (const ListId origin = sole_origin(list); origin != none) return whole_lists_[origin];
   Items every;
   for (const ListId origin : origins(list)) {
     const auto& definition = table_.list(origin);
-    if (list.is(Type::SmallList) && definition.size < 64 && definition.size > 0) {
-      return Value::small_list(list.window(), bit_of(definition.size) - 1);
-    }
     every.resize(every.size() + definition.size);
     std::iota(every.end() - definition.size, every.end(), definition.first);
   }
@@ -199,6 +245,14 @@ Value Lists::shifted(const Value& list, std::int32_t by) const {
 
 Value Lists::range(const Value& list, std::int32_t from, std::int32_t to) const {
   if (count(list) == 0) return empty();
+  if (list.is(Type::SmallList)) {
+    std::uint64_t kept = 0;
+    for (std::uint64_t bits = list.bits(); bits != 0; bits &= bits - 1) {
+      const std::int32_t value = table_.item(list.window() * 64 + std::countr_zero(bits)).value;
+      if (value >= from && value <= to) kept |= bits & -bits;
+    }
+    return Value::small_list(list.window(), kept);
+  }
   return filtered(list, origins(list), [&](ItemId item) { return value_of(item) >= from && value_of(item) <= to; });
 }
 

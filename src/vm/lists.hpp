@@ -22,6 +22,10 @@ using Origins = boost::container::small_vector<ListId, 2>;
 struct ListObject final : Object {
   [[nodiscard]] bool same_as(const ListObject& other) const { return items == other.items && origins == other.origins; }
 
+  [[nodiscard]] std::uint32_t last_window() const {
+    return first_window + static_cast<std::uint32_t>(masks.size()) - 1;
+  }
+
   Items items;  ///< In the order added, which decides `LIST_RANDOM` and ties for least and greatest.
   boost::container::small_vector<std::uint64_t, 4> masks;  ///< The same items, by window from `first_window`.
   std::uint32_t first_window = 0;
@@ -74,14 +78,15 @@ public:
   }
 
 private:
-  [[nodiscard]] bool ascends(const Value& small) const {
-    return table_.list(table_.list_of_window(small.window())).ascending;
-  }
+  static Value toggled(const ListObject& list, ItemId item);
+  [[nodiscard]] ListId sole_origin(const Value& list) const;
+  [[nodiscard]] bool ascends(const Value& list) const;
   [[nodiscard]] bool order_matters(std::uint32_t window) const;
   [[nodiscard]] Value filtered(const Value& list, const Origins& origins, const auto& keep) const;
 
   const story::ListTable& table_;
   bool drawn_from_;
+  std::vector<Value> whole_lists_;  // By `ListId`.
 };
 
 }  // namespace troupe::vm

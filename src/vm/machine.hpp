@@ -128,7 +128,7 @@ private:
   // interpreter.cpp: the dispatch loop, and the instructions that are hot enough to live beside it.
   Stop interpret();
   void charge(std::size_t bytes) { fuel_ -= static_cast<std::int64_t>(bytes / 64); }
-  void check_size(const Value& value);
+  void check_string(std::string_view text) const;
   template <story::Operator op>
   void binary(const Value& right);
   void binary(story::Operator op, Value right);
@@ -165,6 +165,7 @@ private:
   [[nodiscard, gnu::always_inline]] bool in_silent_function() {
     return stack_.top().text_start != none && stack_.depth() > draft_.level.string_depth;
   }
+  void add_glue();
   void begin_string();
   bool add_whole_tag(std::string_view text);
   bool begin_tag();

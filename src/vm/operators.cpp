@@ -63,7 +63,7 @@ Value apply_to_strings(const Script& script, Operator op, const Value& left, con
   const std::string_view first = printed(script, left, scratch);
   const std::string_view second = printed(script, right, scratch);
   switch (op) {
-  case Operator::Add: return Value::string(first, second);
+  case Operator::Add: return left.is_string() ? left.appended(second) : Value::string(first, second);
   case Operator::Equal: return Value::boolean(first == second);
   case Operator::NotEqual: return Value::boolean(first != second);
   case Operator::Has: return Value::boolean(first.find(second) != std::string_view::npos);

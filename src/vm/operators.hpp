@@ -56,8 +56,11 @@ template <class Number>
   case Operator::GreaterEqual: return Value::boolean(left >= right);
   case Operator::And: return Value::boolean(left != 0 && right != 0);
   case Operator::Or: return Value::boolean(left != 0 || right != 0);
-  case Operator::Min: return number(std::isnan(right) ? right : std::min(left, right));
-  case Operator::Max: return number(std::isnan(right) ? right : std::max(left, right));
+  // As in .NET, NaN wins and -0 is less than 0.
+  case Operator::Min:
+    return number(std::isnan(right) || right < left || (right == left && std::signbit(right)) ? right : left);
+  case Operator::Max:
+    return number(std::isnan(right) || right > left || (right == left && std::signbit(left)) ? right : left);
   case Operator::Pow:
     return Value::real(static_cast<float>(std::pow(static_cast<double>(left), static_cast<double>(right))));
   default: throw_wrong_operands(op, "numbers");

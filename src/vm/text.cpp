@@ -72,6 +72,15 @@ bool Machine::print_value(Address next) {
   return value.is(Type::Void) || print(printed(rules_->script, value, scratch_), next);
 }
 
+void Machine::add_glue() {
+  draft_.add_glue();
+  // The glue may have taken back a newline from before the running functions began.
+  const std::span<Frame> frames = stack_.frames();
+  for (auto frame = frames.rbegin(); frame->text_start != none && frame->text_start > draft_.size(); ++frame) {
+    frame->text_start = draft_.size();
+  }
+}
+
 void Machine::begin_string() {
   check_output(draft_.outer.size() * sizeof(Draft::Level));
   draft_.begin_string(stack_.depth());
@@ -80,9 +89,9 @@ void Machine::begin_string() {
 void Machine::end_string() {
   if (!draft_.in_string()) throw Fault{"a string ends that never began; compile the story again"};
   while (draft_.level.is_tag) end_tag();
+  check_string(draft_.captured());
   operands_.push(Value::string(draft_.captured()));
   draft_.end_capture();
-  check_size(operands_.top());
 }
 
 bool Machine::begin_tag() {

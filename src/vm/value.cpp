@@ -8,12 +8,26 @@
 
 namespace troupe::vm {
 
-Value Value::string(std::string_view text, std::string_view more, Type type) {
+Value Value::string(std::string_view text, std::string_view more, Type type, std::size_t spare) {
   const std::size_t size = text.size() + more.size();
-  auto* string = ::new (StringObject::operator new(sizeof(StringObject) + size)) StringObject;
-  string->size = static_cast<std::uint32_t>(size);
-  std::ranges::copy(more, std::ranges::copy(text, reinterpret_cast<char*>(string + 1)).out);
-  return adopt(type, string);
+  auto* string = ::new (StringObject::operator new(sizeof(StringObject) + size + spare)) StringObject;
+  string->claimed.store(static_cast<std::uint32_t>(size), std::memory_order_relaxed);
+  string->capacity = size + spare;
+  std::ranges::copy(more, std::ranges::copy(text, string->bytes()).out);
+  return {type, static_cast<std::uint32_t>(size), std::bit_cast<std::uint64_t>(static_cast<const Object*>(string))};
+}
+
+Value Value::appended(std::string_view more) const {
+  if (!is(Type::String)) return string(text(), more);
+  const auto& shared = object<StringObject>();
+  std::uint32_t end = part();
+  const auto size = static_cast<std::uint32_t>(end + more.size());
+  if (size > shared.capacity || !shared.claimed.compare_exchange_strong(end, size, std::memory_order_relaxed)) {
+    return string(text(), more, Type::String, size / 2);
+  }
+  std::ranges::copy(more, shared.bytes() + end);
+  shared.references.fetch_add(1, std::memory_order_relaxed);
+  return {Type::String, size, body_};
 }
 
 void Value::release(const Object* object) {

@@ -85,8 +85,9 @@ public:
   static Value literal(std::string_view text) {
     return {Type::Literal, static_cast<std::uint32_t>(text.size()), std::bit_cast<std::uint64_t>(text.data())};
   }
-  /// Copies `text` and `more` into one string.
-  static Value string(std::string_view text, std::string_view more = {}, Type type = Type::String);
+  /// Copies `text` and `more` into one string, with room for `spare` more bytes.
+  static Value string(std::string_view text, std::string_view more = {}, Type type = Type::String,
+                      std::size_t spare = 0);
   /// An empty list keeps a window of its origin, or `none`.
   static Value small_list(std::uint32_t window, std::uint64_t bits) { return {Type::SmallList, window, bits}; }
   static Value target(story::ContainerId container) { return {Type::Target, container, 0}; }
@@ -127,9 +128,12 @@ public:
 
   /// A tag's text, as a string.
   [[nodiscard]] Value untagged() && {
-    head_ = static_cast<std::uint64_t>(Type::String);
-    return std::move(*this);
+    const std::uint32_t size = part();
+    head_ = 0;
+    return {Type::String, size, body_};
   }
+  /// This string and then `more`. A string that is built piece by piece costs only its length in all.
+  [[nodiscard]] Value appended(std::string_view more) const;
 
   /// The same bits. Identical values are equal; equal ones need not be identical.
   [[nodiscard]] bool identical(const Value& other) const { return head_ == other.head_ && body_ == other.body_; }
@@ -146,18 +150,20 @@ private:
   std::uint64_t body_ = 0;
 };
 
-/// A string's bytes follow it in the same allocation.
+/// Its bytes follow it in the same allocation. Each string value is a prefix of them and holds its own length, so
+/// whoever first claims the spare room can append without disturbing the others.
 struct StringObject final : Object {
-  std::uint32_t size = 0;
+  [[nodiscard]] char* bytes() const { return const_cast<char*>(reinterpret_cast<const char*>(this + 1)); }
+
+  mutable std::atomic<std::uint32_t> claimed{0};
+  std::size_t capacity = 0;
 
   static void* operator new(std::size_t bytes) { return ::operator new(bytes); }
   static void operator delete(void* memory) { ::operator delete(memory); }
 };
 
 inline std::string_view Value::text() const {
-  if (is(Type::Literal)) return {std::bit_cast<const char*>(body_), part()};
-  const auto& string = object<StringObject>();
-  return {reinterpret_cast<const char*>(&string + 1), string.size};
+  return {is(Type::Literal) ? std::bit_cast<const char*>(body_) : object<StringObject>().bytes(), part()};
 }
 
 /// Whether two values have the same type and content, so that no story or host can tell them apart.
