@@ -18,5 +18,6 @@ function(troupe_suite name)
 endfunction()
 
 add_subdirectory(compiler)
+add_subdirectory(vm)
 add_subdirectory(simulation)
 add_subdirectory(runtime)

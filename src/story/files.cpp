@@ -61,7 +61,8 @@ boost::json::value parse_json(std::string_view text, const LoadLimits& limits, E
   parser.reset(std::move(storage));
   json::error_code error;
   const std::size_t read = parser.write(text, error);
-  if (!error) parser.finish(error);
+  const bool read_to_end = !error;
+  if (read_to_end) parser.finish(error);
   if (!error) return parser.release();
 
   const std::string place = line_and_column(text.substr(0, read));
@@ -69,7 +70,7 @@ boost::json::value parse_json(std::string_view text, const LoadLimits& limits, E
     throw Error(ErrorCode::Limit, fmt::format("the JSON nests deeper than {} levels at {}; raise LoadLimits::nesting",
                                               limits.nesting, place));
   }
-  if (error == json::error::incomplete) throw Error(on_error, fmt::format("the JSON is cut short at {}", place));
+  if (read_to_end) throw Error(on_error, fmt::format("the JSON is cut short at {}", place));
   throw Error(on_error, fmt::format("not valid UTF-8 JSON at {}: {}", place, error.message()));
 }
 

@@ -1,0 +1,9 @@
+<- side
+Main.
+-> END
+=== side
+* [END drops this choice]
+- -> DONE
+
+// expect: Main.
+// end

@@ -1,0 +1,5 @@
+-> wrong
+=== wrong
+->->
+
+// error: '->->' is outside any tunnel; enter the knot as '-> name ->'

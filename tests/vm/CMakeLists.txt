@@ -1,0 +1,5 @@
+# The command's tests are in this program too, which saves parsing Catch2 once more.
+troupe_suite(vm collections.cpp direct.cpp generated.cpp json_values.cpp limits.cpp read_json.cpp stories.cpp
+                ../cli/commands.cpp ../cli/terminal.cpp ${PROJECT_SOURCE_DIR}/src/cli/terminal.cpp)
+target_compile_definitions(vm_tests PRIVATE TROUPE_COMMAND="$<TARGET_FILE:troupe_cli>")
+add_dependencies(vm_tests troupe_cli)
