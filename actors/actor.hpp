@@ -58,6 +58,13 @@ public:
   [[nodiscard]] virtual std::string name() const = 0;
 
   void post(std::unique_ptr<Letter> letter, Lane lane);
+  /// Only between its messages.
+  [[nodiscard]] bool busy() const { return busy_; }
+
+  /// For `send_now`. It succeeds if the actor has nothing to do, and no other thread then runs it until `give_back`.
+  [[nodiscard]] bool borrow();
+  void give_back();
+  void warm_mailbox() const;
 
 protected:
   /// While an actor is busy, messages other than interrupts wait, in order.
@@ -93,6 +100,16 @@ std::unique_ptr<Letter> letter_for(Message message) {
 template <class Receiver, class Message>
 void send(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
   receiver.post(letter_for<Receiver>(std::move(message)), lane);
+}
+
+/// As `send`, from an actor on a worker. A receiver that has nothing else to do takes the message at once, on this
+/// thread, which saves an allocation and a trip through the run queue. The message must not make it quit, and must be
+/// an interrupt if it may be busy.
+template <class Receiver, class Message>
+void send_now(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
+  if (!receiver.borrow()) return send(receiver, std::move(message), lane);
+  detail::call_host([&] { receiver.receive(message); });
+  receiver.give_back();
 }
 
 /// A CAF actor system.

@@ -10,6 +10,7 @@
 #include "actors/actor.hpp"
 #include "actors/caf_scheduler.hpp"
 #include "actors/pump.hpp"
+#include "vm/prefetch.hpp"
 
 namespace troupe::actors {
 namespace {
@@ -124,6 +125,13 @@ public:
     if (inbox_.push_front(envelope) == caf::intrusive::inbox_result::unblocked_reader) schedule(lane, envelope);
   }
 
+  /// A seeded run draws every delivery itself.
+  bool borrow() { return !pump_ && !system_.options_.interleaving_seed && inbox_.try_unblock(); }
+
+  void give_back() {
+    if (has_letter() || !inbox_.try_block()) schedule(Lane::InFlight, arrived_.front());
+  }
+
   /// Only the clock sends this way.
   void enqueue(caf::mailbox_element_ptr element, caf::execution_unit* /*unit*/) override {
     if (dynamic_cast<Envelope*>(element.get()) != nullptr)
@@ -214,6 +222,10 @@ Actor::~Actor() {
 void Actor::post(std::unique_ptr<Letter> letter, Lane lane) {
   mailbox_->accept(Envelope::around(std::move(letter)), lane);
 }
+
+void Actor::warm_mailbox() const { vm::prefetch(mailbox_, sizeof(Mailbox)); }
+bool Actor::borrow() { return mailbox_->borrow(); }
+void Actor::give_back() { mailbox_->give_back(); }
 
 System::System(Options options)
     : options_(std::move(options)), queue_(options_.threads), caf_(std::make_unique<Caf>(options_, queue_)) {}

@@ -55,8 +55,10 @@ void FlowActor::drive(StepPtr step) {
   case Step::Need::Breather: return send(*this, Resume{{}, std::move(step)});
   case Step::Need::Registry: return RegistryActor::call(std::move(step));
   case Step::Need::World:
-    if (Tick* tick = step->errand.tick) return tick->pause(std::move(step));
-    return send(*core_->world, WorldActor::Write{std::move(step)});
+    if (step->errand.tick == nullptr) return send(*core_->world, WorldActor::Write{std::move(step)});
+    known_to_registries_ |= step->errand.watching_registries;
+    Tick& tick = *step->errand.tick;
+    return tick.put_off(std::move(step));
   }
 }
 
@@ -161,8 +163,10 @@ void FlowActor::receive(Wake& wake) {
 
 void FlowActor::receive(JoinTick& join) {
   Tick& tick = *join.tick;
+  tick.invite_batch(join.slot);
+  record_.state.warm();
   std::optional<vm::Request> request;
-  const std::optional<detail::Order>& order = tick.order(join.slot);
+  const std::optional<detail::Order> order = tick.take_order(join.slot);
   try {
     if (order) request = record_.request_for(*core_->setup, *order, tick.pace());
   } catch (const Error& error) {
@@ -177,13 +181,17 @@ void FlowActor::receive(JoinTick& join) {
   if (!request) return tick.finish(join.slot, std::nullopt, {}, false);
 
   request->pace = tick.pace();
+  drive(step_in(join, std::move(*request), waking));
+}
+
+StepPtr FlowActor::step_in(JoinTick place, vm::Request request, bool waking) {
   StepPtr step = Step::make();
-  step->errand.tick = &tick;
-  step->errand.slot = join.slot;
-  step->errand.now = tick.now();
+  step->errand.tick = place.tick;
+  step->errand.slot = place.slot;
+  step->errand.now = place.tick->now();
   step->errand.waking = waking;
-  begin(*step, std::move(*request));
-  drive(std::move(step));
+  begin(*step, std::move(request));
+  return step;
 }
 
 void FlowActor::receive(LastTurn& request) { request.reply(record_.last_turn(*core_->setup, core_->holder())); }

@@ -96,6 +96,8 @@ public:
 
   /// For whoever has the flow's step.
   [[nodiscard]] const detail::FlowRecord& record() const { return record_; }
+  /// Begins the flow's step in a tick. The world actor may call it for a flow that is busy with one that was put off.
+  StepPtr step_in(JoinTick place, vm::Request request, bool waking);
 
   template <class T>
   void receive(Run<T>& run) {

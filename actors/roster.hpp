@@ -31,6 +31,14 @@ public:
 
   [[nodiscard]] FlowPtr find(FlowId id) const;
   [[nodiscard]] FlowPtr find(std::string_view key) const;
+  /// Points each entry's `flow` at the flow with its `id`, or at nothing. Only with the world's lease.
+  void find_each(auto& entries) const {
+    const std::scoped_lock lock(mutex_);
+    for (auto& entry : entries) {
+      const auto found = by_id_.find(entry.id);
+      entry.flow = found == by_id_.end() ? nullptr : found->second.get();
+    }
+  }
   /// In the order spawned.
   [[nodiscard]] std::vector<FlowPtr> all() const;
   [[nodiscard]] std::size_t size() const;

@@ -5,19 +5,28 @@
 #include "actors/collector_actor.hpp"
 #include "actors/flow_actor.hpp"
 #include "actors/world_actor.hpp"
+#include "vm/prefetch.hpp"
 
 namespace troupe::actors {
 namespace {
 
-struct MoveReader {
-  using Read = std::pair<FlowId, detail::Order>;
+/// A batch is small enough that the workers finish together, and that other worlds do not wait long for one.
+constexpr std::size_t least_batches = 16;
+constexpr std::size_t largest_batch = 64;
 
-  Read operator()(const Pick& pick) const { return {pick.turn.flow, detail::ChooseOrder{pick}}; }
-  Read operator()(JumpMove& jump) const {
-    return {jump.flow, detail::JumpOrder{std::move(jump.knot), std::move(jump.arguments)}};
+struct FlowOfMove {
+  FlowId operator()(const Pick& pick) const { return pick.turn.flow; }
+  FlowId operator()(const JumpMove& jump) const { return jump.flow; }
+  FlowId operator()(const ResolveMove& answer) const { return answer.turn.flow; }
+};
+
+struct OrderOfMove {
+  detail::Order operator()(const Pick& pick) const { return detail::ChooseOrder{pick}; }
+  detail::Order operator()(JumpMove& jump) const {
+    return detail::JumpOrder{std::move(jump.knot), std::move(jump.arguments)};
   }
-  Read operator()(ResolveMove& answer) const {
-    return {answer.turn.flow, detail::AnswerOrder{answer.turn, vm::Request::Kind::Resolve, std::move(answer.result)}};
+  detail::Order operator()(ResolveMove& answer) const {
+    return detail::AnswerOrder{answer.turn, vm::Request::Kind::Resolve, std::move(answer.result)};
   }
 };
 
@@ -31,75 +40,112 @@ Tick::Tick(std::shared_ptr<WorldCore> core, std::vector<Move> moves, Pace pace, 
       last_flow_(core_->roster.last_id()),
       reply_(std::move(reply)) {}
 
-void Tick::fill_slots() {
-  std::vector<std::pair<FlowId, std::optional<detail::Order>>> entries;
-  entries.reserve(moves_.size());
-  for (Move& move : moves_) entries.emplace_back(std::visit(MoveReader{}, move));
-  for (const FlowId due : core_->roster.take_due(last_flow_)) entries.emplace_back(due, std::nullopt);
-  const auto flow_of = [](const auto& entry) { return entry.first; };
-  if (!std::ranges::is_sorted(entries, {}, flow_of)) std::ranges::stable_sort(entries, {}, flow_of);
+Tick::Mishaps& Tick::Slot::note() {
+  if (!mishaps) mishaps = std::make_unique<Mishaps>();
+  return *mishaps;
+}
 
-  slots_.reserve(entries.size());
+void Tick::fill_slots() {
+  const std::vector<FlowId> due = core_->roster.take_due(last_flow_);
+  slots_.reserve(moves_.size() + due.size());
+  for (Move& move : moves_) slots_.push_back({.id = std::visit(FlowOfMove{}, move), .move = &move});
+  if (!std::ranges::is_sorted(slots_, {}, &Slot::id)) std::ranges::stable_sort(slots_, {}, &Slot::id);
+  for (const FlowId id : due) slots_.push_back({.id = id});
+  std::ranges::inplace_merge(slots_, slots_.begin() + std::ssize(moves_), {}, &Slot::id);
+  core_->roster.find_each(slots_);
+
   std::optional<FlowId> previous;
-  for (auto& [id, order] : entries) {
-    const bool repeated = std::exchange(previous, id) == id;
-    if (FlowPtr flow = repeated ? nullptr : core_->roster.find(id)) {
-      slots_.push_back({.flow = std::move(flow), .order = std::move(order)});
-    } else if (order && repeated) {
-      result_.refused.push_back({id, Error(ErrorCode::Stale, "the flow already has a move in this tick")});
-    } else if (order) {
-      result_.refused.push_back({id, Error(ErrorCode::Gone, "the flow has been despawned")});
-    }
+  for (Slot& slot : slots_) {
+    const bool repeated = std::exchange(previous, slot.id) == slot.id;
+    if (repeated) slot.flow = nullptr;
+    if (slot.flow != nullptr || slot.move == nullptr) continue;
+    result_.refused.push_back({slot.id, repeated ? Error(ErrorCode::Stale, "the flow already has a move in this tick")
+                                                 : Error(ErrorCode::Gone, "the flow has been despawned")});
   }
+  std::erase_if(slots_, [](const Slot& slot) { return slot.flow == nullptr; });
+  result_.turns.resize(slots_.size());
 }
 
 void Tick::start(std::unique_ptr<Tick> tick) {
   tick->fill_slots();
   Tick& self = *tick.release();
   self.running_ = self.slots_.size() + 1;
-  for (std::uint32_t slot = 0; slot < self.slots_.size(); ++slot)
+  self.batch_ = static_cast<std::uint32_t>(std::min(self.slots_.size() / least_batches + 1, largest_batch));
+  for (std::uint32_t slot = 0; slot < self.slots_.size(); slot += self.batch_)
     send(*self.slots_[slot].flow, FlowActor::JoinTick{&self, slot}, Lane::Readers);
   self.arrive();
 }
 
-void Tick::pause(StepPtr step) {
-  const std::uint32_t slot = step->errand.slot;
-  slots_[slot].paused = std::move(step);
+void Tick::invite_batch(std::uint32_t slot) {
+  if (slot % batch_ != 0) return;
+  const std::size_t end = std::min<std::size_t>(slot + batch_, slots_.size());
+  while (++slot < end) {
+    if (slot + 2 < end) vm::prefetch(slots_[slot + 2].flow, sizeof(FlowActor));
+    if (slot + 1 < end) slots_[slot + 1].flow->warm_mailbox();
+    send_now(*slots_[slot].flow, FlowActor::JoinTick{this, slot}, Lane::Readers);
+  }
+}
+
+std::optional<detail::Order> Tick::take_order(std::uint32_t slot) {
+  Move* move = slots_[slot].move;
+  return move != nullptr ? std::optional(std::visit(OrderOfMove{}, *move)) : std::nullopt;
+}
+
+void Tick::refuse(std::uint32_t slot, const Error& error) { slots_[slot].note().refusal = error; }
+
+void Tick::put_off(StepPtr step) {
+  Slot& slot = slots_[step->errand.slot];
+  slot.put_off = step->machine.abandon();
+  slot.waking = step->errand.waking;
+  step = nullptr;
   arrive();
 }
 
 void Tick::finish(std::uint32_t slot, std::optional<Turn> turn, std::vector<DeadHandleDeref> dead, bool woke) {
-  slots_[slot].turn = std::move(turn);
-  slots_[slot].dead = std::move(dead);
-  slots_[slot].woke = woke;
+  slots_[slot].has_turn = turn.has_value();
+  slots_[slot].waking = woke;
+  if (turn) result_.turns[slot] = std::move(*turn);
+  if (!dead.empty()) slots_[slot].note().dead = std::move(dead);
   arrive();
+}
+
+StepPtr Tick::next_in_order() {
+  while (next_in_order_ < slots_.size()) {
+    const std::uint32_t index = next_in_order_++;
+    Slot& slot = slots_[index];
+    if (!slot.put_off) continue;
+    ++running_;
+    return slot.flow->step_in({this, index}, std::move(*slot.put_off), slot.waking);
+  }
+  arrive();
+  return nullptr;
 }
 
 void Tick::arrive() {
   if (--running_ > 0) return;
   if (std::exchange(in_order_, true)) return end(std::shared_ptr<Tick>(this));
-  running_ =
-      static_cast<std::size_t>(std::ranges::count_if(slots_, [](const Slot& slot) { return slot.paused != nullptr; })) +
-      1;
-  for (Slot& slot : slots_) {
-    if (slot.paused) send(*core_->world, WorldActor::Write{std::move(slot.paused)});
-  }
-  arrive();
+  running_ = 1;
+  send(*core_->world, WorldActor::FinishTick{this});
 }
 
 void Tick::end(std::shared_ptr<Tick> tick) {
   WorldCore& core = *tick->core_;
   TickResult& result = tick->result_;
-  result.turns.reserve(tick->slots_.size());
-  for (Slot& slot : tick->slots_) {
-    if (slot.refusal) result.refused.push_back({slot.flow->id(), *slot.refusal});
-    for (DeadHandleDeref& dead : slot.dead) core.emit({.what = std::move(dead)});
-    if (!slot.turn) continue;
-    if (core.has_listener()) core.emit({.what = *slot.turn, .woke = slot.woke});
-    result.turns.push_back(std::move(*slot.turn));
+  std::size_t turns = 0;
+  for (std::size_t index = 0; index < tick->slots_.size(); ++index) {
+    Slot& slot = tick->slots_[index];
+    if (slot.mishaps) {
+      if (slot.mishaps->refusal) result.refused.push_back({slot.id, *slot.mishaps->refusal});
+      for (DeadHandleDeref& dead : slot.mishaps->dead) core.emit({.what = std::move(dead)});
+    }
+    if (!slot.has_turn) continue;
+    if (core.has_listener()) core.emit({.what = result.turns[index], .woke = slot.waking});
+    if (turns++ != index) result.turns[turns - 1] = std::move(result.turns[index]);
   }
+  result.turns.resize(turns);
   std::ranges::stable_sort(result.refused, {}, &RefusedMove::flow);
   tick->slots_.clear();
+  tick->moves_.clear();
 
   const auto answer = [tick] {
     tick->lease_ = nullptr;

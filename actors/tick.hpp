@@ -12,11 +12,12 @@
 
 namespace troupe::actors {
 
-/// One lockstep tick, which has the world's lease.
+/// One lockstep tick, which has the world's lease, so none of its flows can be despawned.
 ///
-/// Every step starts in parallel from one version, and pauses at its first World write or action. When
-/// none is running, the paused ones go to the world actor in flow order, so nothing depends on timing.
-/// Each flow touches only its own slot, and the last to finish ends the tick.
+/// Every step starts in parallel from one version. One that reaches a World write or an action is put off:
+/// when no other is running, the world actor runs those again in flow order, so nothing depends on timing.
+/// Keeping thousands of steps half done would cost more than that. Each flow touches only its own slot, and
+/// the last to finish ends the tick.
 class Tick {
 public:
   /// Flows spawned after this, and later readings of the clock, are no part of the tick.
@@ -29,21 +30,35 @@ public:
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] Pace pace() const { return pace_; }
 
-  // For the flow in one slot. After `pause` or `finish` the tick may be gone.
-  [[nodiscard]] const std::optional<detail::Order>& order(std::uint32_t slot) const { return slots_[slot].order; }
-  void refuse(std::uint32_t slot, const Error& error) { slots_[slot].refusal = error; }
-  void pause(StepPtr step);
+  // For the flow in one slot. After `put_off` or `finish` the tick may be gone.
+
+  /// The first flow of each batch passes the tick on to the others, so that a batch is one job for a worker.
+  void invite_batch(std::uint32_t slot);
+  [[nodiscard]] std::optional<detail::Order> take_order(std::uint32_t slot);
+  void refuse(std::uint32_t slot, const Error& error);
+  void put_off(StepPtr step);
   void finish(std::uint32_t slot, std::optional<Turn> turn, std::vector<DeadHandleDeref> dead, bool woke);
 
+  /// For the world actor: starts the next step that was put off. After it gives null the tick may be gone.
+  StepPtr next_in_order();
+
 private:
-  struct Slot {
-    FlowPtr flow;
-    std::optional<detail::Order> order;
+  /// What few steps have.
+  struct Mishaps {
     std::optional<Error> refusal;
-    StepPtr paused;
-    std::optional<Turn> turn;
     std::vector<DeadHandleDeref> dead;
-    bool woke = false;
+  };
+
+  struct Slot {
+    Mishaps& note();
+
+    FlowId id{};
+    Move* move = nullptr;
+    FlowActor* flow = nullptr;
+    std::optional<vm::Request> put_off = {};
+    std::unique_ptr<Mishaps> mishaps = {};
+    bool waking = false;
+    bool has_turn = false;  ///< It is in the result, at the slot's own index.
   };
 
   void fill_slots();
@@ -59,7 +74,9 @@ private:
   TickResult result_;
   Lease lease_;
   std::vector<Slot> slots_;
-  bool in_order_ = false;  // The paused steps have gone to the world.
+  std::uint32_t batch_ = 1;
+  bool in_order_ = false;  // The parallel part is over.
+  std::uint32_t next_in_order_ = 0;
   alignas(64) std::atomic<std::size_t> running_{0};
 };
 

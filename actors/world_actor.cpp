@@ -38,6 +38,7 @@ void WorldActor::drive(StepPtr step) {
   step->machine.view().add_changes(Scope::World, changes_);
   commit(step->machine.request().kind != vm::Request::Kind::Call, flow.id());
   step->version = version_;
+  if (step->errand.tick != nullptr) return send_now(flow, Resume{{}, std::move(step)});
   // The flow may be despawned as soon as it has the step, while the send is still under way.
   send(*flow.shared_from_this(), Resume{{}, std::move(step)});
 }
@@ -110,6 +111,17 @@ void WorldActor::wake_listed() {
 void WorldActor::receive(StartTick& start) {
   wake_by(start.tick->now());
   Tick::start(std::move(start.tick));
+}
+
+void WorldActor::receive(FinishTick& finish) {
+  constexpr int most_in_a_row = 16;
+  for (int steps = 0; steps < most_in_a_row && !busy(); ++steps) {
+    StepPtr step = finish.tick->next_in_order();
+    if (!step) return;
+    step->machine.take_world(state_, false);
+    drive(std::move(step));
+  }
+  send(*this, finish);
 }
 
 void WorldActor::receive(Quit& /*last*/) {

@@ -47,6 +47,10 @@ public:
   struct StartTick {
     std::unique_ptr<Tick> tick;
   };
+  /// Run the steps that a tick has put off.
+  struct FinishTick {
+    Tick* tick;
+  };
 
   explicit WorldActor(std::shared_ptr<WorldCore> core);
 
@@ -66,6 +70,7 @@ public:
   void receive(Alarm& alarm);
   void receive(ClockMoved& moved);
   void receive(StartTick& start);
+  void receive(FinishTick& finish);
   void receive(Quit& last);
 
 private:

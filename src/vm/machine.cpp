@@ -62,6 +62,13 @@ void Machine::take_world(WorldState& world, bool stale) {
   view_.take_world(world);
 }
 
+Request Machine::abandon() {
+  view_.undo({});
+  stack_.clear();
+  view_.close();
+  return std::move(request_);
+}
+
 Stop Machine::run() {
   while (!finished_) {
     try {

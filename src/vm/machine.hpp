@@ -61,6 +61,8 @@ public:
   void take_world(WorldState& world, bool stale);
 
   Stop run();
+  /// Undoes a step that has neither taken the world nor called an action, and gives back its request.
+  Request abandon();
 
   // While `Calling`.
   [[nodiscard]] std::uint32_t called() const { return code_[next_].a; }
