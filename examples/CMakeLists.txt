@@ -1,1 +1,3 @@
 add_subdirectory(demo)
+add_subdirectory(game_loop)
+add_subdirectory(village)

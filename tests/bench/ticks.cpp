@@ -116,7 +116,8 @@ void compare(benchmark::State& state, auto& subject, auto& baseline) {
     subject_time.time([&] { subject.play(); });
     baseline_time.time([&] { baseline.play(); });
   }
-  if (subject.player.bytes_read() != baseline.player.bytes_read()) state.SkipWithError("the two played different turns");
+  if (subject.player.bytes_read() != baseline.player.bytes_read())
+    state.SkipWithError("the two played different turns");
   state.counters["tick_ms"] = subject_time.wall_ms();
   state.counters["baseline_ms"] = baseline_time.wall_ms();
   state.counters["ratio"] = subject_time.wall_ms() / baseline_time.wall_ms();

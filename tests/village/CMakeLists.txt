@@ -1,3 +1,14 @@
+troupe_suite(village guide.cpp replay.cpp ticks.cpp)
+target_link_libraries(village_tests PRIVATE village_game)
+target_compile_definitions(village_tests PRIVATE VILLAGE_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}")
+
+add_test(NAME village_headless COMMAND ${CMAKE_COMMAND} -DVILLAGE=$<TARGET_FILE:village> -P
+                                       ${CMAKE_CURRENT_SOURCE_DIR}/headless.cmake)
+
+add_test(NAME game_loop_example COMMAND game_loop)
+set_tests_properties(game_loop_example PROPERTIES PASS_REGULAR_EXPRESSION
+  "^.The gate opens..\nCome in.\nThe bread is done.\nMine!\nToo late. What is left: Leave\nSave the bread!\nTo arms!\n$")
+
 find_package(benchmark REQUIRED)
 
 add_executable(ticks_bench ../bench/ticks.cpp)

@@ -1,0 +1,5 @@
+add_executable(game_loop game_loop.cpp)
+target_compile_definitions(game_loop PRIVATE GAME_LOOP_STORY="${CMAKE_CURRENT_SOURCE_DIR}/game_loop.ink")
+target_compile_options(game_loop PRIVATE $<$<CONFIG:Release>:-O0>)
+target_link_libraries(game_loop PRIVATE troupe::troupe)
+troupe_warnings(game_loop)
