@@ -88,7 +88,11 @@ template <class Receiver, class Message>
 std::unique_ptr<Letter> letter_for(Message message) {
   struct Typed final : Letter {
     explicit Typed(Message&& message) : Letter(std::is_base_of_v<Interrupt, Message>), message(std::move(message)) {}
-    void deliver(Actor& receiver) override { static_cast<Receiver&>(receiver).receive(message); }
+    void deliver(Actor& receiver) override {
+      auto& actor = static_cast<Receiver&>(receiver);
+      if constexpr (requires { actor.before_message(); }) actor.before_message();
+      actor.receive(message);
+    }
     [[nodiscard]] const std::type_info& type() const override { return typeid(Message); }
 
     Message message;

@@ -14,9 +14,14 @@ FlowActor::FlowActor(std::shared_ptr<WorldCore> core, std::string key) : Actor(1
   record_.key = std::move(key);
 }
 
-void FlowActor::prepare(FlowId id, const detail::Setup& setup, const SpawnOptions& options) {
+void FlowActor::prepare(FlowId id, std::uint32_t era) {
   record_.id = id;
-  era_ = record_.era = core_->era;
+  era_ = record_.era = era;
+  save_mark_.store(core_->save_mark, std::memory_order_relaxed);
+}
+
+void FlowActor::prepare(FlowId id, const detail::Setup& setup, const SpawnOptions& options) {
+  prepare(id, core_->era);
   record_.restart(setup, options, detail::story_seed(core_->seed, id));
   report_roots(false);
 }

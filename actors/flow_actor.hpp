@@ -56,9 +56,26 @@ public:
   struct Despawn : Counted {
     Reply<void> reply;
   };
+  struct SaveState : Counted {
+    Reply<Save> reply;
+    Recipes recipes;
+  };
+  struct LoadState : Counted {
+    Reply<LoadResult> reply;
+    std::string save;
+    std::unique_ptr<LoadOptions> options;
+  };
+  /// Take this state from a load.
+  struct Install : Interrupt {
+    std::shared_ptr<LoadCoordinator> coordinator;
+    std::unique_ptr<vm::FlowState> state;
+    std::uint32_t era;
+  };
+  /// Any message makes a flow write itself for a save. This is for one that has no other.
+  struct Prod {};
   /// Check the conditions that are marked for it.
   struct Wake : Request {};
-  /// The world has made a write that the flow passed on to it.
+  /// The world has made a write that the flow passed on to it, or the load that it waited for has failed.
   struct Written : Interrupt {};
   struct JoinTick {
     Tick* tick;
@@ -68,6 +85,8 @@ public:
   FlowActor(std::shared_ptr<WorldCore> core, std::string key);
   /// Before it is spawned. Throws if the options do not fit the story.
   void prepare(FlowId id, const detail::Setup& setup, const SpawnOptions& options);
+  /// The same for a flow whose first message will be `Install`.
+  void prepare(FlowId id, std::uint32_t era);
 
   // Any thread may call these.
   [[nodiscard]] std::string name() const override;
@@ -75,6 +94,8 @@ public:
   [[nodiscard]] const std::string& key() const { return record_.key; }
   [[nodiscard]] std::uint32_t era() const { return era_; }
   [[nodiscard]] WorldCore& core() const { return *core_; }
+  /// Whether it has written itself for the save with this mark, or was spawned too late for it.
+  [[nodiscard]] bool has_passed(std::uint32_t mark) const { return save_mark_.load(std::memory_order_relaxed) >= mark; }
   /// Has the flow check its conditions again: now, or in a lockstep world at the next tick.
   void wake() { schedule_checks(StoryCondition | HostCondition); }
 
@@ -126,6 +147,17 @@ public:
     read.reply.with([&] { return read.read(reader); });
   }
 
+  void before_message() {
+    if (!has_passed(core_->save_mark.load(std::memory_order_acquire))) [[unlikely]]
+      write_for_saves();
+  }
+
+  // These are defined with the save and load coordinators.
+  void receive(SaveState& request);
+  void receive(LoadState& request);
+  void receive(Install& install);
+  void receive(Prod& /*prod*/) {}
+
   void receive(LastTurn& request);
   void receive(Set& set);
   void receive(Written& written);
@@ -154,10 +186,13 @@ private:
   void recheck_conditions();
   std::optional<vm::Request> next_check();
   void report_roots(bool collect);
+  void write_for_saves();
+  void announce_again();
 
   std::shared_ptr<WorldCore> core_;
   std::atomic<std::uint32_t> requests_{0};
   std::atomic<std::uint32_t> era_{0};  // The record's, for other threads.
+  std::atomic<std::uint32_t> save_mark_{0};
   std::atomic<Lane> lane_{Lane::Readers};
   std::atomic<std::uint8_t> checks_{0};
   bool known_to_world_ = false;           // The world may have it among its sleepers…

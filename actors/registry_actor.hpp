@@ -25,6 +25,14 @@ public:
     std::shared_ptr<const std::vector<detail::Token>> unreachable;
     std::uint64_t snapshot;
   };
+  struct WriteRecipes {
+    std::shared_ptr<SaveCoordinator> coordinator;
+    std::shared_ptr<const std::vector<detail::Token>> only;  ///< Null for every live resource.
+    Time now;
+  };
+  struct Rebind {
+    std::shared_ptr<LoadCoordinator> coordinator;
+  };
 
   /// `store` is null for a registry that only hosts pinned bindings with no kind.
   RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> store);
@@ -39,6 +47,9 @@ public:
   void receive(Sweep& sweep);
   void receive(Forget& forget);
   void receive(Quit& last);
+  // These are defined with the save and load coordinators.
+  void receive(WriteRecipes& request);
+  void receive(Rebind& rebind);
 
 private:
   /// Wakes the flows whose conditions read what the store's latest activity wrote.

@@ -14,6 +14,21 @@ void Roster::check_room(const FlowActor& flow) const {
   }
 }
 
+void Roster::throw_loading() {
+  throw Error(ErrorCode::WrongState, "the world is being loaded; spawn the flow once the load is answered");
+}
+
+std::shared_ptr<const void> Roster::refuse_spawns() {
+  const std::scoped_lock lock(mutex_);
+  ++loads_;
+  return {this, [this](const void*) { --loads_; }};
+}
+
+void Roster::count_from(FlowId last, bool back) {
+  const std::scoped_lock lock(mutex_);
+  last_id_ = std::max(back ? 0 : last_id_, static_cast<std::uint64_t>(last));
+}
+
 void Roster::insert(const FlowPtr& flow) {
   by_id_.emplace(flow->id(), flow);
   if (!flow->key().empty()) by_key_.emplace(flow->key(), flow->id());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -23,9 +25,31 @@ public:
   void add(const FlowPtr& flow, const auto& admit) {
     const std::scoped_lock lock(mutex_);
     check_room(*flow);
+    if (loads_ > 0) throw_loading();
     admit(FlowId{++last_id_});
     insert(flow);
   }
+
+  /// As `add`, for a flow from a save, which keeps its id if that is free.
+  void restore(const FlowPtr& flow, FlowId saved, const auto& admit) {
+    const std::scoped_lock lock(mutex_);
+    check_room(*flow);
+    const FlowId id = saved == FlowId{} || by_id_.contains(saved) ? FlowId{last_id_ + 1} : saved;
+    last_id_ = std::max(last_id_, static_cast<std::uint64_t>(id));
+    admit(id);
+    insert(flow);
+  }
+
+  /// Calls `visit(count, last_id)` while no flow can come or go.
+  void with_census(const auto& visit) const {
+    const std::scoped_lock lock(mutex_);
+    visit(by_id_.size(), FlowId{last_id_});
+  }
+
+  /// `add` throws `WrongState` until the last copy of the result is destroyed. The roster must outlive that.
+  std::shared_ptr<const void> refuse_spawns();
+  /// New ids will follow `last`; and any that were given before, unless the count is to go `back`.
+  void count_from(FlowId last, bool back);
 
   void remove(const FlowActor& flow);
 
@@ -54,6 +78,7 @@ public:
 
 private:
   void check_room(const FlowActor& flow) const;
+  [[noreturn]] static void throw_loading();
   void insert(const FlowPtr& flow);
 
   mutable std::mutex mutex_;
@@ -61,6 +86,7 @@ private:
   boost::unordered_flat_map<std::string_view, FlowId> by_key_;  // The keys point into the flows.
   std::vector<FlowId> due_;
   std::uint64_t last_id_ = 0;
+  std::atomic<std::uint32_t> loads_{0};
   bool closed_ = false;
 };
 

@@ -44,6 +44,11 @@ public:
   /// The steady clock has reached the time that was asked for.
   struct Alarm : Interrupt {};
   struct ClockMoved : Request, Interrupt {};
+  /// Take a load's World cells: in place of the whole state, or as one more commit.
+  struct Install {
+    std::shared_ptr<LoadCoordinator> coordinator;
+    bool whole;
+  };
   struct StartTick {
     std::unique_ptr<Tick> tick;
   };
@@ -72,6 +77,7 @@ public:
   void receive(StartTick& start);
   void receive(FinishTick& finish);
   void receive(Quit& last);
+  void receive(Install& install);  // Defined with the load coordinator.
 
 private:
   void drive(StepPtr step);

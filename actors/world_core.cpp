@@ -5,6 +5,7 @@
 #include "actors/pump.hpp"
 #include "actors/registry_actor.hpp"
 #include "actors/world_actor.hpp"
+#include "api/rehydration.hpp"
 
 namespace troupe::actors {
 
@@ -26,6 +27,7 @@ WorldCore::WorldCore(std::shared_ptr<RuntimeCore> runtime, std::shared_ptr<const
       seed(plan->seed ? *plan->seed : this->runtime->entropy()),
       lockstep(plan->lockstep),
       setup(std::move(setup)),
+      orphans(std::make_shared<detail::OrphanRecipes>()),
       gate([this] { send(*collector, CollectorActor::Quiet{}); }) {}
 
 std::shared_ptr<WorldCore> WorldCore::start(const std::shared_ptr<RuntimeCore>& runtime, const Story& story,
@@ -77,6 +79,17 @@ FlowPtr WorldCore::spawn(const SpawnOptions& options) {
     runtime->system.spawn(flow);
   });
   if (lockstep || options.asleep_until) flow->wake();
+  return flow;
+}
+
+FlowPtr WorldCore::restore(FlowId saved_id, std::string key, std::uint32_t flow_era,
+                           const std::function<void(const FlowPtr&)>& first) {
+  auto flow = std::make_shared<FlowActor>(shared_from_this(), std::move(key));
+  roster.restore(flow, saved_id, [&](FlowId flow_id) {
+    flow->prepare(flow_id, flow_era);
+    runtime->system.spawn(flow);
+    first(flow);
+  });
   return flow;
 }
 

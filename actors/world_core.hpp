@@ -17,10 +17,16 @@
 #include "api/variables.hpp"
 #include "vm/version.hpp"
 
+namespace troupe::detail {
+class OrphanRecipes;
+}
+
 namespace troupe::actors {
 
 class CollectorActor;
+class LoadCoordinator;
 class RegistryActor;
+class SaveCoordinator;
 class WorldActor;
 
 using detail::Reply;
@@ -72,6 +78,9 @@ public:
   }
 
   FlowPtr spawn(const SpawnOptions& options);
+  /// Spawns a flow under its saved id, unless that is taken. `first` sends it a message before anyone can find it.
+  FlowPtr restore(FlowId saved_id, std::string key, std::uint32_t flow_era,
+                  const std::function<void(const FlowPtr&)>& first);
   /// Something that the flow's conditions read has changed.
   void wake(FlowId flow);
   void emit(Event event);
@@ -91,8 +100,11 @@ public:
 
   /// Read it with a pass or the lease. Change it with the lease, under `mutex`.
   std::shared_ptr<const detail::Setup> setup;
-  /// Counts the loads of the whole world.
-  std::atomic<std::uint32_t> era{0};
+  std::shared_ptr<detail::OrphanRecipes> orphans;  ///< Read it with a pass or the lease, and change it with the lease.
+  std::atomic<std::uint32_t> era{0};               ///< That of the last load of the whole world.
+  std::atomic<std::uint32_t> save_mark{0};  ///< Counts the saves begun. It changes under `mutex` and the roster's lock.
+  std::atomic<std::uint32_t> eras{0};       ///< Counts the loads, of single flows too.
+  std::vector<std::shared_ptr<SaveCoordinator>> saves;  ///< Those still gathering. Use it under `mutex`.
 
   // These never change once the world has started. An actor lets go of the world when it quits.
   std::shared_ptr<WorldActor> world;

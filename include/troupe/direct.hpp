@@ -63,6 +63,8 @@ private:
   friend class DirectWorld;
 
   DirectFlow(std::shared_ptr<detail::DirectCore> world, const SpawnOptions& options);
+  DirectFlow(std::shared_ptr<detail::DirectCore> world, std::unique_ptr<detail::FlowRecord> record);
+  [[nodiscard]] detail::FlowRecord& record() const;
 
   std::shared_ptr<detail::DirectCore> world_;
   std::unique_ptr<detail::FlowRecord> record_;

@@ -86,7 +86,8 @@ private:
 /// The means to answer one async call, from any thread.
 class Resolver {
 public:
-  Resolver(Flow flow, TurnId turn) : flow_(std::move(flow)), call_{.name = {}, .arguments = {}, .turn = turn} {}
+  Resolver(Flow flow, TurnId turn, bool resumed = false)
+      : flow_(std::move(flow)), call_{.name = {}, .arguments = {}, .turn = turn, .resumed = resumed} {}
 
   Future<Turn> resolve(Value result, Pace pace = Pace::Turn) const {
     return flow_.resolve(call_, std::move(result), pace);
@@ -95,6 +96,8 @@ public:
   Future<Turn> cancel() const { return flow_.cancel(call_); }
 
   [[nodiscard]] const Flow& flow() const { return flow_; }
+  /// The call was made before the flow was saved, and is announced again.
+  [[nodiscard]] bool resumed() const { return call_.resumed; }
 
 private:
   Flow flow_;

@@ -105,6 +105,8 @@ struct FlowReport {
   bool resumed = true;       ///< If not, it keeps its variables and loses its place.
   bool approximate = false;  ///< Its place was edited, and was found by its text or its body.
   std::string reason;        ///< Why it is unresumable.
+  /// Choices on offer that the story no longer has. The rest stand, under the next turn number.
+  std::vector<std::string> dropped_choices = {};
 };
 
 /// How a save differed from the story that it was loaded into. Each list is sorted and has no repeats.
@@ -138,6 +140,31 @@ struct LoadResult {
 /// Throws `BadSave` or `Limit`.
 LoadResult preview_load(const Story& story, std::string_view save, const LoadOptions& options = {},
                         const std::optional<WorldPolicy>& policy = {});
+
+/// What a world or a flow saved.
+struct SavedState {
+  std::map<std::string, std::string> variables;  ///< Each value as the save spells it.
+  std::size_t counts = 0;
+};
+
+struct SavedFlow {
+  FlowId id{};
+  std::string key;
+  Status status = Status::Ready;
+  std::uint64_t turn = 0;
+  std::vector<std::string> choices;
+  SavedState state;
+};
+
+struct SaveSummary {
+  std::string format;  ///< Such as "Troupe 1" or "ink 10".
+  std::optional<SavedState> world;
+  std::vector<SavedFlow> flows;
+  std::map<std::string, std::size_t> recipes;  ///< How many there are of each kind.
+};
+
+/// What a save holds, as far as that can be told without its story. Throws `BadSave` or `Limit`.
+SaveSummary summarize_save(std::string_view save, const LoadLimits& limits = {});
 
 /// Throws `Io` or `Limit`.
 std::string read_save(const std::filesystem::path& path, const LoadLimits& limits = {});

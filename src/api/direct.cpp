@@ -17,20 +17,20 @@ DirectFlow DirectWorld::spawn(const SpawnOptions& options) { return {core_, opti
 Value DirectWorld::get(std::string_view variable) const { return core_->reader(nullptr).variable(variable); }
 
 void DirectWorld::set(std::string_view variable, const Value& value) {
-  core_->write(nullptr, detail::find_world_variable(core_->setup, variable), value);
+  core_->write(nullptr, detail::find_world_variable(*core_->setup, variable), value);
 }
 
 std::map<std::string, Value> DirectWorld::variables() const { return core_->reader(nullptr).variables(); }
 
 ObserverId DirectWorld::observe(std::string_view variable, Observer observer) {
-  return core_->observers.add(core_->setup, variable, std::move(observer));
+  return core_->observers.add(*core_->setup, variable, std::move(observer));
 }
 
 void DirectWorld::unobserve(ObserverId id) { core_->observers.remove(id); }
 
 detail::Resources& DirectWorld::resources(std::string_view name, std::type_index kind) {
   core_->check_idle();
-  detail::ResourceStore& store = core_->stores[core_->setup.registry_named(name, kind)];
+  detail::ResourceStore& store = core_->stores[core_->setup->registry_named(name, kind)];
   store.activity().clear();
   return store;
 }
@@ -42,7 +42,7 @@ HandleRetentionMetrics DirectWorld::collect() {
 }
 
 HandleRetentionMetrics DirectWorld::retention() const {
-  return detail::read_retention(core_->setup.plan->kinds, core_->retention);
+  return detail::read_retention(core_->setup->plan->kinds, core_->retention);
 }
 
 DirectFlow::DirectFlow(const Story& story, const SpawnOptions& options)
@@ -50,9 +50,16 @@ DirectFlow::DirectFlow(const Story& story, const SpawnOptions& options)
 
 DirectFlow::DirectFlow(std::shared_ptr<detail::DirectCore> world, const SpawnOptions& options)
     : world_(std::move(world)), record_(std::make_unique<detail::FlowRecord>()) {
-  record_->id = FlowId{++world_->spawned};
-  record_->key = options.key;
-  world_->restart(*record_, options);
+  world_->spawn(*record_, options);
+}
+
+DirectFlow::DirectFlow(std::shared_ptr<detail::DirectCore> world, std::unique_ptr<detail::FlowRecord> record)
+    : world_(std::move(world)), record_(std::move(record)) {}
+
+detail::FlowRecord& DirectFlow::record() const {
+  if (record_->despawned)
+    throw Error(ErrorCode::Gone, "a load despawned this flow, since the save does not have it; use those that it gave");
+  return *record_;
 }
 
 DirectFlow::DirectFlow(DirectFlow&& other) noexcept = default;
@@ -69,9 +76,9 @@ DirectFlow::~DirectFlow() {
 
 FlowId DirectFlow::id() const { return record_->id; }
 const std::string& DirectFlow::key() const { return record_->key; }
-Status DirectFlow::status() const { return record_->state.status; }
+Status DirectFlow::status() const { return record().state.status; }
 
-Turn DirectFlow::advance(Pace pace) { return world_->step(*record_, detail::AdvanceOrder{}, pace); }
+Turn DirectFlow::advance(Pace pace) { return world_->step(record(), detail::AdvanceOrder{}, pace); }
 
 Turn DirectFlow::wait(Pace pace) {
   for (const TurnId asleep_at = record_->turn_id();;) {
@@ -81,38 +88,38 @@ Turn DirectFlow::wait(Pace pace) {
   }
 }
 
-Turn DirectFlow::choose(const Pick& pick, Pace pace) { return world_->step(*record_, detail::ChooseOrder{pick}, pace); }
+Turn DirectFlow::choose(const Pick& pick, Pace pace) { return world_->step(record(), detail::ChooseOrder{pick}, pace); }
 Turn DirectFlow::choose(std::size_t index, Pace pace) { return choose(Pick{record_->turn_id(), index}, pace); }
 
 Turn DirectFlow::jump(std::string_view knot, std::vector<Value> arguments, Pace pace) {
-  return world_->step(*record_, detail::JumpOrder{std::string(knot), std::move(arguments)}, pace);
+  return world_->step(record(), detail::JumpOrder{std::string(knot), std::move(arguments)}, pace);
 }
 
 CallResult DirectFlow::call(std::string_view function, std::vector<Value> arguments) {
-  return world_->call(*record_, {std::string(function), std::move(arguments)});
+  return world_->call(record(), {std::string(function), std::move(arguments)});
 }
 
 Turn DirectFlow::resolve(const AsyncCall& call, Value result, Pace pace) {
-  return world_->step(*record_, detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
+  return world_->step(record(), detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
 }
 
 Turn DirectFlow::fail(const AsyncCall& call, std::string reason) {
-  return world_->step(*record_, detail::AnswerOrder{call.turn, vm::Request::Kind::Fail, std::move(reason)}, Pace::Turn);
+  return world_->step(record(), detail::AnswerOrder{call.turn, vm::Request::Kind::Fail, std::move(reason)}, Pace::Turn);
 }
 
 Turn DirectFlow::cancel(const AsyncCall& call) {
-  return world_->step(*record_, detail::AnswerOrder{call.turn, vm::Request::Kind::Cancel, {}}, Pace::Turn);
+  return world_->step(record(), detail::AnswerOrder{call.turn, vm::Request::Kind::Cancel, {}}, Pace::Turn);
 }
 
-Turn DirectFlow::last_turn() const { return record_->last_turn(world_->setup, world_->holder()); }
-Value DirectFlow::get(std::string_view variable) const { return world_->reader(record_.get()).variable(variable); }
+Turn DirectFlow::last_turn() const { return record().last_turn(*world_->setup, world_->holder()); }
+Value DirectFlow::get(std::string_view variable) const { return world_->reader(&record()).variable(variable); }
 
 void DirectFlow::set(std::string_view variable, const Value& value) {
-  world_->write(record_.get(), detail::find_variable(world_->setup.program(), variable), value);
+  world_->write(&record(), detail::find_variable(world_->setup->program(), variable), value);
 }
 
-std::map<std::string, Value> DirectFlow::variables() const { return world_->reader(record_.get()).variables(); }
-std::int32_t DirectFlow::visits(std::string_view knot) const { return world_->reader(record_.get()).visits(knot); }
-void DirectFlow::reset(const SpawnOptions& options) { world_->restart(*record_, options); }
+std::map<std::string, Value> DirectFlow::variables() const { return world_->reader(&record()).variables(); }
+std::int32_t DirectFlow::visits(std::string_view knot) const { return world_->reader(&record()).visits(knot); }
+void DirectFlow::reset(const SpawnOptions& options) { world_->restart(record(), options); }
 
 }  // namespace troupe

@@ -22,33 +22,19 @@ std::vector<Token> DirectRoots::take_snapshot() {
   return ledger_.end_snapshot();
 }
 
-/// Marks the time in which the host's code may be called, and must not call back in.
-class DirectCore::Busy {
-public:
-  explicit Busy(DirectCore& core) : core_(core) {
-    core.check_idle();
-    core.busy_ = true;
-  }
-  Busy(const Busy&) = delete;
-  Busy& operator=(const Busy&) = delete;
-  ~Busy() { core_.busy_ = false; }
-
-private:
-  DirectCore& core_;
-};
-
 DirectCore::DirectCore(const Story& story, const WorldPlan& plan)
-    : setup(story, std::make_shared<WorldPlan>(plan)), seed(plan.seed ? *plan.seed : fresh_entropy()) {
+    : setup(std::make_shared<Setup>(story, std::make_shared<WorldPlan>(plan))),
+      seed(plan.seed ? *plan.seed : fresh_entropy()) {
   for (const Binding& binding : plan.bindings) {
     if (binding.type == BindingClass::Async && binding.invoke) {
       throw Error(ErrorCode::BadBinding, "a direct world gives async calls only in Turn::call; bind '" + binding.name +
                                              "' without a function");
     }
   }
-  seed_world(setup, world, seed);
-  if (setup.has_kinds()) roots = std::make_shared<DirectRoots>();
+  seed_world(*setup, world, seed);
+  if (setup->has_kinds()) roots = std::make_shared<DirectRoots>();
   for (std::size_t index = 0; index < plan.kinds.size(); ++index) {
-    stores.emplace_back(setup.plan->kinds[index], roots, retention.emplace_back(), token_base(fresh_entropy()));
+    stores.emplace_back(setup->plan->kinds[index], roots, retention.emplace_back(), token_base(fresh_entropy()));
   }
 }
 
@@ -64,22 +50,22 @@ void DirectCore::restart(FlowRecord& flow, const SpawnOptions& options) {
     throw Error(ErrorCode::InvalidArgument,
                 "nothing wakes a direct flow; spawn it in a Runtime, or wait with wait_until in the story");
   }
-  flow.restart(setup, options, story_seed(seed + flow.state.answers, flow.id));
+  flow.restart(*setup, options, story_seed(seed + flow.state.answers, flow.id));
   if (roots) roots->report(flow.update_roots(), false);
 }
 
 void DirectCore::run(FlowRecord& flow, const Order& order, Pace pace) {
-  machine_.begin(setup.rules, flow.state, flow.request_for(setup, order, pace));
+  machine_.begin(setup->rules, flow.state, flow.request_for(*setup, order, pace));
   machine_.take_world(world, false);
   recheck.reset();
   // Most steps call no binding, and so need not read the clock.
   std::optional<Caller> lazy_caller;
   const auto caller = [&]() -> const Caller& {
-    return lazy_caller ? *lazy_caller : lazy_caller.emplace(Caller{setup, flow, machine_, holder(), now()});
+    return lazy_caller ? *lazy_caller : lazy_caller.emplace(Caller{*setup, flow, machine_, holder(), now()});
   };
   for (vm::Stop stop = machine_.run(); stop != vm::Stop::Finished; stop = machine_.run()) {
     if (stop != vm::Stop::Calling) continue;
-    const std::uint32_t registry = registry_for(setup, machine_);
+    const std::uint32_t registry = registry_for(*setup, machine_);
     const std::optional<Time> changes_at = serve_call(caller(), registry < stores.size() ? &stores[registry] : nullptr);
     if (changes_at) recheck = std::min(*changes_at, recheck.value_or(*changes_at));
   }
@@ -91,15 +77,15 @@ void DirectCore::run(FlowRecord& flow, const Order& order, Pace pace) {
   if (roots && !changes_.empty()) roots->report(RootChange::of(changes_), false);
   if (!observers.empty()) machine_.view().add_changes(Scope::Local, changes_);
   machine_.commit(world.sequence);
-  if (setup.plan->on_event) {
+  if (setup->plan->on_event) {
     for (DeadHandleDeref& dead : dead_handles_of(machine_, flow.id))
-      call_host([&] { setup.plan->on_event({.what = std::move(dead)}); });
+      call_host([&] { setup->plan->on_event({.what = std::move(dead)}); });
   }
 }
 
 /// Tells the observers and the collector of what has just been committed.
 void DirectCore::publish(FlowRecord* flow, bool collect) {
-  observers.notify(setup, changes_, flow != nullptr ? std::optional(flow->id) : std::nullopt, holder());
+  observers.notify(*setup, changes_, flow != nullptr ? std::optional(flow->id) : std::nullopt, holder());
   if (!roots || !roots->ever_rooted()) return;
   roots->report(flow != nullptr ? flow->update_roots() : RootChange{}, collect);
   if (roots->wants_collection()) this->collect();
@@ -108,8 +94,8 @@ void DirectCore::publish(FlowRecord* flow, bool collect) {
 Turn DirectCore::step(FlowRecord& flow, const Order& order, Pace pace) {
   const Busy busy(*this);
   run(flow, order, pace);
-  Turn turn = flow.turn_of(machine_, setup, holder());
-  if (setup.plan->on_event) call_host([&] { setup.plan->on_event({.what = turn}); });
+  Turn turn = flow.turn_of(machine_, *setup, holder());
+  if (setup->plan->on_event) call_host([&] { setup->plan->on_event({.what = turn}); });
   publish(&flow, turn.ended());
   return turn;
 }
@@ -119,15 +105,15 @@ CallResult DirectCore::call(FlowRecord& flow, const CallOrder& order) {
   run(flow, order, Pace::Turn);
   // The result must be held before anything is collected, and a fault must not lose the writes before it.
   std::optional<CallResult> result;
-  if (machine_.status() != Status::Faulted) result = result_of(machine_, setup, holder());
+  if (machine_.status() != Status::Faulted) result = result_of(machine_, *setup, holder());
   publish(&flow, false);
-  return result ? std::move(*result) : result_of(machine_, setup, holder());
+  return result ? std::move(*result) : result_of(machine_, *setup, holder());
 }
 
 void DirectCore::write(FlowRecord* flow, std::uint32_t global, const Value& value) {
   const Busy busy(*this);
-  const bool shared = setup.rules.scopes[global] == Scope::World;
-  const auto change = write_variable(setup, shared ? world.state : flow->state.local, global, value);
+  const bool shared = setup->rules.scopes[global] == Scope::World;
+  const auto change = write_variable(*setup, shared ? world.state : flow->state.local, global, value);
   if (!change) return;
   changes_.assign(1, *change);
   if (shared) world.commit(changes_, false);
@@ -135,7 +121,27 @@ void DirectCore::write(FlowRecord* flow, std::uint32_t global, const Value& valu
   publish(flow, false);
 }
 
+void DirectCore::spawn(FlowRecord& flow, const SpawnOptions& options) {
+  if (!options.key.empty() && keys_.contains(options.key)) {
+    throw Error(ErrorCode::InvalidArgument, "a flow with the key '" + options.key + "' exists; despawn it first");
+  }
+  flow.id = FlowId{spawned_ + 1};
+  flow.key = options.key;
+  flow.era = eras_;
+  restart(flow, options);
+  ++spawned_;
+  enrol(flow);
+}
+
+void DirectCore::enrol(FlowRecord& flow) {
+  flows_.emplace_hint(flows_.end(), flow.id, &flow);
+  if (!flow.key.empty()) keys_.insert(flow.key);
+}
+
 void DirectCore::despawn(FlowRecord& flow) {
+  if (flow.despawned) return;
+  flows_.erase(flow.id);
+  if (!flow.key.empty()) keys_.erase(flow.key);
   if (!roots) return;
   flow.state = {};
   roots->report(flow.update_roots(), true);

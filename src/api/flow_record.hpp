@@ -59,6 +59,7 @@ struct FlowRecord {
 
   FlowId id{};
   std::uint32_t era = 0;
+  bool despawned = false;  ///< By a load, while the host still has its `DirectFlow`.
   std::string key;
   vm::FlowState state;
   std::vector<Token> roots;

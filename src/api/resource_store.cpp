@@ -1,5 +1,6 @@
 #include "api/resource_store.hpp"
 
+#include <algorithm>
 #include <random>
 
 namespace troupe::detail {
@@ -45,7 +46,33 @@ Handle ResourceStore::hand_out(std::uint64_t id, Entry& entry) {
 }
 
 Handle ResourceStore::mint(ErasedResource resource) {
-  const std::uint64_t id = next_id_++;
+  while (entries_.contains(next_id_)) ++next_id_;
+  return restore(next_id_++, std::move(resource));
+}
+
+std::optional<Handle> ResourceStore::hold(std::uint64_t id) {
+  const auto found = entries_.find(id);
+  return found == entries_.end() ? std::nullopt : std::optional(hand_out(id, found->second));
+}
+
+std::vector<std::pair<Token, const void*>> ResourceStore::by_age(const std::vector<Token>* only) const {
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> ages;
+  if (only == nullptr) {
+    for (const auto& [id, entry] : entries_) ages.emplace_back(entry.order, id);
+  } else {
+    for (const Token& token : *only) {
+      if (token.kind == kind_id_ && entries_.contains(token.id))
+        ages.emplace_back(entries_.at(token.id).order, token.id);
+    }
+  }
+  std::ranges::sort(ages);
+  std::vector<std::pair<Token, const void*>> resources;
+  resources.reserve(ages.size());
+  for (const auto& [order, id] : ages) resources.emplace_back(Token{kind_id_, id}, entries_.at(id).resource.get());
+  return resources;
+}
+
+Handle ResourceStore::restore(std::uint64_t id, ErasedResource resource) {
   activity_.written.push_back(population);
   return hand_out(id, entries_.try_emplace(id, Entry{std::move(resource), 0, counters_.minted++}).first->second);
 }

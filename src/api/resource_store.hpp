@@ -59,6 +59,14 @@ public:
   /// Drops the resources of the `snapshot`th snapshot's tokens, except any handed out since it began.
   void sweep(std::span<const Token> tokens, std::uint64_t snapshot);
 
+  /// The live resources among some tokens, or all of them, oldest first.
+  [[nodiscard]] std::vector<std::pair<Token, const void*>> by_age(const std::vector<Token>* only) const;
+  /// Hands out a token again, if it is alive.
+  std::optional<Handle> hold(std::uint64_t id);
+  /// Puts a resource under an id that is not in use, such as the one that it was saved with.
+  Handle restore(std::uint64_t id, ErasedResource resource);
+  void mint_from(std::uint64_t first_id) { next_id_ = first_id; }
+
   [[nodiscard]] const ErasedKind& kind() const { return kind_; }
   [[nodiscard]] Activity& activity() { return activity_; }
   [[nodiscard]] bool is_of_kind(const Handle& handle) const { return HandleAccess::token(handle).kind == kind_id_; }

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include <troupe/story.hpp>
 
 #include "vm/script.hpp"
+
+namespace troupe::save {
+class Identities;
+}
 
 namespace troupe::detail {
 
@@ -12,8 +18,15 @@ struct StoryData {
   StoryData(story::Tree tree, std::vector<Diagnostic> warnings)
       : script(std::move(tree)), warnings(std::move(warnings)) {}
 
+  /// Worked out at the first save or load.
+  [[nodiscard]] const save::Identities& identities() const;
+
   vm::Script script;
   std::vector<Diagnostic> warnings;
+
+private:
+  mutable std::once_flag identities_made_;
+  mutable std::shared_ptr<const save::Identities> identities_;
 };
 
 /// These throw `UnknownName`, with the nearest name that the story has.

@@ -8,6 +8,7 @@
 
 #include "bench.hpp"
 #include "compile.hpp"
+#include "inspect.hpp"
 #include "play.hpp"
 #include "terminal.hpp"
 
@@ -40,7 +41,25 @@ int main(int argc, char** argv) {
   command->add_option("--seed", play.seed, "Ink's story seed, to get the same random numbers in every run");
   command->add_flag("--by-line", play.by_line, "Advance one line at a time, not one turn");
   command->add_flag("--json", play.json, "Print one JSON event a line");
+  command->add_option("--save", play.save, "Save to this file on stopping");
+  CLI::Option* load = command->add_option("--load", play.load, "Resume from a save of Troupe's, ink's or inkjs's");
+  command->add_option("--recover", play.recovery_knot, "The knot to go on at, if an edit removed the saved place")
+      ->needs(load);
   command->callback([&] { status = troupe::cli::play(play); });
+
+  troupe::cli::InspectCommand inspect;
+  troupe::WorldPolicy inspected_scope;
+  command = app.add_subcommand("inspect", "Show what a save holds, and what loading it into a story would lose");
+  command->add_option("save", inspect.save, "A save of Troupe's, ink's or inkjs's")->required();
+  CLI::Option* story = command->add_option("--story", inspect.story, "The story to try it against");
+  command->add_flag("--check", inspect.check, "Exit with 1 if anything would be lost")->needs(story);
+  add_scope_option(*command, inspected_scope, "globals");
+  CLI::Option* scope = command->get_option("--scope")->needs(story)->default_str("as saved");
+  command->add_flag("--json", inspect.json, "Print one JSON object");
+  command->callback([&] {
+    if (*scope) inspect.policy = inspected_scope;
+    status = troupe::cli::inspect(inspect);
+  });
 
   troupe::cli::CompileCommand compile;
   command = app.add_subcommand("compile", "Check ink source, and write the JSON that any ink runtime plays");

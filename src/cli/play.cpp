@@ -8,6 +8,7 @@
 #include <troupe/direct.hpp>
 #include <troupe/timer.hpp>
 
+#include "inspect.hpp"
 #include "presenter.hpp"
 
 namespace troupe::cli {
@@ -49,6 +50,41 @@ int play_from(DirectFlow& flow, Turn turn, Pace pace, const Presenter& show) {
   }
 }
 
+bool same_file(const std::optional<std::filesystem::path>& one, const std::optional<std::filesystem::path>& other) {
+  std::error_code missing;
+  return one && other && std::filesystem::equivalent(*one, *other, missing);
+}
+
+/// What can be known to fail is refused before the player has anything to lose.
+void check_save_target(const PlayCommand& command) {
+  if (!command.save) return;
+  const std::string name = command.save->string();
+  if (same_file(command.save, command.story))
+    throw Error(ErrorCode::Io, fmt::format("cannot save to {}, which is the story; name another file", name));
+  if (name.empty() || !std::filesystem::is_directory(std::filesystem::absolute(name).parent_path()) ||
+      std::filesystem::is_directory(name)) {
+    throw Error(ErrorCode::Io, fmt::format("cannot save to '{}'; name a file in a folder that exists", name));
+  }
+}
+
+DirectLoad load_game(DirectWorld& world, const PlayCommand& command, const Presenter& show) {
+  const std::string save = read_save(*command.load);
+  DirectLoad game =
+      naming_save(*command.load, [&] { return world.load(save, {.recovery_knot = command.recovery_knot}); });
+  if (command.json) Presenter::event(boost::json::object{{"loaded", game.loaded.to_json()}});
+  for (const std::string& loss : game.loaded.losses()) show.warning(loss);
+  return game;
+}
+
+/// The turn to show first: for a flow that was loaded, where it stands, without the lines already read.
+Turn opening_turn(DirectFlow& flow, Pace pace) {
+  if (flow.status() == Status::Ready) return flow.advance(pace);
+  Turn turn = flow.last_turn();
+  turn.lines.clear();
+  turn.warnings.clear();
+  return turn;
+}
+
 }  // namespace
 
 int play(const PlayCommand& command) {
@@ -58,8 +94,19 @@ int play(const PlayCommand& command) {
     const Story story = Story::load(command.story);
     for (const Diagnostic& diagnostic : story.warnings()) fmt::print(stderr, "{}\n", harmless(to_string(diagnostic)));
     DirectWorld world = direct(story).kind(Timer{}).fallback().start();
-    DirectFlow flow = world.spawn({.seed = command.seed});
-    return play_from(flow, flow.advance(pace), pace, show);
+    check_save_target(command);
+    DirectLoad game = command.load ? load_game(world, command, show) : DirectLoad{};
+    if (game.flows.empty()) game.flows.push_back(world.spawn({.seed = command.seed}));
+    DirectFlow& flow = game.flows.front();
+    const std::vector<FlowReport>& reports = game.loaded.report.flows;
+    const bool stranded = !reports.empty() && !reports.front().resumed && command.recovery_knot.empty();
+    const int status = play_from(flow, opening_turn(flow, pace), pace, show);
+    if ((stranded || status != 0) && same_file(command.save, command.load)) {
+      show.warning(fmt::format("{} is left as it was, to load again once the story is mended", command.save->string()));
+    } else if (command.save) {
+      write_save(*command.save, world.save());
+    }
+    return status;
   } catch (const Error& error) {
     // A program that reads the events hears of it there, and `main` tells standard error.
     if (command.json) show.error(error.what());

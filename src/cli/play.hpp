@@ -3,12 +3,16 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 
 namespace troupe::cli {
 
 struct PlayCommand {
   std::filesystem::path story;
   std::optional<std::int32_t> seed;
+  std::optional<std::filesystem::path> save;
+  std::optional<std::filesystem::path> load;
+  std::string recovery_knot;
   bool by_line = false;
   bool json = false;
 };

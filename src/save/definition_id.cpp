@@ -1,0 +1,97 @@
+#include "save/definition_id.hpp"
+
+#include <array>
+#include <bit>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace troupe::save {
+namespace {
+
+constexpr int hash_bits = 56;
+constexpr std::uint64_t hash_mask = (std::uint64_t{1} << hash_bits) - 1;
+
+class SipState {
+public:
+  void absorb(std::uint64_t word) {
+    v_[3] ^= word;
+    round();
+    v_[0] ^= word;
+  }
+
+  std::uint64_t finish() {
+    v_[2] ^= 0xFF;
+    for (int rounds = 0; rounds < 3; ++rounds) round();
+    return v_[0] ^ v_[1] ^ v_[2] ^ v_[3];
+  }
+
+private:
+  void round() {
+    for (const auto [first, second] : {std::array{13, 16}, std::array{17, 21}}) {
+      v_[0] += v_[1];
+      v_[2] += v_[3];
+      v_[1] = std::rotl(v_[1], first) ^ v_[0];
+      v_[3] = std::rotl(v_[3], second) ^ v_[2];
+      v_[0] = std::exchange(v_[2], std::rotl(v_[0], 32));
+    }
+  }
+
+  std::array<std::uint64_t, 4> v_{0x736F6D6570736575, 0x646F72616E646F6D, 0x6C7967656E657261, 0x7465646279746573};
+};
+
+std::uint64_t little_endian(std::string_view bytes) {
+  std::uint64_t word = 0;
+  for (std::size_t at = bytes.size(); at-- > 0;) word = word << 8 | static_cast<unsigned char>(bytes[at]);
+  return word;
+}
+
+/// 16 for a byte that is no digit. Hashes are random, so a table beats a branch that cannot be predicted.
+constexpr auto digit_values = [] {
+  std::array<std::uint8_t, 256> values{};
+  values.fill(16);
+  for (std::uint8_t value = 0; value < 16; ++value)
+    values[static_cast<std::uint8_t>("0123456789abcdef"[value])] = value;
+  return values;
+}();
+
+}  // namespace
+
+std::uint64_t hash_bytes(std::string_view bytes) {
+  SipState state;
+  const std::uint64_t length = bytes.size();
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) state.absorb(little_endian(bytes.substr(0, 8)));
+  state.absorb(little_endian(bytes) | length << 56);
+  return state.finish();
+}
+
+DefinitionId definition_id(IdTag tag, std::string_view module, std::string_view dotted_name) {
+  std::string bytes(1, static_cast<char>(tag));
+  if (!module.empty()) bytes.append(module).push_back('\xFF');
+  bytes.append(dotted_name).push_back('\xFF');
+  return DefinitionId{std::uint64_t{static_cast<std::uint8_t>(tag)} << hash_bits | (hash_bytes(bytes) & hash_mask)};
+}
+
+std::string to_string(DefinitionId id) {
+  const auto bits = static_cast<std::uint64_t>(id);
+  return fmt::format("${:02x}_{:014x}", bits >> hash_bits, bits & hash_mask);
+}
+
+std::optional<std::uint64_t> parse_hex(std::string_view digits) {
+  std::uint64_t number = 0;
+  unsigned seen = 0;
+  for (const char digit : digits) {
+    seen |= digit_values[static_cast<std::uint8_t>(digit)];
+    number = number << 4 | digit_values[static_cast<std::uint8_t>(digit)];
+  }
+  return seen < 16 && !digits.empty() && digits.size() <= 16 ? std::optional(number) : std::nullopt;
+}
+
+std::optional<DefinitionId> parse_id(std::string_view text) {
+  if (text.size() != 18 || text[0] != '$' || text[3] != '_') return std::nullopt;
+  const auto tag = parse_hex(text.substr(1, 2));
+  const auto hash = parse_hex(text.substr(4));
+  return tag && hash ? std::optional(DefinitionId{*tag << hash_bits | *hash}) : std::nullopt;
+}
+
+}  // namespace troupe::save

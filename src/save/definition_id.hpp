@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace troupe::save {
+
+/// SipHash-1-3 with a zero key. Saves hold its results, so it can never change.
+std::uint64_t hash_bytes(std::string_view bytes);
+
+/// Folds one more number into a hash. It too is part of the format.
+constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t more) {
+  hash = (hash + 0x9E3779B97F4A7C15) * 0xBF58476D1CE4E5B9 + more;
+  hash = (hash ^ (hash >> 31)) * 0x94D049BB133111EB;
+  return hash ^ (hash >> 29);
+}
+
+/// What a save calls something in a story: a tag in the top byte, over the low 56 bits of a hash.
+enum class DefinitionId : std::uint64_t {};
+
+enum class IdTag : std::uint8_t { Address = 1, Variable, List, ListItem, External };
+
+/// `module` is empty outside a declared module.
+DefinitionId definition_id(IdTag tag, std::string_view module, std::string_view dotted_name);
+
+/// Such as `$02_2473253812a959`.
+std::string to_string(DefinitionId id);
+std::optional<DefinitionId> parse_id(std::string_view text);
+
+/// Nothing unless the text is all lower-case hex digits, and at most 16 of them.
+std::optional<std::uint64_t> parse_hex(std::string_view digits);
+
+}  // namespace troupe::save

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "save/marks.hpp"
+
+namespace troupe::save {
+
+/// What a save keeps of an unnamed mark, to find it again in an edited story.
+///
+/// Each clue pairs part of what the mark says with part of its surroundings. A clue counts only if it
+/// singled the mark out in the story that was saved, and singles one out in the story that loads. So the
+/// deletion of one of two like choices never passes its count to the other.
+struct Fingerprint {
+  enum class Says : std::uint8_t { Both, Text, Body };
+  enum class Around : std::uint8_t { Anywhere, Parent, Before, ParentAndBefore, InParent, InScope };
+
+  struct Clue {
+    Says says;
+    Around around;
+  };
+
+  /// The order is that of the bits of `telling`.
+  static constexpr auto clues = [] {
+    std::array<Clue, 14> all{};
+    for (std::size_t index = 0; index < all.size(); ++index) {
+      all[index] = index < 12 ? Clue{static_cast<Says>(index / 4), static_cast<Around>(index % 4)}
+                              : Clue{Says::Both, static_cast<Around>(index - 8)};
+    }
+    return all;
+  }();
+
+  /// Nothing if the text is no fingerprint. The result points into it.
+  static std::optional<Fingerprint> parse(std::string_view text);
+  [[nodiscard]] std::string to_string() const;
+  /// What to look a clue up by, in a scope of the story at hand.
+  [[nodiscard]] std::uint64_t key(Clue clue, ContainerId in) const;
+
+  std::string_view scope;
+  MarkKind kind = MarkKind::Block;
+  std::uint16_t telling = 0;  ///< A bit for each clue that singled it out.
+  std::uint32_t text = 0;
+  std::uint32_t body = 0;
+  Surroundings around;
+};
+
+/// Which mark each clue singles out.
+class ClueIndex {
+public:
+  void add(const Fingerprint& print, ContainerId scope, MarkId mark);
+  /// `none` if no mark answers to the key, or several do.
+  [[nodiscard]] MarkId find(std::uint64_t key) const;
+
+private:
+  boost::unordered_flat_map<std::uint64_t, MarkId> marks_;
+};
+
+/// Such as "a choice in 'forest'", for reports.
+std::string describe(MarkKind kind, std::string_view scope);
+
+}  // namespace troupe::save

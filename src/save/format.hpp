@@ -1,0 +1,17 @@
+#pragma once
+
+// Words that both the writer and the reader know.
+
+#include <array>
+#include <string_view>
+
+namespace troupe::save {
+
+/// By `story::FixedCounter`.
+inline constexpr std::array<std::string_view, 3> fixed_counter_names{"turn_index", "rng_seed", "previous_random"};
+/// By `vm::Transcript::Kind`.
+inline constexpr std::array<std::string_view, 4> said_names{"tag", "line", "warning", "error"};
+/// By `vm::Draft::Glue`.
+inline constexpr std::array<std::string_view, 3> glue_names{"none", "live", "stuck"};
+
+}  // namespace troupe::save

@@ -1,0 +1,383 @@
+#include "save/marks.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "save/definition_id.hpp"
+#include "vm/draft.hpp"
+
+namespace troupe::save {
+namespace {
+
+using story::Command;
+using story::Divert;
+using story::Op;
+
+constexpr std::string_view shared_text_variable = "$r";
+
+template <class T>
+const T* node_as(const story::Container& container, std::size_t index) {
+  return index < container.content.size() ? std::get_if<T>(&container.content[index].value) : nullptr;
+}
+
+bool is_command(const story::Container& container, std::size_t index, Command command) {
+  const auto* found = node_as<Command>(container, index);
+  return found != nullptr && *found == command;
+}
+
+bool ends_with_divert(const story::Container& container, std::string_view target) {
+  const auto* last = node_as<Divert>(container, container.content.size() - 1);
+  return last != nullptr && last->target == target;
+}
+
+bool is_sequence(const story::Container& container) { return is_command(container, 1, Command::VisitIndex); }
+
+std::optional<MarkKind> resting_kind(const story::Instruction& instruction) {
+  switch (instruction.op) {
+  case Op::Line:
+  case Op::Newline: return MarkKind::Line;
+  case Op::Write:
+  case Op::Output: return MarkKind::Print;
+  case Op::Call: return MarkKind::Call;
+  case Op::Tunnel: return MarkKind::Tunnel;
+  case Op::External: return MarkKind::External;
+  case Op::Thread: return MarkKind::Thread;
+  case Op::SetTextReturn: return MarkKind::SharedText;
+  case Op::Indirect:
+    if (static_cast<Divert::Kind>(instruction.a) == Divert::Kind::Goto) return std::nullopt;
+    return static_cast<Divert::Kind>(instruction.a) == Divert::Kind::Tunnel ? MarkKind::Tunnel : MarkKind::Call;
+  default: return std::nullopt;
+  }
+}
+
+class Surveyor {
+public:
+  Surveyor(const story::Program& program, Survey& survey)
+      : program_(program), outline_(program.outline), out_(survey), marks_(survey.marks) {}
+
+  void run() {
+    out_.contents.emplace_back();
+    out_.paths.resize(outline_.size());
+    marks_.resize(outline_.size());
+    read_.resize(outline_.size());
+    for (const story::ChoiceSite& site : program_.choices) {
+      marks_[site.body].kind = MarkKind::Choice;
+      bodies_.emplace(outline_.number(site.spot), site.body);
+    }
+    for (ContainerId id = 0; id < outline_.size(); ++id) classify(id);
+    for (Address address = 0; address < program_.code.size(); ++address) {
+      if (resting_kind(program_.code[address])) rests_.emplace(program_.origins[address], address);
+    }
+    read(0, {});
+    relate();
+  }
+
+private:
+  /// What a container inherits from where it stands.
+  struct Setting {
+    ContainerId parent = 0;
+    ContainerId within = 0;
+    std::uint64_t before = 0;
+  };
+
+  /// One container, part way through.
+  struct Run {
+    ContainerId id;
+    Setting setting;
+    Content first;  // The first solid statement,
+    Content rest;   // and those after it.
+    Content statement;
+    Content expression;
+    std::vector<Content> parts{1};  // The expression, cut after each string.
+    std::uint32_t string_depth = 0;
+    bool evaluating = false;
+    std::vector<MarkId> in_statement;
+    std::vector<MarkId> in_expression;
+    std::vector<MarkId> before_statement;  // Lines that wait to learn what follows them.
+  };
+
+  void classify(ContainerId id) {
+    const story::Container& container = *outline_[id].container;
+    Mark& mark = marks_[id];
+    mark.container = id;
+    mark.scope = outline_.named_scope(id);
+    if (mark.scope == id || (mark.kind != MarkKind::Choice && is_label(id))) {
+      const std::string& prefix = out_.paths[mark.scope];
+      std::string path = mark.scope == id ? outline_.path(id) : prefix + (prefix.empty() ? "" : ".") + container.name;
+      if (taken_.insert(path).second) {
+        mark.kind = MarkKind::Named;
+        out_.paths[id] = std::move(path);
+      }
+    } else if (container.name.starts_with("g-")) {
+      mark.kind = MarkKind::Gather;
+    } else if (mark.kind != MarkKind::Choice && is_sequence(container)) {
+      mark.kind = MarkKind::Sequence;
+    }
+  }
+
+  /// The compiler calls its own containers `b`, `s` and `s0`, which a writer may call a label too.
+  [[nodiscard]] bool is_label(ContainerId id) const {
+    const story::Container& container = *outline_[id].container;
+    const story::Container& parent = *outline_[outline_[id].parent].container;
+    if (container.name.empty() || container.name.find_first_of("-$") != std::string::npos) return false;
+    return outline_[id].index != none || !(is_sequence(parent) || ends_with_divert(container, shared_text_variable) ||
+                                           (container.name == "b" && ends_with_divert(parent, ".^.b")));
+  }
+
+  /// Whether a container's content is its own, and no part of the statement that holds it.
+  [[nodiscard]] bool stands_alone(ContainerId id) const {
+    return marks_[id].kind == MarkKind::Named || marks_[id].kind == MarkKind::Choice ||
+           marks_[id].kind == MarkKind::Gather;
+  }
+
+  std::uint32_t keep(Content content) {
+    if (content.shape == 0) return 0;
+    out_.contents.push_back(std::move(content));
+    return static_cast<std::uint32_t>(out_.contents.size() - 1);
+  }
+
+  void place(MarkId id, const Setting& setting) {
+    marks_[id].parent = setting.parent;
+    marks_[id].around.before = static_cast<std::uint32_t>(setting.before);
+    marks_[id].order = ++order_;
+  }
+
+  /// Marks a container and all that is in it. Returns what it adds to the statement that holds it.
+  Content read(ContainerId id, Setting setting) {
+    if (read_[id]) return {};
+    read_[id] = true;
+    const MarkKind kind = marks_[id].kind;
+    if (kind != MarkKind::Choice) place(id, setting);
+    if (stands_alone(id)) setting = {id, setting.within, out_.contents[marks_[id].text].shape};
+    if (outline_[id].index == none && (kind != MarkKind::Gather && (kind != MarkKind::Named || marks_[id].scope == id)))
+      setting.within = id;
+
+    Run run{id, setting};
+    const story::Container& container = *outline_[id].container;
+    for (std::uint32_t index = 0; index < container.content.size(); ++index) read_node(run, {id, index});
+    end_statement(run);
+    if (kind == MarkKind::Sequence) run.first = run.rest = {};
+    for (ContainerId inner = id + 1; inner < outline_[id].after; inner = outline_[inner].after) {
+      const bool first_item = kind == MarkKind::Sequence && outline_[inner].container->name == "s0";
+      (first_item ? run.first : run.rest).add(read(inner, setting));
+    }
+
+    Content whole = run.first;
+    whole.add(run.rest);
+    if (kind != MarkKind::Choice) marks_[id].text = keep(std::move(run.first));
+    marks_[id].body = keep(kind == MarkKind::Choice ? whole : std::move(run.rest));
+    return stands_alone(id) ? Content{} : whole;
+  }
+
+  void read_node(Run& run, story::Spot spot) {
+    const story::Node& node = outline_[spot.container].container->content[spot.index];
+    const auto* command = std::get_if<Command>(&node.value);
+    if (command != nullptr) follow_nesting(run, *command);
+    if (const auto rest = rests_.find(outline_.number(spot)); rest != rests_.end()) add_rest(run, spot, rest->second);
+    if (const auto* choice = std::get_if<story::ChoicePoint>(&node.value)) return read_choice(run, spot, *choice);
+
+    const ContainerId inner = outline_.container_at(spot);
+    if (inner != none && stands_alone(inner)) end_statement(run);
+    Content piece;
+    if (inner != none) piece = read(inner, run.setting);
+    std::visit([&](const auto& value) { describe(piece, value, spot.container); }, node.value);
+    run.statement.add(piece);
+    if (run.evaluating || std::holds_alternative<Divert>(node.value)) run.expression.add(piece);
+    if (run.evaluating) run.parts.back().add(piece);
+    if (const auto* assignment = std::get_if<story::Assignment>(&node.value)) declare(run, spot, *assignment);
+    if (run.string_depth == 0 && ends_statement(node)) end_statement(run);
+  }
+
+  void follow_nesting(Run& run, Command command) {
+    if (command == Command::BeginString) ++run.string_depth;
+    if (command == Command::EndString && run.string_depth > 0 && --run.string_depth == 0) run.parts.emplace_back();
+    if (run.string_depth > 0) return;
+    if (command == Command::BeginEval) end_expression(run);
+    if (command == Command::BeginEval || command == Command::EndEval) run.evaluating = command == Command::BeginEval;
+  }
+
+  static bool ends_statement(const story::Node& node) {
+    if (const auto* text = std::get_if<story::Text>(&node.value)) return text->text == "\n";
+    if (const auto* set = std::get_if<story::Assignment>(&node.value)) return set->name != shared_text_variable;
+    const auto* divert = std::get_if<Divert>(&node.value);
+    return divert != nullptr && !divert->conditional && divert->kind != Divert::Kind::Function &&
+           divert->kind != Divert::Kind::External;
+  }
+
+  void add_rest(Run& run, story::Spot spot, Address address) {
+    Mark mark{*resting_kind(program_.code[address]), marks_[spot.container].scope, spot.container};
+    mark.address = address;
+    if (!run.evaluating && mark.kind != MarkKind::Line) end_expression(run);
+    const auto id = static_cast<MarkId>(marks_.size());
+    marks_.push_back(mark);
+    place(id, run.setting);
+    run.in_statement.push_back(id);
+    if (mark.kind != MarkKind::Line) run.in_expression.push_back(id);
+  }
+
+  void end_expression(Run& run) {
+    const std::uint32_t expression = run.in_expression.empty() ? 0 : keep(std::move(run.expression));
+    for (const MarkId id : run.in_expression) marks_[id].body = expression;
+    run.in_expression.clear();
+    run.expression = {};
+    run.parts.assign(1, {});
+  }
+
+  /// A choice is not `own`: it is no part of the body that offers it.
+  void end_statement(Run& run, bool own = true) {
+    end_expression(run);
+    const Content statement = std::exchange(run.statement, {});
+    const std::uint32_t kept = keep(statement);
+    if (own && statement.solid()) {
+      for (const MarkId line : run.before_statement) marks_[line].body = kept;
+      run.before_statement.clear();
+    }
+    std::array<std::uint32_t, 128> seen{};
+    for (const MarkId id : run.in_statement) {
+      marks_[id].text = kept;
+      marks_[id].nth = seen[static_cast<std::uint8_t>(marks_[id].kind)]++;
+      if (marks_[id].kind == MarkKind::Line) run.before_statement.push_back(id);
+    }
+    run.in_statement.clear();
+    if (!own) return;
+    (run.first.solid() ? run.rest : run.first).add(statement);
+    if (statement.has_text) run.setting.before = statement.shape;
+  }
+
+  /// The expression before a choice makes its one or two strings, and then its condition.
+  void read_choice(Run& run, story::Spot spot, const story::ChoicePoint& choice) {
+    using story::ChoicePoint;
+    const auto body = bodies_.find(outline_.number(spot));
+    if (body != bodies_.end() && marks_[body->second].kind == MarkKind::Choice) {
+      const ContainerId shared = (choice.flags & ChoicePoint::StartText) != 0 ? outline_.child(run.id, "s") : none;
+      Content text = shared != none && !stands_alone(shared) ? read(shared, run.setting) : Content{};
+      Setting setting = run.setting;
+      const auto strings = static_cast<std::size_t>(
+          std::popcount(choice.flags & unsigned{ChoicePoint::StartText | ChoicePoint::ChoiceOnlyText}));
+      for (std::size_t part = 0; part < run.parts.size(); ++part) {
+        if (part < strings) {
+          text.add(run.parts[part]);
+          continue;
+        }
+        if (run.parts[part].shape != 0) setting.before = mix(setting.before, run.parts[part].shape);
+        for (const std::uint32_t name : run.parts[part].names)
+          setting.before = mix(setting.before, hash_bytes(out_.names[name]));
+      }
+      place(body->second, setting);
+      marks_[body->second].text = keep(std::move(text));
+    }
+    end_statement(run, false);
+  }
+
+  void declare(const Run& run, story::Spot spot, const story::Assignment& assignment) {
+    if (assignment.global || assignment.reassign || assignment.name == shared_text_variable) return;
+    const Address value = program_.address(spot) - 1;
+    const bool constant =
+        is_command(*outline_[spot.container].container, spot.index - std::size_t{1}, Command::EndEval) &&
+        value != none && program_.code[value].op >= Op::PushBool && program_.code[value].op <= Op::PushTarget;
+    out_.declarations[marks_[run.id].scope].push_back(
+        {program_.temporaries.find(assignment.name), constant ? value : none, run.setting.within, order_ + 1});
+  }
+
+  void add_name(Content& content, std::string_view role, std::string_view name) {
+    if (name == shared_text_variable) return;
+    content.add(hash_bytes(role));
+    content.names.push_back(out_.names.add(name));
+  }
+
+  /// A path to something unnamed is the compiler's own plumbing, and says nothing.
+  void add_path(Content& content, std::string_view role, const std::string& path, ContainerId from) {
+    const ContainerId target = outline_.container_at(*outline_.find(path, from));
+    if (target != none && marks_[target].kind == MarkKind::Named) add_name(content, role, out_.paths[target]);
+  }
+
+  template <class T>
+  void describe(Content& content, const T& node, ContainerId from) {
+    if constexpr (std::same_as<T, story::Text> || std::same_as<T, story::WholeTag>) {
+      const std::string_view text = vm::trimmed(node.text);
+      content.has_text = !text.empty() && text != "\n";
+      if (content.has_text) content.add(hash_bytes(text));
+    } else if constexpr (std::same_as<T, Command>) {
+      const bool plumbing = node == Command::BeginEval || node == Command::EndEval || node == Command::Nop ||
+                            node == Command::BeginString || node == Command::EndString;
+      if (!plumbing) content.add(hash_bytes(spelling(node)));
+    } else if constexpr (std::same_as<T, story::Operator>) {
+      content.add(hash_bytes(spelling(node)));
+    } else if constexpr (std::same_as<T, float>) {
+      content.add(mix(1, std::bit_cast<std::uint32_t>(node)));
+    } else if constexpr (std::integral<T>) {
+      content.add(mix(2, static_cast<std::uint32_t>(node)));
+    } else if constexpr (std::same_as<T, Divert>) {
+      const std::string_view role = node.kind == Divert::Kind::Goto     ? "->"
+                                    : node.kind == Divert::Kind::Tunnel ? "->t->"
+                                                                        : "()";
+      if (node.through_variable || node.kind == Divert::Kind::External) return add_name(content, role, node.target);
+      add_path(content, role, node.target, from);
+    } else if constexpr (std::same_as<T, story::CountRead> || std::same_as<T, story::DivertTarget>) {
+      add_path(content, "path", node.path, from);
+    } else if constexpr (std::same_as<T, story::ListLiteral>) {
+      for (const auto& item : node.items) add_name(content, "item", item.first);
+    } else if constexpr (requires { node.name; }) {
+      add_name(content, std::same_as<T, story::Assignment> ? "=" : "read", node.name);
+    }
+  }
+
+  /// Fills in the surroundings that depend on what comes later.
+  void relate() {
+    struct Tally {
+      std::uint64_t digest = 0;
+      std::uint32_t count = 0;
+    };
+    std::vector<MarkId> in_order(marks_.size());
+    for (MarkId id = 0; id < marks_.size(); ++id) in_order[id] = id;
+    std::ranges::stable_sort(in_order, {}, [&](MarkId id) { return marks_[id].order; });
+    std::vector<Tally> parents(outline_.size());
+    std::vector<Tally> scopes(outline_.size());
+    for (const MarkId id : in_order) {
+      Mark& mark = marks_[id];
+      if (mark.kind == MarkKind::Named) continue;
+      const std::uint64_t says = mix(mix(static_cast<std::uint8_t>(mark.kind), out_.contents[mark.text].shape),
+                                     out_.contents[mark.body].shape);
+      for (Tally* tally : {&parents[mark.parent], &scopes[mark.scope]}) tally->digest = mix(tally->digest, says);
+      mark.around.in_parent = parents[mark.parent].count++;
+      mark.around.in_scope = scopes[mark.scope].count++;
+    }
+    for (Mark& mark : marks_) {
+      const Mark& parent = marks_[mark.parent];
+      const std::uint64_t heading = parent.kind != MarkKind::Named ? mix(1, out_.contents[parent.text].shape)
+                                    : parent.scope == mark.parent  ? 0
+                                                                   : hash_bytes(outline_[mark.parent].container->name);
+      mark.around.parent = static_cast<std::uint32_t>(heading);
+      mark.around.in_parent = static_cast<std::uint32_t>(mix(parents[mark.parent].digest, mark.around.in_parent));
+      mark.around.in_scope = static_cast<std::uint32_t>(mix(scopes[mark.scope].digest, mark.around.in_scope));
+    }
+  }
+
+  const story::Program& program_;
+  const story::Outline& outline_;
+  Survey& out_;
+  std::vector<Mark>& marks_;
+  boost::unordered_flat_map<std::uint32_t, ContainerId> bodies_;  // By the number of a choice point's spot.
+  boost::unordered_flat_map<std::uint32_t, Address> rests_;       // By the number of the spot that made it.
+  boost::unordered_flat_set<std::string> taken_;
+  std::vector<bool> read_;
+  std::uint32_t order_ = 0;
+};
+
+}  // namespace
+
+void Content::add(std::uint64_t token) { shape = mix(shape, token); }
+
+void Content::add(const Content& more) {
+  if (more.shape == 0) return;
+  shape = shape == 0 ? more.shape : mix(shape, more.shape);
+  names.insert(names.end(), more.names.begin(), more.names.end());
+  has_text |= more.has_text;
+}
+
+Survey::Survey(const story::Program& program) { Surveyor(program, *this).run(); }
+
+}  // namespace troupe::save

@@ -1,0 +1,166 @@
+// What the host is told of a save, and of a load.
+
+#include <boost/json/serialize.hpp>
+#include <boost/json/value_from.hpp>
+#include <fmt/core.h>
+
+#include "save/ink_import.hpp"
+#include "save/suspended_flow.hpp"
+
+namespace troupe {
+namespace {
+
+namespace json = boost::json;
+
+std::string flow_name(const FlowReport& flow) {
+  return flow.key.empty() ? fmt::format("flow {}", static_cast<std::uint64_t>(flow.flow))
+                          : fmt::format("flow '{}'", flow.key);
+}
+
+json::array each_as_json(const auto& items, const auto& convert) {
+  json::array all;
+  for (const auto& item : items) all.push_back(convert(item));
+  return all;
+}
+
+json::object token_json(const Handle& token) { return {{"kind", token.kind()}, {"id", token.id()}}; }
+
+json::object flow_json(const FlowReport& flow) {
+  json::object object{{"flow", static_cast<std::uint64_t>(flow.flow)},
+                      {"key", flow.key},
+                      {"resumed", flow.resumed},
+                      {"approximate", flow.approximate},
+                      {"dropped_choices", json::value_from(flow.dropped_choices)}};
+  if (!flow.resumed) object["reason"] = flow.reason;
+  return object;
+}
+
+SavedState summarize_state(const save::Field& globals, std::size_t counts) {
+  SavedState state{.counts = counts};
+  globals.each_member([&](std::string_view name, const save::Field& value) {
+    state.variables.emplace(name, json::serialize(value.json()));
+  });
+  return state;
+}
+
+SavedState summarize_state(const save::Field& state) {
+  return summarize_state(state["globals"], state["visits"].size() + state["turns"].size());
+}
+
+void add_choices(const save::Field& choices, SavedFlow& flow) {
+  choices.each([&](const save::Field& choice) {
+    const std::string_view text = vm::trimmed(choice["text"].text());
+    if (!text.empty() && !choice.flag("withdrawn")) flow.choices.emplace_back(text);
+  });
+}
+
+SavedFlow summarize_flow(const save::Field& saved) {
+  const save::Field header = saved["flow"];
+  const auto key = header.find("key");
+  SavedFlow flow{.id = FlowId{header["id"].number<std::uint64_t>()},
+                 .key = std::string(key ? key->text() : ""),
+                 .status = save::read_status(header["status"]),
+                 .turn = header["turn"].number<std::uint64_t>(),
+                 .state = summarize_state(saved)};
+  if (const auto suspended = saved.find("suspended")) add_choices((*suspended)["choices"], flow);
+  return flow;
+}
+
+SaveSummary summarize_ink_save(const save::Field& saved) {
+  SaveSummary summary{fmt::format("ink {}", saved["inkSaveVersion"].number<int>()),
+                      summarize_state(saved["variablesState"],
+                                      saved["visitCounts"].object().size() + saved["turnIndices"].object().size())};
+  save::for_each_ink_flow(saved, [&](const save::InkFlow& flow) {
+    summary.flows.push_back({FlowId{summary.flows.size() + 1}, std::string(flow.key), flow.status(), 1});
+    add_choices(flow.state["currentChoices"], summary.flows.back());
+  });
+  return summary;
+}
+
+}  // namespace
+
+std::vector<std::string> LoadResult::losses() const {
+  std::vector<std::string> lines;
+  const auto add = [&](const auto& items, std::string_view sentence) {
+    for (const auto& item : items) lines.push_back(fmt::format(fmt::runtime(sentence), to_string(Value(item))));
+  };
+  add(report.unknown_variables, "the variable '{0}' is gone, and so is its value; if it was renamed, add #@was({0})");
+  add(report.unresolved_renames,
+      "the rename {} cannot be followed; give each old name one new name that is not in use");
+  for (const ScopeChange& change : report.scope_changes) {
+    if (change.now == Scope::World)
+      lines.push_back(fmt::format("the variable '{}' is now World, so flows lose their own values", change.variable));
+  }
+  add(report.reset_variables, "the variable '{}' held a divert to something that is gone, and takes its default");
+  add(report.dropped_counts, "the count of {} is dropped");
+  add(report.dropped_list_items, "the list item '{}' is gone, and is dropped from saved lists");
+  for (const FlowReport& flow : report.flows) {
+    if (!flow.resumed) lines.push_back(fmt::format("{} cannot resume: {}", flow_name(flow), flow.reason));
+    for (const std::string& text : flow.dropped_choices)
+      lines.push_back(fmt::format("{} no longer offers the choice '{}'", flow_name(flow), text));
+  }
+  add(rehydration.dead_by_resolve, "{} is dead: its kind could not resolve it");
+  add(rehydration.dead_by_unregistered_kind, "{} is dead: its kind is not registered");
+  return lines;
+}
+
+std::vector<std::string> LoadResult::adjustments() const {
+  std::vector<std::string> lines;
+  for (const Rename& rename : report.renamed_variables)
+    lines.push_back(fmt::format("the variable '{}' is now '{}'", rename.from, rename.to));
+  for (const ScopeChange& change : report.scope_changes) {
+    if (change.now == Scope::Local)
+      lines.push_back(
+          fmt::format("the variable '{}' is now Local, and each flow takes the world's value", change.variable));
+  }
+  for (const std::string& count : report.approximate_counts)
+    lines.push_back(fmt::format("the count of {} is kept across an edit", count));
+  for (const FlowReport& flow : report.flows) {
+    if (flow.approximate) lines.push_back(fmt::format("{} resumes at a place that was edited", flow_name(flow)));
+  }
+  return lines;
+}
+
+json::object LoadResult::to_json() const {
+  const auto rename = [](const Rename& one) { return json::object{{"from", one.from}, {"to", one.to}}; };
+  const auto change = [](const ScopeChange& one) {
+    return json::object{{"variable", one.variable}, {"now", one.now == Scope::World ? "world" : "local"}};
+  };
+  const auto failure = [](const HandleFailure& one) {
+    return json::object{{"token", token_json(one.token)}, {"message", one.message}};
+  };
+  return {{"report", json::object{{"unknown_variables", json::value_from(report.unknown_variables)},
+                                  {"renamed_variables", each_as_json(report.renamed_variables, rename)},
+                                  {"unresolved_renames", json::value_from(report.unresolved_renames)},
+                                  {"scope_changes", each_as_json(report.scope_changes, change)},
+                                  {"reset_variables", json::value_from(report.reset_variables)},
+                                  {"dropped_counts", json::value_from(report.dropped_counts)},
+                                  {"approximate_counts", json::value_from(report.approximate_counts)},
+                                  {"dropped_list_items", json::value_from(report.dropped_list_items)},
+                                  {"flows", each_as_json(report.flows, flow_json)}}},
+          {"rehydration",
+           json::object{{"rebound", each_as_json(rehydration.rebound, token_json)},
+                        {"dead_by_resolve", each_as_json(rehydration.dead_by_resolve, token_json)},
+                        {"dead_ephemeral", each_as_json(rehydration.dead_ephemeral, token_json)},
+                        {"dead_by_unregistered_kind", each_as_json(rehydration.dead_by_unregistered_kind, token_json)},
+                        {"failures", each_as_json(rehydration.failures, failure)}}}};
+}
+
+SaveSummary summarize_save(std::string_view text, const LoadLimits& limits) {
+  const json::value parsed = save::parse_save(text, limits);
+  const save::Field saved(parsed);
+  if (save::is_ink_save(saved)) return summarize_ink_save(saved);
+  SaveSummary summary{fmt::format("Troupe {}", saved["version"].number<int>())};
+  if (saved.find("flow")) {
+    summary.flows.push_back(summarize_flow(saved));
+  } else {
+    summary.world = summarize_state(saved);
+    saved.each_in("flows", [&](const save::Field& flow) { summary.flows.push_back(summarize_flow(flow)); });
+  }
+  saved.each_member_in("handles", [&](std::string_view kind, const save::Field& recipes) {
+    summary.recipes.emplace(kind, recipes.size());
+  });
+  return summary;
+}
+
+}  // namespace troupe

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <troupe/save.hpp>
+
+#include "save/identities.hpp"
+#include "vm/flow_state.hpp"
+#include "vm/rules.hpp"
+
+namespace troupe::save {
+
+/// A story as one world runs it.
+struct Stage {
+  const Identities& identities;
+  const vm::Rules& rules;
+};
+
+/// A `SaveState` as a JSON object that is not yet closed, and what it refers to.
+struct Piece {
+  std::string json;
+  std::vector<MarkId> marks;
+  std::vector<vm::Token> tokens;  ///< Sorted and distinct.
+};
+
+struct SavedRecipe {
+  vm::Token token;
+  std::string key;  ///< JSON.
+};
+
+/// What registries said of their resources. Each kind's recipes are together, oldest resource first.
+struct RecipeBook {
+  void append(RecipeBook more);
+
+  std::vector<SavedRecipe> recipes;
+  std::vector<HandleFailure> failures;
+};
+
+struct FlowView {
+  FlowId id;
+  std::string_view key;
+  const vm::FlowState& state;
+};
+
+/// A flow that is saved by itself.
+Piece write_flow(const Stage& stage, const FlowView& flow);
+/// A flow in a world's save. `last_flow_write` is the world's, at the moment of the save.
+Piece write_flow_of_world(const Stage& stage, const FlowView& flow, std::uint64_t last_flow_write);
+/// `flows` are in the order of their ids, and `spawned` is the greatest id ever given.
+Piece write_world(const Stage& stage, const vm::State& world, std::span<const Piece> flows, std::uint64_t spawned);
+
+/// Adds the tables that stand beside a piece. Only the recipes of its own tokens are kept.
+Save finish(const Identities& identities, Piece piece, const RecipeBook& book = {});
+
+/// The entry that holds one World cell, and its name.
+std::pair<std::string, Save> write_entry(const Stage& stage, vm::Cell cell, const vm::Value& value);
+std::pair<std::string, Save> write_spawned_entry(const Identities& identities, std::uint64_t spawned);
+
+void sort_distinct(auto& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+}  // namespace troupe::save

@@ -1,0 +1,2 @@
+troupe_suite(save edits.cpp files.cpp format.cpp handles.cpp import.cpp protocol.cpp random_edits.cpp simulation.cpp)
+target_link_libraries(save_tests PRIVATE troupe::testing)

@@ -1,0 +1,261 @@
+// What a save holds, that it always means the same, and that no damage to it gets past the load.
+
+#include <cmath>
+#include <random>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+
+#include "save/definition_id.hpp"
+#include "support.hpp"
+
+namespace saves {
+namespace json = boost::json;
+using namespace std::chrono_literals;
+
+DirectWorld harbour(const Story& story) { return direct(story).kind(Timer{}).async("haggle").seed(1).start(); }
+
+TEST_CASE("ids are bevy-brink's") {
+  using enum save::IdTag;
+  CHECK(to_string(save::definition_id(Variable, "", "gold")) == "$02_2473253812a959");
+  CHECK(to_string(save::definition_id(Address, "", "forest.clearing")) == "$01_3a1e91fc923848");
+  CHECK(to_string(save::definition_id(Address, "quest", "ambush")) == "$01_a8be5ac878b8b9");
+}
+
+TEST_CASE("a save has the fields of a SaveState") {
+  DirectFlow flow(story_of(R"(
+VAR gold = 3
+-> forest.clearing
+=== forest
+= clearing
++ [Stay {TURNS_SINCE(-> clearing)} {clearing}] -> clearing
++ [Leave] -> END
+)"),
+                  {.seed = 7});
+  flow.advance();
+  flow.choose(0);
+  const json::object saved = json::parse(flow.save_flow_state().json).as_object();
+  CHECK(saved.at("version") == 1);
+  CHECK(saved.at("globals") == json::parse(R"({"gold": {"Int": 3}})"));
+  CHECK(saved.at("global_ids") == json::parse(R"({"gold": "$02_2473253812a959"})"));
+  CHECK(saved.at("visits") == json::parse(R"([{"id": "$01_3a1e91fc923848", "path": "forest.clearing", "count": 1}])"));
+  CHECK(saved.at("turns") == json::parse(R"([{"id": "$01_3a1e91fc923848", "path": "forest.clearing", "count": 0}])"));
+  CHECK(saved.at("turn_index") == 1);
+  CHECK(saved.at("rng_seed") == 7);
+  CHECK(saved.at("previous_random") == 0);
+  CHECK(saved.contains("suspended"));
+  take(flow, "Leave");
+  CHECK(!json::parse(flow.save_flow_state().json).as_object().contains("suspended"));
+}
+
+TEST_CASE("a bare SaveState loads, without global_ids or suspended") {
+  Resumed game("VAR gold = 0\n{gold} {forest} {TURNS()}\n=== forest\n-> END",
+               R"({"version": 1, "globals": {"gold": {"Int": 9}}, "turns": [], "turn_index": 4, "rng_seed": 0,
+                   "visits": [{"id": ")" +
+                   to_string(save::definition_id(save::IdTag::Address, "", "forest")) +
+                   R"(", "count": 2}], "previous_random": 0})");
+  CHECK(game.flow.advance().text() == "9 2 4\n");
+}
+
+TEST_CASE("every type of value comes back the same") {
+  const Story story = story_of("LIST L = a, b\nVAR v = 0\n=== function f(x)\n~ return x");
+  const Value value = GENERATE(
+      Value(), Value(true), Value(INT32_MIN), Value(0.1F), Value(7.038531e-26F), Value(3.4028235e38F), Value(-INFINITY),
+      Value(2.0F), Value("\"\\\n\x01 é \xFF"), Value(List{{"L.a", "L.b"}}), Value(DivertTarget{"f"}),
+      Value(Handle("Ghost", 9007199254740991)), Value(Map{{2, "two"}, {"a", Array{1, Null{}}}, {"\xC3\xA9", Map{}}}),
+      Value(Record{"Point", {{"x", 1}, {"y", 2.5}}}), Value(Closure{"f", {List{{"L.b"}}}}));
+  DirectFlow flow(story);
+  flow.set("v", value);
+  const std::string saved = flow.save_flow_state().json;
+  const Resumed game(story, saved);
+  CHECK(game.flow.get("v") == value);
+  CHECK(game.flow.save_flow_state().json == saved);
+}
+
+TEST_CASE("NaN, minus zero and an empty list's origins come back") {
+  const Story story = story_of("LIST L = a, b\nVAR nan = 0\nVAR zero = 0\nVAR none = 0\n{LIST_ALL(none)}");
+  DirectFlow flow(story);
+  flow.set("nan", NAN);
+  flow.set("zero", -0.0F);
+  flow.set("none", List{{}, {"L"}});
+  Resumed game(story, flow.save_flow_state().json);
+  CHECK(std::isnan(game.flow.get("nan").as<float>()));
+  CHECK(std::signbit(game.flow.get("zero").as<float>()));
+  CHECK(game.flow.advance().text() == "a, b\n");
+}
+
+/// Rests between lines, in tunnels, threads, functions, tags and shared choice text, and part way through sums.
+constexpr std::string_view maze = R"(
+EXTERNAL ask(n)
+VAR total = 0
+VAR way = -> side
+- (top)
+~ temp mine = RANDOM(1, 9)
+<- side(mine)
+Sum {mine + talk(mine) * 2} of {&one|two|three}. #t{ask(1)}
+-> deep(2, total) ->
++ Shared {total} text[.] goes on {talk(1)}
++ {total > 3} [Rich #gold] <>-> way(1) 
+* [Once]
+- {~Hot|Cold|Mild} <>
+glued.
+-> top
+=== side(n)
+Aside {n}.
+Another.
++ [Side {n}] -> top
+=== deep(n, ref sum)
+~ sum += ask(n)
+Down {n}.
+{n > 0: -> deep(n - 1, sum) ->}
+Up {n}, {ask(n)} <>
+~ temp late = ask(0)
+and {late}.
+->->
+=== function talk(n)
+First {n}.
+Second {ask(n)}.
+~ return n
+)";
+
+Turn step_at_random(DirectFlow& flow, std::uint32_t draw) {
+  const Turn last = flow.last_turn();
+  const Pace pace = draw % 3 == 0 ? Pace::Turn : Pace::Line;
+  if (last.call) return flow.resolve(*last.call, static_cast<int>(draw % 5), pace);
+  if (last.status == Status::Choosing) return flow.choose(draw / 3 % last.choices.size(), pace);
+  return last.ended() ? flow.jump("top", {}, pace) : flow.advance(pace);
+}
+
+DirectWorld maze_world(const Story& story) {
+  return direct(story).policy(WorldPolicy::isolated()).async("ask").limits({.step_jumps = 10'000}).start();
+}
+
+TEST_CASE("a flow that is saved and loaded at every step plays as one that is not") {
+  const Story story = story_of(maze);
+  // Another knot makes it another story, so each place is found by its fingerprint.
+  const Story longer = story_of(std::string(maze) + "=== annex\nNew.\n-> END\n");
+  for (const std::uint64_t seed : testing::seeds(8)) {
+    INFO(testing::replay_hint(seed));
+    std::mt19937 random(seed);
+    DirectFlow steady = maze_world(story).spawn({.seed = 5});
+    DirectFlow moved = maze_world(story).spawn({.seed = 5});
+    for (int step = 0; step < 150; ++step) {
+      const std::string saved = moved.save_flow_state().json;
+      if (step % 2 == 0) REQUIRE(saved == steady.save_flow_state().json);
+      moved = maze_world(step % 2 == 0 ? longer : story).spawn();
+      const LoadResult loaded = moved.load_flow_state(saved);
+      REQUIRE(loaded.losses() == Texts{});
+      REQUIRE(loaded.adjustments() == Texts{});
+      REQUIRE(testing::describe(moved.last_turn()) == testing::describe(steady.last_turn()));
+      const auto draw = static_cast<std::uint32_t>(random());
+      const Turn wanted = step_at_random(steady, draw);
+      REQUIRE(wanted.error.empty());
+      REQUIRE(testing::describe(step_at_random(moved, draw)) == testing::describe(wanted));
+    }
+  }
+}
+
+void gather_values(json::value& value, std::vector<json::value*>& all) {
+  all.push_back(&value);
+  if (json::array* array = value.if_array())
+    for (json::value& element : *array) gather_values(element, all);
+  if (json::object* object = value.if_object())
+    for (auto& member : *object) gather_values(member.value(), all);
+}
+
+/// Swaps one part of a save for another part of it, or for a number, or removes a member.
+std::string damaged(std::string_view save, std::mt19937& random) {
+  json::value whole = json::parse(save);
+  std::vector<json::value*> parts;
+  gather_values(whole, parts);
+  json::value& victim = *parts[random() % parts.size()];
+  if (victim.is_number()) {
+    victim = std::array<std::int64_t, 6>{-1, 0, 1, 3, INT32_MAX, UINT32_MAX}[random() % 6];
+  } else if (victim.is_object() && !victim.get_object().empty() && random() % 2 == 0) {
+    victim.get_object().erase(victim.get_object().begin() + random() % victim.get_object().size());
+  } else {
+    const json::value* other = parts[random() % parts.size()];
+    for (int tries = 0; tries < 8 && other->kind() != victim.kind(); ++tries) other = parts[random() % parts.size()];
+    victim = json::value(*other);
+  }
+  return json::serialize(whole);
+}
+
+TEST_CASE("a damaged save is refused and changes nothing, or else gives a flow that plays and saves") {
+  const Story story = story_of(maze);
+  std::size_t refused = 0;
+  std::size_t accepted = 0;
+  for (const std::uint64_t seed : testing::seeds(20)) {
+    INFO(testing::replay_hint(seed));
+    std::mt19937 random(seed);
+    DirectFlow source = maze_world(story).spawn({.seed = 5});
+    DirectFlow flow = maze_world(story).spawn();
+    for (int round = 0; round < 100; ++round) {
+      step_at_random(source, random());
+      const std::string before = flow.save_flow_state().json;
+      if (const auto code = code_of([&] { flow.load_flow_state(damaged(source.save_flow_state().json, random)); })) {
+        ++refused;
+        REQUIRE(code == ErrorCode::BadSave);
+        REQUIRE(flow.save_flow_state().json == before);
+        continue;
+      }
+      ++accepted;
+      for (int step = 0; step < 4; ++step) {
+        flow.load_flow_state(flow.save_flow_state().json);
+        step_at_random(flow, random());
+      }
+    }
+  }
+  CHECK(refused > 0);
+  CHECK(accepted > 0);
+}
+
+TEST_CASE("a cut, foreign, newer or oversized save names its fault") {
+  const std::string good = saved_after("VAR v = 1\n* [Go] -> END", {});
+  DirectFlow flow(story_of("VAR v = 1\n* [Go] -> END"));
+  const auto message = [&](std::string_view save) -> std::string {
+    return error_of([&] { flow.load_flow_state(save); }).value().what();
+  };
+  for (std::size_t size = 0; size < good.size(); ++size)
+    REQUIRE_THAT(message(good.substr(0, size)), Catch::Contains("cut short"));
+  CHECK_THAT(message(R"({"inkVersion": 21})"), Catch::Contains("not a save"));
+  CHECK_THAT(message(R"({"version": 2})"), Catch::Contains("newer"));
+  CHECK_THAT(message(R"({"inkSaveVersion": 11})"), Catch::Contains("8 to 10"));
+  std::string wrong = good;
+  CHECK_THAT(message(wrong.replace(wrong.find(R"({"Int":1})"), 9, R"({"Int":""})")),
+             Catch::Contains("globals.v.Int must be"));
+  CHECK(code_of([&] { flow.load_flow_state(good, {.limits = {.file_bytes = 10}}); }) == ErrorCode::Limit);
+  CHECK(code_of([&] { flow.load_flow_state(std::string(100'000, '[')); }) == ErrorCode::Limit);
+  CHECK(flow.load_flow_state("\xEF\xBB\xBF" + good + "\r\n").report.flows.at(0).resumed);
+}
+
+TEST_CASE("the golden save of version 1 opens, in its story and in an edited one") {
+  const bool edited = GENERATE(false, true);
+  std::string source = read_save(golden("story.ink"));
+  if (edited) source.insert(source.find("* [Load rum]"), "* [Whistle] -> quay\n");
+  DirectWorld world = harbour(story_of(source));
+  DirectLoad game = world.load(read_save(golden("world-1.json")));
+  CHECK(game.loaded.losses() == Texts{});
+  CHECK(game.loaded.adjustments() == Texts{});
+  CHECK(game.loaded.rehydration.rebound.size() == 1);
+  CHECK(world.get("Cargo") == Value(List{{"Cargo.tea", "Cargo.rum"}}));
+  REQUIRE(game.flows.size() == 3);
+
+  DirectFlow& chooser = game.flows[0];
+  CHECK(chooser.key() == "chooser");
+  CHECK(chooser.get("bag") == Value(Map{{"alarm", Array{world.get("clock")}}}));
+  CHECK(chooser.last_turn().lines == std::vector<Line>{{"The gulls cry.", {"weather"}}});
+  CHECK(chooser.last_turn().choices.at(0).tags == Texts{"paper"});
+  const Turn read = take(chooser, "Read the notice");
+  CHECK(read.text() == "Last at the quay 1 turns ago.\nAll is quiet.\n");
+  CHECK(offered(read) == (edited ? Texts{"Whistle", "Trade"} : Texts{"Trade"}));
+
+  DirectFlow& trader = game.flows[1];
+  const AsyncCall call = trader.last_turn().call.value();
+  CHECK(call.resumed);
+  CHECK(trader.resolve(call, 2).text() == "She says 7.\nThe gulls cry.\n");
+  CHECK(trader.get("purse") == Value(3.5));
+  CHECK(game.flows[2].advance().text() == "The fog lifts.\n");
+}
+
+}  // namespace saves

@@ -1,0 +1,50 @@
+// Saves that ink's own runtimes wrote.
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+
+#include "support.hpp"
+
+namespace saves {
+
+TEST_CASE("an inkjs save with named flows goes on, from inside a function in a thread in a tunnel") {
+  const WorldPolicy policy = GENERATE(WorldPolicy::shared(), WorldPolicy::globals(), WorldPolicy::isolated());
+  DirectWorld world = direct(Story::load(golden("ink-story.ink"))).policy(policy).start();
+  DirectLoad game = world.load(read_save(golden("inkjs-10.json")));
+  CHECK(game.loaded.losses() == Texts{});
+  CHECK(game.loaded.adjustments() == Texts{});
+  REQUIRE(game.flows.size() == 2);
+  CHECK(game.flows[0].key() == "diver");
+  CHECK(game.flows[0].last_turn().text() == "One.\n");
+  CHECK(offered(game.flows[1].last_turn()) == Texts{"Descend"});
+
+  DirectFlow& diver = game.flows[0];
+  diver.load_flow_state(diver.save_flow_state().json);
+  CHECK(diver.advance().text() == "Two.\nHeard 3.\n");
+  CHECK(diver.choose(0).text() == "Back at 9 with rope, lamp, 2 turns on.\n");
+}
+
+TEST_CASE("versions 8 and 9 keep their one flow at the top") {
+  boost::json::object save = boost::json::parse(read_save(golden("inkjs-10.json"))).as_object();
+  const boost::json::object flow = save["flows"].at("DEFAULT_FLOW").as_object();
+  save.erase("flows");
+  save.erase("currentFlowName");
+  for (const auto& member : flow)
+    save[member.key() == "callstack" ? "callstackThreads" : member.key()] = member.value();
+  save["inkSaveVersion"] = GENERATE(8, 9);
+  Resumed game(Story::load(golden("ink-story.ink")), boost::json::serialize(save));
+  CHECK(game.flow.get("depth") == Value(10));
+  CHECK(take(game.flow, "Descend").lines.at(0) == Line{"A drip.", {"sound"}});
+}
+
+TEST_CASE("an ink save does not resume in a story that has moved its places") {
+  std::string source = read_save(golden("ink-story.ink"));
+  source.insert(source.find("* [Rest]"), "Cold.\n");
+  source.insert(source.find("<- echo"), "Dark.\n");
+  const LoadResult result = preview_load(story_of(source), read_save(golden("inkjs-10.json")));
+  REQUIRE(result.report.flows.size() == 2);
+  for (const FlowReport& flow : result.report.flows)
+    CHECK_THAT(flow.reason, Catch::Contains("the story that wrote it"));
+}
+
+}  // namespace saves
