@@ -182,6 +182,7 @@ void FlowActor::receive(LoadState& request) {
 
 void FlowActor::receive(Install& install) {
   set_busy(false);
+  forget_waits();
   record_.state = std::move(*install.state);
   era_ = record_.era = install.era;
   report_roots(false);
