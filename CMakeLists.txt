@@ -35,6 +35,7 @@ add_subdirectory(src/vm)
 add_subdirectory(src/save)
 add_subdirectory(src/api)
 add_subdirectory(actors)
+add_subdirectory(src/server)
 add_subdirectory(src/cli)
 
 if(TROUPE_BUILD_TESTS)

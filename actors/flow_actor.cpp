@@ -82,6 +82,7 @@ void FlowActor::finish(StepPtr step) {
   const RequestKind kind = machine.request().kind;
   if (!core_->observers.empty() || kind == RequestKind::Call) machine.view().add_changes(Scope::Local, changes);
   machine.commit(step->version->sequence);
+  if (core_->journal) write_journal(step.get());
 
   const Status status = record_.state.status;
   const bool done =
@@ -216,6 +217,7 @@ void FlowActor::receive(Set& set) {
     const auto change =
         write_variable(setup, record_.state.local, detail::find_variable(setup.program(), set.variable), value);
     if (!change) return;
+    if (core_->journal) write_journal(nullptr);
     report_roots(false);
     core_->observers.notify(setup, {&*change, 1}, id(), core_->holder());
     recheck_conditions();
@@ -227,6 +229,7 @@ void FlowActor::receive(Written& /*written*/) { set_busy(false); }
 void FlowActor::receive(Sleep& sleep) {
   sleep.reply.with([&] {
     record_.watch(*core_->setup, WakeCondition(std::move(sleep.wake)));
+    if (core_->journal) write_journal(nullptr);
     report_roots(false);
     schedule_checks(HostCondition);
   });
@@ -234,6 +237,7 @@ void FlowActor::receive(Sleep& sleep) {
 
 void FlowActor::receive(CancelSleep& cancel) {
   const bool had_one = std::exchange(record_.state.watch, nullptr) != nullptr;
+  if (core_->journal) write_journal(nullptr);
   report_roots(false);
   if (core_->lockstep) schedule_checks(0);
   cancel.reply(had_one);
@@ -243,6 +247,7 @@ void FlowActor::receive(Reset& reset) {
   reset.reply.with([&] {
     record_.restart(*core_->setup, SpawnOptions(std::move(reset.options)),
                     detail::story_seed(core_->seed + record_.state.answers, id()));
+    if (core_->journal) write_journal(nullptr);
     report_roots(true);
     if (core_->lockstep || record_.state.watch) wake();
   });

@@ -53,6 +53,9 @@ public:
     Reply<void> reply;
     SpawnOptions options;
   };
+  struct Checkpoint : Counted {
+    Reply<void> reply;
+  };
   struct Despawn : Counted {
     Reply<void> reply;
   };
@@ -164,6 +167,7 @@ public:
   void receive(Sleep& sleep);
   void receive(CancelSleep& cancel);
   void receive(Reset& reset);
+  void receive(Checkpoint& request);
   void receive(Despawn& despawn);
   void receive(Wake& wake);
   void receive(JoinTick& join);
@@ -186,6 +190,8 @@ private:
   void recheck_conditions();
   std::optional<vm::Request> next_check();
   void report_roots(bool collect);
+  /// After a step, or with none after a write by the host.
+  void write_journal(Step* step);
   void write_for_saves();
   void announce_again();
 

@@ -35,6 +35,7 @@ void RegistryActor::receive(Serve& serve) {
     for (const std::uint64_t id : store_->activity().read) sleepers_.add(flow, id);
     if (store_->activity().scanned) sleepers_.add(flow, any_resource);
   } else if (store_) {
+    if (core_->journal) write_journal();
     wake_readers();
   }
   if (step.has_world()) return send(*core_->world, Resume{{}, std::move(serve.step)});
@@ -45,6 +46,7 @@ void RegistryActor::receive(Serve& serve) {
 void RegistryActor::receive(Visit& visit) {
   store_->activity().clear();
   visit.work(*store_);
+  if (core_->journal) write_journal();
   wake_readers();
   visit.answer();
 }
@@ -52,6 +54,7 @@ void RegistryActor::receive(Visit& visit) {
 void RegistryActor::receive(Sweep& sweep) {
   store_->activity().clear();
   store_->sweep(*sweep.unreachable, sweep.snapshot);
+  if (core_->journal) write_journal();
   wake_readers();
   send(*core_->collector, CollectorActor::Swept{});
 }

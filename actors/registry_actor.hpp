@@ -54,6 +54,8 @@ public:
 private:
   /// Wakes the flows whose conditions read what the store's latest activity wrote.
   void wake_readers();
+  /// Tells the journal what that activity minted, changed and dropped.
+  void write_journal();
 
   std::shared_ptr<WorldCore> core_;
   std::unique_ptr<detail::ResourceStore> store_;

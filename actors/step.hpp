@@ -52,6 +52,7 @@ struct Step {
     std::optional<Time> now;               ///< Read at the first call to the host.
     std::optional<Time> recheck;           ///< When a condition that it checked may change by itself.
     std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
+    JournalQueue::Place* journal_place = nullptr;  ///< Reserved by its commit.
     bool waking = false;                   ///< No request asked for it.
   } errand;
 };

@@ -36,16 +36,17 @@ void WorldActor::drive(StepPtr step) {
   }
   FlowActor& flow = *step->errand.flow;
   step->machine.view().add_changes(Scope::World, changes_);
-  commit(step->machine.request().kind != vm::Request::Kind::Call, flow.id());
+  step->errand.journal_place = commit(step->machine.request().kind != vm::Request::Kind::Call, flow.id(), true);
   step->version = version_;
   if (step->errand.tick != nullptr) return send_now(flow, Resume{{}, std::move(step)});
   // The flow may be despawned as soon as it has the step, while the send is still under way.
   send(*flow.shared_from_this(), Resume{{}, std::move(step)});
 }
 
-void WorldActor::commit(bool stales_choices, std::optional<FlowId> flow) {
-  if (changes_.empty()) return;
+JournalQueue::Place* WorldActor::commit(bool stales_choices, std::optional<FlowId> flow, bool journaled) {
+  if (changes_.empty()) return nullptr;
   state_.commit(changes_, stales_choices);
+  JournalQueue::Place* place = journaled && core_->journal ? &journal_commit() : nullptr;
   version_ = std::make_shared<vm::Version>(version_->after(state_, changes_));
   core_->version.publish(version_);
   // Only now, or a step that began after the snapshot could still read a candidate from the version before.
@@ -60,6 +61,7 @@ void WorldActor::commit(bool stales_choices, std::optional<FlowId> flow) {
   }
   core_->observers.notify(*core_->setup, changes_, flow, core_->holder());
   changes_.clear();
+  return place;
 }
 
 void WorldActor::receive(Set& set) {
@@ -68,7 +70,9 @@ void WorldActor::receive(Set& set) {
     const Value value = std::move(set.value);
     if (auto change = write_variable(setup, state_.state, find_world_variable(setup, set.variable), value))
       changes_.push_back(std::move(*change));
-    commit(set.choices == StaleChoices::Recheck, set.through ? std::optional(set.through->id()) : std::nullopt);
+    const std::optional<FlowId> flow = set.through ? std::optional(set.through->id()) : std::nullopt;
+    if (JournalQueue::Place* place = commit(set.choices == StaleChoices::Recheck, flow, true))
+      core_->journal->fill(*place);
   });
   if (set.through) send(*set.through, FlowActor::Written{});
   set.reply(std::move(result));

@@ -82,7 +82,9 @@ public:
 private:
   void drive(StepPtr step);
   /// Publishes `changes_`, and tells the collector, the sleepers and the observers.
-  void commit(bool stales_choices, std::optional<FlowId> flow);
+  /// With `journaled`, it gives the place that it has reserved for the record, if there is to be one.
+  JournalQueue::Place* commit(bool stales_choices, std::optional<FlowId> flow, bool journaled = false);
+  JournalQueue::Place& journal_commit();
   void wake_by(Time now);
   void wake_listed();
 

@@ -26,6 +26,7 @@ WorldCore::WorldCore(std::shared_ptr<RuntimeCore> runtime, std::shared_ptr<const
       id(this->runtime->next_world_id()),
       seed(plan->seed ? *plan->seed : this->runtime->entropy()),
       lockstep(plan->lockstep),
+      journal(plan->journal ? std::make_unique<JournalQueue>(plan->journal) : nullptr),
       setup(std::move(setup)),
       orphans(std::make_shared<detail::OrphanRecipes>()),
       gate([this] { send(*collector, CollectorActor::Quiet{}); }) {}

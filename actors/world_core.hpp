@@ -10,6 +10,7 @@
 
 #include "actors/actor.hpp"
 #include "actors/gate.hpp"
+#include "actors/journal.hpp"
 #include "actors/roster.hpp"
 #include "actors/runtime_core.hpp"
 #include "api/resource_store.hpp"
@@ -97,6 +98,7 @@ public:
   const WorldId id;
   const std::uint64_t seed;
   const bool lockstep;
+  const std::unique_ptr<JournalQueue> journal;  ///< Null unless the host keeps one.
 
   /// Read it with a pass or the lease. Change it with the lease, under `mutex`.
   std::shared_ptr<const detail::Setup> setup;

@@ -19,6 +19,7 @@ endfunction()
 
 add_subdirectory(compiler)
 add_subdirectory(vm)
+add_subdirectory(server)
 add_subdirectory(simulation)
 add_subdirectory(runtime)
 add_subdirectory(village)

@@ -69,6 +69,8 @@ public:
   /// Replaces those with a flow's save, or with a save of C# ink or inkjs. The flow keeps its id and key.
   /// The world is never rolled back, and a resource that is still alive is not rebuilt.
   Future<LoadResult> load_flow_state(std::string save, LoadOptions options = {}) const;
+  /// Gives the world's journal a record of the flow as it is, as after a load.
+  Future<void> checkpoint() const;
 
   /// Starts the flow again with fresh Local state. It keeps its id and key, and the world is untouched.
   Future<void> reset(SpawnOptions options = {}) const;

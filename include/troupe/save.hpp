@@ -107,6 +107,7 @@ struct FlowReport {
   std::string reason;        ///< Why it is unresumable.
   /// Choices on offer that the story no longer has. The rest stand, under the next turn number.
   std::vector<std::string> dropped_choices = {};
+  std::string knot = {};  ///< The knot or `knot.stitch` that lost a place which the flow needs, if one did.
 };
 
 /// How a save differed from the story that it was loaded into. Each list is sorted and has no repeats.

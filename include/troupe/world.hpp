@@ -103,6 +103,10 @@ public:
   Future<LoadResult> load_entries(std::vector<std::string> entries, LoadOptions options = {}) const;
   /// A recipe for each token, in the same order. It fails if a `save_key` throws.
   [[nodiscard]] Future<std::vector<Recipe>> recipes(std::vector<Handle> tokens) const;
+  /// A handle that keeps the token alive, after rebuilding its resource if need be; or nothing, if it stays dead.
+  [[nodiscard]] Future<std::optional<Handle>> restore(Recipe recipe) const;
+  /// Answers once the journal has had the record of every request answered so far, and of all that those saw.
+  [[nodiscard]] Future<void> journaled() const;
 
   /// Whether a load has replaced the state that a turn came from.
   [[nodiscard]] bool superseded(const TurnId& turn) const;

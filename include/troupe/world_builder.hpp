@@ -11,6 +11,7 @@
 
 #include <troupe/detail/bind.hpp>
 #include <troupe/events.hpp>
+#include <troupe/journal.hpp>
 #include <troupe/limits.hpp>
 #include <troupe/policy.hpp>
 #include <troupe/story.hpp>
@@ -29,6 +30,7 @@ struct WorldPlan {
   std::any context;
   std::optional<std::uint64_t> seed;
   std::function<void(Event)> on_event;
+  Journal journal;
   std::shared_ptr<Pump> event_pump;
   bool lockstep = false;
 };
@@ -105,6 +107,9 @@ public:
   WorldBuilder& on_event(std::function<void(Event)> listener) { return set(plan_.on_event, std::move(listener)); }
   /// Queues those events for a `FrameLoop` to drain, with the changes to variables that `World::observe` names.
   WorldBuilder& events_to(const auto& loop) { return set(plan_.event_pump, pinned_to(loop).pump); }
+
+  /// Hears of all that must be stored to keep a world of a `Runtime` across a crash. See journal.hpp.
+  WorldBuilder& journal(Journal journal) { return set(plan_.journal, std::move(journal)); }
 
   /// The world moves in `World::tick`s: wakings and sweeps wait for the next one.
   WorldBuilder& lockstep() { return set(plan_.lockstep, true); }

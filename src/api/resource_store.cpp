@@ -47,6 +47,7 @@ Handle ResourceStore::hand_out(std::uint64_t id, Entry& entry) {
 
 Handle ResourceStore::mint(ErasedResource resource) {
   while (entries_.contains(next_id_)) ++next_id_;
+  activity_.written.push_back(next_id_);
   return restore(next_id_++, std::move(resource));
 }
 

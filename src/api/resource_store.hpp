@@ -67,6 +67,7 @@ public:
   Handle restore(std::uint64_t id, ErasedResource resource);
   void mint_from(std::uint64_t first_id) { next_id_ = first_id; }
 
+  [[nodiscard]] bool contains(std::uint64_t id) const { return entries_.contains(id); }
   [[nodiscard]] const ErasedKind& kind() const { return kind_; }
   [[nodiscard]] Activity& activity() { return activity_; }
   [[nodiscard]] bool is_of_kind(const Handle& handle) const { return HandleAccess::token(handle).kind == kind_id_; }

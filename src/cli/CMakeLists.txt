@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(troupe_cli bench.cpp compile.cpp inspect.cpp main.cpp play.cpp presenter.cpp terminal.cpp)
+add_executable(troupe_cli bench.cpp compile.cpp inspect.cpp main.cpp play.cpp presenter.cpp serve.cpp terminal.cpp)
 set_target_properties(troupe_cli PROPERTIES OUTPUT_NAME troupe)
 target_compile_definitions(troupe_cli PRIVATE TROUPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(troupe_cli PRIVATE troupe::troupe CLI11::CLI11 fmt::fmt)
+target_link_libraries(troupe_cli PRIVATE troupe_server troupe::troupe CLI11::CLI11 fmt::fmt)
 troupe_warnings(troupe_cli)

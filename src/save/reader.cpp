@@ -184,7 +184,7 @@ private:
       flow.stale = suspended && suspended->flag("stale");
       state.call_resumed = state.status == Status::Waiting;
     } catch (Lost& lost) {
-      report = {flow.id, flow.key, false, false, std::move(lost.reason)};
+      report = {flow.id, flow.key, false, false, std::move(lost.reason), {}, std::move(lost.knot)};
       abandon_place(state);
     }
     // The same index would now pick something else, so this has to be another turn.

@@ -95,18 +95,26 @@ Matcher::Match Translator::match(const Field& id, std::optional<std::string_view
   return {mark};
 }
 
-std::string Translator::describe(const Field& id) const {
+std::optional<std::string_view> Translator::saved_print(const Field& id) const {
   const auto table = save_.find("fingerprints");
   const auto saved = table ? table->find(id.text()) : std::nullopt;
+  return saved ? std::optional(saved->text()) : std::nullopt;
+}
+
+std::string Translator::describe(const Field& id) const {
+  const auto saved = saved_print(id);
   if (!saved) return std::string(id.text());
-  const auto print = Fingerprint::parse(saved->text());
-  return print ? save::describe(print->kind, print->scope) : fmt::format("'{}'", saved->text());
+  const auto print = Fingerprint::parse(*saved);
+  return print ? save::describe(print->kind, print->scope) : fmt::format("'{}'", *saved);
 }
 
 Matcher::Match Translator::place(const Field& id) {
   const Matcher::Match found = match(id);
-  if (found.mark == none) throw Lost{fmt::format("it needs {}, which was removed or rewritten", describe(id))};
-  return found;
+  if (found.mark != none) return found;
+  const std::string_view saved = saved_print(id).value_or("");
+  const auto print = Fingerprint::parse(saved);
+  throw Lost{fmt::format("it needs {}, which was removed or rewritten", describe(id)),
+             std::string(print ? print->scope : saved)};
 }
 
 ContainerId Translator::container(const Field& id) {

@@ -14,6 +14,7 @@ namespace troupe::save {
 /// Something that a save needs is no longer in the story. It costs a variable or a flow's place, never the load.
 struct Lost {
   std::string reason;
+  std::string knot = {};
 };
 
 /// The lists of a `LoadReport`, while many flows may be adding the same things to them.
@@ -58,6 +59,8 @@ public:
   Findings findings;
 
 private:
+  /// What the save's `fingerprints` has for an id: a fingerprint, or a name.
+  [[nodiscard]] std::optional<std::string_view> saved_print(const Field& id) const;
   const Matcher& matcher();
   void match_fingerprints();
   std::uint32_t renamed_global(std::string_view name);

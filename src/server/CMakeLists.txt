@@ -1,0 +1,24 @@
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(SQLite3 3.38 REQUIRED)
+
+foreach(file schema.sql openapi.json page/index.html page/player.js page/player.css)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  cmake_path(GET file FILENAME name)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  string(APPEND embedded "const std::string_view troupe::server::embedded::${name} = R\"embedded(${text})embedded\";\n")
+endforeach()
+file(CONFIGURE OUTPUT embedded.cpp CONTENT "#include \"embedded.hpp\"\n@embedded@" @ONLY)
+
+add_library(troupe_server STATIC
+  audience.cpp committer.cpp flow_routes.cpp house.cpp house_keeping.cpp http.cpp log.cpp metrics.cpp recorder.cpp
+  route.cpp router.cpp script.cpp secrets.cpp server.cpp service_routes.cpp sqlite.cpp sqlite_store.cpp
+  story_routes.cpp stream_routes.cpp world_routes.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+# They share their heavy headers, so they compile as one. Beast has a file of its own.
+set_target_properties(troupe_server PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(http.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(troupe_server PRIVATE . INTERFACE ..)
+target_link_libraries(troupe_server PUBLIC troupe::troupe PRIVATE fmt::fmt OpenSSL::Crypto SQLite::SQLite3)
+troupe_warnings(troupe_server)
+# g++ takes the files of a unity build for headers, and warns of their private types in coroutine frames.
+target_compile_options(troupe_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+/// Files that the build copies into the program.
+namespace troupe::server::embedded {
+
+extern const std::string_view schema_sql;
+extern const std::string_view openapi_json;
+extern const std::string_view index_html;
+extern const std::string_view player_js;
+extern const std::string_view player_css;
+
+}  // namespace troupe::server::embedded

@@ -1,0 +1,52 @@
+#include "secrets.hpp"
+
+#include <array>
+#include <iterator>
+
+#include <boost/algorithm/hex.hpp>
+#include <openssl/crypto.h>
+#include <openssl/rand.h>
+#include <openssl/sha.h>
+
+#include <troupe/error.hpp>
+
+namespace troupe::server {
+namespace {
+
+constexpr std::size_t digest_size = std::size_t{2} * SHA256_DIGEST_LENGTH;
+constexpr std::size_t most_digests = 8;
+
+std::string in_hex(const auto& bytes) {
+  std::string text;
+  text.reserve(2 * bytes.size());
+  boost::algorithm::hex_lower(bytes.begin(), bytes.end(), std::back_inserter(text));
+  return text;
+}
+
+}  // namespace
+
+std::string make_token() {
+  std::array<unsigned char, 24> bytes{};
+  if (RAND_bytes(bytes.data(), bytes.size()) != 1) throw Error(ErrorCode::Io, "the system gave no random bytes");
+  return in_hex(bytes);
+}
+
+std::string digest(std::string_view text) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), bytes.data());
+  return in_hex(bytes);
+}
+
+bool has_digest(std::string_view digests, std::string_view wanted) {
+  for (; digests.size() >= digest_size; digests.remove_prefix(digest_size)) {
+    if (CRYPTO_memcmp(digests.data(), wanted.data(), digest_size) == 0) return true;
+  }
+  return false;
+}
+
+void add_digest(std::string& digests, std::string_view added) {
+  if (digests.size() >= most_digests * digest_size) digests.erase(digest_size, digest_size);
+  digests += added;
+}
+
+}  // namespace troupe::server

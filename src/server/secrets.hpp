@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace troupe::server {
+
+/// 192 random bits, in hex.
+std::string make_token();
+
+/// SHA-256, in hex. Tokens are random, so a slow hash would add nothing.
+std::string digest(std::string_view text);
+
+/// Whether `digests`, which are run together, has this one. Its time does not depend on where they differ.
+bool has_digest(std::string_view digests, std::string_view wanted);
+
+/// Adds a digest. Only the first and the last few are kept.
+void add_digest(std::string& digests, std::string_view added);
+
+}  // namespace troupe::server

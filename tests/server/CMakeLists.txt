@@ -1,0 +1,13 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+foreach(name api crashes guards manual page storage)
+  add_test(NAME server_${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(server_${name} PROPERTIES ENVIRONMENT TROUPE=$<TARGET_FILE:troupe_cli> TIMEOUT 240)
+endforeach()
+
+add_executable(server_load EXCLUDE_FROM_ALL ../bench/server_load.cpp)
+target_compile_features(server_load PRIVATE cxx_std_20)
+target_compile_options(server_load PRIVATE $<$<CONFIG:Release>:-O2>)
+target_link_libraries(server_load PRIVATE fmt::fmt)
+troupe_warnings(server_load)

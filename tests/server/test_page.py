@@ -1,0 +1,52 @@
+"""The web player, in headless Chromium, by keyboard alone."""
+
+from browser import Browser
+from harness import ServerTest
+
+FIRST, SECOND = ".pane:nth-child(1)", ".pane:nth-child(2)"
+
+
+class Page(ServerTest):
+    def test_two_flows_share_a_world_while_the_story_is_edited(self) -> None:
+        server = self.serve("inn.ink", "--watch", token="")
+        browser = Browser(self.folder / "profile")
+        self.addCleanup(browser.close)
+        browser.resize(1200, 640)
+        browser.call("Page.navigate", url=server.link)
+        browser.wait_for(FIRST, "Rain follows you")
+        self.assertEqual(browser.evaluate("location.hash"), "")
+        browser.press("2")
+        browser.wait_for(FIRST, "Asleep")
+        browser.wait_for("#handles", "s left")
+
+        browser.tab_to("New flow")
+        browser.press("Enter")
+        browser.wait_for(SECOND, "two pies")
+        browser.press("Enter")
+        browser.wait_for(SECOND, "It is eel")
+        browser.wait_for("#variables", "pies 1 bell_rung false guests 2")
+        browser.wait_for("#flows", "Flow 1 sleeping, turn 2 Flow 2 choosing, turn 2")
+        browser.screenshot("player.png")
+
+        browser.press("3")
+        browser.wait_for(SECOND, "Asleep")
+        server.ok("PATCH", "/v1/worlds/playground/globals", {"variables": {"bell_rung": True}}, token=server.link.split("=")[1])
+        browser.wait_for(SECOND, "The bell wakes you.")
+
+        self.edit("-> kettle(90) ->", "-> kettel(90) ->")
+        browser.wait_for("#problem", "kettel")
+        browser.resize(360, 740)
+        self.assertEqual(browser.evaluate("document.documentElement.scrollWidth"), 360)
+        browser.screenshot("phone.png")
+        self.edit("It is eel", "<b>It</b> is <img src=x> eel")
+        self.edit("kettel", "kettle")
+        browser.wait_for("#problem[hidden] ~ main", "Buy a pie")
+        browser.press("1")
+        browser.wait_for(SECOND, "<b>It</b> is <img src=x> eel")
+        self.assertEqual(browser.evaluate("document.querySelectorAll('main b, main img').length"), 0)
+
+        browser.call("Page.reload")
+        browser.wait_for(SECOND, "but for crumbs")
+        browser.evaluate("sessionStorage.clear(); location.reload()")
+        browser.wait_for("#sign-in:not([hidden])", "Admin token")
+        self.assertEqual(browser.exceptions, [])
