@@ -18,13 +18,13 @@ public:
   Task<> run() {
     Store& store = *house_.store;
     for (std::vector<std::string> worlds = store.worlds("", 1); !worlds.empty(); worlds = store.worlds(worlds[0], 1)) {
-      for (const auto& [name, entry] : store.entries(worlds[0])) note_losses(preview(entry.json));
+      co_await add_world(worlds[0]);
       std::vector<FlowSummary> page;
       do {
         co_await house_.loop.pause();
         page = store.flows(worlds[0], page.empty() ? 0 : page.back().flow, survey_page);
         for (const FlowSummary& flow : page) {
-          if (const std::optional<FlowState> state = store.state(flow.flow)) add_flow(preview(state->save.json));
+          if (const std::optional<FlowState> state = store.state(flow.flow)) add_flow(state->save.json);
         }
       } while (std::ssize(page) == survey_page);
     }
@@ -40,11 +40,17 @@ public:
   }
 
 private:
-  [[nodiscard]] LoadResult preview(const std::string& save) const {
-    return preview_load(story_, save, {}, house_.options.policy);
+  Task<> add_world(std::string name) {
+    std::vector<std::string> saves;
+    for (auto& entry : house_.store->entries(name)) saves.push_back(std::move(entry.second.json));
+    const World scratch = plan_world(house_.runtime, story_, house_.options).start();
+    Future<LoadResult> loaded = scratch.load_entries(std::move(saves));
+    scratch.stop();
+    note_losses(co_await house_.loop.answer(std::move(loaded)));
   }
 
-  void add_flow(LoadResult loaded) {
+  void add_flow(const std::string& save) {
+    LoadResult loaded = preview_load(story_, save, {}, house_.options.policy);
     ++flows_;
     for (const FlowReport& flow : std::exchange(loaded.report.flows, {})) {
       approximate_ += flow.approximate ? 1 : 0;

@@ -24,7 +24,7 @@ class Page(ServerTest):
         browser.wait_for(SECOND, "two pies")
         browser.press("Enter")
         browser.wait_for(SECOND, "It is eel")
-        browser.wait_for("#variables", "pies 1 bell_rung false guests 2")
+        browser.wait_for("#variables", "bell_rung false guests 2 pies 1")
         browser.wait_for("#flows", "Flow 1 sleeping, turn 2 Flow 2 choosing, turn 2")
         browser.screenshot("player.png")
 
