@@ -1,0 +1,1 @@
+troupe_suite(threads stress.cpp)
