@@ -8,11 +8,3 @@ add_test(NAME village_headless COMMAND ${CMAKE_COMMAND} -DVILLAGE=$<TARGET_FILE:
 add_test(NAME game_loop_example COMMAND game_loop)
 set_tests_properties(game_loop_example PROPERTIES PASS_REGULAR_EXPRESSION
   "^.The gate opens..\nCome in.\nThe bread is done.\nMine!\nToo late. What is left: Leave\nSave the bread!\nTo arms!\n$")
-
-find_package(benchmark REQUIRED)
-
-add_executable(ticks_bench ../bench/ticks.cpp)
-target_compile_definitions(ticks_bench PRIVATE TROUPE_TICKS_STORY="${PROJECT_SOURCE_DIR}/tests/bench/ticks.ink")
-target_compile_options(ticks_bench PRIVATE $<$<CONFIG:Release>:-O2>)
-target_link_libraries(ticks_bench PRIVATE troupe::troupe benchmark::benchmark)
-troupe_warnings(ticks_bench)

@@ -1,0 +1,23 @@
+find_package(benchmark REQUIRED)
+
+add_custom_target(troupe_benchmarks)
+
+# One optimised program, built only on request.
+function(troupe_benchmark name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_link_libraries(${name} PRIVATE troupe::troupe fmt::fmt)
+  troupe_warnings(${name})
+  add_dependencies(troupe_benchmarks ${name})
+endfunction()
+
+# It counts the heap by replacing `operator new`, so it is a program of its own.
+troupe_benchmark(compile_bench compile.cpp)
+target_include_directories(compile_bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
+troupe_benchmark(ticks_bench ticks.cpp)
+target_compile_definitions(ticks_bench PRIVATE TROUPE_TICKS_STORY="${CMAKE_CURRENT_SOURCE_DIR}/ticks.ink")
+target_link_libraries(ticks_bench PRIVATE benchmark::benchmark)
+
+troupe_benchmark(save_bench save.cpp)
+troupe_benchmark(server_load server_load.cpp)
