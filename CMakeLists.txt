@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(troupe VERSION 0.1.0 DESCRIPTION "An actor runtime for inkle's ink" LANGUAGES CXX)
 
-option(TROUPE_BUILD_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+option(TROUPE_BUILD_COMMAND "Build the troupe command, with its server" ${PROJECT_IS_TOP_LEVEL})
+option(TROUPE_BUILD_TESTS "Build the command, tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 find_package(Threads REQUIRED)
@@ -10,24 +11,39 @@ find_package(fmt REQUIRED)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-# The project's own warnings, which no consumer inherits. g++ 12 sees overreads in Boost's
-# small_vector that cannot happen.
+# The project's own warnings, which no consumer inherits. g++ 12 sees overreads in Boost's small_vector that
+# cannot happen, and takes the files of a unity build for headers.
 function(troupe_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
-                                           $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>
+                                           $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread -Wno-subobject-linkage>
                                            $<$<BOOL:${TROUPE_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# Each folder adds its own sources to the one library.
 add_library(troupe STATIC)
 add_library(troupe::troupe ALIAS troupe)
 target_compile_features(troupe PUBLIC cxx_std_20)
-target_include_directories(troupe PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src .)
+target_include_directories(troupe PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(troupe PUBLIC Boost::json Threads::Threads PRIVATE fmt::fmt)
-troupe_warnings(troupe)
+
+# One folder of the library. It compiles as one file, which halves the build and lets small helpers inline. The code
+# is position-independent, because game engines load their plug-ins as shared libraries.
+function(troupe_part name)
+  add_library(troupe_${name} OBJECT ${ARGN})
+  set_target_properties(troupe_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 POSITION_INDEPENDENT_CODE ON)
+  target_compile_features(troupe_${name} PRIVATE cxx_std_20)
+  target_compile_options(troupe_${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(troupe_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
+                                                    ${PROJECT_SOURCE_DIR})
+  target_link_libraries(troupe_${name} PRIVATE Boost::json fmt::fmt)
+  troupe_warnings(troupe_${name})
+  target_sources(troupe PRIVATE $<TARGET_OBJECTS:troupe_${name}>)
+endfunction()
 
 add_subdirectory(src/story)
 add_subdirectory(src/compiler)
@@ -35,11 +51,19 @@ add_subdirectory(src/vm)
 add_subdirectory(src/save)
 add_subdirectory(src/api)
 add_subdirectory(actors)
-add_subdirectory(src/server)
-add_subdirectory(src/cli)
+
+if(TROUPE_BUILD_COMMAND OR TROUPE_BUILD_TESTS)
+  add_subdirectory(src/server)
+  add_subdirectory(src/cli)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(src/package/install.cmake)
+endif()
 
 if(TROUPE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)
+  add_custom_target(troupe_programs DEPENDS troupe_cli troupe_testing demo village)
 endif()

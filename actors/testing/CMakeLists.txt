@@ -1,6 +1,6 @@
 add_library(troupe_testing STATIC coverage.cpp helpers.cpp test_runtime.cpp)
 add_library(troupe::testing ALIAS troupe_testing)
-set_target_properties(troupe_testing PROPERTIES EXPORT_NAME testing UNITY_BUILD ON)
+set_target_properties(troupe_testing PROPERTIES EXPORT_NAME testing UNITY_BUILD ON POSITION_INDEPENDENT_CODE ON)
 target_include_directories(troupe_testing PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(troupe_testing PUBLIC troupe::troupe PRIVATE fmt::fmt)
 troupe_warnings(troupe_testing)

@@ -1,2 +1,3 @@
-target_sources(troupe PRIVATE direct.cpp direct_core.cpp direct_save.cpp flow_record.cpp host_calls.cpp host_scope.cpp 
-json.cpp rehydration.cpp resource_store.cpp roots.cpp setup.cpp story.cpp value.cpp variables.cpp)
+troupe_part(api
+  direct.cpp direct_core.cpp direct_save.cpp flow_record.cpp host_calls.cpp host_scope.cpp json.cpp rehydration.cpp
+  resource_store.cpp roots.cpp setup.cpp story.cpp value.cpp variables.cpp)

@@ -30,11 +30,11 @@ json::array last_line(const Field& stream) {
     const std::string_view text = piece.json().is_string() ? piece.text() : "";
     if (text.starts_with('^')) (tag ? *tag : line) += text.substr(1);
     if (text != "#" && text != "/#") return;
-    if (tag) said.push_back(json::object{{"tag", vm::collapsed(*tag)}});
+    if (tag) said.push_back(json::object{{"tag", vm::tidy_in_place(*tag)}});
     tag = text == "#" ? std::optional<std::string>("") : std::nullopt;
   });
-  line = vm::collapsed(line);
-  if (!line.empty() || !said.empty()) said.push_back(json::object{{"line", line}});
+  const std::string_view tidy = vm::tidy_in_place(line);
+  if (!tidy.empty() || !said.empty()) said.push_back(json::object{{"line", tidy}});
   return said;
 }
 

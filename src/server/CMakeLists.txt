@@ -20,5 +20,3 @@ set_source_files_properties(http.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PR
 target_include_directories(troupe_server PRIVATE . INTERFACE ..)
 target_link_libraries(troupe_server PUBLIC troupe::troupe PRIVATE fmt::fmt OpenSSL::Crypto SQLite::SQLite3)
 troupe_warnings(troupe_server)
-# g++ takes the files of a unity build for headers, and warns of their private types in coroutine frames.
-target_compile_options(troupe_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -2,10 +2,8 @@
 
 namespace troupe::vm {
 
-std::string_view Draft::tidied(std::string_view part) {
-  part = trimmed(part);
-  if (!level.untidy || part.empty()) return part;
-  char* const first = text.data() + (part.data() - text.data());
+std::string_view tidy_in_place(std::span<char> part) {
+  char* const first = part.data();
   char* out = first;
   bool gap = false;
   for (const char c : part) {
@@ -13,11 +11,17 @@ std::string_view Draft::tidied(std::string_view part) {
       gap = true;
       continue;
     }
-    if (gap && c != '\n' && out[-1] != '\n') *out++ = ' ';
+    if (gap && c != '\n' && out != first && out[-1] != '\n') *out++ = ' ';
     *out++ = c;
     gap = false;
   }
   return {first, out};
+}
+
+std::string_view Draft::tidied(std::string_view part) {
+  part = trimmed(part);
+  if (!level.untidy || part.empty()) return part;
+  return tidy_in_place({text.data() + (part.data() - text.data()), part.size()});
 }
 
 void Draft::add_space(std::string_view piece) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -83,8 +84,7 @@ public:
   void begin_tag();
   /// The innermost capture's text, until `end_capture`.
   [[nodiscard]] std::string_view captured() const { return text.view().substr(level.start); }
-  /// A part of the innermost level's text, without blanks at the ends of its lines, and with one space for each
-  /// other run of them. This is done in place, so it is for text that is then dropped.
+  /// Tidies a part of the innermost level's text in place, so it is for text that is then dropped.
   std::string_view tidied(std::string_view part);
   void end_capture();
   /// Ends a tag outside any string, and adds it to the line.
@@ -120,5 +120,8 @@ inline std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
 }
+
+/// Drops the blanks at the ends of each line, and leaves one space for each other run of them.
+std::string_view tidy_in_place(std::span<char> part);
 
 }  // namespace troupe::vm
