@@ -91,7 +91,10 @@ struct InboxPolicy {
 
 struct System::Caf {
   Caf(const Options& options, RunQueue& queue)
-      : system(configured(options, queue)), random(options.interleaving_seed.value_or(0)) {}
+      : system(configured(options, queue)), random(options.interleaving_seed.value_or(0)) {
+    // CAF has given this thread a reference to its logger, which a destructor on any other would wait for for ever.
+    caf::logger::set_current_actor_system(nullptr);
+  }
 
   caf::actor_system_config& configured(const Options& options, RunQueue& queue) {
     if (options.interleaving_seed) return config.set("scheduler.policy", caf::atom("testing"));

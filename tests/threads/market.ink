@@ -33,7 +33,7 @@ VAR tray = 0
 ~ temp seen = purse
 ~ temp coin = troupe_get(tray, "coin")
 ~ temp label = sign + "!"
-{coin != 0:
+{coin:
   {shine(coin) < 0 or shine(later(coin)) < 0:
     ~ lost++
   }
