@@ -18,10 +18,12 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 # The project's own warnings, which no consumer inherits. g++ 12 sees overreads in Boost's small_vector that
-# cannot happen, and takes the files of a unity build for headers.
+# cannot happen, and takes the files of a unity build for headers. clang 19 sees a deprecated call inside
+# libstdc++ 12's stable_sort.
 function(troupe_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread -Wno-subobject-linkage>
+                                           $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
                                            $<$<BOOL:${TROUPE_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 

@@ -26,3 +26,8 @@ add_subdirectory(runtime)
 add_subdirectory(village)
 add_subdirectory(save)
 add_subdirectory(bench)
+
+option(TROUPE_BUILD_FUZZERS "Build the libFuzzer programs, which need clang" OFF)
+if(TROUPE_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
