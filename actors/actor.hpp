@@ -56,12 +56,15 @@ public:
 
   /// For traces.
   [[nodiscard]] virtual std::string name() const = 0;
+  /// Where it should run, if that matters.
+  [[nodiscard]] virtual Home* home() const { return nullptr; }
 
   void post(std::unique_ptr<Letter> letter, Lane lane);
   /// Only between its messages.
   [[nodiscard]] bool busy() const { return busy_; }
 
-  /// For `send_now`. It succeeds if the actor has nothing to do, and no other thread then runs it until `give_back`.
+  /// For `send_now` and `visit_now`. It succeeds if the actor has nothing to do, and no other thread then runs it until
+  /// `give_back`.
   [[nodiscard]] bool borrow();
   void give_back();
   void warm_mailbox() const;
@@ -106,9 +109,18 @@ void send(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
   receiver.post(letter_for<Receiver>(std::move(message)), lane);
 }
 
+/// From an actor on a worker: if `host` has nothing to do and is not busy, calls `work` as that actor and returns
+/// true. It stands for a message and its answer, without their allocations and their trips through the run queue.
+bool visit_now(Actor& host, const auto& work) {
+  if (!host.borrow()) return false;
+  const bool free = !host.busy();
+  if (free) detail::call_host(work);
+  host.give_back();
+  return free;
+}
+
 /// As `send`, from an actor on a worker. A receiver that has nothing else to do takes the message at once, on this
-/// thread, which saves an allocation and a trip through the run queue. The message must not make it quit, and must be
-/// an interrupt if it may be busy.
+/// thread. The message must not make it quit, and must be an interrupt if it may be busy.
 template <class Receiver, class Message>
 void send_now(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
   if (!receiver.borrow()) return send(receiver, std::move(message), lane);

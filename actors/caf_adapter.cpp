@@ -153,7 +153,7 @@ public:
         schedule(actor.yield_to_.value_or(Lane::InFlight), arrived_.front());
         break;
       }
-      if (handled++ > 0) LanePolicy::release_held();
+      if (handled++ > 0) LanePolicy::carry_on();
       deliver((!actor.busy_ && !waiting_.empty() ? waiting_ : arrived_).pop());
       if (actor.quitting_) return close();
     }
@@ -175,7 +175,8 @@ private:
     } else if (system_.options_.interleaving_seed) {
       home_system().scheduler().enqueue(this);
     } else {
-      LanePolicy::schedule(system_.queue_, {static_cast<caf::resumable*>(this), {ctrl(), actor_.get(), next}, lane});
+      LanePolicy::schedule(system_.queue_,
+                           {static_cast<caf::resumable*>(this), {ctrl(), actor_.get(), next}, lane, actor_->home()});
     }
   }
 

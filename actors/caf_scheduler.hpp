@@ -43,7 +43,12 @@ public:
     held = job;
   }
 
-  /// The running actor is about to do more, so what it has scheduled should not wait for it.
+  /// The running actor goes on to another message, so what it has scheduled should not wait for it.
+  static void carry_on() {
+    release_held();
+    if (serving != nullptr) serving->note_progress(worker_id);
+  }
+
   static void release_held() {
     if (held) serving->push(worker_id, *std::exchange(held, std::nullopt));
   }

@@ -37,6 +37,7 @@ public:
                                                 std::shared_ptr<RuntimeCore> runtime);
 
   [[nodiscard]] std::string name() const override { return "collector"; }
+  [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
 
   void receive(Report& report);
   void receive(Collect& collect);

@@ -51,7 +51,13 @@ void FlowActor::begin(Step& step, vm::Request request) {
 }
 
 void FlowActor::drive(StepPtr step) {
-  const Step::Need need = step->run();
+  Step::Need need = step->run();
+  if (need == Step::Need::World && step->errand.tick == nullptr) {
+    set_busy(true);
+    step = WorldActor::write(std::move(step));
+    if (!step) return;
+    need = Step::Need::Nothing;
+  }
   set_busy(need != Step::Need::Nothing);
   yield(need == Step::Need::Nothing || need == Step::Need::Breather ? lane_.load(std::memory_order_relaxed)
                                                                     : Lane::InFlight);
@@ -60,7 +66,6 @@ void FlowActor::drive(StepPtr step) {
   case Step::Need::Breather: return send(*this, Resume{{}, std::move(step)});
   case Step::Need::Registry: return RegistryActor::call(std::move(step));
   case Step::Need::World:
-    if (step->errand.tick == nullptr) return send(*core_->world, WorldActor::Write{std::move(step)});
     known_to_registries_ |= step->errand.watching_registries;
     Tick& tick = *step->errand.tick;
     return tick.put_off(std::move(step));
@@ -72,6 +77,7 @@ void FlowActor::receive(Resume& resume) { drive(std::move(resume.step)); }
 void FlowActor::finish(StepPtr step) {
   vm::Machine& machine = step->machine;
   lane_.store(step->has_world() ? Lane::Writers : Lane::Readers, std::memory_order_relaxed);
+  if (!core_->lockstep) core_->home.note_step(step->has_world() || step->errand.used_registry);
   if (!machine.effects().empty() || machine.status() == Status::Waiting) {
     TurnId next = record_.turn_id();
     ++next.number;

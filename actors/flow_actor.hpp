@@ -93,6 +93,7 @@ public:
 
   // Any thread may call these.
   [[nodiscard]] std::string name() const override;
+  [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
   [[nodiscard]] FlowId id() const { return record_.id; }
   [[nodiscard]] const std::string& key() const { return record_.key; }
   [[nodiscard]] std::uint32_t era() const { return era_; }
@@ -109,10 +110,9 @@ public:
     message.reply = Reply<T>(future);
     WorldCore& core = *self->core_;
     message.count.reset(&self->requests_);
-    const Limits& limits = core.plan->limits;
-    if (!is_over_limit(self->requests_.fetch_add(1, std::memory_order_relaxed), limits.flow_requests, "flow_requests",
-                       message.reply) &&
-        !is_over_limit(core.gate.load(), limits.world_requests, "world_requests", message.reply)) {
+    if (self->requests_.fetch_add(1, std::memory_order_relaxed) >= core.plan->limits.flow_requests) {
+      refuse_request("flow_requests", message.reply);
+    } else if (!is_overloaded(core, message.reply)) {
       core.submit(self, std::move(message), self->lane_.load(std::memory_order_relaxed));
     }
     return future;

@@ -3,47 +3,76 @@
 namespace troupe::actors {
 namespace {
 
-constexpr int count_bits = 31;
-constexpr std::uint64_t half_bit = std::uint64_t{1} << 62;
-constexpr std::uint64_t closed_bit = std::uint64_t{1} << 63;
+constexpr std::uint64_t closed_bit = 1;
+constexpr std::uint64_t cutting_bit = 2;
+constexpr std::uint64_t one_cut = 4;
 
-constexpr std::uint8_t current_half(std::uint64_t word) { return (word & half_bit) != 0 ? 1 : 0; }
-constexpr std::uint64_t one_in(std::uint8_t half) { return std::uint64_t{1} << (half * count_bits); }
-constexpr std::uint64_t count_in(std::uint64_t word, std::uint8_t half) { return word / one_in(half) % one_in(1); }
-constexpr std::uint64_t in_flight(std::uint64_t word) { return count_in(word, 0) + count_in(word, 1); }
+constexpr std::uint8_t current_half(std::uint64_t state) { return state / one_cut % 2; }
+constexpr std::uint64_t one_in(std::uint8_t half) { return std::uint64_t{1} << (half * 32); }
+constexpr std::uint64_t count_in(std::uint64_t counts, std::uint8_t half) {
+  return (counts >> (half * 32)) % one_in(1);
+}
+constexpr std::uint64_t in_flight(std::uint64_t counts) { return count_in(counts, 0) + count_in(counts, 1); }
 
 }  // namespace
 
-Pass Gate::enter(bool even_if_closed) {
-  std::uint64_t word = word_.load(std::memory_order_relaxed);
-  while (even_if_closed || (word & closed_bit) == 0) {
-    if (word_.compare_exchange_weak(word, word + one_in(current_half(word)))) return {this, current_half(word)};
+std::uint8_t Gate::shard_of_this_thread() {
+  static std::atomic<std::uint8_t> threads{0};
+  thread_local const std::uint8_t shard = threads++ % thread_shards;
+  return shard;
+}
+
+// A request counts itself and then looks at the state. Whoever changes the state does so before it adds up the
+// counts, so one of the two sees the other.
+Pass Gate::enter(std::uint8_t shard, std::uint64_t refuse_if) {
+  for (std::uint64_t state = state_; (state & refuse_if) == 0;) {
+    const std::uint8_t half = current_half(state);
+    shards_[shard].counts += one_in(half);
+    Pass pass(this, shard, half);
+    state = state_;
+    if ((state & refuse_if) == 0 && current_half(state) == half) return pass;
   }
   return {};
 }
 
-Pass Gate::try_enter() { return enter(false); }
-Pass Gate::enter_anyway() { return enter(true); }
+Pass Gate::try_enter() { return enter(shard_of_this_thread(), closed_bit); }
+Pass Gate::enter_anyway() { return enter(thread_shards, 0); }
 
-void Gate::leave(std::uint8_t half) {
-  const std::uint64_t word = word_ -= one_in(half);
-  if (half != current_half(word) && count_in(word, half) == 0) on_quiet_();
-  if ((word & closed_bit) != 0 && in_flight(word) == 0) release_held(std::unique_lock(mutex_));
+void Gate::leave(std::uint8_t shard, std::uint8_t half) {
+  const std::uint64_t left = shards_[shard].counts -= one_in(half);
+  if (count_in(left, half) > 0) return;
+  const std::uint64_t state = state_;
+  if (half != current_half(state)) end_cut_if_quiet(state);
+  if ((state & closed_bit) != 0 && total() == 0) release_held(std::unique_lock(mutex_));
 }
 
-void Gate::cut() {
-  const std::uint64_t before = word_.fetch_xor(half_bit);
-  if (count_in(before, current_half(before)) == 0) on_quiet_();
+std::uint64_t Gate::total() const {
+  std::uint64_t sum = 0;
+  for (const Shard& shard : shards_) sum += shard.counts;
+  return sum;
 }
 
-std::size_t Gate::load() const {
-  return in_flight(word_.load(std::memory_order_relaxed)) + held_count_.load(std::memory_order_relaxed);
+void Gate::cut() { end_cut_if_quiet(state_ += one_cut + cutting_bit); }
+
+void Gate::end_cut_if_quiet(std::uint64_t state) {
+  if ((state & cutting_bit) == 0 || count_in(total(), 1 - current_half(state)) > 0) return;
+  // Several threads may get here for one cut, and a slow one even during the next.
+  for (const std::uint64_t cuts = state / one_cut; (state & cutting_bit) != 0 && state / one_cut == cuts;) {
+    if (state_.compare_exchange_weak(state, state & ~cutting_bit)) return on_quiet_();
+  }
+}
+
+bool Gate::is_loaded_with(std::size_t requests) const {
+  const std::size_t held = held_count_.load(std::memory_order_relaxed);
+  const std::uint64_t own = in_flight(shards_[shard_of_this_thread()].counts.load(std::memory_order_relaxed));
+  const std::uint64_t released = in_flight(shards_.back().counts.load(std::memory_order_relaxed));
+  return (own + released) * thread_shards + held >= requests && in_flight(total()) + held >= requests;
 }
 
 void Gate::hold(Held request) {
   std::unique_lock lock(mutex_);
   if (shut_) return;
-  word_ |= closed_bit;
+  state_ |= closed_bit;
   held_.push_back(std::move(request));
   held_count_ = held_.size();
   release_held(std::move(lock));
@@ -53,7 +82,7 @@ void Gate::hold(Held request) {
 void Gate::release_held(std::unique_lock<std::mutex> lock) {
   if (occupied_) return;
   while (!held_.empty()) {
-    if (held_.front().operation && in_flight(word_) > 0) return;
+    if (held_.front().operation && total() > 0) return;
     Held next = std::move(held_.front());
     held_.pop_front();
     held_count_ = held_.size();
@@ -78,7 +107,7 @@ void Gate::release_held(std::unique_lock<std::mutex> lock) {
     lock.lock();
     occupied_ = false;
   }
-  if (!shut_) word_ &= ~closed_bit;
+  if (!shut_) state_ &= ~closed_bit;
 }
 
 void Gate::shut() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <deque>
@@ -16,9 +17,10 @@ class Gate;
 class Pass {
 public:
   Pass() = default;
-  Pass(Pass&& other) noexcept : gate_(std::exchange(other.gate_, nullptr)), half_(other.half_) {}
+  Pass(Pass&& other) noexcept : gate_(std::exchange(other.gate_, nullptr)), shard_(other.shard_), half_(other.half_) {}
   Pass& operator=(Pass other) noexcept {
     std::swap(gate_, other.gate_);
+    std::swap(shard_, other.shard_);
     std::swap(half_, other.half_);
     return *this;
   }
@@ -29,9 +31,10 @@ public:
 private:
   friend Gate;
 
-  Pass(Gate* gate, std::uint8_t half) : gate_(gate), half_(half) {}
+  Pass(Gate* gate, std::uint8_t shard, std::uint8_t half) : gate_(gate), shard_(shard), half_(half) {}
 
   Gate* gate_ = nullptr;
+  std::uint8_t shard_ = 0;
   std::uint8_t half_ = 0;
 };
 
@@ -40,7 +43,8 @@ using Lease = std::shared_ptr<const void>;
 
 /// The way in for every request to one world. It knows which are in flight, so that a collection can wait
 /// for those that began before its snapshot, and a save, load or tick can have the world to itself.
-/// While nobody asks for that, a request costs two atomic operations. Any thread may use it.
+/// While nobody asks for that, a request costs two atomic operations, on a count that few other
+/// threads share. Any thread may use it.
 class Gate {
 public:
   /// `on_quiet` is called when the requests that `cut` found in flight have all finished.
@@ -50,7 +54,7 @@ public:
   Pass try_enter();
   /// Calls `send` with a pass when the requests held before it have gone; never, once the gate is shut.
   void enter_later(std::function<void(Pass)> send) { hold({.send = std::move(send)}); }
-  /// A pass for whoever has the lease.
+  /// A pass for whoever has the lease, or another pass.
   Pass enter_anyway();
 
   /// Holds all later requests, in order, and calls `operation` when all earlier ones have finished.
@@ -62,8 +66,8 @@ public:
   /// Tells the requests now in flight from later ones. The last cut must have gone quiet.
   void cut();
 
-  /// Requests in flight or held.
-  [[nodiscard]] std::size_t load() const;
+  /// Whether this many requests are in flight or held. A thread with under its share of them may not notice.
+  [[nodiscard]] bool is_loaded_with(std::size_t requests) const;
 
 private:
   friend Pass;
@@ -73,13 +77,24 @@ private:
     std::function<void(Lease)> operation = {};
   };
 
-  Pass enter(bool even_if_closed);
-  void leave(std::uint8_t half);
+  /// Two counts of requests in flight: those from before the last cut, and those since.
+  struct alignas(64) Shard {
+    std::atomic<std::uint64_t> counts{0};
+  };
+  static constexpr std::uint8_t thread_shards = 8;
+
+  static std::uint8_t shard_of_this_thread();
+  Pass enter(std::uint8_t shard, std::uint64_t refuse_if);
+  void leave(std::uint8_t shard, std::uint8_t half);
+  [[nodiscard]] std::uint64_t total() const;
+  void end_cut_if_quiet(std::uint64_t state);
   void hold(Held request);
   void release_held(std::unique_lock<std::mutex> lock);
 
-  // Two counts of requests in flight, which of them new requests join, and whether requests are being held.
-  alignas(64) std::atomic<std::uint64_t> word_{0};
+  // The last is for `enter_anyway`. A sum reads it last, so it cannot miss both a pass and one made under that.
+  std::array<Shard, thread_shards + 1> shards_;
+  // Whether requests are being held, whether a cut has yet to go quiet, and how many cuts there have been.
+  alignas(64) std::atomic<std::uint64_t> state_{0};
   std::atomic<std::size_t> held_count_{0};
   alignas(64) std::mutex mutex_;
   std::deque<Held> held_;
@@ -89,7 +104,7 @@ private:
 };
 
 inline Pass::~Pass() {
-  if (gate_ != nullptr) gate_->leave(half_);
+  if (gate_ != nullptr) gate_->leave(shard_, half_);
 }
 
 }  // namespace troupe::actors

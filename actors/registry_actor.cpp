@@ -23,10 +23,15 @@ void RegistryActor::call(StepPtr step) {
   send(registry, Serve{std::move(step)});
 }
 
-void RegistryActor::receive(Serve& serve) {
-  Step& step = *serve.step;
+bool RegistryActor::call_now(Step& step) {
+  RegistryActor& registry = *step.errand.core->registries[step.errand.registry];
+  return visit_now(registry, [&] { registry.serve(step); });
+}
+
+void RegistryActor::serve(Step& step) {
   const bool for_condition = step.machine.checking_condition();
   if (step.errand.tick == nullptr) step.errand.now.reset();
+  step.errand.used_registry = true;
   step.serve(store_.get());
   if (store_ && for_condition) {
     // Noted here, with the read itself, so that no write can fall between the two.
@@ -38,9 +43,13 @@ void RegistryActor::receive(Serve& serve) {
     if (core_->journal) write_journal();
     wake_readers();
   }
-  if (step.has_world()) return send(*core_->world, Resume{{}, std::move(serve.step)});
-  const FlowPtr flow = step.errand.flow->shared_from_this();
-  send(*flow, Resume{{}, std::move(serve.step)});
+}
+
+void RegistryActor::receive(Serve& call) {
+  serve(*call.step);
+  if (call.step->has_world()) return send(*core_->world, Resume{{}, std::move(call.step)});
+  const FlowPtr flow = call.step->errand.flow->shared_from_this();
+  send(*flow, Resume{{}, std::move(call.step)});
 }
 
 void RegistryActor::receive(Visit& visit) {

@@ -37,12 +37,15 @@ public:
   /// `store` is null for a registry that only hosts pinned bindings with no kind.
   RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> store);
 
+  /// Serves the step's call on this thread, if the registry that it needs is free.
+  static bool call_now(Step& step);
   /// Sends a step to the registry that it needs.
   static void call(StepPtr step);
 
   [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
 
-  void receive(Serve& serve);
+  void receive(Serve& call);
   void receive(Visit& visit);
   void receive(Sweep& sweep);
   void receive(Forget& forget);
@@ -52,6 +55,7 @@ public:
   void receive(Rebind& rebind);
 
 private:
+  void serve(Step& step);
   /// Wakes the flows whose conditions read what the store's latest activity wrote.
   void wake_readers();
   /// Tells the journal what that activity minted, changed and dropped.

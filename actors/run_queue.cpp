@@ -8,6 +8,11 @@
 namespace troupe::actors {
 namespace {
 
+/// Messages that take this long each are worth sharing with an idle worker, even if they then meet at one world.
+constexpr std::chrono::microseconds slow_message(8);
+/// How long kept jobs can wait behind a long one before another worker notices.
+constexpr std::chrono::microseconds nap(500);
+
 /// A worker's lock is held for nanoseconds, so trying again is far cheaper than sleeping on it.
 std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
   std::unique_lock guard(mutex, std::try_to_lock);
@@ -18,103 +23,174 @@ std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
 }  // namespace
 
 void RunQueue::Worker::add(const Job& job) {
-  lanes[static_cast<std::size_t>(job.lane)].push_back(job);
+  if (job.lane == Lane::InFlight) {
+    in_flight.push_back(job);
+  } else if (job.home != nullptr && (kept.empty() || kept.front().home == job.home)) {
+    kept.push_back(job);
+  } else {
+    (job.lane == Lane::Writers || job.home != nullptr ? writers : readers).push_back(job);
+    if (!has_loose.load(std::memory_order_relaxed)) has_loose = true;
+  }
   ++size;
+}
+
+RunQueue::Job RunQueue::Worker::remove(Jobs& lane) {
+  const Job job = lane.front();
+  lane.pop_front();
+  size.store(size.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
+  if (writers.empty() && readers.empty() && has_loose.load(std::memory_order_relaxed)) has_loose = false;
+  return job;
+}
+
+RunQueue::Jobs& RunQueue::Worker::next_lane() {
+  const bool has_writers = !kept.empty() || !writers.empty();
+  if (!in_flight.empty() && (++turns % 4 != 0 || (!has_writers && readers.empty()))) return in_flight;
+  ++new_work_turns;
+  if (!has_writers || (!readers.empty() && new_work_turns % 5 != 0)) return readers;
+  return writers.empty() || (!kept.empty() && new_work_turns % 2 == 0) ? kept : writers;
 }
 
 void* RunQueue::Worker::take() {
   if (size.load(std::memory_order_relaxed) == 0) return nullptr;
-  const std::uint32_t turn = taken.load(std::memory_order_relaxed) + 1;
-  taken.store(turn, std::memory_order_relaxed);
-  size.store(size.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
-  auto& [in_flight, writers, readers] = lanes;
-  std::deque<Job>* lane = &in_flight;
-  if (!(writers.empty() && readers.empty()) && (in_flight.empty() || turn % 4 == 0)) {
-    lane = !writers.empty() && (readers.empty() || ++new_work_taken % 5 == 0) ? &writers : &readers;
-  }
-  void* actor = lane->front().actor;
-  lane->pop_front();
-  if (lane != &in_flight && !lane->empty()) {
-    for (const void* object : lane->front().needs) {
+  Jobs& lane = next_lane();
+  void* actor = remove(lane).actor;
+  if (&lane != &in_flight && !lane.empty()) {
+    for (const void* object : lane.front().needs) {
       if (object != nullptr) vm::prefetch(object, 320);
     }
   }
   return actor;
 }
 
-void RunQueue::push(std::size_t worker, const Job& job) {
-  {
-    const auto guard = lock_eagerly(workers_[worker].mutex);
-    workers_[worker].add(job);
-  }
-  wake_another();
+RunQueue::Worker& RunQueue::home_of(const Job& job, std::size_t otherwise) {
+  const std::size_t worker = job.home != nullptr ? job.home->worker.load(std::memory_order_relaxed) : otherwise;
+  return workers_[worker < workers_.size() ? worker : worker % workers_.size()];
 }
 
-// A sleeper counts itself before it looks at the sizes, and a job is counted before this looks at the
+void RunQueue::push(const Job& job) { push(next_worker_.fetch_add(1, std::memory_order_relaxed) / 16, job); }
+
+void RunQueue::push(std::size_t worker, const Job& job) {
+  Worker& target = home_of(job, worker);
+  {
+    const auto guard = lock_eagerly(target.mutex);
+    target.add(job);
+  }
+  wake_another(target.offers_work());
+}
+
+// A sleeper counts itself before it looks for jobs, and a job is counted before this looks at the
 // sleepers, so one always sees the other.
-void RunQueue::wake_another() {
-  if (sleepers_ == 0 || spinning_) return;
+void RunQueue::wake_another(bool for_loose_job) {
+  if (sleepers_ == 0 || spinning_ || (!for_loose_job && nappers_ > 0)) return;
   const std::scoped_lock guard(sleep_mutex_);
   wake_.notify_one();
 }
 
-void RunQueue::take_over(Worker& self, Worker& other) {
+void RunQueue::take_over(Worker& self, Worker& other, Reach reach) {
   constexpr std::size_t most = 256;
   if (&self == &other || other.size == 0) return;
   const auto first = lock_eagerly(std::min(&self, &other)->mutex);
   const auto second = lock_eagerly(std::max(&self, &other)->mutex);
-  for (std::deque<Job>& lane : other.lanes) {
+  const auto take_half = [&](Jobs& lane, bool rehome) {
     for (std::size_t count = std::min(most, (lane.size() + 1) / 2); count > 0; --count) {
-      self.add(lane.front());
-      lane.pop_front();
-      --other.size;
+      const Job job = other.remove(lane);
+      if (rehome && job.home != nullptr) job.home->worker.store(&self - workers_.data(), std::memory_order_relaxed);
+      self.add(job);
     }
-  }
-}
-
-void RunQueue::relieve_stuck(Worker& self) {
-  if (workers_[self.watched].taken.load(std::memory_order_relaxed) == self.watched_taken)
-    take_over(self, workers_[self.watched]);
-  do {
-    self.watched = (self.watched + 1) % workers_.size();
-  } while (&workers_[self.watched] == &self && workers_.size() > 1);
-  self.watched_taken = workers_[self.watched].taken.load(std::memory_order_relaxed);
-}
-
-void RunQueue::wait_for_work() {
-  const auto has_work = [&] {
-    return std::ranges::any_of(workers_, [](const Worker& worker) { return worker.size > 0; });
   };
-  if (!spinning_.exchange(true)) {
-    const bool seen = spin_until(has_work);
-    spinning_ = false;
-    if (seen) return;
+  take_half(other.readers, false);
+  take_half(other.writers, true);
+  if (reach >= Reach::InFlight) take_half(other.in_flight, other.idle);
+  if (reach >= Reach::Everything) take_half(other.kept, other.idle);
+}
+
+void RunQueue::watch_next(Worker& self) {
+  for (std::size_t tries = 0; tries < workers_.size(); ++tries) {
+    self.watched = (self.watched + 1) % workers_.size();
+    if (&workers_[self.watched] != &self && workers_[self.watched].size > 0) break;
   }
+  self.watched_progress = workers_[self.watched].progress.load(std::memory_order_relaxed);
+  self.watched_since = Clock::now();
+}
+
+void RunQueue::relieve_if_slow(Worker& self) {
+  Worker& other = workers_[self.watched];
+  const Clock::duration watched_for = Clock::now() - self.watched_since;
+  const std::uint32_t messages = other.progress.load(std::memory_order_relaxed) - self.watched_progress;
+  // A page fault can fill a short look, and that is no reason to split up a crowded world.
+  if (messages * slow_message < watched_for)
+    take_over(self, other, watched_for < nap ? Reach::InFlight : Reach::Everything);
+}
+
+void RunQueue::relieve_if_stuck(Worker& self) {
+  if (Clock::now() - self.watched_since < nap) return;
+  Worker& other = workers_[self.watched];
+  if (other.progress.load(std::memory_order_relaxed) == self.watched_progress)
+    take_over(self, other, Reach::Everything);
+  watch_next(self);
+}
+
+bool RunQueue::is_work_offered() const { return std::ranges::any_of(workers_, &Worker::offers_work); }
+
+void RunQueue::sleep() {
   std::unique_lock guard(sleep_mutex_);
   ++sleepers_;
-  wake_.wait(guard, has_work);
+  if (std::ranges::all_of(workers_, [](const Worker& worker) { return worker.size == 0; })) {
+    wake_.wait(guard);
+  } else if (!is_work_offered()) {
+    ++nappers_;
+    wake_.wait_for(guard, nap);
+    --nappers_;
+  }
   --sleepers_;
+}
+
+void RunQueue::find_work(Worker& self) {
+  self.idle = true;
+  while (self.size == 0) {
+    for (Worker& other : workers_) {
+      if (self.size == 0 && other.offers_work()) take_over(self, other, other.idle ? Reach::Everything : Reach::Loose);
+    }
+    if (self.size > 0) break;
+    watch_next(self);
+    if (!spinning_.exchange(true)) {
+      const bool offered = spin_until([&] { return is_work_offered(); });
+      spinning_ = false;
+      if (offered) continue;
+      relieve_if_slow(self);
+      if (self.size > 0) break;
+    }
+    sleep();
+    if (self.size == 0) relieve_if_slow(self);
+  }
+  self.idle = false;
 }
 
 void* RunQueue::exchange(std::size_t worker, std::optional<Job> held) {
   Worker& self = workers_[worker];
-  if (self.taken.load(std::memory_order_relaxed) % 64 == 0) relieve_stuck(self);
-  for (bool waited = false;; waited = true) {
-    auto guard = lock_eagerly(self.mutex);
-    if (held) self.add(*std::exchange(held, std::nullopt));
-    void* actor = self.take();
-    guard.unlock();
-    if (actor != nullptr) {
-      // Jobs that came while it was spinning woke nobody.
-      const auto is_loaded = [](const Worker& other) { return other.size > 0; };
-      if (waited ? std::ranges::any_of(workers_, is_loaded) : is_loaded(self)) wake_another();
-      return actor;
-    }
-    for (std::size_t offset = 1; offset < workers_.size() && self.size == 0; ++offset) {
-      take_over(self, workers_[(worker + offset) % workers_.size()]);
-    }
-    if (self.size == 0) wait_for_work();
+  self.advance();
+  if (++self.jobs_run % 64 == 0) relieve_if_stuck(self);
+  if (held && &home_of(*held, worker) != &self) push(worker, *std::exchange(held, std::nullopt));
+  if (held && self.size == 0) return held->actor;
+
+  auto guard = lock_eagerly(self.mutex);
+  if (held) self.add(*held);
+  void* actor = self.take();
+  guard.unlock();
+  if (actor != nullptr) {
+    if (self.size > 0) wake_another(self.has_loose);
+    return actor;
   }
+  while (actor == nullptr) {
+    find_work(self);
+    guard = lock_eagerly(self.mutex);
+    actor = self.take();
+    guard.unlock();
+  }
+  // Jobs that came while it was spinning or napping woke nobody.
+  if (std::ranges::any_of(workers_, [](const Worker& other) { return other.size > 0; }))
+    wake_another(is_work_offered());
+  return actor;
 }
 
 void* RunQueue::try_pop() {

@@ -10,6 +10,8 @@
 #include <optional>
 #include <vector>
 
+#include "actors/home.hpp"
+
 namespace troupe::actors {
 
 /// Where an actor with a new message waits for a worker. While a step has the world, other writers queue,
@@ -21,8 +23,11 @@ enum class Lane : std::uint8_t {
 };
 
 /// A runtime's runnable actors. Each worker has lanes of its own, so that busy workers share no memory and
-/// a flow stays in one core's cache. A worker takes jobs over from another when it has none, or when the
-/// other has been stuck in one job.
+/// a flow stays in one core's cache.
+///
+/// A worker keeps its work in flight, and the jobs of one crowded world (see `Home`). Its other jobs are loose, and
+/// any idle worker takes them over; if they are another crowded world's, it becomes that world's home. Kept jobs move
+/// only when their worker is getting through them slowly.
 class RunQueue {
 public:
   struct Job {
@@ -30,13 +35,17 @@ public:
     /// Memory that the job will need. With thousands of flows it has left the cache by the time its turn comes.
     std::array<const void*, 3> needs = {};
     Lane lane = Lane::Readers;
+    Home* home = nullptr;
   };
 
   explicit RunQueue(std::size_t workers) : workers_(workers) {}
 
   /// From any other thread.
-  void push(const Job& job) { push(next_worker_.fetch_add(1, std::memory_order_relaxed) / 16 % workers_.size(), job); }
+  void push(const Job& job);
+  /// From the worker's own thread.
   void push(std::size_t worker, const Job& job);
+  /// The worker's job has gone on to another message.
+  void note_progress(std::size_t worker) { workers_[worker].advance(); }
 
   /// Adds `held` and takes the worker's next job. It spins briefly, then sleeps, until there is one.
   void* exchange(std::size_t worker, std::optional<Job> held);
@@ -45,29 +54,58 @@ public:
   void* try_pop();
 
 private:
-  struct alignas(128) Worker {
+  using Clock = std::chrono::steady_clock;
+  using Jobs = std::deque<Job>;
+
+  struct Worker {
+    // These need the lock.
     void add(const Job& job);
+    Job remove(Jobs& lane);
     /// Null if it has no job.
     void* take();
+    Jobs& next_lane();
 
-    std::mutex mutex;
-    std::atomic<std::size_t> size{0};  // These two are written under the lock, and read without it.
-    std::atomic<std::uint32_t> taken{0};
-    std::uint32_t new_work_taken = 0;
-    std::array<std::deque<Job>, 3> lanes;
-    // Its own thread's: the worker that it last looked at, and how many jobs that had taken.
+    void advance() { progress.store(progress.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
+    [[nodiscard]] bool offers_work() const { return has_loose || (idle && size > 0); }
+
+    // What idle workers poll. It seldom changes, and so stays in their caches.
+    alignas(128) std::atomic<bool> has_loose{false};
+    std::atomic<bool> idle{false};
+
+    alignas(128) std::mutex mutex;
+    std::atomic<std::size_t> size{0};
+    std::atomic<std::uint32_t> progress{0};  // Counts the messages that it has begun.
+    std::uint32_t turns = 0;
+    std::uint32_t new_work_turns = 0;
+    Jobs in_flight;
+    Jobs kept;
+    Jobs writers;
+    Jobs readers;
+
+    // Its own thread's: the worker that it last looked at, and what it saw when.
     std::size_t watched = 0;
-    std::uint32_t watched_taken = 0;
+    std::uint32_t watched_progress = 0;
+    Clock::time_point watched_since;
+    std::uint32_t jobs_run = 0;
   };
 
-  static void take_over(Worker& self, Worker& other);
-  void relieve_stuck(Worker& self);
-  void wait_for_work();
-  void wake_another();
+  /// How far an idle worker reaches into another's lanes. Each includes those before it.
+  enum class Reach : std::uint8_t { Loose, InFlight, Everything };
+
+  Worker& home_of(const Job& job, std::size_t otherwise);
+  void take_over(Worker& self, Worker& other, Reach reach);
+  void watch_next(Worker& self);
+  void relieve_if_slow(Worker& self);
+  void relieve_if_stuck(Worker& self);
+  void find_work(Worker& self);
+  [[nodiscard]] bool is_work_offered() const;
+  void sleep();
+  void wake_another(bool for_loose_job);
 
   std::vector<Worker> workers_;
   std::atomic<std::size_t> next_worker_{0};
   alignas(128) std::atomic<std::uint32_t> sleepers_{0};
+  std::atomic<std::uint32_t> nappers_{0};  // Sleepers that will soon look at the kept jobs again by themselves.
   std::atomic<bool> spinning_{false};
   std::mutex sleep_mutex_;
   std::condition_variable wake_;

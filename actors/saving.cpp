@@ -21,8 +21,7 @@ template <class T>
 Future<T> request(const CorePtr& core, const auto& begin) {
   Future<T> future;
   const auto reply = std::make_shared<detail::Reply<T>>(future);
-  if (actors::is_over_limit(core->gate.load(), core->plan->limits.world_requests, "world_requests", *reply))
-    return future;
+  if (is_overloaded(*core, *reply)) return future;
   try {
     begin(reply);
   } catch (const Error&) {

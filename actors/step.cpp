@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "actors/flow_actor.hpp"
+#include "actors/registry_actor.hpp"
 
 namespace troupe::actors {
 namespace {
@@ -64,8 +65,10 @@ Step::Need Step::run() {
       if (errand.tick != nullptr && !has_world() && setup.rules.links[machine.called()] == vm::Link::Action)
         return Need::World;
       errand.registry = registry_for(setup, machine);
-      if (errand.registry != story::none) return Need::Registry;
-      serve(nullptr);
+      if (errand.registry == story::none)
+        serve(nullptr);
+      else if (!RegistryActor::call_now(*this))
+        return Need::Registry;
     }
   }
 }

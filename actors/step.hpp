@@ -28,7 +28,7 @@ struct Step {
 
   static StepPtr make();
 
-  /// Runs the machine, and the bindings that can run on any thread.
+  /// Runs the machine, and each binding that can run on this thread now.
   Need run();
   /// Serves the call that it has stopped at.
   void serve(detail::ResourceStore* store);
@@ -47,13 +47,14 @@ struct Step {
     Reply<Turn> turn;
     Reply<CallResult> result;
     Tick* tick = nullptr;
-    std::uint32_t slot = 0;                ///< In the tick.
-    std::uint32_t registry = story::none;  ///< The one that it needs.
-    std::optional<Time> now;               ///< Read at the first call to the host.
-    std::optional<Time> recheck;           ///< When a condition that it checked may change by itself.
-    std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
+    std::uint32_t slot = 0;                        ///< In the tick.
+    std::uint32_t registry = story::none;          ///< The one that it needs.
+    std::optional<Time> now;                       ///< Read at the first call to the host.
+    std::optional<Time> recheck;                   ///< When a condition that it checked may change by itself.
+    std::uint8_t watching_registries = 0;          ///< The `registry_bit`s of those that served a condition.
     JournalQueue::Place* journal_place = nullptr;  ///< Reserved by its commit.
-    bool waking = false;                   ///< No request asked for it.
+    bool used_registry = false;
+    bool waking = false;  ///< No request asked for it.
   } errand;
 };
 

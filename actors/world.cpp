@@ -12,15 +12,11 @@ namespace {
 using actors::WorldActor;
 using actors::WorldCore;
 
-bool is_swamped(const WorldCore& core, auto& reply) {
-  return actors::is_over_limit(core.gate.load(), core.plan->limits.world_requests, "world_requests", reply);
-}
-
 template <class T>
 Future<T> ask_world(WorldCore& core, auto message) {
   Future<T> future;
   message.reply = detail::Reply<T>(future);
-  if (!is_swamped(core, message.reply)) core.submit(core.world, std::move(message), actors::Lane::InFlight);
+  if (!is_overloaded(core, message.reply)) core.submit(core.world, std::move(message), actors::Lane::InFlight);
   return future;
 }
 
@@ -81,7 +77,7 @@ const HandleKinds& World::kinds() const { return core_->plan->kinds; }
 void World::visit_registry(std::string_view name, std::type_index kind, std::function<void(detail::Resources&)> work,
                            std::function<void()> answer) const {
   const auto rethrow = [](const std::exception_ptr& error) { std::rethrow_exception(error); };
-  is_swamped(*core_, rethrow);
+  is_overloaded(*core_, rethrow);
   const auto& registry = core_->registries[core_->current_setup()->registry_named(name, kind)];
   core_->submit(registry, actors::RegistryActor::Visit{{}, std::move(work), std::move(answer)}, actors::Lane::InFlight);
 }

@@ -15,29 +15,54 @@ WorldActor::WorldActor(std::shared_ptr<WorldCore> core) : Actor(64), core_(std::
   core_->version.publish(version_);
 }
 
-void WorldActor::receive(Write& write) {
-  Step& step = *write.step;
+StepPtr WorldActor::write(StepPtr step) {
+  WorldActor& world = *step->errand.core->world;
+  const bool served = visit_now(world, [&] {
+    world.admit(*step);
+    step = world.run(std::move(step));
+  });
+  if (served) return step;
+  send(world, Write{std::move(step)});
+  return nullptr;
+}
+
+void WorldActor::admit(Step& step) {
   const bool stale = step.version != version_ && !std::ranges::all_of(step.machine.view().reads(), [&](vm::Cell cell) {
                        return version_->agrees(*step.version, cell);
                      });
   step.machine.take_world(state_, stale);
+}
+
+void WorldActor::receive(Write& write) {
+  admit(*write.step);
   drive(std::move(write.step));
 }
 
 void WorldActor::receive(Resume& resume) { drive(std::move(resume.step)); }
 
-void WorldActor::drive(StepPtr step) {
+StepPtr WorldActor::run(StepPtr step) {
   const Step::Need need = step->run();
   set_busy(need != Step::Need::Nothing);
-  if (need == Step::Need::Registry) return RegistryActor::call(std::move(step));
+  if (need == Step::Need::Registry) {
+    RegistryActor::call(std::move(step));
+    return nullptr;
+  }
   if (need == Step::Need::Breather) {
     yield(Lane::InFlight);
-    return send(*this, Resume{{}, std::move(step)});
+    send(*this, Resume{{}, std::move(step)});
+    return nullptr;
   }
-  FlowActor& flow = *step->errand.flow;
+  const FlowId flow = step->errand.flow->id();
   step->machine.view().add_changes(Scope::World, changes_);
-  step->errand.journal_place = commit(step->machine.request().kind != vm::Request::Kind::Call, flow.id(), true);
+  step->errand.journal_place = commit(step->machine.request().kind != vm::Request::Kind::Call, flow, true);
   step->version = version_;
+  return step;
+}
+
+void WorldActor::drive(StepPtr step) {
+  step = run(std::move(step));
+  if (!step) return;
+  FlowActor& flow = *step->errand.flow;
   if (step->errand.tick != nullptr) return send_now(flow, Resume{{}, std::move(step)});
   // The flow may be despawned as soon as it has the step, while the send is still under way.
   send(*flow.shared_from_this(), Resume{{}, std::move(step)});

@@ -59,7 +59,11 @@ public:
 
   explicit WorldActor(std::shared_ptr<WorldCore> core);
 
+  /// Has the world finish a step. It gives the step back if that could be done at once, and otherwise sends it.
+  static StepPtr write(StepPtr step);
+
   [[nodiscard]] std::string name() const override { return "world"; }
+  [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
 
   template <class T>
   void receive(Read<T>& read) {
@@ -80,6 +84,9 @@ public:
   void receive(Install& install);  // Defined with the load coordinator.
 
 private:
+  void admit(Step& step);
+  /// Gives the step back if it has committed, and otherwise has it return in a message.
+  StepPtr run(StepPtr step);
   void drive(StepPtr step);
   /// Publishes `changes_`, and tells the collector, the sleepers and the observers.
   /// With `journaled`, it gives the place that it has reserved for the record, if there is to be one.

@@ -116,6 +116,7 @@ public:
 
   std::deque<detail::RetentionCounters> retention;
   detail::Observers observers;
+  Home home{static_cast<std::size_t>(id)};
   Gate gate;
   PublishedVersion version;
   Roster roster;
@@ -130,12 +131,17 @@ private:
   bool stopped_ = false;
 };
 
-/// Fails `reply` with `Limit` and returns true if `queued` has reached `limit`.
-bool is_over_limit(std::size_t queued, std::size_t limit, std::string_view name, auto& reply) {
-  if (queued < limit) return false;
+/// Fails a request that would pass the limit with this name.
+void refuse_request(std::string_view limit, auto& reply) {
   reply(std::make_exception_ptr(Error(
-      ErrorCode::Limit, "too many requests are unanswered; wait for some, or raise Limits::" + std::string(name))));
-  return true;
+      ErrorCode::Limit, "too many requests are unanswered; wait for some, or raise Limits::" + std::string(limit))));
+}
+
+/// Fails `reply` and returns true if the world has too many requests.
+bool is_overloaded(const WorldCore& core, auto& reply) {
+  const bool full = core.gate.is_loaded_with(core.plan->limits.world_requests);
+  if (full) refuse_request("world_requests", reply);
+  return full;
 }
 
 }  // namespace troupe::actors

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace troupe::actors {
+
+/// The worker that all of a world's actors go back to while the world is crowded: while many of its steps need the
+/// world actor or a registry. Those serve one step at a time anyway, and moving their state between cores costs more
+/// than a short step does. Any thread may use it.
+class Home {
+public:
+  explicit Home(std::size_t first_worker) : worker(first_worker) {}
+
+  /// Each finished step tells it, and it samples them, so that workers seldom write to it.
+  void note_step(bool used_shared_actor) {
+    thread_local constinit std::uint32_t random = 1;
+    random = random * 1664525 + 1013904223;
+    if (random >> 28 != 0) return;
+    const int before = share_.load(std::memory_order_relaxed);
+    const int share = before + ((used_shared_actor ? whole : 0) - before) / 128;
+    if (share == before) return;
+    share_.store(share, std::memory_order_relaxed);
+    const bool was_crowded = crowded_.load(std::memory_order_relaxed);
+    const bool crowded = share > (was_crowded ? whole * 30 : whole * 40) / 100;
+    if (crowded != was_crowded) crowded_.store(crowded, std::memory_order_relaxed);
+  }
+
+  [[nodiscard]] Home* if_crowded() { return crowded_.load(std::memory_order_relaxed) ? this : nullptr; }
+
+  std::atomic<std::size_t> worker;
+
+private:
+  static constexpr int whole = 1 << 14;
+
+  std::atomic<bool> crowded_{false};
+  alignas(64) std::atomic<int> share_{0};  // Of recent steps, out of `whole`.
+};
+
+}  // namespace troupe::actors
