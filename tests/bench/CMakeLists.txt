@@ -19,5 +19,9 @@ troupe_benchmark(ticks_bench ticks.cpp)
 target_compile_definitions(ticks_bench PRIVATE TROUPE_TICKS_STORY="${CMAKE_CURRENT_SOURCE_DIR}/ticks.ink")
 target_link_libraries(ticks_bench PRIVATE benchmark::benchmark)
 
+troupe_benchmark(features_bench features.cpp)
+target_link_libraries(features_bench PRIVATE benchmark::benchmark)
+
+troupe_benchmark(contention_bench contention.cpp)
 troupe_benchmark(save_bench save.cpp)
 troupe_benchmark(server_load server_load.cpp)
