@@ -1,4 +1,3 @@
-add_subdirectory(demo)
-add_subdirectory(game_loop)
-add_subdirectory(village)
-add_subdirectory(integration_test)
+foreach(example demo game_loop hello integration_test village)
+  add_subdirectory(${example})
+endforeach()

@@ -1,4 +1,4 @@
-troupe_suite(village guide.cpp replay.cpp ticks.cpp)
+troupe_suite(village replay.cpp ticks.cpp)
 target_link_libraries(village_tests PRIVATE village_game)
 target_compile_definitions(village_tests PRIVATE VILLAGE_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}")
 

@@ -1,0 +1,5 @@
+add_executable(hello hello.cpp)
+target_link_libraries(hello PRIVATE troupe::troupe)
+troupe_warnings(hello)
+add_test(NAME hello COMMAND hello WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(hello PROPERTIES PASS_REGULAR_EXPRESSION "still warm.*Sold out")

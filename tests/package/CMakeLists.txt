@@ -1,0 +1,23 @@
+# A user's project, which `check` builds outside the checkout.
+cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+enable_testing()
+
+if(TROUPE_URL)
+  include(FetchContent)
+  FetchContent_Declare(troupe GIT_REPOSITORY ${TROUPE_URL} GIT_TAG ${TROUPE_TAG})
+  FetchContent_MakeAvailable(troupe)
+else()
+  find_package(troupe 0.1 REQUIRED)
+endif()
+
+add_executable(my_game hello.cpp)
+target_link_libraries(my_game PRIVATE troupe::troupe)
+
+add_library(my_plugin SHARED hello.cpp)
+target_link_libraries(my_plugin PRIVATE troupe::troupe)
+
+find_package(Catch2 2 REQUIRED)
+add_executable(my_tests ferry_test.cpp)
+target_compile_definitions(my_tests PRIVATE FERRY_INK="ferry.ink")
+target_link_libraries(my_tests PRIVATE troupe::testing Catch2::Catch2WithMain)
