@@ -69,8 +69,10 @@ TEST_CASE("each C++ and CMake sample in the manual is from a file that is built"
 
 TEST_CASE("each link in the manual leads to a file") {
   for (const fs::path& page : pages()) {
+    bool in_code = false;
     for (const std::string& line : lines_of(page)) {
-      for (std::size_t at = 0; (at = line.find("](", at)) != std::string::npos;) {
+      in_code ^= line.starts_with("```");
+      for (std::size_t at = 0; !in_code && (at = line.find("](", at)) != std::string::npos;) {
         at += 2;
         const std::string target = line.substr(at, line.find_first_of("#)", at) - at);
         INFO(page << " links to " << target);
