@@ -87,15 +87,16 @@ private:
   bool quitting_ = false;
 };
 
+void hand_over(auto& receiver, auto& message) {
+  if constexpr (requires { receiver.before_message(); }) receiver.before_message();
+  receiver.receive(message);
+}
+
 template <class Receiver, class Message>
 std::unique_ptr<Letter> letter_for(Message message) {
   struct Typed final : Letter {
     explicit Typed(Message&& message) : Letter(std::is_base_of_v<Interrupt, Message>), message(std::move(message)) {}
-    void deliver(Actor& receiver) override {
-      auto& actor = static_cast<Receiver&>(receiver);
-      if constexpr (requires { actor.before_message(); }) actor.before_message();
-      actor.receive(message);
-    }
+    void deliver(Actor& receiver) override { hand_over(static_cast<Receiver&>(receiver), message); }
     [[nodiscard]] const std::type_info& type() const override { return typeid(Message); }
 
     Message message;
@@ -124,7 +125,7 @@ bool visit_now(Actor& host, const auto& work) {
 template <class Receiver, class Message>
 void send_now(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
   if (!receiver.borrow()) return send(receiver, std::move(message), lane);
-  detail::call_host([&] { receiver.receive(message); });
+  detail::call_host([&] { hand_over(receiver, message); });
   receiver.give_back();
 }
 

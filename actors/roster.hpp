@@ -48,6 +48,7 @@ public:
 
   /// `add` throws `WrongState` until the last copy of the result is destroyed. The roster must outlive that.
   std::shared_ptr<const void> refuse_spawns();
+  [[nodiscard]] bool refusing_spawns() const { return loads_ > 0; }
   /// New ids will follow `last`; and any that were given before, unless the count is to go `back`.
   void count_from(FlowId last, bool back);
 

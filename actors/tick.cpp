@@ -37,8 +37,15 @@ Tick::Tick(std::shared_ptr<WorldCore> core, std::vector<Move> moves, Pace pace, 
       moves_(std::move(moves)),
       pace_(pace),
       now_(core_->runtime->now()),
+      follows_load_(core_->roster.refusing_spawns()),
       last_flow_(core_->roster.last_id()),
       reply_(std::move(reply)) {}
+
+void Tick::take(Lease lease) {
+  lease_ = std::move(lease);
+  // The flows of a load that was asked for earlier did not exist then.
+  if (follows_load_) last_flow_ = core_->roster.last_id();
+}
 
 Tick::Mishaps& Tick::Slot::note() {
   if (!mishaps) mishaps = std::make_unique<Mishaps>();

@@ -23,7 +23,7 @@ public:
   /// Flows spawned after this, and later readings of the clock, are no part of the tick.
   Tick(std::shared_ptr<WorldCore> core, std::vector<Move> moves, Pace pace, Reply<TickResult> reply);
 
-  void take(Lease lease) { lease_ = std::move(lease); }
+  void take(Lease lease);
   /// The tick owns itself from here.
   static void start(std::unique_ptr<Tick> tick);
 
@@ -69,6 +69,7 @@ private:
   std::vector<Move> moves_;
   Pace pace_;
   Time now_;
+  bool follows_load_;
   FlowId last_flow_;
   Reply<TickResult> reply_;
   TickResult result_;

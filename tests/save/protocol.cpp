@@ -124,12 +124,46 @@ TEST_CASE("a lockstep world goes on from a save as it would have without one") {
   for (int count = 0; count < 5; ++count) steady.spawn();
   steady.tick({}, Pace::Line).get();
   const World moved = start();
-  moved.load(steady.save().get().json).get();
+  moved.load(steady.save().get().json);
+  CHECK(moved.tick({}, Pace::Line).get().turns.size() == 5);
+  steady.tick({}, Pace::Line);
   for (const World& world : {steady, moved}) {
     world.spawn();
     CHECK(world.tick({}, Pace::Line).get().turns.size() == 6);
   }
   CHECK(moved.save().get().json == steady.save().get().json);
+}
+
+// On real threads, a tick hands most flows their step directly, and not through their mailboxes.
+TEST_CASE("a save holds none of the tick that follows it") {
+  Runtime runtime({.threads = 2});
+  const World world = runtime.world(story_of("- (top) Tick.\n-> top")).lockstep().start();
+  for (int count = 0; count < 1000; ++count) world.spawn();
+  for (std::uint64_t ticks = 0; ticks < 5; ++ticks) {
+    Future<Save> save = world.save();
+    world.tick({}, Pace::Line);
+    CHECK(std::ranges::count(summarize_save(save.get().json).flows, ticks, &SavedFlow::turn) == 1000);
+  }
+}
+
+TEST_CASE("a pinned registry saves and resolves on its own thread, and other flows go on while it waits") {
+  testing::TestRuntime runtime;
+  FrameLoop loop;
+  const Story story =
+      story_of("EXTERNAL timer_start(seconds)\nVAR glass = 0\n=== turn\n~ glass = timer_start(9)\n-> END");
+  const World world = runtime.world(story).kind(Timer{}, pinned_to(loop)).start();
+  world.spawn("turn").advance().get();
+  const auto deliver_all = [&] { runtime.step_until([] { return false; }); };
+  Future<Save> saving = world.save();
+  Future<Turn> other = world.spawn().advance();
+  deliver_all();
+  CHECK(other.ready());
+  CHECK(!saving.ready());
+  Future<LoadResult> loading = world.load(saving.get().json);
+  deliver_all();
+  CHECK(!loading.ready());
+  world.stop();
+  CHECK(loading.get().rehydration.rebound.size() == 1);
 }
 
 TEST_CASE("a save that was asked for is answered, even if its world stops at once") {

@@ -12,6 +12,7 @@ namespace saves::busy {
 /// registry knows how often it was lit, and so does the story.
 Story guild(int edition) {
   return story_of(fmt::format(R"(
+INCLUDE troupe.ink
 EXTERNAL make_lamp()
 EXTERNAL light(lamp)
 EXTERNAL is_valid(handle)
@@ -45,6 +46,7 @@ VAR own = 0
   -> porch(held) ->
 + [Renew]
   ~ held = make_lamp()
++ [Nap] -> wait_until(-> even_day) ->
 {1}
 + [Leave] -> DONE
 - -> hall
@@ -54,6 +56,8 @@ VAR own = 0
   ~ lost++
 }}
 ->->
+=== function even_day
+~ return lent % 2 == 0
 )",
                               edition, edition % 2 == 0 ? "" : "+ [Look about]"));
 }
@@ -98,22 +102,40 @@ void check_moment(const Story& story, const Save& save) {
 class Crowd {
 public:
   Crowd(std::uint64_t seed, const std::array<Story, 2>& editions)
-      : editions_(editions), random_(seed), runtime_(seed), world_(furnished(runtime_.world(editions[0]))) {}
+      : editions_(editions),
+        lockstep_(seed % 3 == 0),
+        random_(seed),
+        runtime_(seed),
+        world_(lockstep_ ? furnished(runtime_.world(editions[0]).lockstep()) : furnished(runtime_.world(editions[0]))) {
+  }
 
   void run() {
-    for (int round = 0; round < 250; ++round) {
-      act();
-      for (std::size_t steps = random_() % 16; steps > 0; --steps) runtime_.step();
-    }
+    bustle(250);
+    runtime_.settle();
+    if (lockstep_) world_.tick().get();
+    saves_.push_back(world_.save().get());
+    REQUIRE(world_.collect().get().at("Lamp").live == saves_.back().tokens.size());
+    // No load has cost a sleeper its waking.
+    if (world_.get("lent").get().as<int>() % 2 == 0)
+      for (const Flow& flow : world_.flows()) REQUIRE(flow.last_turn().get().status != Status::Sleeping);
+
+    // Stopping in the middle of it all loses no answer, and tears no save.
+    bustle(20);
+    world_.stop();
     runtime_.settle();
     REQUIRE(unanswered_ == 0);
     REQUIRE(runtime_.errors() == Texts{});
-    saves_.push_back(world_.save().get());
     for (const Save& save : saves_) check_moment(editions_[0], save);
-    REQUIRE(world_.collect().get().at("Lamp").live == saves_.back().tokens.size());
   }
 
 private:
+  void bustle(int rounds) {
+    for (; rounds > 0; --rounds) {
+      act();
+      for (std::size_t steps = random_() % 16; steps > 0; --steps) runtime_.step();
+    }
+  }
+
   template <class T>
   void expect(Future<T> future, std::function<void(T)> use = {}) {
     ++unanswered_;
@@ -139,7 +161,9 @@ private:
       REQUIRE(code.value_or(ErrorCode::WrongState) == ErrorCode::WrongState);
       return;
     }
+    if (draw < 12 && lockstep_) return expect(world_.tick());
     const Flow flow = flows[random_() % flows.size()];
+    if (draw == 12) return expect(flow.save_flow_state());
     ++unanswered_;
     flow.last_turn().then([this, flow](Result<Turn> turn) {
       --unanswered_;
@@ -153,10 +177,11 @@ private:
     if (turn.call) expect(flow.resolve(*turn.call, 0));
     if (turn.status == Status::Ready) expect(flow.advance());
     if (!turn.choices.empty())
-      expect(flow.choose(turn.choices[random_() % 16 == 0 ? turn.choices.size() - 1 : random_() % 3]));
+      expect(flow.choose(turn.choices[random_() % 16 == 0 ? turn.choices.size() - 1 : random_() % 4]));
   }
 
   const std::array<Story, 2>& editions_;
+  bool lockstep_;
   std::mt19937_64 random_;
   std::vector<Save> saves_;
   int unanswered_ = 0;
