@@ -1,7 +1,5 @@
 #include "actors/journal.hpp"
 
-#include <boost/json/parse.hpp>
-
 #include <troupe/world.hpp>
 
 #include "actors/flow_actor.hpp"
@@ -48,7 +46,8 @@ void FlowActor::write_journal(Step* step) {
   const detail::Setup& setup = *core_->setup;
   const save::Stage stage = stage_of(setup);
   const bool stepped = step != nullptr && step->machine.request().kind != vm::Request::Kind::Call;
-  FlowChange change{key(), stepped ? record_.turn_of(step->machine, setup, nullptr) : record_.last_turn(setup, nullptr)};
+  FlowChange change{key(),
+                    stepped ? record_.turn_of(step->machine, setup, nullptr) : record_.last_turn(setup, nullptr)};
   if (!stepped || step->machine.woke())
     change.save = save::finish(stage.identities, save::write_flow(stage, {id(), key(), record_.state}));
   if (stepped && step->machine.status() == Status::Sleeping) {
@@ -119,8 +118,8 @@ Future<std::optional<Handle>> World::restore(Recipe recipe) const {
     std::optional<Handle> handle = store.hold(recipe.token.id());
     if (handle || !recipe.key) return handle;
     HandleEntityRemap remap;
-    LoadContext context(HostContext(core->runtime->now(), core->plan->context), remap);
-    if (auto resource = store.kind().resolve(context, boost::json::parse(*recipe.key)))
+    const HostContext context(core->runtime->now(), core->plan->context);
+    if (auto resource = detail::resolve_recipe(store.kind(), context, remap, *recipe.key))
       handle = store.restore(recipe.token.id(), std::move(*resource));
     return handle;
   };

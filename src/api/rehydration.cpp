@@ -1,15 +1,32 @@
 #include "api/rehydration.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
 #include "api/host_calls.hpp"
+#include "story/parse_json.hpp"
 
 namespace troupe {
 namespace detail {
+namespace {
+
+/// Refuses a key that could not be read back, since that would make the whole save unreadable.
+void check_save_key(const boost::json::value& key, std::size_t depth = 0) {
+  if (key.is_double() && !std::isfinite(key.get_double()))
+    throw Error(ErrorCode::InvalidArgument, "JSON cannot hold a NaN or an infinity; leave it out of the SaveKey");
+  if (key.is_structured() && depth == LoadLimits{}.nesting)
+    throw Error(ErrorCode::Limit, fmt::format("the SaveKey nests deeper than {} levels; flatten it", depth));
+  if (const boost::json::array* array = key.if_array()) {
+    for (const boost::json::value& element : *array) check_save_key(element, depth + 1);
+  } else if (const boost::json::object* object = key.if_object()) {
+    for (const auto& member : *object) check_save_key(member.value(), depth + 1);
+  }
+}
+
+}  // namespace
 
 const save::Identities& StoryData::identities() const {
   std::call_once(identities_made_, [&] { identities_ = std::make_shared<save::Identities>(script.program); });
@@ -20,13 +37,21 @@ save::RecipeBook recipes_in(const ResourceStore& store, const HostContext& conte
   save::RecipeBook book;
   for (const auto& [token, resource] : store.by_age(only)) {
     try {
-      if (const auto key = store.kind().save_key(context, resource))
-        book.recipes.push_back({token, boost::json::serialize(*key)});
+      const auto key = store.kind().save_key(context, resource);
+      if (!key) continue;
+      check_save_key(*key);
+      book.recipes.push_back({token, boost::json::serialize(*key)});
     } catch (...) {
       book.failures.push_back({HandleAccess::make(token), "save_key threw: " + current_exception_message()});
     }
   }
   return book;
+}
+
+std::optional<ErasedResource> resolve_recipe(const ErasedKind& kind, const HostContext& context,
+                                             HandleEntityRemap& remap, std::string_view key) {
+  LoadContext loading(context, remap);
+  return kind.resolve(loading, story::parse_json(key, {}, ErrorCode::BadSave));
 }
 
 void OrphanRecipes::keep(const save::SavedRecipe& recipe) {
@@ -47,7 +72,7 @@ save::RecipeBook OrphanRecipes::of(std::span<const Token> tokens) const {
 }
 
 Rehydration::Rehydration(const Setup& setup, const save::Loaded& loaded, const LoadOptions& options, Living living)
-    : setup_(setup), loaded_(loaded), nesting_(options.limits.nesting), living_(living) {
+    : setup_(setup), loaded_(loaded), living_(living) {
   for (const Token& token : loaded.tokens) {
     if (setup.registry_of(token) != story::none) continue;
     if (options.policy == RehydrationPolicy::StrictKinds) {
@@ -69,11 +94,7 @@ bool Rehydration::involves(KindId kind) const { return living_ == Living::Replac
 std::optional<ErasedResource> Rehydration::resolve(const ErasedKind& kind, const HostContext& context,
                                                    const save::SavedRecipe& recipe) {
   try {
-    boost::json::parse_options options;
-    options.max_depth = nesting_;
-    options.allow_invalid_utf8 = true;
-    LoadContext loading(context, remap_);
-    return kind.resolve(loading, boost::json::parse(recipe.key, {}, options));
+    return resolve_recipe(kind, context, remap_, recipe.key);
   } catch (...) {
     report_.failures.push_back({HandleAccess::make(recipe.token), "resolve threw: " + current_exception_message()});
     return std::nullopt;

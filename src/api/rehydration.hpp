@@ -18,6 +18,10 @@ inline save::Stage stage_of(const Setup& setup) { return {setup.story.data().ide
 /// Asks a kind for the recipes of some of its live resources, or of all. What it throws is a failure in the book.
 save::RecipeBook recipes_in(const ResourceStore& store, const HostContext& context, const std::vector<Token>* only);
 
+/// Asks a kind to rebuild a resource from its recipe. Throws what the kind does.
+std::optional<ErasedResource> resolve_recipe(const ErasedKind& kind, const HostContext& context,
+                                             HandleEntityRemap& remap, std::string_view key);
+
 /// Recipes of kinds that the world has not registered, kept for its later saves. Any thread may use it.
 class OrphanRecipes {
 public:
@@ -52,7 +56,6 @@ private:
 
   const Setup& setup_;
   const save::Loaded& loaded_;
-  std::size_t nesting_;
   Living living_;
   HandleEntityRemap remap_;
   std::vector<Handle> held_;

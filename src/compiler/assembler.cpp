@@ -1,5 +1,7 @@
 #include "compiler/assembler.hpp"
 
+#include "story/utf8.hpp"
+
 namespace troupe::compiler {
 namespace {
 
@@ -35,7 +37,7 @@ std::string shortest_path(const Box* from, const Assembler::Label& target, std::
   std::string relative;
   for (std::size_t level = shared->level; level <= from->level; ++level) relative += ".^";
   relative += steps(shared, target);
-  return count_code_points(relative) < count_code_points(absolute) ? relative : absolute;
+  return story::count_code_points(relative) < story::count_code_points(absolute) ? relative : absolute;
 }
 
 }  // namespace

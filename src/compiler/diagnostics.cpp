@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "story/utf8.hpp"
+
 namespace troupe {
 namespace {
 
@@ -10,7 +12,7 @@ namespace {
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
-    const auto [code_point, size] = compiler::first_code_point(text);
+    const auto [code_point, size] = story::first_code_point(text);
     if (code_point == '\t') {
       shown += "    ";
     } else {
@@ -28,15 +30,14 @@ std::size_t display_width(std::string_view text) {
 
 /// The part of the line around the column, and a caret under it.
 std::string excerpt(const Diagnostic& diagnostic) {
-  using compiler::first_code_points;
   constexpr std::size_t reach = 80;
   const std::size_t position = std::max<std::size_t>(diagnostic.column, 1) - 1;
-  if (position > compiler::count_code_points(diagnostic.source_line)) return {};
+  if (position > story::count_code_points(diagnostic.source_line)) return {};
 
-  std::string_view before = first_code_points(diagnostic.source_line, position);
+  std::string_view before = story::first_code_points(diagnostic.source_line, position);
   const std::string_view rest = std::string_view(diagnostic.source_line).substr(before.size());
-  const std::string_view after = first_code_points(rest, reach);
-  if (position > reach) before.remove_prefix(first_code_points(before, position - reach).size());
+  const std::string_view after = story::first_code_points(rest, reach);
+  if (position > reach) before.remove_prefix(story::first_code_points(before, position - reach).size());
   const std::string lead = (position > reach ? "..." : "") + printable(before);
   const std::string number = fmt::format("{:5}", diagnostic.line);
   return fmt::format("\n{} | {}{}{}\n{:{}} | {:>{}}", number, lead, printable(after), after == rest ? "" : "...", "",
@@ -100,11 +101,11 @@ std::vector<Diagnostic> Reporter::diagnostics() const {
       counted = {};
       column = 1;
     }
-    column += count_code_points(before.substr(counted.size()));
+    column += story::count_code_points(before.substr(counted.size()));
     counted = before;
     const std::uint32_t line = file.line(at.offset);
     all.push_back({severity, file.name(), line, static_cast<std::uint32_t>(column), message,
-                   std::string(first_code_points(file.line_text(line), longest_line))});
+                   std::string(story::first_code_points(file.line_text(line), longest_line))});
   }
   return all;
 }

@@ -3,6 +3,7 @@
 #include "compiler/parser.hpp"
 #include "compiler/suggestion.hpp"
 #include "compiler/walk.hpp"
+#include "story/utf8.hpp"
 
 namespace troupe::compiler {
 namespace {
@@ -31,7 +32,8 @@ void Parser::expected(std::string_view what) {
   std::string found = ahead.at_end() ? "the end of the file" : "the end of the line";
   if (!ahead.at_line_end()) {
     const std::optional<Name> word = ahead.identifier();
-    found = fmt::format("'{}'", word ? first_code_points(word->text, 40) : first_code_points(ahead.rest(), 1));
+    found = fmt::format("'{}'",
+                        word ? story::first_code_points(word->text, 40) : story::first_code_points(ahead.rest(), 1));
   }
   error(at, fmt::format("expected {}, found {}", what, found));
 }
@@ -73,7 +75,7 @@ void Parser::warn_and_skip_rest(Location at, std::string_view message) {
   context_.report.warning(at, "{}", message);
   if (in_.at_line_end()) return;
   context_.report.warning(in_.here(), "ink ignores the rest of the line from here; for the character, write '\\{}'",
-                          first_code_points(in_.rest(), 1));
+                          story::first_code_points(in_.rest(), 1));
   in_.take_line();
 }
 

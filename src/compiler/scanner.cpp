@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "story/utf8.hpp"
+
 namespace troupe::compiler {
 namespace {
 
@@ -34,7 +36,7 @@ bool Scanner::at_line_start() const {
 std::string_view Scanner::take_digits() { return take_while(is_digit); }
 
 bool Scanner::accept_word(std::string_view word) {
-  return at(word) && !is_name_character(first_code_point(rest().substr(word.size())).first) && accept(word);
+  return at(word) && !is_name_character(story::first_code_point(rest().substr(word.size())).first) && accept(word);
 }
 
 bool Scanner::accept_newline() {
@@ -49,7 +51,7 @@ std::optional<Name> Scanner::identifier() {
   const Location start = here();
   bool is_number = true;
   for (;;) {
-    const auto [character, size] = first_code_point(rest());
+    const auto [character, size] = story::first_code_point(rest());
     if (!is_name_character(character)) break;
     is_number = is_number && is_digit(character);
     offset_ += size;

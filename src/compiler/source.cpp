@@ -2,45 +2,14 @@
 
 #include <algorithm>
 
-#include <boost/nowide/utf/utf.hpp>
-
-#include "story/files.hpp"
+#include "story/utf8.hpp"
 
 namespace troupe::compiler {
-namespace {
-
-bool starts_code_point(char byte) { return boost::nowide::utf::utf_traits<char>::is_lead(byte); }
-
-/// How many bytes at the start are UTF-8 text. A zero byte is not: it is the sign of UTF-16.
-std::size_t text_length(std::string_view bytes) {
-  std::size_t length = 0;
-  while (length < bytes.size()) {
-    const auto [code_point, size] = first_code_point(bytes.substr(length));
-    if (size == 0 || code_point == 0) break;
-    length += size;
-  }
-  return length;
-}
-
-}  // namespace
-
-std::pair<char32_t, std::size_t> first_code_point(std::string_view text) {
-  namespace utf = boost::nowide::utf;
-  auto next = text.begin();
-  const utf::code_point code_point = utf::utf_traits<char>::decode(next, text.end());
-  if (code_point == utf::illegal || code_point == utf::incomplete) return {0, 0};
-  return {code_point, next - text.begin()};
-}
-
-std::size_t count_code_points(std::string_view text) { return std::ranges::count_if(text, starts_code_point); }
-
-std::string_view first_code_points(std::string_view text, std::size_t count) {
-  return {text.begin(), std::ranges::find_if(text, [&](char byte) { return starts_code_point(byte) && count-- == 0; })};
-}
 
 SourceFile::SourceFile(std::string name, std::string_view bytes) : name_(std::move(name)) {
   bytes = story::without_byte_order_mark(bytes);
-  const std::size_t length = text_length(bytes);
+  // A zero byte is not text: it is the sign of UTF-16.
+  const std::size_t length = story::utf8_length(bytes.substr(0, bytes.find('\0')));
   is_text_ = length == bytes.size();
   split_lines(bytes.substr(0, length));
   if (is_text_) {

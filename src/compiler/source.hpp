@@ -60,10 +60,4 @@ private:
 /// The syntax tree points into these, so they never move.
 using SourceFiles = std::deque<SourceFile>;
 
-/// The code point at the start of `text`, and its length in bytes: 0 if it is not UTF-8.
-std::pair<char32_t, std::size_t> first_code_point(std::string_view text);
-std::size_t count_code_points(std::string_view text);
-/// At most `count` code points from the start of `text`.
-std::string_view first_code_points(std::string_view text, std::size_t count);
-
 }  // namespace troupe::compiler

@@ -1,13 +1,12 @@
 #include "save/field.hpp"
 
-#include <array>
+#include <algorithm>
 
-#include <boost/json/parser.hpp>
 #include <fmt/core.h>
 
 #include <troupe/save.hpp>
 
-#include "story/files.hpp"
+#include "story/parse_json.hpp"
 
 namespace troupe::save {
 namespace {
@@ -17,19 +16,17 @@ namespace json = boost::json;
 constexpr int oldest_ink_save = 8;
 constexpr int newest_ink_save = 10;
 
-json::value parse_text(std::string_view text, const LoadLimits& limits, json::storage_ptr storage) {
-  // A string holds whatever bytes the host gave it, and must come back the same.
-  json::parse_options options;
-  options.max_depth = limits.nesting;
-  options.allow_invalid_utf8 = true;
-  std::array<unsigned char, 4096> scratch;
-  json::parser parser({}, options, scratch.data(), scratch.size());
-  parser.reset(std::move(storage));
-  json::error_code error;
-  if (text.size() <= limits.file_bytes) parser.write(story::without_byte_order_mark(text), error);
-  if (!error && text.size() <= limits.file_bytes) return parser.release();
+/// The levels of JSON that a value takes for each collection in it.
+constexpr std::size_t levels_per_collection = 4;
+
+json::value parse_text(std::string_view text, LoadLimits limits, std::uint32_t collection_depth,
+                       json::storage_ptr storage) {
+  limits.nesting = std::max(limits.nesting, limits.nesting + levels_per_collection * collection_depth);
   try {
-    return story::parse_json(text, limits, ErrorCode::BadSave);
+    json::value parsed = story::parse_json(text, limits, ErrorCode::BadSave, std::move(storage));
+    if (!parsed.is_object() || !parsed.get_object().contains("raw_bytes"))
+      story::require_utf8(text, ErrorCode::BadSave);
+    return parsed;
   } catch (const Error& cause) {
     const std::string_view cure = cause.code() == ErrorCode::BadSave ? "; load an earlier save" : "";
     throw Error(cause.code(), fmt::format("cannot read the save: {}{}", cause.what(), cure));
@@ -49,8 +46,9 @@ std::string Field::path() const {
   return fmt::format("{}{}{}", parent_->path(), parent_->parent_ != nullptr ? "." : "", name_);
 }
 
-json::value parse_save(std::string_view text, const LoadLimits& limits, json::storage_ptr storage) {
-  json::value parsed = parse_text(text, limits, std::move(storage));
+json::value parse_save(std::string_view text, const LoadLimits& limits, std::uint32_t collection_depth,
+                       json::storage_ptr storage) {
+  json::value parsed = parse_text(text, limits, collection_depth, std::move(storage));
   const Field save(parsed);
   if (parsed.is_object() && is_ink_save(save)) {
     const int version = save["inkSaveVersion"].number<int>();

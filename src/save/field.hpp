@@ -118,7 +118,9 @@ private:
 };
 
 /// Parses a save of either format, and checks that this version can read it. Throws `BadSave` or `Limit`.
-boost::json::value parse_save(std::string_view text, const LoadLimits& limits, boost::json::storage_ptr storage = {});
+/// It may nest deeper than the limits say by as much as values of `collection_depth` need.
+boost::json::value parse_save(std::string_view text, const LoadLimits& limits, std::uint32_t collection_depth,
+                              boost::json::storage_ptr storage = {});
 
 /// Whether C# ink or inkjs wrote it.
 inline bool is_ink_save(const Field& save) { return save.find("inkSaveVersion").has_value(); }

@@ -79,8 +79,8 @@ void Identities::name_marks() {
         if (!needless && has_weight(survey, at, clue) && clues.find(print.key(clue, at.scope)) == id)
           print.telling |= 1U << bit;
       }
-      const std::uint32_t twin = twins[print.key(Fingerprint::clues[0], at.scope)]++;
-      name = fmt::format("{}/{}{:08x}{:08x}/{}", scope, static_cast<char>(at.kind), print.text, print.body, twin);
+      name = fmt::format("{}/{}{:08x}{:08x}/", scope, static_cast<char>(at.kind), print.text, print.body);
+      name += std::to_string(twins[hash_bytes(name)]++);
       value = print.to_string();
     }
     Entry& entry = entries[id];

@@ -95,7 +95,8 @@ private:
       if (!saved) continue;
       const auto number =
           counter == story::TurnCounter ? saved->number(0, INT32_MAX - 1) : saved->number<std::int32_t>();
-      take(CellValue{rules_.counter_cell(counter), vm::Value::integer(number)});
+      const bool taken = take(CellValue{rules_.counter_cell(counter), vm::Value::integer(number)});
+      if (!taken && counter == story::TurnCounter && number != 0) findings_.dropped_counts.emplace("turn_index");
     }
   }
 
@@ -256,7 +257,7 @@ Loaded with_reader(const Stage& stage, const vm::Rules& flow_rules, std::string_
                    InkFlows flows, const auto& read) {
   std::array<unsigned char, 32 << 10> block;
   json::monotonic_resource memory(block.data(), block.size());
-  const json::value parsed = parse_save(text, options.limits, &memory);
+  const json::value parsed = parse_save(text, options.limits, stage.rules.limits.collection_depth, &memory);
   std::optional<ImportedSave> imported;
   if (is_ink_save(Field(parsed))) imported = import_ink_save(stage.identities, Field(parsed), flows);
   const Field save(imported ? imported->json : parsed);
@@ -315,7 +316,7 @@ Loaded read_flow(const Stage& stage, std::string_view save, const LoadOptions& o
 Loaded read_entries(const Stage& stage, std::span<const std::string> entries, const LoadOptions& options) {
   json::value whole = json::object();
   for (const std::string& text : entries) {
-    const json::value entry = parse_save(text, options.limits);
+    const json::value entry = parse_save(text, options.limits, stage.rules.limits.collection_depth);
     merge_entry(whole.get_object(), Field(entry));
   }
   const Field save(whole);

@@ -147,7 +147,7 @@ json::object LoadResult::to_json() const {
 }
 
 SaveSummary summarize_save(std::string_view text, const LoadLimits& limits) {
-  const json::value parsed = save::parse_save(text, limits);
+  const json::value parsed = save::parse_save(text, limits, Limits{}.collection_depth);
   const save::Field saved(parsed);
   if (save::is_ink_save(saved)) return summarize_ink_save(saved);
   SaveSummary summary{fmt::format("Troupe {}", saved["version"].number<int>())};

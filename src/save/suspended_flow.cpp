@@ -106,11 +106,19 @@ private:
     const story::ChoiceSite& site = program_.choices[choice.site];
     choice.fallback = (site.flags & story::ChoicePoint::Fallback) != 0;
     choice.withdrawn = saved.flag("withdrawn") && site.condition != none;
+    if (const auto visits = saved.find("visits"))
+      choice.detour = detour_to(choice.site, visits->number<std::uint32_t>());
     std::vector<vm::Entries::Entry> tags;
     saved.each_in("tags", [&](const Field& tag) { tags.push_back({{}, vm::Value::string(tag.text())}); });
     if (!tags.empty()) choice.tags = vm::make_collection(vm::Type::Array, vm::Entries(tags));
     choice.stack = stack_of(saved, body);
     return choice;
+  }
+
+  [[nodiscard]] Address detour_to(std::uint32_t site, std::uint32_t visits) const {
+    const auto fits = [&](const story::Detour& detour) { return detour.site == site && detour.visits == visits; };
+    const auto found = std::ranges::find_if(program_.detours, fits);
+    return found == program_.detours.end() ? none : found->target;
   }
 
   void read_position(const Field& saved) {

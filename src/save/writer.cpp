@@ -7,6 +7,7 @@
 
 #include "save/format.hpp"
 #include "save/json_text.hpp"
+#include "story/utf8.hpp"
 #include "vm/collections.hpp"
 #include "vm/convert.hpp"
 
@@ -249,6 +250,9 @@ private:
           [&](const auto& tag) { out_.next().string(tag.value.text()); });
       out_ << "]";
     }
+    if (pending.detour != none)
+      (out_ << R"(,"visits":)")
+          .number(std::ranges::find(program_.detours, pending.detour, &story::Detour::target)->visits);
     if (pending.withdrawn) out_ << R"(,"withdrawn":true)";
     stack(pending.stack);
     out_ << "}";
@@ -423,7 +427,8 @@ Save finish(const Identities& identities, Piece piece, const RecipeBook& book) {
   sort_distinct(piece.marks);
   out << R"(,"story":")" << identities.digest << R"(","fingerprints":{)";
   for (const MarkId id : piece.marks) out.next() << identities.entries[id].fingerprint;
-  out << "}}";
+  // A string holds whatever bytes the host gave it. Saying so tells such a save from one that an editor has re-encoded.
+  out << (story::utf8_length(out.text) == out.text.size() ? "}}" : R"(},"raw_bytes":true})");
 
   Save save{std::move(out.text)};
   for (const vm::Token& token : piece.tokens) save.tokens.push_back(detail::HandleAccess::make(token));

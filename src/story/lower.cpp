@@ -379,15 +379,17 @@ private:
     const Spot choice = bare_choice_at(link.to);
     if (choice == Spot{} || program_.code[program_.address(choice)].op != Op::Choice) return count_visits(link);
     const Address offer = program_.address(choice);
-    const Spot body{program_.choices[program_.code[offer].a].body, none};
-    if (outline_.visited(link.from.container, body) == outline_.visited(choice.container, body))
-      return count_visits(link);
+    const std::uint32_t site = program_.code[offer].a;
+    const Spot body{program_.choices[site].body, none};
+    const std::vector<ContainerId> visits = outline_.visited(link.from.container, body);
+    if (visits == outline_.visited(choice.container, body)) return count_visits(link);
     const Address target = count_visits({link.from, body});
+    program_.detours.push_back({site, static_cast<std::uint32_t>(visits.size()), target});
     const Address detour = code_.label();
     code_.come_from(outline_.number(choice));
     for (const ContainerId id : outline_.visited(link.from.container, link.to)) code_.emit(Op::Visit, id);
     for (Address at = program_.address(link.to); at < offer; ++at) code_.emit(Op::Visit, program_.code[at].a);
-    code_.emit(Op::Choice, program_.code[offer].a, target);
+    code_.emit(Op::Choice, site, target);
     code_.emit(Op::Jump, offer + 1);
     return detour;
   }

@@ -43,6 +43,13 @@ struct ChoiceSite {
   std::uint8_t flags;    ///< Of `ChoicePoint`.
 };
 
+/// Another way into a choice's body, which first counts more visits. See `Lowering::route`.
+struct Detour {
+  std::uint32_t site;    ///< In `Program::choices`.
+  std::uint32_t visits;  ///< How many containers it counts.
+  Address target;
+};
+
 struct External {
   std::string_view name;
   std::uint32_t arguments;
@@ -68,6 +75,7 @@ struct Program {
   std::deque<std::string> made_text;  ///< For the literals that the tree does not hold.
   std::vector<ListConstant> list_constants;
   std::vector<ChoiceSite> choices;
+  std::vector<Detour> detours;
   std::vector<External> externals;
   std::vector<ContainerCode> containers;  ///< By `ContainerId`.
   Names globals;

@@ -5,8 +5,8 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
-#include "story/files.hpp"
 #include "story/json.hpp"
+#include "story/parse_json.hpp"
 
 namespace troupe::story {
 namespace {
@@ -194,7 +194,9 @@ private:
 
 Tree read_json(std::string_view text, const LoadLimits& limits) {
   json::monotonic_resource arena;
-  return TreeReader().read(parse_json(text, limits, ErrorCode::BadStory, &arena));
+  const json::value document = parse_json(text, limits, ErrorCode::BadStory, &arena);
+  require_utf8(text, ErrorCode::BadStory);
+  return TreeReader().read(document);
 }
 
 }  // namespace troupe::story

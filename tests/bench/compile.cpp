@@ -18,6 +18,7 @@
 
 #include "compiler/compiler.hpp"
 #include "story/files.hpp"
+#include "story/utf8.hpp"
 
 namespace {
 

@@ -31,12 +31,13 @@ public:
   ~Shell() { std::filesystem::remove_all(folder_); }
 
   void write(std::string_view name, std::string_view text) const { std::ofstream(folder_ / name) << text; }
+  [[nodiscard]] std::string read(std::string_view name) const { return story::read_file(folder_ / name, {}); }
 
   [[nodiscard]] Outcome run(std::string_view arguments, std::string_view input = "") const {
     write("in", input);
     const int result = std::system(
         fmt::format("cd '{}' && '{}' <in >out 2>err {}", folder_.string(), TROUPE_COMMAND, arguments).c_str());
-    return {WEXITSTATUS(result), story::read_file(folder_ / "out", {}), story::read_file(folder_ / "err", {})};
+    return {WEXITSTATUS(result), read("out"), read("err")};
   }
 
   [[nodiscard]] boost::json::object bench(std::string_view arguments) const {
@@ -119,6 +120,40 @@ TEST_CASE_METHOD(Shell, "play sits out a timer, and stops at a wait that cannot 
   CHECK(outcome.status == 0);
   CHECK(outcome.out == "Time.\n");
   CHECK_THAT(outcome.err, Contains("play stops here"));
+}
+
+TEST_CASE_METHOD(Shell, "play resumes from its save, and replaces none that it could not use") {
+  REQUIRE(run("play inn.ink --save slot", "1").status == 0);
+  CHECK(run("play inn.ink --load slot --save slot", "1").out.starts_with("\n 1. Pay\n 2. Leave."));
+  const std::string saved = read("slot");
+  CHECK_THAT(saved, Contains(R"("paid":{"Int":2})"));
+
+  for (const std::string& unfit : {saved.substr(0, 100), std::string(R"({"version": 2})"), std::string()}) {
+    write("unfit", unfit);
+    const Outcome refused = run("play inn.ink --load unfit --save unfit");
+    CHECK(refused.status == 1);
+    CHECK_THAT(refused.err, Contains("unfit: "));
+    CHECK(read("unfit") == unfit);
+  }
+  write("ruin.ink", "VAR paid = 0\n=== yard\nYou had paid {paid}.\n-> END\n");
+  CHECK_THAT(run("play ruin.ink --load slot --save slot").err, Contains("cannot resume"));
+  CHECK(read("slot") == saved);
+  CHECK(run("play ruin.ink --load slot --recover yard").out == "You had paid 2.\n");
+  CHECK(run("play inn.ink --save inn.ink").status == 1);
+}
+
+TEST_CASE_METHOD(Shell, "inspect shows a save, and with --check fails on a loss") {
+  REQUIRE(run("play inn.ink --save slot", "1").status == 0);
+  CHECK_THAT(run("inspect slot").out, Contains(R"(paid = {"Int":1})") && Contains("choice: Leave."));
+  write("renamed.ink", "#@was(paid)\nVAR spent = 0\n- (bar) Hello.\n+ [Pay]\n  ~ spent++\n  -> bar\n+ Leave. # door\n");
+  const Outcome kept = run("inspect slot --story renamed.ink --check");
+  CHECK(kept.status == 0);
+  CHECK_THAT(kept.out, Contains("'paid' is now 'spent'") && Contains("nothing is lost"));
+  write("poorer.ink", "- (bar) Welcome.\n+ [Pay] -> bar\n+ Leave. # door\n");
+  CHECK(run("inspect slot --story poorer.ink").status == 0);
+  const Outcome lost = run("inspect slot --story poorer.ink --check --json");
+  CHECK(lost.status == 1);
+  CHECK_THAT(lost.out, Contains(R"("unknown_variables":["paid"])"));
 }
 
 TEST_CASE_METHOD(Shell, "wrong usage gives status 2") {

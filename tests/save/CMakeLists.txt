@@ -1,2 +1,3 @@
-troupe_suite(save edits.cpp files.cpp format.cpp handles.cpp import.cpp protocol.cpp random_edits.cpp simulation.cpp)
+troupe_suite(save
+  edits.cpp files.cpp format.cpp golden.cpp handles.cpp import.cpp protocol.cpp random_edits.cpp simulation.cpp)
 target_link_libraries(save_tests PRIVATE troupe::testing)

@@ -4,16 +4,13 @@
 #include <random>
 
 #include <boost/json/parse.hpp>
-#include <boost/json/serialize.hpp>
 
+#include "fuzz/damage.hpp"
 #include "save/definition_id.hpp"
 #include "support.hpp"
 
 namespace saves {
 namespace json = boost::json;
-using namespace std::chrono_literals;
-
-DirectWorld harbour(const Story& story) { return direct(story).kind(Timer{}).async("haggle").seed(1).start(); }
 
 TEST_CASE("ids are bevy-brink's") {
   using enum save::IdTag;
@@ -82,6 +79,33 @@ TEST_CASE("NaN, minus zero and an empty list's origins come back") {
   CHECK(std::isnan(game.flow.get("nan").as<float>()));
   CHECK(std::signbit(game.flow.get("zero").as<float>()));
   CHECK(game.flow.advance().text() == "a, b\n");
+}
+
+TEST_CASE("the deepest value that a story may hold comes back under the default limits") {
+  const Story story = story_of("VAR v = 0");
+  Value value = 0;
+  for (std::uint32_t depth = 0; depth < Limits{}.collection_depth; ++depth) value = Record{"Box", {{"in", value}}};
+  DirectFlow flow(story);
+  flow.set("v", value);
+  const std::string saved = flow.save_flow_state().json;
+  CHECK(Resumed(story, saved).flow.get("v") == value);
+  CHECK(summarize_save(saved).flows.size() == 1);
+  const auto load_with = [&](const Limits& limits) {
+    return code_of([&] { direct(story).limits(limits).start().load(saved); });
+  };
+  CHECK(load_with({.collection_depth = 127}) == ErrorCode::Limit);
+  CHECK(load_with({.collection_items = 127}) == ErrorCode::Limit);
+  CHECK(load_with({.string_bytes = 2}) == ErrorCode::Limit);
+  CHECK(load_with({.string_bytes = 3, .collection_items = 128}) == std::nullopt);
+}
+
+TEST_CASE("a choice that a divert led straight to counts the same visits after a load") {
+  constexpr std::string_view source = "<- bare\n+ [Stay] -> END\n=== bare\n+ ->\n- {bare} -> END";
+  DirectFlow flow(story_of(source));
+  flow.advance();
+  const std::string saved = flow.save_flow_state().json;
+  CHECK_THAT(saved, Catch::Contains(R"("text":"","visits":)"));
+  CHECK(Resumed(source, saved).flow.save_flow_state().json == saved);
 }
 
 /// Rests between lines, in tunnels, threads, functions, tags and shared choice text, and part way through sums.
@@ -155,32 +179,6 @@ TEST_CASE("a flow that is saved and loaded at every step plays as one that is no
   }
 }
 
-void gather_values(json::value& value, std::vector<json::value*>& all) {
-  all.push_back(&value);
-  if (json::array* array = value.if_array())
-    for (json::value& element : *array) gather_values(element, all);
-  if (json::object* object = value.if_object())
-    for (auto& member : *object) gather_values(member.value(), all);
-}
-
-/// Swaps one part of a save for another part of it, or for a number, or removes a member.
-std::string damaged(std::string_view save, std::mt19937& random) {
-  json::value whole = json::parse(save);
-  std::vector<json::value*> parts;
-  gather_values(whole, parts);
-  json::value& victim = *parts[random() % parts.size()];
-  if (victim.is_number()) {
-    victim = std::array<std::int64_t, 6>{-1, 0, 1, 3, INT32_MAX, UINT32_MAX}[random() % 6];
-  } else if (victim.is_object() && !victim.get_object().empty() && random() % 2 == 0) {
-    victim.get_object().erase(victim.get_object().begin() + random() % victim.get_object().size());
-  } else {
-    const json::value* other = parts[random() % parts.size()];
-    for (int tries = 0; tries < 8 && other->kind() != victim.kind(); ++tries) other = parts[random() % parts.size()];
-    victim = json::value(*other);
-  }
-  return json::serialize(whole);
-}
-
 TEST_CASE("a damaged save is refused and changes nothing, or else gives a flow that plays and saves") {
   const Story story = story_of(maze);
   std::size_t refused = 0;
@@ -193,7 +191,8 @@ TEST_CASE("a damaged save is refused and changes nothing, or else gives a flow t
     for (int round = 0; round < 100; ++round) {
       step_at_random(source, random());
       const std::string before = flow.save_flow_state().json;
-      if (const auto code = code_of([&] { flow.load_flow_state(damaged(source.save_flow_state().json, random)); })) {
+      const std::string damaged = fuzz::damaged(json::parse(source.save_flow_state().json), random);
+      if (const auto code = code_of([&] { flow.load_flow_state(damaged); })) {
         ++refused;
         REQUIRE(code == ErrorCode::BadSave);
         REQUIRE(flow.save_flow_state().json == before);
@@ -224,38 +223,12 @@ TEST_CASE("a cut, foreign, newer or oversized save names its fault") {
   std::string wrong = good;
   CHECK_THAT(message(wrong.replace(wrong.find(R"({"Int":1})"), 9, R"({"Int":""})")),
              Catch::Contains("globals.v.Int must be"));
-  CHECK(code_of([&] { flow.load_flow_state(good, {.limits = {.file_bytes = 10}}); }) == ErrorCode::Limit);
+  std::string latin = good;
+  CHECK_THAT(message(latin.replace(latin.find("Go"), 2, "\xE9")), Catch::Contains("another encoding"));
+  CHECK(code_of([&] { flow.load_flow_state(good, {.limits = {.file_bytes = good.size() - 1}}); }) == ErrorCode::Limit);
+  CHECK_NOTHROW(flow.load_flow_state(good, {.limits = {.file_bytes = good.size()}}));
   CHECK(code_of([&] { flow.load_flow_state(std::string(100'000, '[')); }) == ErrorCode::Limit);
   CHECK(flow.load_flow_state("\xEF\xBB\xBF" + good + "\r\n").report.flows.at(0).resumed);
-}
-
-TEST_CASE("the golden save of version 1 opens, in its story and in an edited one") {
-  const bool edited = GENERATE(false, true);
-  std::string source = read_save(golden("story.ink"));
-  if (edited) source.insert(source.find("* [Load rum]"), "* [Whistle] -> quay\n");
-  DirectWorld world = harbour(story_of(source));
-  DirectLoad game = world.load(read_save(golden("world-1.json")));
-  CHECK(game.loaded.losses() == Texts{});
-  CHECK(game.loaded.adjustments() == Texts{});
-  CHECK(game.loaded.rehydration.rebound.size() == 1);
-  CHECK(world.get("Cargo") == Value(List{{"Cargo.tea", "Cargo.rum"}}));
-  REQUIRE(game.flows.size() == 3);
-
-  DirectFlow& chooser = game.flows[0];
-  CHECK(chooser.key() == "chooser");
-  CHECK(chooser.get("bag") == Value(Map{{"alarm", Array{world.get("clock")}}}));
-  CHECK(chooser.last_turn().lines == std::vector<Line>{{"The gulls cry.", {"weather"}}});
-  CHECK(chooser.last_turn().choices.at(0).tags == Texts{"paper"});
-  const Turn read = take(chooser, "Read the notice");
-  CHECK(read.text() == "Last at the quay 1 turns ago.\nAll is quiet.\n");
-  CHECK(offered(read) == (edited ? Texts{"Whistle", "Trade"} : Texts{"Trade"}));
-
-  DirectFlow& trader = game.flows[1];
-  const AsyncCall call = trader.last_turn().call.value();
-  CHECK(call.resumed);
-  CHECK(trader.resolve(call, 2).text() == "She says 7.\nThe gulls cry.\n");
-  CHECK(trader.get("purse") == Value(3.5));
-  CHECK(game.flows[2].advance().text() == "The fog lifts.\n");
 }
 
 }  // namespace saves

@@ -1,5 +1,8 @@
 // Resources across saves and loads.
 
+#include <cmath>
+#include <random>
+
 #include "support.hpp"
 
 namespace saves {
@@ -116,6 +119,37 @@ TEST_CASE("loading one flow leaves the world, and rebuilds only what is dead") {
   CHECK(props.get(kept).get() == "polished");
   CHECK(props.get(save.tokens[1]).get() == "dropped");
   CHECK(world.get("shelf").get() == Value(9));
+}
+
+/// Its recipe is the number that it holds.
+struct Gauge {
+  static constexpr std::string_view KIND = "Gauge";
+  using Resource = double;
+  using SaveKey = double;
+
+  static std::optional<SaveKey> save_key(const HostContext& /*context*/, Resource reading) { return reading; }
+  static std::optional<Resource> resolve(LoadContext& /*context*/, SaveKey reading) { return reading; }
+};
+
+TEST_CASE("a double in a recipe comes back exactly, and one that JSON cannot hold spoils nothing else") {
+  std::mt19937_64 random(1);
+  std::vector<double> readings{NAN, INFINITY};
+  while (readings.size() < 200)
+    readings.push_back(std::ldexp(static_cast<double>(random()), int(random() % 1800) - 900));
+  DirectWorld before = direct(prop_room()).kind(Gauge{}).start();
+  Array gauges;
+  for (const double reading : readings)
+    gauges.emplace_back(before.with_registry<Gauge>([&](Registry<Gauge>& all) { return all.mint(reading); }));
+  before.set("shelf", gauges);
+  const Save save = before.save();
+  CHECK(save.failures.size() == 2);
+
+  DirectWorld after = direct(prop_room()).kind(Gauge{}).start();
+  CHECK(after.load(save.json).loaded.rehydration.dead_ephemeral.size() == 2);
+  for (std::size_t index = 2; index < readings.size(); ++index) {
+    const auto read = [&](Registry<Gauge>& all) { return *all.get(gauges[index].as<Handle>()); };
+    REQUIRE(after.with_registry<Gauge>(read) == readings[index]);
+  }
 }
 
 TEST_CASE("a timer resumes with the time that it had left") {

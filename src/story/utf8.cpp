@@ -1,0 +1,52 @@
+#include "story/utf8.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include <boost/nowide/utf/utf.hpp>
+
+namespace troupe::story {
+namespace {
+
+bool starts_code_point(char byte) { return boost::nowide::utf::utf_traits<char>::is_lead(byte); }
+
+std::string_view past_ascii_words(std::string_view bytes) {
+  for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    if ((word & 0x8080808080808080) != 0) break;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
+
+std::pair<char32_t, std::size_t> first_code_point(std::string_view text) {
+  namespace utf = boost::nowide::utf;
+  auto next = text.begin();
+  const utf::code_point code_point = utf::utf_traits<char>::decode(next, text.end());
+  if (code_point == utf::illegal || code_point == utf::incomplete) return {0, 0};
+  return {code_point, next - text.begin()};
+}
+
+std::size_t utf8_length(std::string_view bytes) {
+  for (std::string_view rest = bytes;;) {
+    rest = past_ascii_words(rest);
+    const std::size_t size = first_code_point(rest).second;
+    if (size == 0) return bytes.size() - rest.size();
+    rest.remove_prefix(size);
+  }
+}
+
+std::size_t count_code_points(std::string_view text) { return std::ranges::count_if(text, starts_code_point); }
+
+std::string_view first_code_points(std::string_view text, std::size_t count) {
+  return {text.begin(), std::ranges::find_if(text, [&](char byte) { return starts_code_point(byte) && count-- == 0; })};
+}
+
+}  // namespace troupe::story

@@ -1,0 +1,55 @@
+// Saves that earlier versions wrote. They must go on opening, so the files never change.
+
+#include <boost/json/parse.hpp>
+
+#include "support.hpp"
+
+namespace saves {
+
+DirectWorld harbour(const Story& story) { return direct(story).kind(Timer{}).async("haggle").seed(1).start(); }
+
+TEST_CASE("the golden save of version 1 opens, in its story and in an edited one") {
+  const bool edited = GENERATE(false, true);
+  std::string source = read_save(golden("story.ink"));
+  if (edited) source.insert(source.find("* [Load rum]"), "* [Whistle] -> quay\n");
+  DirectWorld world = harbour(story_of(source));
+  DirectLoad game = world.load(read_save(golden("world-1.json")));
+  CHECK(game.loaded.losses() == Texts{});
+  CHECK(game.loaded.adjustments() == Texts{});
+  CHECK(game.loaded.rehydration.rebound.size() == 1);
+  CHECK(world.get("Cargo") == Value(List{{"Cargo.tea", "Cargo.rum"}}));
+  REQUIRE(game.flows.size() == 3);
+
+  DirectFlow& chooser = game.flows[0];
+  CHECK(chooser.key() == "chooser");
+  CHECK(chooser.get("bag") == Value(Map{{"alarm", Array{world.get("clock")}}}));
+  CHECK(chooser.last_turn().lines == std::vector<Line>{{"The gulls cry.", {"weather"}}});
+  CHECK(chooser.last_turn().choices.at(0).tags == Texts{"paper"});
+  const Turn read = take(chooser, "Read the notice");
+  CHECK(read.text() == "Last at the quay 2 turns ago. All is quiet.\n");
+  CHECK(offered(read) == (edited ? Texts{"Whistle", "Trade"} : Texts{"Trade"}));
+
+  DirectFlow& trader = game.flows[1];
+  const AsyncCall call = trader.last_turn().call.value();
+  CHECK(call.resumed);
+  CHECK(trader.resolve(call, 2).text() == "She says 7.\nThe gulls cry.\n");
+  CHECK(trader.get("purse") == Value(3.5));
+  CHECK(game.flows[2].advance().text() == "The fog lifts.\n");
+}
+
+TEST_CASE("the golden flow of version 1 goes on between two lines, and is written again as it was") {
+  // The digest covers the standard include too, which may change.
+  const auto members = [](std::string_view save) {
+    boost::json::object all = boost::json::parse(save).as_object();
+    all.erase("story");
+    return all;
+  };
+  const std::string save = read_save(golden("flow-1.json"));
+  DirectFlow flow = harbour(Story::load(golden("story.ink"))).spawn();
+  CHECK(flow.load_flow_state(save).losses() == Texts{});
+  CHECK((members(flow.save_flow_state().json) == members(save)));
+  CHECK(flow.last_turn().text() == "The trader waits.\n");
+  CHECK(flow.resolve(flow.advance().call.value(), 3).text() == "She says 8.\nThe gulls cry.\n");
+}
+
+}  // namespace saves
