@@ -3,3 +3,4 @@ troupe_suite(vm collections.cpp direct.cpp generated.cpp json_values.cpp limits.
                 ../cli/commands.cpp ../cli/terminal.cpp ${PROJECT_SOURCE_DIR}/src/cli/terminal.cpp)
 target_compile_definitions(vm_tests PRIVATE TROUPE_COMMAND="$<TARGET_FILE:troupe_cli>")
 add_dependencies(vm_tests troupe_cli)
+target_link_libraries(vm_tests PRIVATE troupe::testing)

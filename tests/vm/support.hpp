@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,22 +34,33 @@ inline std::string with_tags(std::string text, const std::vector<std::string>& t
   return text;
 }
 
+/// A flow in a world of its own, in which `ask` is an async call.
+inline DirectFlow flow_for(const Story& story) {
+  return direct(story).policy(WorldPolicy::isolated()).async("ask").fallback().start().spawn({.seed = 1});
+}
+
 /// Plays a story, and tells it as the comments at the end of each file in tests/stories do.
 /// `pick` is given the number of choices, and answers with one of them from 1, or with nothing to stop.
-std::string transcript_of(const Story& story, Pace pace, auto pick) {
-  DirectFlow flow(story, {.seed = 1});
+/// `after_step` may replace the flow with one that stands at the same place.
+std::string transcript_of(const Story& story, Pace pace, auto pick,
+                          const std::function<void(DirectFlow&)>& after_step = {}) {
+  DirectFlow flow = flow_for(story);
   std::string transcript;
   std::string warnings;
   const auto tell = [](std::string& out, std::string_view kind, std::string_view text) {
     out += fmt::format("// {}: {}\n", kind, text.substr(0, text.find("\n  at ")));
   };
   for (Turn turn = flow.advance(pace);;) {
+    if (after_step) {
+      after_step(flow);
+      turn = flow.last_turn();
+    }
     if (pace == Pace::Line && turn.status == Status::Ready && turn.lines.size() != 1)
       tell(transcript, "step", "not one line");
     for (const Line& line : turn.lines) tell(transcript, "expect", with_tags(line.text, line.tags));
     for (const std::string& warning : turn.warnings) tell(warnings, "warning", warning);
-    if (turn.status == Status::Ready) {
-      turn = flow.advance(pace);
+    if (turn.status == Status::Ready || turn.call) {
+      turn = turn.call ? flow.resolve(*turn.call, turn.call->arguments.at(0), pace) : flow.advance(pace);
       continue;
     }
     transcript += std::exchange(warnings, {});
