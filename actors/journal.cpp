@@ -48,6 +48,7 @@ void FlowActor::write_journal(Step* step) {
   const bool stepped = step != nullptr && step->machine.request().kind != vm::Request::Kind::Call;
   FlowChange change{key(),
                     stepped ? record_.turn_of(step->machine, setup, nullptr) : record_.last_turn(setup, nullptr)};
+  change.waking = stepped && step->errand.waking;
   if (!stepped || step->machine.woke())
     change.save = save::finish(stage.identities, save::write_flow(stage, {id(), key(), record_.state}));
   if (stepped && step->machine.status() == Status::Sleeping) {

@@ -144,6 +144,8 @@ void RegistryActor::receive(Rebind& rebind) {
   store_->activity().clear();
   rebind.coordinator->rehydration().rebind(*store_, HostContext(core_->runtime->now(), core_->plan->context));
   store_->mint_from(detail::token_base(core_->runtime->entropy()));
+  // The flow may wake as soon as it has its state, and that record must not come before its tokens' recipes.
+  if (core_->journal && rebind.coordinator->into() == LoadCoordinator::Into::Flow) write_journal();
   wake_readers();
   send(*rebind.coordinator, LoadCoordinator::Done{});
 }

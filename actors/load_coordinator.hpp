@@ -47,6 +47,7 @@ public:
 
   // For the actor that the coordinator is waiting on.
   [[nodiscard]] detail::Rehydration& rehydration() { return *rehydration_; }
+  [[nodiscard]] Into into() const { return job_.into; }
   [[nodiscard]] const save::Loaded& loaded() const { return loaded_; }
 
   void receive(Done& done);

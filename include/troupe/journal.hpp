@@ -30,6 +30,7 @@ struct FlowChange {
   std::optional<Save> save;
   /// Set if the step found a condition false. The flow may leave memory until one of these happens.
   std::optional<Awaited> awaited;
+  bool waking = false;  ///< The flow took the step by itself, and not for a request.
 };
 
 /// One thing that happened in a world, to be stored whole or not at all.
@@ -38,8 +39,9 @@ struct JournalRecord {
   std::uint64_t commit = 0;
   std::optional<FlowChange> flow;
   std::map<std::string, Save> entries;  ///< Those that the commit changed, as `World::save_entries` gives them.
-  std::vector<Recipe> recipes;          ///< Of resources that were minted, or that a binding could have changed.
-  std::vector<Handle> dropped;          ///< Tokens whose resources were collected or removed.
+  std::vector<Recipe>
+      recipes;  ///< Of resources minted, rebuilt by `Flow::load_flow_state`, or open to a binding's change.
+  std::vector<Handle> dropped;  ///< Tokens whose resources were collected or removed.
 };
 
 /// Gets a world's records, one at a time, on any of the runtime's threads. It must be quick and must not block.

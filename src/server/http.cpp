@@ -17,6 +17,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include "finally.hpp"
 #include "log.hpp"
 
 namespace troupe::server {
@@ -57,16 +58,6 @@ public:
 private:
   Start start_;
   std::pair<error_code, std::size_t> outcome_;
-};
-
-struct Detached {
-  struct promise_type {  // NOLINT(readability-identifier-naming)
-    Detached get_return_object() { return {}; }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() { std::terminate(); }
-  };
 };
 
 std::string head_of(const HttpResponse& response, bool keep_alive) {
@@ -193,6 +184,7 @@ private:
     if (refusal) co_return co_await turn_away(*refusal);
     auto& message = parser.get();
     const bool head_only = message.method() == http::verb::head;
+    const bool keep_alive = message.keep_alive();
     const HttpRequest request{.method = head_only ? "GET" : message.method_string(),
                               .target = message.target(),
                               .authorization = message[http::field::authorization],
@@ -202,7 +194,7 @@ private:
                               .body = std::move(message.body())};
     const HttpResponse response = co_await handler(request);
     const bool streams = response.stream && !head_only && !closing_;
-    closing_ |= !message.keep_alive() || response.stream;
+    closing_ |= !keep_alive || response.stream;
     std::string text = head_of(response, !closing_);
     if (!head_only) text += response.body;
     idle_ = streams;
@@ -301,16 +293,16 @@ private:
 
   Task<> converse(std::shared_ptr<Connection> connection) {
     connections_.insert(connection.get());
-    const auto forget = [this](Connection* ended) {
-      ended->close();
-      connections_.erase(ended);
-    };
-    const std::unique_ptr<Connection, decltype(forget)> listed(connection.get(), forget);
+    const Finally unlisted([&] {
+      connection->close();
+      connections_.erase(connection.get());
+    });
     if (served_ >= most_connections_) {
       const Refusal full(503, "overloaded", "the server has all the connections that --max-connections allows");
       co_return co_await connection->turn_away(full);
     }
-    const Tally served(served_);
+    ++served_;
+    const Finally ended([&] { --served_; });
     co_await connection->serve(handler_);
   }
 
@@ -338,9 +330,8 @@ private:
 
 HttpResponse response_for(const Refusal& refusal) {
   const boost::json::object body{{"error", {{"code", refusal.code}, {"message", refusal.what()}}}};
-  HttpResponse response{.status = refusal.status, .body = boost::json::serialize(body)};
-  if (refusal.status == 401) response.headers = "WWW-Authenticate: Bearer\r\n";
-  if (refusal.status == 429 || refusal.status == 503) response.headers = "Retry-After: 1\r\n";
+  HttpResponse response{.status = refusal.status, .body = boost::json::serialize(body), .headers = refusal.headers};
+  if (refusal.status == 429 || refusal.status == 503) response.headers += "Retry-After: 1\r\n";
   return response;
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "options.hpp"
 #include "refusal.hpp"
-#include "server.hpp"
 #include "task.hpp"
 
 namespace troupe::server {

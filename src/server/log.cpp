@@ -7,6 +7,8 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/chrono.h>
 
+#include "wall_time.hpp"
+
 namespace troupe::server {
 
 void log(Level level, std::string_view event, const boost::json::object& details) {

@@ -37,6 +37,7 @@ void Metrics::write(Exposition& out) const {
     out.sample(static_cast<double>(count), fmt::format(R"(operation="{}",status="{}")", labels.first, labels.second));
   latency.write(out, "request_seconds", "From reading a request to having its answer, with the wait for the disk.");
   out.gauge("requests_in_hand", "Requests being worked on, apart from this one.", requests_in_hand - 1);
+  out.gauge("connections", "Open connections.", connections());
   out.counter("turns_total", "Turns synced to the disk.", turns);
   out.counter("conflicts_total", "Requests refused because their turn had passed.", conflicts);
   out.counter("refused_picks_total", "Picks whose choice another flow had withdrawn.", refused_picks);

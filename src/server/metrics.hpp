@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -48,6 +49,7 @@ struct Metrics {
 
   std::map<std::pair<std::string_view, unsigned>, std::uint64_t> requests;  ///< By operation and status.
   Histogram latency;
+  std::function<std::size_t()> connections = [] { return 0; };
   std::size_t requests_in_hand = 0;
   std::uint64_t turns = 0;
   std::uint64_t conflicts = 0;

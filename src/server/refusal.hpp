@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace troupe::server {
 
@@ -10,11 +11,12 @@ namespace troupe::server {
 class Refusal : public std::runtime_error {
 public:
   /// `code` is a literal, and a stable part of the protocol.
-  Refusal(unsigned status, std::string_view code, const std::string& message)
-      : std::runtime_error(message), status(status), code(code) {}
+  Refusal(unsigned status, std::string_view code, const std::string& message, std::string headers = {})
+      : std::runtime_error(message), status(status), code(code), headers(std::move(headers)) {}
 
   unsigned status;
   std::string_view code;
+  std::string headers;  ///< Whole lines.
 };
 
 inline Refusal bad_request(const std::string& message) { return {400, "bad_request", message}; }

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -70,6 +71,17 @@ private:
   std::coroutine_handle<promise_type> handle_;
 };
 
+/// A coroutine that starts at once, and that nobody awaits.
+struct Detached {
+  struct promise_type {  // NOLINT(readability-identifier-naming)
+    Detached get_return_object() { return {}; }
+    std::suspend_never initial_suspend() { return {}; }
+    std::suspend_never final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() { std::terminate(); }
+  };
+};
+
 /// The server's thread.
 class Loop {
 public:
@@ -80,18 +92,23 @@ public:
   virtual void spawn(Task<> task) = 0;
 
   /// Awaits the runtime's answer. It resumes behind every job that was posted before the answer came.
-  template <class T>
+  template <class Wanted, class T>
   class Answer : public std::suspend_always {
   public:
     Answer(Loop& loop, Future<T> future) : loop_(loop), future_(std::move(future)) {}
 
     void await_suspend(std::coroutine_handle<> waiter) {
       future_.then([this, waiter](Result<T> result) {
-        result_.emplace(std::move(result));
+        if (!std::is_void_v<Wanted> || !result) result_.emplace(std::move(result));
         loop_.post(waiter);
       });
     }
-    T await_resume() { return static_cast<T>(std::move(*result_).value()); }
+    Wanted await_resume() {
+      if constexpr (!std::is_void_v<Wanted>)
+        return std::move(*result_).value();
+      else if (result_)
+        result_->value();
+    }
 
   private:
     Loop& loop_;
@@ -110,7 +127,12 @@ public:
   };
 
   template <class T>
-  Answer<T> answer(Future<T> future) {
+  Answer<T, T> answer(Future<T> future) {
+    return {*this, std::move(future)};
+  }
+  /// As `answer`, but the value is freed by the thread that made it, which is cheaper.
+  template <class T>
+  Answer<void, T> completion(Future<T> future) {
     return {*this, std::move(future)};
   }
   /// With no delay, it only lets other work run.
@@ -146,6 +168,28 @@ private:
   std::vector<std::coroutine_handle<>> waiters_;
 };
 
+/// Runs tasks side by side. Once all have ended, it throws the first error that any did.
+inline Task<> run_together(Loop& loop, std::vector<Task<>> tasks) {
+  struct Progress {
+    Task<> run(Task<> task) {
+      try {
+        co_await task;
+      } catch (...) {
+        if (!error) error = std::current_exception();
+      }
+      if (--running == 0) ended.notify();
+    }
+
+    std::size_t running;
+    Signal ended;
+    std::exception_ptr error;
+  };
+  Progress progress{tasks.size(), Signal(loop)};
+  for (Task<>& task : tasks) loop.spawn(progress.run(std::move(task)));
+  if (progress.running > 0) co_await progress.ended.wait();
+  if (progress.error) std::rethrow_exception(progress.error);
+}
+
 /// Lets coroutines take turns, in the order that they asked.
 class Mutex {
   struct Unlock {
@@ -174,25 +218,13 @@ public:
   explicit Mutex(Loop& loop) : loop_(loop) {}
 
   Wait lock() { return Wait(*this); }
+  [[nodiscard]] bool held() const { return held_; }
   [[nodiscard]] std::size_t waiting() const { return waiters_.size(); }
 
 private:
   Loop& loop_;
   std::vector<std::coroutine_handle<>> waiters_;
   bool held_ = false;
-};
-
-/// Counts one for as long as it lives.
-class Tally {
-public:
-  explicit Tally(std::size_t& count) : count_(&++count) {}
-  Tally(Tally&& other) noexcept : count_(std::exchange(other.count_, nullptr)) {}
-  ~Tally() {
-    if (count_ != nullptr) --*count_;
-  }
-
-private:
-  std::size_t* count_;
 };
 
 }  // namespace troupe::server

@@ -5,11 +5,14 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import tempfile
 import time
 import unittest
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,6 +47,16 @@ def choices(turn: Json) -> list[str]:
 
 def path_of(turn: Json, rest: str = "") -> str:
     return f"{FLOWS}/{turn['flow']}{rest}"
+
+
+def holders(database: Path) -> dict[int, int]:
+    """How many stored flows and variables hold each handle. Asserts that the server's own counts agree."""
+    with closing(sqlite3.connect(database)) as stored:
+        stored.execute("BEGIN")
+        saves = stored.execute("SELECT tokens FROM flows UNION ALL SELECT tokens FROM entries").fetchall()
+        counted = dict(stored.execute("SELECT id, holders FROM handles WHERE holders <> 0"))
+    assert counted == Counter(token for (tokens,) in saves for _, token in json.loads(tokens)), counted
+    return counted
 
 
 class Client:
@@ -164,7 +177,19 @@ class ServerTest(unittest.TestCase):
 
     def edit(self, old: str, new: str) -> None:
         self.assertIn(old, self.story.read_text())
-        self.story.write_text(self.story.read_text().replace(old, new))
+        self.save(self.story.name, self.story.read_text().replace(old, new))
+
+    def save(self, name: str, text: str) -> None:
+        """In one step, so that a watching server never sees half of it."""
+        (self.folder / "draft").write_text(text)
+        (self.folder / "draft").replace(self.folder / name)
+
+    @contextmanager
+    def disk_stalled(self) -> Iterator[None]:
+        """Holds the database's write lock, which keeps the server's next commit waiting."""
+        with closing(sqlite3.connect(self.folder / "troupe.db")) as database:
+            database.execute("BEGIN IMMEDIATE")
+            yield
 
     def troupe(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run([TROUPE, *arguments], cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE)

@@ -1,9 +1,11 @@
 """The routes, as a game's client and its back end use them."""
 
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import FLOWS, GLOBALS, HANDLES, Client, Json, Listener, ServerTest, choices, eventually, lines, path_of
+from harness import (FLOWS, GLOBALS, HANDLES, Client, Json, Listener, ServerTest, choices, eventually, holders, lines,
+                     path_of)
 
 FORGE = """
 EXTERNAL clang(times)
@@ -23,6 +25,28 @@ Luck is {luck()}.
 ~ return 7
 """
 FORGE_FLAGS = ("--cue", "clang", "--async", "forge", "--fallback", "luck", "--kind", "Sword")
+
+RESTLESS = """
+INCLUDE troupe.ink
+EXTERNAL timer_start(seconds)
+=== land(count)
+Landed {count}.
+- (doze) -> wait_for_timer(timer_start(0.001)) ->
+Tossed.
+-> doze
+"""
+
+VIGIL = """
+INCLUDE troupe.ink
+EXTERNAL timer_start(seconds)
+#@world
+VAR dawn = false
+~ temp candle = timer_start(3600)
+-> wait_until(-> is_dawn) ->
++ [Look] -> END
+=== function is_dawn
+~ return dawn
+"""
 
 
 class Flows(ServerTest):
@@ -55,6 +79,30 @@ class Flows(ServerTest):
         for _, first in made:
             self.assertEqual(server.ok("GET", path_of(first), token=first["token"]), turns[0])
         self.assertEqual(server.ok("GET", GLOBALS)["deals"], 1)
+
+    def test_a_key_whose_flow_is_being_deleted_starts_a_new_one(self) -> None:
+        server = self.serve("barter.ink")
+        old = server.create(key="ann")
+        with ThreadPoolExecutor(2) as pool, self.disk_stalled():
+            deleted = pool.submit(Client(server.port).ask, "DELETE", path_of(old))
+            eventually(lambda: server.metric("flows_resident") == 0)
+            made = pool.submit(Client(server.port).ask, "POST", FLOWS, {"key": "ann"})
+            eventually(lambda: made.done() or server.metric("requests_in_hand") == 2)
+        self.assertEqual((deleted.result()[0], made.result()[0]), (204, 201))
+
+    def test_a_jump_is_answered_with_its_own_turn_while_the_flow_keeps_waking(self) -> None:
+        server = self.serve(RESTLESS)
+        flow = server.create(knot="land", arguments=[0])
+        for count in range(1, 150):
+            turn = server.ok("POST", path_of(flow, "/jump"), {"knot": "land", "arguments": [count]})
+            self.assertEqual(lines(turn)[0], f"Landed {count}.")
+
+    def test_a_bad_value_sets_no_variable(self) -> None:
+        server = self.serve("barter.ink")
+        for path in GLOBALS, path_of(server.create(), "/variables"):
+            before = server.ok("GET", path)
+            self.assertEqual(server.refusal("PATCH", path, {"variables": {"left": 1, "right": {"$divert": "no"}}})[0], 400)
+            self.assertEqual(server.ok("GET", path), before)
 
     def test_state_is_private_unless_it_is_shared(self) -> None:
         story = "VAR n = 0\n~ n++\n{n}\n-> END\n"
@@ -129,6 +177,17 @@ class Flows(ServerTest):
         server.ok("POST", f"{other}/choose", {"turn": 2, "choice": 1})
         self.assertEqual(server.ok("GET", "/v1/worlds/other/globals")["snuffed"], 0)
 
+    def test_an_imported_sleeper_that_wakes_at_once_keeps_its_handles(self) -> None:
+        server = self.serve(VIGIL)
+        saves = [server.ok("GET", path_of(server.create(), "/save")) for _ in range(10)]
+        server.ok("DELETE", "/v1/worlds/w")
+        turns = [server.create() for _ in saves]
+        server.ok("PATCH", GLOBALS, {"variables": {"dawn": True}})
+        for turn, save in zip(turns, saves):
+            server.ok("PUT", path_of(turn, "/save"), {"save": save})
+        server.kill()
+        self.assertEqual(holders(self.folder / "troupe.db"), {save["handles"]["Timer"][0]["id"]: 1 for save in saves})
+
 
 class Externals(ServerTest):
     def test_an_unnamed_external_stops_the_start(self) -> None:
@@ -169,6 +228,22 @@ class Externals(ServerTest):
         self.assertEqual(world.next("collected"), handle)
         self.assertEqual(server.ok("GET", HANDLES)["handles"], [])
 
+    def test_a_recipe_is_kept_whole_or_refused(self) -> None:
+        server = self.serve(FORGE, *FORGE_FLAGS)
+        resolve = path_of(server.create(), "/resolve")
+        self.assertEqual(server.refusal("POST", resolve, b'{"turn": 1, "result": {"$mint": "Sword", "recipe": [1e999]}}'),
+                         (400, "bad_request"))
+        self.assertEqual(server.refusal("POST", resolve, {"turn": 1, "result": {"$handle": "Sword", "id": 7}}),
+                         (400, "invalid_argument"))
+        recipe = json.loads("[" * 200 + "0.1" + "]" * 200)
+        turn = server.ok("POST", resolve, {"turn": 1, "result": {"$mint": "Sword", "recipe": recipe}})
+        server.kill()
+        server = self.serve(None, *FORGE_FLAGS)
+        [handle] = server.ok("GET", HANDLES)["handles"]
+        self.assertEqual(handle.pop("recipe"), recipe)
+        heir = server.ok("POST", path_of(server.create(), "/resolve"), {"turn": 1, "result": handle})
+        self.assertEqual(lines(heir) + lines(server.choose(turn, "Look")), ["The sword is sound."] * 2)
+
     def test_a_failed_call_faults_its_flow(self) -> None:
         server = self.serve(FORGE, *FORGE_FLAGS)
         turn = server.ok("POST", path_of(server.create(), "/resolve"), {"turn": 1, "error": "no\niron"})
@@ -198,6 +273,15 @@ class Streams(ServerTest):
         server.ok("PATCH", GLOBALS, {"variables": {"bell_rung": True}})
         heard = dict(stream.event() for _ in range(2))
         self.assertEqual((heard["variables"], lines(heard["turn"])[0]), ({"bell_rung": True}, "The bell wakes you."))
+
+    def test_a_world_replays_a_long_backlog_and_only_its_own(self) -> None:
+        server = self.serve(RESTLESS)
+        server.ok("POST", "/v1/worlds/other/flows", {"knot": "land", "arguments": [0]})
+        flow = server.create(knot="land", arguments=[0])
+        eventually(lambda: server.read(flow)["turn"] > 1100)
+        stream = Listener(server.port, "/v1/worlds/w/events?after=0")
+        heard = [stream.next("turn") for _ in range(1100)]
+        self.assertEqual([(turn["flow"], turn["turn"]) for turn in heard], [(flow["flow"], n + 1) for n in range(1100)])
 
     def test_history_that_is_gone_is_a_gap(self) -> None:
         server = self.serve("barter.ink", "--history-hours", "0")
@@ -260,3 +344,6 @@ class OpenApi(ServerTest):
                     self.conforms(answer, media["schema"])
                 for other in {"get", "post", "put", "patch", "delete"} - self.document["paths"][pattern].keys():
                     self.assertEqual(server.refusal(other.upper(), path), (405, "wrong_method"))
+                with server.send("TRACE", path) as refused:
+                    refused.read()
+                    self.assertEqual({*refused.headers["Allow"].lower().split(", ")}, self.document["paths"][pattern].keys())

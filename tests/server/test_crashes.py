@@ -1,35 +1,36 @@
-"""Kills the server at random moments under load. Each story is killed 100 times."""
+"""Kills the server at 100 random moments, while flows write their world, pass handles around and wake."""
 
 import http.client
 import random
 import re
+import shutil
 import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from harness import GLOBALS, HANDLES, PATIENCE, Client, Json, Server, ServerTest, choices, eventually, lines
+from harness import GLOBALS, HANDLES, PATIENCE, STORIES, Client, Json, ServerTest, choices, eventually, holders, lines
 
 KILLS = 100
-PLAYERS = 6
 
 
 class Player:
-    """Plays flow after flow. A request that got no answer is sent again, unchanged."""
+    """Plays flow after flow from one knot. A request that got no answer is sent again, unchanged."""
 
-    def __init__(self, name: int) -> None:
-        self.name = name
+    def __init__(self, knot: str, name: int) -> None:
+        self.knot = knot
+        self.name = f"{knot}-{name}"
         self.answers: list[Json] = []
 
     def step(self, client: Client) -> None:
         last = self.answers[-1] if self.answers else None
+        attempt = f"{self.name}-{len(self.answers)}"
         if last and choices(last):
-            turn = client.choose(last, random.Random(f"{self.name} {len(self.answers)}").randint(1, len(choices(last))))
+            turn = client.choose(last, random.Random(attempt).randint(1, len(choices(last))))
             assert turn["turn"] == last["turn"] + 1
         else:
-            turn = client.create(key=f"{self.name}-{len(self.answers)}")
-            assert turn["turn"] == 1
+            turn = client.create(key=attempt, knot=self.knot)
             del turn["token"]
         self.answers.append(turn)
 
@@ -38,7 +39,7 @@ class Player:
         try:
             if self.answers:
                 last, stored = self.answers[-1], client.read(self.answers[-1])
-                assert stored == last or stored["turn"] == last["turn"] + 1, (stored, last)
+                assert stored == last or stored["turn"] > last["turn"], (stored, last)
             while True:
                 self.step(client)
                 answered.set()
@@ -50,47 +51,53 @@ class Player:
 
 
 class Crashes(ServerTest):
-    def crash_often(self, story: str) -> tuple[Server, list[Player]]:
-        chance = random.Random(story)
-        players = [Player(name) for name in range(PLAYERS)]
-        with ThreadPoolExecutor(PLAYERS) as pool:
+    def crash_often(self, players: list[Player]) -> None:
+        chance = random.Random(1)
+        with ThreadPoolExecutor(len(players)) as pool:
             for kill in range(KILLS):
                 # In half of the lives, flows leave memory as fast as they can.
-                server = self.serve(story, *(("--idle-seconds", "0") if kill % 2 else ()))
+                server = self.serve(None, *(("--idle-seconds", "0") if kill % 2 else ()))
                 answered = threading.Event()
                 playing = [pool.submit(player.play, server.port, answered) for player in players]
                 self.assertTrue(answered.wait(PATIENCE))
-                time.sleep(chance.uniform(0, 0.07))
+                time.sleep(chance.uniform(0, 0.12))
                 server.kill()
                 for each in playing:
                     each.result()
 
+    def test_no_answered_turn_is_lost_or_doubled(self) -> None:
+        shutil.copytree(STORIES, self.folder, dirs_exist_ok=True)
+        shutil.copy(STORIES / "fair.ink", self.story)
+        dealers, lighters = ([Player(knot, name) for name in range(4)] for knot in ("table", "light"))
+        dozer = Player("doze", 0)
+        players = [*dealers, *lighters, dozer]
+        self.crash_often(players)
+
         server = self.serve(None)
         for player in players:
             player.step(server)
-        answers = sorted((turn["flow"], turn["turn"]) for player in players for turn in player.answers)
+        for player in lighters:
+            while choices(player.answers[-1]):
+                player.step(server)
+        eventually(lambda: server.ok("GET", GLOBALS)["wakings"] >= 3 * len(dozer.answers))
+        world = server.ok("GET", GLOBALS)
+
+        expected = [(turn["flow"], turn["turn"]) for player in dealers + lighters for turn in player.answers]
+        expected += [(turn["flow"], number) for turn in dozer.answers for number in (1, 2, 3, 4)]
         with closing(sqlite3.connect(self.folder / "troupe.db")) as database:
             self.assertEqual(database.execute("PRAGMA integrity_check").fetchall(), [("ok",)])
-            self.assertEqual(database.execute("SELECT flow, turn FROM history ORDER BY 1, 2").fetchall(), answers)
-        return server, players
+            self.assertEqual(database.execute("SELECT flow, turn FROM history ORDER BY 1, 2").fetchall(), sorted(expected))
+        self.assertEqual(world["wakings"], 3 * len(dozer.answers))
 
-    def test_every_turn_writes_the_world(self) -> None:
-        server, players = self.crash_often("barter.ink")
         deals = []
-        for player in players:
+        for player in dealers:
             for index, turn in enumerate(player.answers):
                 mine, in_all, left, right = map(int, re.findall(r"\d+", lines(turn)[0]))
                 self.assertEqual((mine, left + right), (index, 100))
                 deals += [in_all] if index > 0 else []
         self.assertEqual(sorted(deals), list(range(1, len(deals) + 1)))
-        world = server.ok("GET", GLOBALS)
         self.assertEqual((world["deals"], world["left"] + world["right"]), (len(deals), 100))
 
-    def test_handles_pass_between_flows(self) -> None:
-        server, players = self.crash_often("candles.ink")
-        for player in players:
-            while choices(player.answers[-1]):
-                player.step(server)
-        world = server.ok("GET", GLOBALS)
         self.assertEqual(world["snuffed"], 0)
+        self.assertEqual(holders(self.folder / "troupe.db"), {world["sconce"]["id"]: 1})
         eventually(lambda: [handle["id"] for handle in server.ok("GET", HANDLES)["handles"]] == [world["sconce"]["id"]])

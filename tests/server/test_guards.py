@@ -12,7 +12,6 @@ from contextlib import closing
 from harness import ADMIN, FLOWS, GLOBALS, PATIENCE, Client, Listener, Server, ServerTest, eventually, lines, path_of
 
 
-
 class Guards(ServerTest):
     def connect(self, server: Server, sent: bytes = b"") -> socket.socket:
         connection = socket.create_connection(("127.0.0.1", server.port), PATIENCE)
@@ -45,6 +44,9 @@ class Guards(ServerTest):
         self.assertEqual(server.refusal("POST", FLOWS, {}, token=None, headers={"Authorization": "Bearer "})[0], 401)
         server.ok("POST", FLOWS, {}, token=token)
 
+    def test_an_admin_token_may_come_from_a_file_with_a_line_ending(self) -> None:
+        self.assertEqual(self.serve("barter.ink", token=ADMIN + "\r\n").create()["turn"], 1)
+
     def test_an_open_server_lets_anyone_start_but_not_take_over_or_cheat(self) -> None:
         server = self.serve("inn.ink", "--open")
         key = str(uuid.uuid4())
@@ -56,7 +58,7 @@ class Guards(ServerTest):
         self.assertEqual(server.refusal("POST", FLOWS, {"variables": {"coins": 99}}, token=None), (403, "forbidden"))
 
     def test_other_origins_are_refused_unless_listed(self) -> None:
-        server = self.serve("barter.ink", "--open", "--origin", "https://game.example")
+        server = self.serve("barter.ink", "--open", "--origin", "https://game.example/")
         for headers in ({"Origin": "https://other.example"}, {"Origin": "null"},
                         {"Origin": "http://other.example", "Host": "other.example"}):
             self.assertEqual(server.refusal("POST", FLOWS, {}, headers=headers), (403, "forbidden_origin"))
@@ -74,6 +76,7 @@ class Guards(ServerTest):
         self.assertEqual(server.refusal("POST", FLOWS, {"seed": 2**40}), (400, "invalid_argument"))
         self.assertEqual(server.refusal("POST", "/v1/worlds/a%20b/flows", {}), (400, "bad_request"))
         self.assertEqual(server.refusal("GET", f"{FLOWS}?limit=many"), (400, "bad_request"))
+        self.assertEqual(server.refusal("GET", f"{FLOWS}?status=asleep"), (400, "bad_request"))
         self.assertEqual(server.refusal("GET", f"{FLOWS}/one"), (404, "no_such_flow"))
         self.assertEqual(server.refusal("GET", "/v2"), (404, "no_such_route"))
         self.assertEqual(server.refusal("POST", FLOWS, b" " * 100_000), (413, "too_large"))
@@ -83,13 +86,18 @@ class Guards(ServerTest):
         server.ok("POST", FLOWS, b"\xef\xbb\xbf{}\r\n")
         server.ok("POST", FLOWS, b"1\r\n{\r\n1\r\n}\r\n0\r\n\r\n", headers={"Transfer-Encoding": "chunked"})
 
-    def test_slow_clients_and_too_many_connections(self) -> None:
-        server = self.serve("barter.ink", "--client-seconds", "1", "--max-connections", "2")
+    def test_slow_clients_are_dropped(self) -> None:
+        server = self.serve("barter.ink", "--client-seconds", "1")
         silent, slow = self.connect(server), self.connect(server, b"GET /healthz HTTP/1.1\r\n")
-        self.assertEqual(server.refusal("GET", "/healthz"), (503, "overloaded"))
         self.assertEqual(self.refusal_on(slow), (408, "too_slow"))
         self.assertEqual(silent.recv(1), b"")
-        server.ok("GET", "/healthz")
+
+    def test_too_many_connections(self) -> None:
+        server = self.serve("barter.ink", "--client-seconds", "600", "--max-connections", "2")
+        first, _ = self.connect(server), self.connect(server)
+        self.assertEqual(server.refusal("GET", "/healthz"), (503, "overloaded"))
+        first.close()
+        eventually(lambda: server.ask("GET", "/healthz")[0] == 200)
 
     def test_too_many_flows_and_worlds(self) -> None:
         server = self.serve("barter.ink", "--max-flows", "2", "--max-worlds", "1")
@@ -106,17 +114,14 @@ class Guards(ServerTest):
         turn = server.create()
         stream = Listener(server.port, path_of(turn, "/events"))
         stream.next("turn")
-        # Holding the write lock keeps a turn in hand for as long as the test needs.
-        with closing(sqlite3.connect(self.folder / "troupe.db")) as database, ThreadPoolExecutor(1) as pool:
-            database.execute("BEGIN IMMEDIATE")
+        with ThreadPoolExecutor(1) as pool, self.disk_stalled():
             answer = pool.submit(Client(server.port).choose, turn, 1)
             eventually(lambda: server.metric("requests_in_hand") == 1)
             self.assertEqual(server.refusal("GET", "/v1/worlds"), (503, "overloaded"))
             server.process.send_signal(signal.SIGTERM)
             self.assertEqual(stream.response.read(), b"")
             self.assertFalse(answer.done())
-            database.rollback()
-            self.assertIn("After 1 ", lines(answer.result())[0])
+        self.assertIn("After 1 ", lines(answer.result())[0])
         self.assertEqual(server.process.wait(PATIENCE), 0)
 
     def test_it_refuses_a_file_that_is_in_use_foreign_or_too_new(self) -> None:

@@ -1,8 +1,11 @@
 """Flows that leave memory, stories that change, a full disk and backups."""
 
 import resource
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
-from harness import FLOWS, GLOBALS, HANDLES, Json, Listener, Server, ServerTest, choices, eventually, lines, path_of
+from harness import (FLOWS, GLOBALS, HANDLES, Client, Json, Listener, Server, ServerTest, choices, eventually, lines,
+                     path_of)
 
 CAVES = """
 #@world
@@ -28,6 +31,11 @@ You wake outside.
 def stored_status(server: Server, turn: Json) -> str:
     """Reads the list, which brings no flow into memory."""
     return server.ok("GET", f"{FLOWS}?after={turn['flow'] - 1}&limit=1")["flows"][0]["status"]
+
+
+def limit_files(server: Server, size: int) -> None:
+    """A write past that size fails, as on a full disk."""
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
 class Eviction(ServerTest):
@@ -118,6 +126,54 @@ class Edits(ServerTest):
         server.stop()
         self.assertEqual(self.serve(CAVES).ok("GET", GLOBALS), {"gold": 5})
 
+    def test_starting_with_the_wrong_scope_loses_no_variable(self) -> None:
+        server = self.serve("VAR n = 0\n~ n++\n-> END\n", "--scope", "globals")
+        server.create()
+        server.stop()
+        server = self.serve(None)
+        server.create()
+        server.stop()
+        self.assertEqual(self.serve(None, "--scope", "globals").ok("GET", GLOBALS), {"n": 1})
+
+    def test_stored_sleepers_are_checked_again_when_the_story_changes_and_only_then(self) -> None:
+        server = self.serve("INCLUDE troupe.ink\n-> wait_until(-> ripe) ->\n-> END\n== function ripe\n~ return 1 > 2\n")
+        turn = server.create()
+        server.stop()
+        server = self.serve(None)
+        server.create()
+        self.assertEqual(server.metric("flows_loaded_total"), 0)
+        server.stop()
+        self.edit("1 > 2", "3 > 2")
+        server = self.serve(None)
+        eventually(lambda: stored_status(server, turn) == "ended")
+
+        self.edit("3 > 2", "0 > 2")
+        server.ok("POST", "/v1/story", {})
+        turn = server.create()
+        self.edit("0 > 2", "4 > 2")
+        server.ok("POST", "/v1/story", {})
+        eventually(lambda: stored_status(server, turn) == "ended")
+
+    def test_swaps_under_load_lose_no_turn(self) -> None:
+        server = self.serve("barter.ink")
+
+        def play(client: Client) -> None:
+            turn = client.create()
+            for count in range(1, 61):
+                turn = client.choose(turn, 1 + count % 2)
+                self.assertEqual((turn["turn"], lines(turn)[0].split()[1]), (count + 1, str(count)))
+
+        with ThreadPoolExecutor(4) as pool:
+            playing = [pool.submit(play, Client(server.port)) for _ in range(4)]
+            while not all(each.done() for each in playing):
+                self.edit("the purses", "the purses, the purses")
+                server.ok("POST", "/v1/story", {})
+                self.edit("the purses, the purses", "the purses")
+                server.ok("POST", "/v1/story", {})
+        for each in playing:
+            each.result()
+        self.assertEqual(server.ok("GET", GLOBALS)["deals"], 240)
+
     def test_a_swap_is_tried_on_stored_flows_first(self) -> None:
         server, east, west = self.play_caves()
         self.remove_the_pool()
@@ -135,15 +191,15 @@ class Edits(ServerTest):
         self.assertEqual(choices(server.read(east)), ["Go home"])
 
     def test_watch_keeps_the_old_story_until_an_edit_compiles(self) -> None:
-        (self.folder / "more.ink").write_text("== extra\n-> END\n")
+        self.save("more.ink", "== extra\n-> END\n")
         server = self.serve("INCLUDE more.ink\n" + CAVES, "--watch")
         server.create()
         stream = Listener(server.port, "/v1/worlds/w/events")
         self.assertEqual(stream.next("story"), {"version": 1, "error": None})
-        (self.folder / "more.ink").write_text("== extra\n-> nowhere\n")
+        self.save("more.ink", "== extra\n-> nowhere\n")
         self.assertRegex(stream.next("story")["error"], "more.ink:2:.*nowhere")
         server.create(knot="extra")
-        (self.folder / "more.ink").write_text("== extra\nNew.\n-> END\n")
+        self.save("more.ink", "== extra\nNew.\n-> END\n")
         self.assertEqual(stream.next("story"), {"version": 2, "error": None})
         self.assertEqual(lines(server.create(knot="extra")), ["New."])
 
@@ -154,7 +210,7 @@ class Disk(ServerTest):
         turn = server.choose(server.create(), 1)
         # The server's log is a file too, and is far shorter than this.
         room = (self.folder / "troupe.db-wal").stat().st_size + 100_000
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+        limit_files(server, room)
         for _ in range(1000):
             status, answer = server.ask("POST", path_of(turn, "/choose"), {"turn": turn["turn"], "choice": 1})
             if status != 200:
@@ -165,12 +221,45 @@ class Disk(ServerTest):
         self.assertEqual(server.read(turn), turn)
         self.assertEqual(server.ok("GET", GLOBALS)["deals"], turn["turn"] - 1)
 
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        limit_files(server, resource.RLIM_INFINITY)
         turn = server.choose(turn, 2)
         server.kill()
         server = self.serve(None)
         self.assertEqual(server.read(turn), turn)
         self.assertEqual((server.ok("GET", GLOBALS)["deals"], server.metric("flows_stored")), (turn["turn"] - 1, 1))
+
+    def test_a_disk_that_fills_and_empties_under_load_doubles_no_turn(self) -> None:
+        server = self.serve("barter.ink", "--idle-seconds", "0")
+        firsts = [server.create() for _ in range(4)]
+
+        def play(turn: Json) -> None:
+            client = Client(server.port)
+            while not enough.is_set():
+                status, answer = client.ask("POST", path_of(turn, "/choose"), {"turn": turn["turn"], "choice": 1})
+                if status == 200:
+                    self.assertEqual(lines(answer)[0].split()[1], str(turn["turn"]))
+                    taken.append(turn := answer)
+                else:
+                    self.assertEqual(answer["error"]["code"], "storage_failed")
+
+        enough = threading.Event()
+        taken: list[Json] = []
+        with ThreadPoolExecutor(4) as pool:
+            playing = [pool.submit(play, turn) for turn in firsts]
+            try:
+                for _ in range(10):
+                    failed = server.metric("failed_commits_total")
+                    limit_files(server, 0)
+                    eventually(lambda: server.metric("failed_commits_total") > failed)
+                    limit_files(server, resource.RLIM_INFINITY)
+                    count = len(taken)
+                    eventually(lambda: len(taken) > count + 8)
+            finally:
+                enough.set()
+        for each in playing:
+            each.result()
+        server.kill()
+        self.assertEqual(self.serve(None).ok("GET", GLOBALS)["deals"], len(taken))
 
     def test_a_backup_of_a_running_server_can_be_served(self) -> None:
         server = self.serve("barter.ink")

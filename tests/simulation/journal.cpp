@@ -72,6 +72,39 @@ TEST_CASE("the journal is one consistent moment after every record") {
   }
 }
 
+TEST_CASE("a loaded flow's recipes are in the journal before it wakes") {
+  const Story story = Story::from_source(R"(
+    INCLUDE troupe.ink
+    EXTERNAL timer_start(seconds)
+    VAR dawn = false
+    ~ temp candle = timer_start(60)
+    -> wait_until(-> is_dawn) ->
+    + [Look] -> END
+    === function is_dawn
+    ~ return dawn
+  )");
+  for (const std::uint64_t seed : testing::seeds(20)) {
+    INFO(testing::replay_hint(seed));
+    std::vector<std::string> heard;
+    testing::TestRuntime runtime(seed);
+    const Flow sleeper = runtime.world(story).kind(Timer{}).start().spawn();
+    sleeper.advance();
+    const Save save = sleeper.save_flow_state().get();
+
+    const auto journal = [&](const JournalRecord& record) {
+      if (!record.recipes.empty()) heard.emplace_back("recipe");
+      if (record.flow) heard.emplace_back(record.flow->waking ? "waking" : "request");
+    };
+    const World world = runtime.world(story).kind(Timer{}).journal(journal).start();
+    world.set("dawn", true);
+    const Flow flow = world.spawn();
+    flow.load_flow_state(save.json).get();
+    runtime.settle();
+    flow.choose(flow.last_turn().get().choices.at(0)).get();
+    CHECK(heard == std::vector<std::string>{"recipe", "waking", "request"});
+  }
+}
+
 TEST_CASE("the journal says what a sleeper awaits") {
   const Story story = Story::from_source(R"(
     INCLUDE troupe.ink

@@ -6,7 +6,9 @@ EXTERNAL is_valid(handle)
 VAR sconce = 0
 #@world
 VAR snuffed = 0
+-> light
 
+=== light
 ~ temp held = timer_start(3600)
 A candle is lit.
 + [Trade it for the one in the sconce]

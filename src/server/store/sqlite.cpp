@@ -1,0 +1,63 @@
+#include "store/sqlite.hpp"
+
+#include <fmt/core.h>
+
+#include <troupe/error.hpp>
+
+namespace troupe::server {
+namespace {
+
+constexpr int busy_milliseconds = 5000;
+
+[[noreturn]] void throw_failure(sqlite3* connection) {
+  throw Error(ErrorCode::Io,
+              fmt::format("{}: {}", sqlite3_db_filename(connection, "main"), sqlite3_errmsg(connection)));
+}
+
+}  // namespace
+
+bool Rows::next() {
+  const int status = sqlite3_step(statement_.get());
+  if (status != SQLITE_ROW && status != SQLITE_DONE) throw_failure(sqlite3_db_handle(statement_.get()));
+  return status == SQLITE_ROW;
+}
+
+std::string Rows::text(int column) const {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+  return {bytes, bytes + sqlite3_column_bytes(statement_.get(), column)};
+}
+
+Database::Database(const std::filesystem::path& path, int flags) {
+  // Otherwise each of SQLite's allocations takes a lock, to count it.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  sqlite3* opened = nullptr;
+  // An absolute path is never read as one of SQLite's special names.
+  const int status = sqlite3_open_v2(absolute(path).c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  connection_.reset(opened);
+  if (status != SQLITE_OK) throw Error(ErrorCode::Io, fmt::format("{}: {}", path.string(), sqlite3_errstr(status)));
+  sqlite3_busy_timeout(opened, busy_milliseconds);
+}
+
+void Database::script(const char* sql) {
+  if (sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) throw_failure(connection_.get());
+}
+
+sqlite3_stmt* Database::prepared(const char* sql) {
+  if (const auto found = statements_.find(sql); found != statements_.end()) return found->second.get();
+  sqlite3_stmt* statement = nullptr;
+  if (sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr) != SQLITE_OK)
+    throw_failure(connection_.get());
+  statements_.try_emplace(sql, statement, sqlite3_finalize);
+  return statement;
+}
+
+void Database::bind(sqlite3_stmt* statement, int index, std::int64_t number) {
+  sqlite3_bind_int64(statement, index, number);
+}
+
+void Database::bind(sqlite3_stmt* statement, int index, const std::string& text) {
+  if (sqlite3_bind_text64(statement, index, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8) != SQLITE_OK)
+    throw_failure(sqlite3_db_handle(statement));
+}
+
+}  // namespace troupe::server
