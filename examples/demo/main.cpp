@@ -75,7 +75,8 @@ int main() {
   }
   std::cout << "The world that they shared:\n";
   for (const auto& [name, value] : world.variables().get()) std::cout << "  " << name << " = " << value << '\n';
-  std::cout << "\nTo play it yourself:  ./dev build && build/bin/troupe play examples/demo/bridge.ink\n";
+  std::cout << "\nTo play it yourself:  ./dev build && build/bin/troupe play examples/demo/bridge.ink\n"
+            << "To start the server:  build/bin/troupe serve examples/demo/bridge.ink --scope globals\n";
 
   // However the flows interleaved, no update was lost and no plank was laid on a finished bridge.
   return world.get("crossed").get() == count && world.get("planks").get() == 600 ? 0 : 1;

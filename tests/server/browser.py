@@ -31,6 +31,11 @@ class Browser:
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
 
     def call(self, method: str, **parameters: Json) -> Json:
+        reply = self.ask(method, parameters)
+        assert "result" in reply, reply
+        return reply["result"]
+
+    def ask(self, method: str, parameters: Json) -> Json:
         assert self.process.stdin and self.process.stdout
         self.calls += 1
         self.process.stdin.write(json.dumps({"id": self.calls, "method": method, "params": parameters} | self.session).encode() + b"\0")
@@ -45,11 +50,17 @@ class Browser:
             if message.get("method") == "Runtime.exceptionThrown":
                 self.exceptions.append(message["params"])
             if message.get("id") == self.calls:
-                assert "result" in message, message
-                return message["result"]
+                return message
 
     def evaluate(self, expression: str) -> Json:
-        return self.call("Runtime.evaluate", expression=expression, returnByValue=True)["result"].get("value")
+        """Gives None while one page is giving way to another."""
+        reply = self.ask("Runtime.evaluate", {"expression": expression, "returnByValue": True})
+        return reply["result"]["result"].get("value") if "result" in reply else None
+
+    def reload(self) -> None:
+        self.evaluate("window.isOld = true")
+        self.call("Page.reload")
+        eventually(lambda: self.evaluate("!window.isOld") is True)
 
     def text(self, selector: str) -> str:
         return self.evaluate(f"document.querySelector({json.dumps(selector)})?.innerText") or ""

@@ -35,6 +35,11 @@ function report(title, detail = "") {
   $("#problem pre").textContent = detail;
 }
 
+function showConnection(state) {
+  $("#connection").textContent = state;
+  $("#connection").classList.toggle("live", state === "Live");
+}
+
 async function send(method, path, body, options = {}) {
   const headers = { Authorization: `Bearer ${sessionStorage.token}`, ...options.headers };
   const response = await fetch(`v1/${path}`, { method, body: body && JSON.stringify(body), ...options, headers });
@@ -72,6 +77,9 @@ class Pane {
       if (/^[1-9]$/.test(event.key)) this.root.querySelectorAll(".choice")[event.key - 1]?.click();
     };
     $("#panes").append(this.root);
+    // The latest lines stay in view when the window, or an error above, changes the pane's size.
+    const transcript = $(".transcript", this.root);
+    new ResizeObserver(() => { transcript.scrollTop = transcript.scrollHeight; }).observe(transcript);
   }
 
   read() { return api("GET", this.path).then((turn) => this.show(turn), (error) => this.fail(error)); }
@@ -209,7 +217,7 @@ class View {
     for (const headers = {}; !signal.aborted; await pause(1000)) {
       try {
         const response = await send("GET", `${this.path}/events`, undefined, { signal, headers });
-        $("#connection").textContent = "Live";
+        showConnection("Live");
         this.variables.clear();
         for await (const { event, id, data } of eventsOf(response)) {
           if (id) headers["Last-Event-ID"] = id;
@@ -218,7 +226,7 @@ class View {
       } catch (error) {
         if (error.code === "forbidden") return askForToken();
       }
-      if (!signal.aborted) $("#connection").textContent = "Reconnecting…";
+      if (!signal.aborted) showConnection("Reconnecting…");
     }
   }
 
@@ -292,7 +300,7 @@ function showSignedIn(signedIn) {
 
 function askForToken() {
   showSignedIn(false);
-  $("#connection").textContent = "";
+  showConnection("");
   $("#token").focus();
 }
 
