@@ -1,6 +1,6 @@
 // The server that one would write with Node, inkjs and SQLite, to compare `troupe serve` with.
 //
-//     NODE_PATH=.../node_modules node server_baseline.mjs STORY.json DATABASE [--group]
+//     TROUPE_ADMIN_TOKEN=... node server_baseline.mjs STORY.json DATABASE [--group]
 //
 // It makes the same promise, with the same settings: a turn is answered after its flow's state is synced, in WAL
 // mode with synchronous = FULL. It keeps each flow's Story in memory, prepares its statements once, and stores no
@@ -23,6 +23,7 @@ const admin = digest(`Bearer ${process.env.TROUPE_ADMIN_TOKEN}`);
 const database = new Database(databaseFile);
 database.pragma("journal_mode = WAL");
 database.pragma("synchronous = FULL");
+database.pragma("wal_autocheckpoint = 4000");
 database.exec("CREATE TABLE flows (id INTEGER PRIMARY KEY, digest TEXT, turn INTEGER, body TEXT, save TEXT)");
 const put = database.prepare(
   "INSERT INTO flows VALUES (@id, @digest, @turn, @body, @save) " +

@@ -16,13 +16,13 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <unistd.h>
 #include <vector>
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
-#include <unistd.h>
 
 namespace {
 
@@ -94,7 +94,8 @@ public:
     };
     fmt::print(R"({{"turns":{},"turns_per_second":{:.0f},"p50_ms":{:.2f},"p99_ms":{:.2f}}})"
                "\n",
-               latencies_.size(), static_cast<double>(latencies_.size()) / took.count(), percentile(50), percentile(99));
+               latencies_.size(), static_cast<double>(latencies_.size()) / took.count(), percentile(50),
+               percentile(99));
   }
 
 private:
