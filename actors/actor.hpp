@@ -87,6 +87,10 @@ private:
   bool quitting_ = false;
 };
 
+/// A worker keeps back the last actor that it woke, to run it next. Call this before the host's code, which may be
+/// slow.
+void let_woken_actors_run();
+
 void hand_over(auto& receiver, auto& message) {
   if constexpr (requires { receiver.before_message(); }) receiver.before_message();
   receiver.receive(message);
@@ -155,6 +159,9 @@ public:
 
   /// Waits for every actor to have quit, and ends the threads.
   void shut_down();
+
+  /// Only without threads: the seed decides whether an idle actor can be borrowed. Otherwise none can.
+  bool seeded_shortcuts = false;
 
 private:
   friend class Mailbox;

@@ -128,8 +128,11 @@ public:
     if (inbox_.push_front(envelope) == caf::intrusive::inbox_result::unblocked_reader) schedule(lane, envelope);
   }
 
-  /// A seeded run draws every delivery itself.
-  bool borrow() { return !pump_ && !system_.options_.interleaving_seed && inbox_.try_unblock(); }
+  bool borrow() {
+    const bool allowed =
+        !system_.options_.interleaving_seed || (system_.seeded_shortcuts && system_.caf_->random() % 2 == 0);
+    return allowed && !pump_ && inbox_.try_unblock();
+  }
 
   void give_back() {
     if (has_letter() || !inbox_.try_block()) schedule(Lane::InFlight, arrived_.front());
@@ -226,6 +229,8 @@ Actor::~Actor() {
 void Actor::post(std::unique_ptr<Letter> letter, Lane lane) {
   mailbox_->accept(Envelope::around(std::move(letter)), lane);
 }
+
+void let_woken_actors_run() { LanePolicy::release_held(); }
 
 void Actor::warm_mailbox() const { vm::prefetch(mailbox_, sizeof(Mailbox)); }
 bool Actor::borrow() { return mailbox_->borrow(); }

@@ -82,6 +82,7 @@ void FlowActor::finish(StepPtr step) {
     TurnId next = record_.turn_id();
     ++next.number;
     const Resolver resolver(Flow(shared_from_this()), next);
+    let_woken_actors_run();
     announce_calls(step->caller(), &resolver);
   }
   std::vector<vm::Change> changes;
@@ -94,6 +95,7 @@ void FlowActor::finish(StepPtr step) {
   const bool done =
       machine.woke() && kind != RequestKind::Call && (status == Status::Ended || status == Status::Faulted);
   if (core_->roots && core_->roots->ever_rooted()) report_roots(done);
+  if (!changes.empty()) let_woken_actors_run();
   core_->observers.notify(*core_->setup, changes, id(), core_->holder());
   await_change(*step);
   if (kind == RequestKind::Call) {
@@ -138,6 +140,7 @@ void FlowActor::answer(Step& step) {
   if (!is_call && (machine.woke() || errand.turn)) turn = record_.turn_of(machine, *core_->setup, core_->holder());
   if (errand.tick != nullptr) return errand.tick->finish(errand.slot, std::move(turn), std::move(dead), errand.waking);
 
+  let_woken_actors_run();
   for (DeadHandleDeref& use : dead) core_->emit({.what = std::move(use)});
   if (is_call) return errand.result.with([&] { return result_of(machine, *core_->setup, core_->holder()); });
   if (!turn) return;
@@ -178,9 +181,8 @@ void FlowActor::receive(JoinTick& join) {
   tick.invite_batch(join.slot);
   record_.state.warm();
   std::optional<vm::Request> request;
-  const std::optional<detail::Order> order = tick.take_order(join.slot);
   try {
-    if (order) request = record_.request_for(*core_->setup, *order, tick.pace());
+    if (const auto order = tick.order_for(join.slot)) request = record_.request_for(*core_->setup, *order, tick.pace());
   } catch (const Error& error) {
     tick.refuse(join.slot, error);
   }

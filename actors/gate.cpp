@@ -69,6 +69,19 @@ bool Gate::is_loaded_with(std::size_t requests) const {
   return (own + released) * thread_shards + held >= requests && in_flight(total()) + held >= requests;
 }
 
+// Each request that is sent on may lead to another, so if those queued up freely the sender might never finish.
+// The wait is bounded, because the sender may be in a callback that needs a lock of this thread's.
+void Gate::enter_later(std::function<void(Pass)> send) {
+  constexpr std::chrono::milliseconds patience(1);
+  {
+    std::unique_lock lock(mutex_);
+    if (sender_ != std::this_thread::get_id())
+      sent_.wait_for(lock, patience, [&] { return sender_ == std::thread::id(); });
+  }
+  if (Pass pass = try_enter()) return send(std::move(pass));
+  hold({.send = std::move(send)});
+}
+
 void Gate::hold(Held request) {
   std::unique_lock lock(mutex_);
   if (shut_) return;
@@ -82,6 +95,7 @@ void Gate::hold(Held request) {
 void Gate::release_held(std::unique_lock<std::mutex> lock) {
   if (occupied_) return;
   while (!held_.empty()) {
+    set_sender(held_.front().send != nullptr);
     if (held_.front().operation && total() > 0) return;
     Held next = std::move(held_.front());
     held_.pop_front();
@@ -108,6 +122,12 @@ void Gate::release_held(std::unique_lock<std::mutex> lock) {
     occupied_ = false;
   }
   if (!shut_) state_ &= ~closed_bit;
+  set_sender(false);
+}
+
+void Gate::set_sender(bool sending) {
+  const std::thread::id before = std::exchange(sender_, sending ? std::this_thread::get_id() : std::thread::id());
+  if (!sending && before != std::thread::id()) sent_.notify_all();
 }
 
 void Gate::shut() {

@@ -2,11 +2,13 @@
 
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 namespace troupe::actors {
@@ -53,7 +55,7 @@ public:
   /// Gives no pass while requests are being held.
   Pass try_enter();
   /// Calls `send` with a pass when the requests held before it have gone; never, once the gate is shut.
-  void enter_later(std::function<void(Pass)> send) { hold({.send = std::move(send)}); }
+  void enter_later(std::function<void(Pass)> send);
   /// A pass for whoever has the lease, or another pass.
   Pass enter_anyway();
 
@@ -90,6 +92,7 @@ private:
   void end_cut_if_quiet(std::uint64_t state);
   void hold(Held request);
   void release_held(std::unique_lock<std::mutex> lock);
+  void set_sender(bool sending);
 
   // The last is for `enter_anyway`. A sum reads it last, so it cannot miss both a pass and one made under that.
   std::array<Shard, thread_shards + 1> shards_;
@@ -98,7 +101,9 @@ private:
   std::atomic<std::size_t> held_count_{0};
   alignas(64) std::mutex mutex_;
   std::deque<Held> held_;
-  bool occupied_ = false;  // A lease is out, or a thread is releasing what is held.
+  bool occupied_ = false;   // A lease is out, or a thread is releasing what is held.
+  std::thread::id sender_;  // The thread that is sending held requests on, if any.
+  std::condition_variable sent_;
   bool shut_ = false;
   std::function<void()> on_quiet_;
 };

@@ -25,11 +25,11 @@ std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
 void RunQueue::Worker::add(const Job& job) {
   if (job.lane == Lane::InFlight) {
     in_flight.push_back(job);
-  } else if (job.home != nullptr && (kept.empty() || kept.front().home == job.home)) {
-    kept.push_back(job);
   } else {
-    (job.lane == Lane::Writers || job.home != nullptr ? writers : readers).push_back(job);
-    if (!has_loose.load(std::memory_order_relaxed)) has_loose = true;
+    if (kept.empty()) kept_for = job.home;
+    NewWork& work = job.home != nullptr && job.home == kept_for ? kept : loose;
+    (job.lane == Lane::Writers ? work.writers : work.readers).push_back(job);
+    if (&work == &loose && !has_loose.load(std::memory_order_relaxed)) has_loose = true;
   }
   ++size;
 }
@@ -38,16 +38,15 @@ RunQueue::Job RunQueue::Worker::remove(Jobs& lane) {
   const Job job = lane.front();
   lane.pop_front();
   size.store(size.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
-  if (writers.empty() && readers.empty() && has_loose.load(std::memory_order_relaxed)) has_loose = false;
+  if (loose.empty() && has_loose.load(std::memory_order_relaxed)) has_loose = false;
   return job;
 }
 
 RunQueue::Jobs& RunQueue::Worker::next_lane() {
-  const bool has_writers = !kept.empty() || !writers.empty();
-  if (!in_flight.empty() && (++turns % 4 != 0 || (!has_writers && readers.empty()))) return in_flight;
+  if (!in_flight.empty() && (++turns % 4 != 0 || (kept.empty() && loose.empty()))) return in_flight;
   ++new_work_turns;
-  if (!has_writers || (!readers.empty() && new_work_turns % 5 != 0)) return readers;
-  return writers.empty() || (!kept.empty() && new_work_turns % 2 == 0) ? kept : writers;
+  NewWork& work = loose.empty() || (!kept.empty() && new_work_turns % 2 == 0) ? kept : loose;
+  return work.readers.empty() || (!work.writers.empty() && new_work_turns % 5 == 0) ? work.writers : work.readers;
 }
 
 void* RunQueue::Worker::take() {
@@ -98,10 +97,12 @@ void RunQueue::take_over(Worker& self, Worker& other, Reach reach) {
       self.add(job);
     }
   };
-  take_half(other.readers, false);
-  take_half(other.writers, true);
+  take_half(other.loose.readers, true);
+  take_half(other.loose.writers, true);
   if (reach >= Reach::InFlight) take_half(other.in_flight, other.idle);
-  if (reach >= Reach::Everything) take_half(other.kept, other.idle);
+  if (reach < Reach::Everything) return;
+  take_half(other.kept.readers, other.idle);
+  take_half(other.kept.writers, other.idle);
 }
 
 void RunQueue::watch_next(Worker& self) {

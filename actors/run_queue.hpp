@@ -57,6 +57,13 @@ private:
   using Clock = std::chrono::steady_clock;
   using Jobs = std::deque<Job>;
 
+  struct NewWork {
+    [[nodiscard]] bool empty() const { return writers.empty() && readers.empty(); }
+
+    Jobs writers;
+    Jobs readers;
+  };
+
   struct Worker {
     // These need the lock.
     void add(const Job& job);
@@ -78,9 +85,9 @@ private:
     std::uint32_t turns = 0;
     std::uint32_t new_work_turns = 0;
     Jobs in_flight;
-    Jobs kept;
-    Jobs writers;
-    Jobs readers;
+    NewWork kept;
+    NewWork loose;
+    const Home* kept_for = nullptr;
 
     // Its own thread's: the worker that it last looked at, and what it saw when.
     std::size_t watched = 0;

@@ -22,11 +22,9 @@ struct FlowOfMove {
 
 struct OrderOfMove {
   detail::Order operator()(const Pick& pick) const { return detail::ChooseOrder{pick}; }
-  detail::Order operator()(JumpMove& jump) const {
-    return detail::JumpOrder{std::move(jump.knot), std::move(jump.arguments)};
-  }
-  detail::Order operator()(ResolveMove& answer) const {
-    return detail::AnswerOrder{answer.turn, vm::Request::Kind::Resolve, std::move(answer.result)};
+  detail::Order operator()(const JumpMove& jump) const { return detail::JumpOrder{jump.knot, jump.arguments}; }
+  detail::Order operator()(const ResolveMove& answer) const {
+    return detail::AnswerOrder{answer.turn, vm::Request::Kind::Resolve, answer.result};
   }
 };
 
@@ -93,8 +91,8 @@ void Tick::invite_batch(std::uint32_t slot) {
   }
 }
 
-std::optional<detail::Order> Tick::take_order(std::uint32_t slot) {
-  Move* move = slots_[slot].move;
+std::optional<detail::Order> Tick::order_for(std::uint32_t slot) const {
+  const Move* move = slots_[slot].move;
   return move != nullptr ? std::optional(std::visit(OrderOfMove{}, *move)) : std::nullopt;
 }
 

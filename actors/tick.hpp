@@ -34,7 +34,8 @@ public:
 
   /// The first flow of each batch passes the tick on to the others, so that a batch is one job for a worker.
   void invite_batch(std::uint32_t slot);
-  [[nodiscard]] std::optional<detail::Order> take_order(std::uint32_t slot);
+  /// A copy, which must not outlast the step: the tick lets go of its moves' handles just before it sweeps.
+  [[nodiscard]] std::optional<detail::Order> order_for(std::uint32_t slot) const;
   void refuse(std::uint32_t slot, const Error& error);
   void put_off(StepPtr step);
   void finish(std::uint32_t slot, std::optional<Turn> turn, std::vector<DeadHandleDeref> dead, bool woke);

@@ -71,7 +71,10 @@ public:
   template <class Receiver, class Message>
   void submit(const std::shared_ptr<Receiver>& receiver, Message message, Lane lane) {
     message.pass = gate.try_enter();
-    if (message.pass) return send(*receiver, std::move(message), lane);
+    if (message.pass) {
+      send(*receiver, std::move(message), lane);
+      return let_woken_actors_run();  // The caller may be the host's code.
+    }
     gate.enter_later([receiver, lane, held = std::make_shared<Message>(std::move(message))](Pass pass) {
       held->pass = std::move(pass);
       send(*receiver, std::move(*held), lane);

@@ -122,6 +122,8 @@ void TestRuntime::settle(std::size_t most) {
   }
 }
 
+void TestRuntime::allow_shortcuts() { scheduler_->core->system.seeded_shortcuts = true; }
+
 Time TestRuntime::now() const { return scheduler_->core->now(); }
 void TestRuntime::advance_clock(Time by) { runtime().advance_clock(by); }
 

@@ -122,7 +122,8 @@ using ErasedResource = std::unique_ptr<void, void (*)(void*)>;
 
 template <class Resource>
 ErasedResource erase_resource(Resource resource) {
-  return {new Resource(std::move(resource)), [](void* pointer) { delete static_cast<Resource*>(pointer); }};
+  return {static_cast<void*>(new Resource(std::move(resource))),
+          [](void* pointer) { delete static_cast<Resource*>(pointer); }};
 }
 
 class ErasedKind {

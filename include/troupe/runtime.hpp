@@ -34,8 +34,8 @@ public:
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
-  /// Stops every world, and waits until each request has had its answer. It must not run inside one of
-  /// this runtime's own callbacks. Worlds, flows, handles and futures may outlive it.
+  /// Stops every world, and waits until each request has had its answer. It must not run inside any
+  /// binding, observer or callback. Worlds, flows, handles and futures may outlive it.
   ~Runtime();
 
   /// Describes a world of this story. The builder must not outlive the runtime.

@@ -12,7 +12,7 @@ namespace troupe {
 
 enum class WakePolicy : std::uint8_t {
   Once,
-  EveryTime,  ///< Each time that the condition turns from false to true.
+  EveryTime,  ///< Each time that a check finds the condition true after one found it false.
 };
 
 /// The host's order to wake a flow when an ink condition holds. A flow that is at choices or in a call

@@ -76,6 +76,10 @@ public:
   /// after `most` of them, as when two flows wake each other for ever.
   void settle(std::size_t most = 10'000'000);
 
+  /// A real worker runs an idle world or registry in place, with no message. From now on the seed decides whether
+  /// to, which reaches more interleavings. Those visits are not in the trace, so one `step` may do more.
+  void allow_shortcuts();
+
   [[nodiscard]] Time now() const;
   /// Moves the clock on. What that wakes runs as messages are delivered.
   void advance_clock(Time by);

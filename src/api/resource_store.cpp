@@ -82,6 +82,7 @@ void* ResourceStore::get(const Handle& handle, Access access, bool report_dead) 
   const Token token = HandleAccess::token(handle);
   const auto found = token.kind == kind_id_ ? entries_.find(token.id) : entries_.end();
   if (found == entries_.end()) {
+    if (token.kind == kind_id_) activity_.read.push_back(population);  // A load may yet bring it back.
     if (report_dead) activity_.dead.push_back(token);
     return nullptr;
   }

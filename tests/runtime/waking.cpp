@@ -219,5 +219,25 @@ TEST_CASE("pinned work runs only on the loop's thread, which can block without d
   world.spawn().advance();  // Still in flight when the loop is destroyed.
 }
 
+TEST_CASE("restoring a resource wakes a condition that found it dead") {
+  TestRuntime runtime;
+  const World world = runtime
+                          .world(lamp_story("VAR held = 0\n-> wait_until(-> lit) ->\nLight.\n-> END\n"
+                                            "== function lit\n~ return is_valid(held)"))
+                          .kind(Lamp{})
+                          .start();
+  const Handle lamp = world.registry<Lamp>().mint({"red"}).get();
+  world.set("held", lamp);
+  const Recipe recipe = world.recipes({lamp}).get().at(0);
+  world.registry<Lamp>().remove(lamp).get();
+  const Flow flow = world.spawn();
+  REQUIRE(flow.advance().get().status == Status::Sleeping);
+  runtime.settle();
+
+  world.restore(recipe);
+  runtime.settle();
+  CHECK(flow.last_turn().get().text() == "Light.\n");
+}
+
 }  // namespace
 }  // namespace troupe::test

@@ -99,6 +99,7 @@ class Simulation {
 public:
   Simulation(const Story& story, std::uint64_t seed, Census& census)
       : census_(census), dice_(seed), lockstep_(dice_.one_in(5)), runtime_(seed), world_(start(story)) {
+    if (dice_.one_in(2)) runtime_.allow_shortcuts();
     if (dice_.one_in(2)) world_.observe("");
     while (flows_.size() < 4) flows_.push_back(spawn());
   }

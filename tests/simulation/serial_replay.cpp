@@ -159,6 +159,7 @@ public:
       : dice_(~seed), runtime_(seed), world_(start(runtime_.world(story), policy, outcome.actions, [this](FlowId flow) {
           players_[static_cast<std::size_t>(flow) - 1].looked_at = sequence();
         })) {
+    if (dice_.one_in(2)) runtime_.allow_shortcuts();
     while (players_.size() < flow_count) players_.push_back({world_.spawn("k0")});
   }
 

@@ -73,6 +73,7 @@ Game play(const Story& story, std::uint64_t game_seed, std::uint64_t interleavin
   int logged = 0;
   bool pumping = false;
   TestRuntime runtime(interleaving);
+  if (interleaving % 2 == 0) runtime.allow_shortcuts();
   FrameLoop loop;
   const bool pinned = interleaving % 2 == 0;
   const auto note = [&](const Call& call, std::string_view what, bool on_loop) {

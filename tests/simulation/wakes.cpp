@@ -131,7 +131,9 @@ struct Town {
 /// The conditions only ever turn true, so a model of the levels says who must be awake once all is quiet.
 class Night {
 public:
-  explicit Night(std::uint64_t seed) : dice_(seed), town_(seed) {}
+  explicit Night(std::uint64_t seed) : dice_(seed), town_(seed) {
+    if (seed % 2 == 0) town_.runtime.allow_shortcuts();
+  }
 
   void act() {
     const std::string subject = dice_.among(subjects);

@@ -285,6 +285,45 @@ TEST_CASE("every request in flight at shutdown is answered exactly once") {
   }
 }
 
+TEST_CASE("a binding that stalls holds up no actor that its step had woken") {
+  std::latch stalled(1);
+  std::latch released(1);
+  Runtime runtime({.threads = 2});
+  const World world = runtime
+                          .world(Story::from_source("INCLUDE troupe.ink\nEXTERNAL stall()\nVAR go = false\n"
+                                                    "-> wait_until(-> ready) ->\n-> on\n== on\n~ stall()\n-> END\n"
+                                                    "== function ready\n~ return go\n"))
+                          .action("stall",
+                                  [&] {
+                                    stalled.count_down();
+                                    released.wait();
+                                  })
+                          .start();
+  world.spawn().advance().get();
+  world.set("go", true).get();
+  stalled.wait();
+  CHECK(world.set("go", false).wait_for(60s));
+  released.count_down();
+}
+
+TEST_CASE("a tick sweeps the handles of its own moves") {
+  Counts counts;
+  Runtime runtime({.threads = 4});
+  const World world = runtime.world(Story::from_source("== spend(coin)\n-> END")).kind(Coins{}).lockstep().start();
+  for (int count = 0; count < 8; ++count) world.spawn();
+  int kept = 0;
+  for (int tick = 0; tick < 200; ++tick) {
+    std::vector<Move> moves;
+    for (const Flow& flow : world.flows()) {
+      const Handle coin = world.registry<Coins>().mint(std::make_unique<Coin>(counts)).get();
+      moves.emplace_back(JumpMove{flow.id(), "spend", {coin}});
+    }
+    world.tick(std::move(moves)).get();
+    kept += counts.coins;
+  }
+  CHECK(kept == 0);
+}
+
 TEST_CASE("worlds start and stop while another thread moves the clock") {
   Counts counts;
   Runtime runtime({.threads = 2, .clock = ClockMode::Manual});

@@ -149,12 +149,14 @@ struct Signature {
       // The braces convert the arguments in order, so a fault names the first wrong one.
       std::tuple<decltype(argument<Parameters>(call, values, 0))...> fetched{
           argument<Parameters>(call, values, positions[index])...};
+      // NOLINTBEGIN(bugprone-use-after-move): each move takes another element.
       if constexpr (std::is_void_v<Result>) {
         function(pass<Parameters>(std::get<index>(std::move(fetched)))...);
         return std::nullopt;
       } else {
         return to_value(function(pass<Parameters>(std::get<index>(std::move(fetched)))...));
       }
+      // NOLINTEND(bugprone-use-after-move)
     };
   }
 };
@@ -166,8 +168,7 @@ template <class K>
 struct Reaches<Registry<K>> : std::type_identity<typename K::Resource> {};
 
 template <class Left, class... All>
-inline constexpr bool agrees_with_all =
-    std::is_void_v<Left> || ((std::is_void_v<All> || std::same_as<Left, All>) && ...);
+inline constexpr bool agrees_with_all = std::is_void_v<Left> || (OneOf<All, void, Left> && ...);
 
 template <BindingClass type, class Function, class Result, class... Parameters>
 void fill_binding(Binding& binding, Function function, std::function<Result(Parameters...)>* /*signature*/) {
