@@ -9,7 +9,6 @@ namespace troupe::actors {
 namespace {
 
 constexpr std::size_t most_pooled_steps = 256;
-constexpr std::size_t most_pooled_bytes = std::size_t{64} << 10;
 
 std::vector<std::unique_ptr<Step>>& step_pool() {
   thread_local std::vector<std::unique_ptr<Step>> pool;
@@ -30,10 +29,7 @@ void RecycleStep::operator()(Step* step) const {
   std::unique_ptr<Step> owned(step);
   std::destroy_at(&step->errand);
   std::construct_at(&step->errand);
-  // A step that ran away may have left huge buffers.
-  const bool ordinary =
-      step->machine.status() != Status::Faulted && step->machine.transcript().bytes() < most_pooled_bytes;
-  if (ordinary && step_pool().size() < most_pooled_steps) step_pool().push_back(std::move(owned));
+  if (step->machine.worth_keeping() && step_pool().size() < most_pooled_steps) step_pool().push_back(std::move(owned));
 }
 
 detail::Caller Step::caller() {

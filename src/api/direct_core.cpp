@@ -5,6 +5,44 @@
 #include "api/host_calls.hpp"
 
 namespace troupe::detail {
+namespace {
+
+/// A machine for one step. Its buffers belong to the thread, so that a world need not have any.
+class BorrowedMachine {
+public:
+  BorrowedMachine() : machine_(spare() != nullptr ? std::exchange(spare(), nullptr) : new vm::Machine) {}
+  BorrowedMachine(const BorrowedMachine&) = delete;
+  BorrowedMachine& operator=(const BorrowedMachine&) = delete;
+  ~BorrowedMachine() {
+    if (spare() != nullptr || thread_ended() || !machine_->worth_keeping()) return;
+    thread_local const Keeper keeper;
+    spare() = machine_.release();
+  }
+
+  vm::Machine& operator*() const { return *machine_; }
+
+private:
+  /// A static object's destructor may still take a step after this one has run.
+  struct Keeper {
+    ~Keeper() {
+      delete std::exchange(spare(), nullptr);
+      thread_ended() = true;
+    }
+  };
+
+  static vm::Machine*& spare() {
+    thread_local vm::Machine* machine = nullptr;
+    return machine;
+  }
+  static bool& thread_ended() {
+    thread_local bool ended = false;
+    return ended;
+  }
+
+  std::unique_ptr<vm::Machine> machine_;
+};
+
+}  // namespace
 
 void DirectRoots::report(RootChange change, bool collect) {
   if (change.empty() && !collect) return;
@@ -54,31 +92,32 @@ void DirectCore::restart(FlowRecord& flow, const SpawnOptions& options) {
   if (roots) roots->report(flow.update_roots(), false);
 }
 
-void DirectCore::run(FlowRecord& flow, const Order& order, Pace pace) {
-  machine_.begin(setup->rules, flow.state, flow.request_for(*setup, order, pace));
-  machine_.take_world(world, false);
+void DirectCore::run(vm::Machine& machine, FlowRecord& flow, const Order& order, Pace pace) {
+  machine.begin(setup->rules, flow.state, flow.request_for(*setup, order, pace));
+  machine.take_world(world, false);
+  if (pace == Pace::Turn && observers.empty()) machine.view().forgo_local_journal();
   recheck.reset();
   // Most steps call no binding, and so need not read the clock.
   std::optional<Caller> lazy_caller;
   const auto caller = [&]() -> const Caller& {
-    return lazy_caller ? *lazy_caller : lazy_caller.emplace(Caller{*setup, flow, machine_, holder(), now()});
+    return lazy_caller ? *lazy_caller : lazy_caller.emplace(Caller{*setup, flow, machine, holder(), now()});
   };
-  for (vm::Stop stop = machine_.run(); stop != vm::Stop::Finished; stop = machine_.run()) {
+  for (vm::Stop stop = machine.run(); stop != vm::Stop::Finished; stop = machine.run()) {
     if (stop != vm::Stop::Calling) continue;
-    const std::uint32_t registry = registry_for(*setup, machine_);
+    const std::uint32_t registry = registry_for(*setup, machine);
     const std::optional<Time> changes_at = serve_call(caller(), registry < stores.size() ? &stores[registry] : nullptr);
     if (changes_at) recheck = std::min(*changes_at, recheck.value_or(*changes_at));
   }
-  if (!machine_.effects().empty() || machine_.status() == Status::Waiting) announce_calls(caller(), nullptr);
+  if (!machine.effects().empty() || machine.status() == Status::Waiting) announce_calls(caller(), nullptr);
 
   changes_.clear();
-  machine_.view().add_changes(Scope::World, changes_);
-  world.commit(changes_, machine_.request().kind != vm::Request::Kind::Call);
+  machine.view().add_changes(Scope::World, changes_);
+  world.commit(changes_, machine.request().kind != vm::Request::Kind::Call);
   if (roots && !changes_.empty()) roots->report(RootChange::of(changes_), false);
-  if (!observers.empty()) machine_.view().add_changes(Scope::Local, changes_);
-  machine_.commit(world.sequence);
+  if (!observers.empty()) machine.view().add_changes(Scope::Local, changes_);
+  machine.commit(world.sequence);
   if (setup->plan->on_event) {
-    for (DeadHandleDeref& dead : dead_handles_of(machine_, flow.id))
+    for (DeadHandleDeref& dead : dead_handles_of(machine, flow.id))
       call_host([&] { setup->plan->on_event({.what = std::move(dead)}); });
   }
 }
@@ -93,8 +132,10 @@ void DirectCore::publish(FlowRecord* flow, bool collect) {
 
 Turn DirectCore::step(FlowRecord& flow, const Order& order, Pace pace) {
   const Busy busy(*this);
-  run(flow, order, pace);
-  Turn turn = flow.turn_of(machine_, *setup, holder());
+  const BorrowedMachine borrowed;
+  vm::Machine& machine = *borrowed;
+  run(machine, flow, order, pace);
+  Turn turn = flow.turn_of(machine, *setup, holder());
   if (setup->plan->on_event) call_host([&] { setup->plan->on_event({.what = turn}); });
   publish(&flow, turn.ended());
   return turn;
@@ -102,12 +143,14 @@ Turn DirectCore::step(FlowRecord& flow, const Order& order, Pace pace) {
 
 CallResult DirectCore::call(FlowRecord& flow, const CallOrder& order) {
   const Busy busy(*this);
-  run(flow, order, Pace::Turn);
+  const BorrowedMachine borrowed;
+  vm::Machine& machine = *borrowed;
+  run(machine, flow, order, Pace::Turn);
   // The result must be held before anything is collected, and a fault must not lose the writes before it.
   std::optional<CallResult> result;
-  if (machine_.status() != Status::Faulted) result = result_of(machine_, *setup, holder());
+  if (machine.status() != Status::Faulted) result = result_of(machine, *setup, holder());
   publish(&flow, false);
-  return result ? std::move(*result) : result_of(machine_, *setup, holder());
+  return result ? std::move(*result) : result_of(machine, *setup, holder());
 }
 
 void DirectCore::write(FlowRecord* flow, std::uint32_t global, const Value& value) {

@@ -75,7 +75,7 @@ public:
 private:
   class Busy;
 
-  void run(FlowRecord& flow, const Order& order, Pace pace);
+  void run(vm::Machine& machine, FlowRecord& flow, const Order& order, Pace pace);
   void publish(FlowRecord* flow, bool collect);
   void enrol(FlowRecord& flow);
 
@@ -91,7 +91,6 @@ private:
   std::uint64_t spawned_ = 0;
   std::uint32_t eras_ = 0;
   std::unique_ptr<OrphanRecipes> orphans_ = std::make_unique<OrphanRecipes>();
-  vm::Machine machine_;
   std::vector<vm::Change> changes_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   bool busy_ = false;

@@ -51,6 +51,10 @@ std::optional<Time> serve_binding(const Caller& caller, const Binding& binding, 
   const vm::Script& script = caller.setup.script();
   boost::container::small_vector<Value, 4> converted;
   for (const vm::Value& argument : caller.machine.arguments()) {
+    if (argument.is(vm::Type::Int)) {
+      converted.emplace_back(argument.as_int());
+      continue;
+    }
     // The binding never sees the handle of a resource, so there is no need to hold it.
     const bool unseen = converted.size() < 64 && (binding.resource_arguments >> converted.size() & 1) != 0;
     converted.push_back(vm::to_host(script, argument, unseen ? nullptr : caller.holder));

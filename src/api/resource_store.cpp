@@ -1,7 +1,7 @@
 #include "api/resource_store.hpp"
 
 #include <algorithm>
-#include <random>
+#include <unistd.h>
 
 namespace troupe::detail {
 
@@ -22,8 +22,10 @@ std::uint64_t token_base(std::uint64_t entropy) {
 }
 
 std::uint64_t fresh_entropy() {
-  thread_local std::random_device device;
-  return std::uniform_int_distribution<std::uint64_t>()(device);
+  // `std::random_device` prefers the processor's seed instruction, which can take tens of microseconds.
+  std::uint64_t entropy = 0;
+  if (getentropy(&entropy, sizeof entropy) != 0) throw Error(ErrorCode::Io, "the system gives no random numbers");
+  return entropy;
 }
 
 void ResourceStore::Activity::clear() {

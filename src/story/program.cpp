@@ -9,13 +9,10 @@
 namespace troupe::story {
 
 bool is_tidy(std::string_view text) {
-  char before = 0;
-  bool untidy = false;
-  for (const char c : text) {
-    untidy |= c == '\t' || c == '\n' || (c == ' ' && before == ' ');
-    before = c;
-  }
-  return !untidy;
+  constexpr auto nowhere = std::string_view::npos;
+  const auto both_spaces = [](char left, char right) { return ((left ^ ' ') | (right ^ ' ')) == 0; };
+  return text.find('\t') == nowhere && text.find('\n') == nowhere &&
+         std::ranges::adjacent_find(text, both_spaces) == text.end();
 }
 
 Program::Program(Tree story) : tree(std::move(story)), outline(tree.root), lists(tree.lists) { lower(*this); }

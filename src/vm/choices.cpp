@@ -41,12 +41,8 @@ void Machine::offer(const story::Instruction& instruction) {
   const bool shares_stack = !choices_.empty() && choices_.back().stack == stack;
   extra_output_ +=
       sizeof(PendingChoice) + text.text().size() + (shares_stack ? 0 : values_in(stack) * sizeof(Temporary));
-  PendingChoice& choice = choices_.emplace_back();
-  choice.site = instruction.a;
-  choice.detour = instruction.b;
-  choice.fallback = has(ChoicePoint::Fallback);
-  choice.text = std::move(text);
-  choice.stack = std::move(stack);
+  PendingChoice& choice = choices_.emplace_back(instruction.a, has(ChoicePoint::Fallback), false, instruction.b,
+                                                std::move(text), Value{}, std::move(stack));
   if (!choice_tags_.empty()) choice.tags = take_choice_tags();
   check_output(0);
 }

@@ -10,14 +10,9 @@ void ContextView::open(const Rules& rules, State& local) {
   world_ = nullptr;
   version_ = nullptr;
   condition_reads_ = nullptr;
+  local_journal_.record(true);
   close();
   update_access();
-}
-
-void ContextView::close() {
-  local_journal_.clear();
-  world_journal_.clear();
-  forget_reads();
 }
 
 void ContextView::take_world(WorldState& world) {

@@ -64,7 +64,7 @@ public:
     return variables.edit(global, defaults_, &(local ? local_journal_ : world_journal_).variables);
   }
 
-  std::int32_t& edit_counter(std::uint32_t index) {
+  [[gnu::always_inline]] std::int32_t& edit_counter(std::uint32_t index) {
     const bool local = counter_scopes_[index] == Scope::Local;
     return (local ? *local_ : world_->state)
         .counters.edit(index, {}, &(local ? local_journal_ : world_journal_).counters);
@@ -77,11 +77,17 @@ public:
 
   Mark mark() { return {local_journal_.mark(), world_journal_.mark()}; }
   void undo(Mark mark);
+  /// For a step that will not go back, and whose Local changes nobody will ask for.
+  void forgo_local_journal() { local_journal_.record(false); }
 
   /// Appends what the step changed in one scope. It can no longer be undone.
   void add_changes(Scope scope, std::vector<Change>& changes);
   /// Lets go of the values that the journals hold.
-  void close();
+  void close() {
+    local_journal_.clear();
+    world_journal_.clear();
+    forget_reads();
+  }
 
 private:
   const Value& watched_variable(std::uint32_t global);

@@ -18,12 +18,6 @@ std::string_view tidy_in_place(std::span<char> part) {
   return {first, out};
 }
 
-std::string_view Draft::tidied(std::string_view part) {
-  part = trimmed(part);
-  if (!level.untidy || part.empty()) return part;
-  return tidy_in_place({text.data() + (part.data() - text.data()), part.size()});
-}
-
 void Draft::add_space(std::string_view piece) {
   if (piece.empty()) return;
   if (!outer.empty()) {
@@ -74,10 +68,10 @@ void Draft::end_line_tag() {
 std::string_view Draft::line_text() const { return trimmed(text.view().substr(0, level.newline)); }
 
 bool Draft::close_line(Transcript& transcript) {
-  const std::string_view line = line_text();
+  const std::string_view line = tidied({text.data(), std::min(size(), level.newline)});
   const bool delivered = !line.empty() || !tags.empty();
   if (!tags.empty()) transcript.add(tags);
-  if (delivered) transcript.add(Transcript::Kind::Line, tidied(line));
+  if (delivered) transcript.add(Transcript::Kind::Line, line);
   clear();
   return delivered;
 }

@@ -124,4 +124,10 @@ inline std::string_view trimmed(std::string_view text) {
 /// Drops the blanks at the ends of each line, and leaves one space for each other run of them.
 std::string_view tidy_in_place(std::span<char> part);
 
+[[gnu::always_inline]] inline std::string_view Draft::tidied(std::string_view part) {
+  part = trimmed(part);
+  if (!level.untidy || part.empty()) return part;
+  return tidy_in_place({text.data() + (part.data() - text.data()), part.size()});
+}
+
 }  // namespace troupe::vm

@@ -40,7 +40,9 @@ void Machine::read_count(story::Op op) {
 std::int32_t Machine::draw() {
   const Value seed =
       apply_to_numbers(Operator::Add, view_.counter(story::SeedCounter), view_.counter(story::PreviousRandomCounter));
-  return view_.edit_counter(story::PreviousRandomCounter) = SubtractiveRandom(seed.as_int()).next();
+  std::int32_t drawn = 0;
+  first_draws(seed.as_int(), {&drawn, 1});
+  return view_.edit_counter(story::PreviousRandomCounter) = drawn;
 }
 
 void Machine::random() {

@@ -38,7 +38,7 @@ namespace {
 std::size_t bulk(const Value& value) {
   if (value.is_string()) return value.text().size();
   if (value.is_collection()) return value.object<Collection>().entries.weight() * 64;
-  return value.is(Type::List) ? value.object<ListObject>().items.size() * 8 : 0;
+  return value.is(Type::List) ? std::size_t{Lists::count(value)} * 8 : 0;
 }
 
 [[gnu::always_inline]] inline void store(const Lists& lists, Value& variable, Value value) {
@@ -216,9 +216,15 @@ Stop Machine::interpret() {
                                             : *value);
       break;
     }
-    case Op::SetTemp:
-      if (!assign_temporary(instruction)) return blocked();
+    case Op::SetTemp: {
+      Value* variable = stack_.find(instruction.a, instruction.b);
+      if (variable != nullptr && variable->is(Type::Int)) {
+        *variable = operands_.pop();
+      } else if (!assign_temporary(instruction)) {
+        return blocked();
+      }
       break;
+    }
     case Op::DeclareTemp: declare_temporary(instruction); break;
 
     case Op::Visit:

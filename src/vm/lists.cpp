@@ -1,6 +1,7 @@
 #include "vm/lists.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <numeric>
 
@@ -19,6 +20,19 @@ std::uint64_t mask_in(const Value& list, std::uint32_t window) {
   return index < large.masks.size() ? large.masks[index] : 0;
 }
 
+// The windows that a list with items spans.
+std::uint32_t first_window(const Value& list) {
+  return list.is(Type::SmallList) ? list.window() : list.object<ListObject>().first_window;
+}
+std::uint32_t last_window(const Value& list) {
+  return list.is(Type::SmallList) ? list.window() : list.object<ListObject>().last_window();
+}
+
+/// Whether a list has items, and its masks say all that there is to know of them.
+bool is_plain(const Value& list) {
+  return Lists::count(list) != 0 && (list.is(Type::SmallList) || list.object<ListObject>().order.empty());
+}
+
 }  // namespace
 
 Lists::Lists(const story::Program& program) : table_(program.lists), drawn_from_(program.draws_from_lists) {
@@ -29,8 +43,9 @@ Lists::Lists(const story::Program& program) : table_(program.lists), drawn_from_
   }
 }
 
-bool Lists::order_matters(std::uint32_t window) const {
-  return drawn_from_ || !table_.list(table_.list_of_window(window)).ascending;
+bool Lists::order_matters(std::uint32_t first_window, std::uint32_t last_window) const {
+  const ListId origin = table_.list_of_window(first_window);
+  return drawn_from_ || origin != table_.list_of_window(last_window) || !table_.list(origin).ascending;
 }
 
 Value Lists::make(const Items& items, const Origins& origins) const {
@@ -44,34 +59,54 @@ Value Lists::make(const Items& items, const Origins& origins) const {
   }
   const auto [lowest, highest] = std::ranges::minmax(items);
   const std::uint32_t window = lowest / 64;
-  if (window == highest / 64 && (!order_matters(window) || std::ranges::is_sorted(items))) {
+  const bool plain = !order_matters(window, highest / 64) || std::ranges::is_sorted(items);
+  if (plain && window == highest / 64) {
     std::uint64_t bits = 0;
     for (const ItemId item : items) bits |= bit_of(item);
     return Value::small_list(window, bits);
   }
   auto large = std::make_unique<ListObject>();
-  large->items = items;
+  if (!plain) large->order = items;
+  large->count = static_cast<std::uint32_t>(items.size());
   large->first_window = window;
   large->masks.resize(highest / 64 - window + 1);
   for (const ItemId item : items) large->masks[item / 64 - window] |= bit_of(item);
   return Value::adopt(Type::List, large.release());
 }
 
-/// Adds or removes one item by copying the rest whole, or gives void if that could change which windows it spans.
+/// The list whose masks, from one window to another, are `combine` of two lists' masks.
+Value Lists::combined(const Value& left, const Value& right, std::uint32_t first, std::uint32_t last, auto combine) {
+  const auto mask = [&](std::uint32_t window) { return combine(mask_in(left, window), mask_in(right, window)); };
+  while (first < last && mask(first) == 0) ++first;
+  while (first < last && mask(last) == 0) --last;
+  if (first == last) return mask(first) == 0 ? empty() : Value::small_list(first, mask(first));
+  auto large = std::make_unique<ListObject>();
+  large->first_window = first;
+  large->masks.resize(last - first + 1, boost::container::default_init);
+  for (std::uint32_t window = first; window <= last; ++window)
+    large->count += std::popcount(large->masks[window - first] = mask(window));
+  return Value::adopt(Type::List, large.release());
+}
+
+/// Adds or removes one item of a list that keeps its order, by copying the rest whole. Gives void if that could change
+/// which windows it spans.
 Value Lists::toggled(const ListObject& list, ItemId item) {
   const std::uint32_t index = item / 64 - list.first_window;
-  if (index >= list.masks.size() || list.masks.size() == 1 || list.masks[index] == bit_of(item)) return {};
+  if (list.order.empty() || index >= list.masks.size() || list.masks.size() == 1 || list.masks[index] == bit_of(item))
+    return {};
   auto changed = std::make_unique<ListObject>();
   changed->first_window = list.first_window;
   changed->masks = list.masks;
   changed->masks[index] ^= bit_of(item);
-  changed->items.reserve(list.items.size() + 1);
-  changed->items = list.items;
+  changed->order.reserve(list.count + 1);
+  changed->order = list.order;
   if ((list.masks[index] & bit_of(item)) == 0) {
-    changed->items.push_back(item);
+    changed->order.push_back(item);
   } else {
-    changed->items.erase(std::ranges::find(changed->items, item));
+    changed->order.erase(std::ranges::find(changed->order, item));
   }
+  changed->count = static_cast<std::uint32_t>(changed->order.size());
+  if (std::ranges::is_sorted(changed->order)) changed->order.clear();
   return Value::adopt(Type::List, changed.release());
 }
 
@@ -91,26 +126,28 @@ bool Lists::ascends(const Value& list) const {
 }
 
 std::uint32_t Lists::count(const Value& list) {
-  return static_cast<std::uint32_t>(list.is(Type::SmallList) ? std::popcount(list.bits())
-                                                             : list.object<ListObject>().items.size());
+  return list.is(Type::SmallList) ? static_cast<std::uint32_t>(std::popcount(list.bits()))
+                                  : list.object<ListObject>().count;
 }
 
 bool Lists::holds(const Value& list, ItemId item) { return (mask_in(list, item / 64) & bit_of(item)) != 0; }
 
 Items Lists::items(const Value& list) {
-  if (list.is(Type::List)) return list.object<ListObject>().items;
-  Items all;
-  for (std::uint64_t bits = list.bits(); bits != 0; bits &= bits - 1)
-    all.push_back(list.window() * 64 + std::countr_zero(bits));
+  if (!is_plain(list)) return list.is(Type::List) ? list.object<ListObject>().order : Items();
+  Items all(count(list), boost::container::default_init);
+  auto next = all.begin();
+  for (std::uint32_t window = first_window(list); next != all.end(); ++window) {
+    for (std::uint64_t bits = mask_in(list, window); bits != 0; bits &= bits - 1)
+      *next++ = window * 64 + std::countr_zero(bits);
+  }
   return all;
 }
 
 Origins Lists::origins(const Value& list) const {
   if (const ListId origin = sole_origin(list); origin != none) return {origin};
   if (list.is(Type::SmallList)) return {};
-  const auto& large = list.object<ListObject>();
-  Origins found = large.origins;
-  for (const ItemId item : large.items) {
+  Origins found = list.object<ListObject>().origins;
+  for (const ItemId item : items(list)) {
     const ListId origin = table_.item(item).list;
     if (std::ranges::find(found, origin) == found.end()) found.push_back(origin);
   }
@@ -154,8 +191,13 @@ Value Lists::united(const Value& left, const Value& right) const {
   if (both_small(left, right) && left.window() == right.window()) {
     const std::uint64_t added = right.bits() & ~left.bits();
     const bool stays_in_order = std::countr_zero(added) >= static_cast<int>(std::bit_width(left.bits()));
-    if (stays_in_order || !order_matters(left.window())) return Value::small_list(left.window(), left.bits() | added);
+    if (stays_in_order || !order_matters(left.window(), left.window()))
+      return Value::small_list(left.window(), left.bits() | added);
   }
+  const std::uint32_t first = std::min(first_window(left), first_window(right));
+  const std::uint32_t last = std::max(last_window(left), last_window(right));
+  if (!order_matters(first, last) || (is_plain(left) && is_plain(right) && last_window(left) < first_window(right)))
+    return combined(left, right, first, last, std::bit_or());
   if (left.is(Type::List) && count(right) == 1) {
     if (Value more = toggled(left.object<ListObject>(), least(right)); more.is_list()) return more;
   }
@@ -168,8 +210,12 @@ Value Lists::united(const Value& left, const Value& right) const {
 
 Value Lists::without(const Value& left, const Value& right) const {
   if (left.is(Type::SmallList)) return Value::small_list(left.window(), left.bits() & ~mask_in(right, left.window()));
+  if (count(right) == 1 && !contains(left, right)) return left;
+  if (is_plain(left)) {
+    const auto subtract = [](std::uint64_t from, std::uint64_t taken) { return from & ~taken; };
+    return assigned_over(left, combined(left, right, first_window(left), last_window(left), subtract));
+  }
   if (count(right) == 1) {
-    if (!contains(left, right)) return left;
     if (Value fewer = toggled(left.object<ListObject>(), least(right)); fewer.is_list()) return fewer;
   }
   const Value rest = filtered(left, {}, [&](ItemId item) { return !holds(right, item); });
@@ -177,15 +223,17 @@ Value Lists::without(const Value& left, const Value& right) const {
 }
 
 Value Lists::intersected(const Value& left, const Value& right) const {
-  if (left.is(Type::List)) return filtered(left, {}, [&](ItemId item) { return holds(right, item); });
-  const std::uint64_t common = left.bits() & mask_in(right, left.window());
-  return common == 0 ? empty() : Value::small_list(left.window(), common);
+  if (is_plain(left)) return combined(left, right, first_window(left), last_window(left), std::bit_and());
+  return filtered(left, {}, [&](ItemId item) { return holds(right, item); });
 }
 
 bool Lists::contains(const Value& left, const Value& right) {
   if (right.is(Type::SmallList)) return right.bits() != 0 && (right.bits() & ~mask_in(left, right.window())) == 0;
-  const Items& wanted = right.object<ListObject>().items;
-  return !wanted.empty() && std::ranges::all_of(wanted, [&](ItemId item) { return holds(left, item); });
+  const auto& wanted = right.object<ListObject>();
+  for (std::uint32_t index = 0; index < wanted.masks.size(); ++index) {
+    if ((wanted.masks[index] & ~mask_in(left, wanted.first_window + index)) != 0) return false;
+  }
+  return wanted.count != 0;
 }
 
 bool Lists::equal(const Value& left, const Value& right) {
@@ -203,15 +251,13 @@ bool Lists::compare(story::Operator op, const Value& left, const Value& right) c
 ItemId Lists::least(const Value& list) const {
   if (count(list) == 0) return none;
   if (!ascends(list)) return std::ranges::min(items(list), {}, [&](ItemId item) { return value_of(item); });
-  const std::uint32_t window = list.is(Type::SmallList) ? list.window() : list.object<ListObject>().first_window;
-  return window * 64 + std::countr_zero(mask_in(list, window));
+  return first_window(list) * 64 + std::countr_zero(mask_in(list, first_window(list)));
 }
 
 ItemId Lists::greatest(const Value& list) const {
   if (count(list) == 0) return none;
   if (!ascends(list)) return std::ranges::max(items(list), {}, [&](ItemId item) { return value_of(item); });
-  const std::uint32_t window = list.is(Type::SmallList) ? list.window() : list.object<ListObject>().last_window();
-  return window * 64 + 63 - std::countl_zero(mask_in(list, window));
+  return last_window(list) * 64 + 63 - std::countl_zero(mask_in(list, last_window(list)));
 }
 
 Value Lists::all(const Value& list) const {

@@ -20,15 +20,23 @@ using Origins = boost::container::small_vector<ListId, 2>;
 /// A list that one bit mask cannot hold: it spans windows, or the order of its items can be told, or
 /// it is empty and has several origins.
 struct ListObject final : Object {
-  [[nodiscard]] bool same_as(const ListObject& other) const { return items == other.items && origins == other.origins; }
+  using Masks = boost::container::small_vector<std::uint64_t, 4>;
+
+  [[nodiscard]] bool same_as(const ListObject& other) const {
+    return first_window == other.first_window && masks == other.masks && order == other.order &&
+           origins == other.origins;
+  }
 
   [[nodiscard]] std::uint32_t last_window() const {
     return first_window + static_cast<std::uint32_t>(masks.size()) - 1;
   }
 
-  Items items;  ///< In the order added, which decides `LIST_RANDOM` and ties for least and greatest.
-  boost::container::small_vector<std::uint64_t, 4> masks;  ///< The same items, by window from `first_window`.
+  Masks masks;  ///< The items, by window from `first_window`. The first and the last are not 0.
   std::uint32_t first_window = 0;
+  std::uint32_t count = 0;
+  /// The items in the order added, which decides `LIST_RANDOM` and ties for least and greatest. It is empty when that
+  /// is the order declared, or cannot be told.
+  Items order;
   Origins origins;  ///< Only when empty; else the items' own lists are the origins.
 };
 
@@ -78,10 +86,11 @@ public:
   }
 
 private:
+  static Value combined(const Value& left, const Value& right, std::uint32_t first, std::uint32_t last, auto combine);
   static Value toggled(const ListObject& list, ItemId item);
   [[nodiscard]] ListId sole_origin(const Value& list) const;
   [[nodiscard]] bool ascends(const Value& list) const;
-  [[nodiscard]] bool order_matters(std::uint32_t window) const;
+  [[nodiscard]] bool order_matters(std::uint32_t first_window, std::uint32_t last_window) const;
   [[nodiscard]] Value filtered(const Value& list, const Origins& origins, const auto& keep) const;
 
   const story::ListTable& table_;

@@ -295,7 +295,12 @@ void Machine::commit(std::uint64_t sequence) {
       flow.position.reset();
     }
     flow.offered_at = sequence;
-    flow.choices.assign(std::make_move_iterator(choices_.begin()), std::make_move_iterator(choices_.end()));
+    // A parked flow should not be left with much more room than it needs.
+    if (choices_.capacity() <= std::max(flow.choices.capacity(), 2 * choices_.size())) {
+      flow.choices.swap(choices_);
+    } else {
+      flow.choices.assign(std::make_move_iterator(choices_.begin()), std::make_move_iterator(choices_.end()));
+    }
     flow.said.keep(transcript_);
     flow.status = status_;
     flow.call_resumed = false;

@@ -89,6 +89,11 @@ public:
   /// Parks the flow where the step left it. `sequence` is the world's commit after the step's own changes.
   void commit(std::uint64_t sequence);
 
+  /// False after a step that ran away, and so may have left huge buffers.
+  [[nodiscard]] bool worth_keeping() const {
+    return status_ != Status::Faulted && transcript_.bytes() < (std::size_t{64} << 10);
+  }
+
   [[nodiscard]] ContextView& view() { return view_; }
   [[nodiscard]] const Request& request() const { return request_; }
 
@@ -156,7 +161,12 @@ private:
 
   // text.cpp. Those that return a bool give false when the line that they close ends the step.
   bool close_pending_line();
-  void print_solid(std::string_view text, bool tidy);
+  [[gnu::always_inline]] void print_solid(std::string_view text, bool tidy) {
+    check_output(text.size());
+    draft_.add_solid(text, tidy);
+    if (in_silent_function()) break_silence();
+  }
+  void break_silence();
   [[gnu::always_inline]] void print_newline(Address next) {
     if (!in_silent_function() && draft_.add_newline() && request_.pace == Pace::Line) mark_newline(next);
   }

@@ -33,6 +33,8 @@ public:
       mark_ = 0;
     }
 
+    bool recording = true;
+
   private:
     friend PagedTable;
     Stack<Page> pages_;
@@ -52,7 +54,7 @@ public:
     if (find(cell) == nullptr) add_page(number, defaults);
     Page& page = pages_[directory_[number] - 1];
     if (journal == nullptr) vetted = false;
-    if (journal != nullptr && !is_journalled(page, *journal)) {
+    if (journal != nullptr && journal->recording && !is_journalled(page, *journal)) {
       page.journalled_at = static_cast<std::uint32_t>(journal->pages_.size());
       journal->pages_.push(page);
     }

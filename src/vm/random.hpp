@@ -1,25 +1,14 @@
 #pragma once
 
-#include <array>
+// Ink's reference runtime seeds a new `System.Random` for each random number and each shuffle.
+
 #include <cstdint>
+#include <span>
 
 namespace troupe::vm {
 
-/// Knuth's subtractive generator, with the seeding and the lags that make it give the same numbers as
-/// a seeded `System.Random` in .NET, which ink's reference runtime uses.
-class SubtractiveRandom {
-public:
-  explicit SubtractiveRandom(std::int32_t seed);
-
-  /// From 0 to 2^31 - 2.
-  std::int32_t next();
-
-private:
-  static constexpr std::uint32_t size = 55;
-
-  std::array<std::int32_t, size> table_;
-  std::uint32_t position_ = 0;
-};
+/// Fills `draws` with the first numbers of .NET's generator for a seed, each from 0 to 2^31 - 2.
+void first_draws(std::int32_t seed, std::span<std::int32_t> draws);
 
 /// Which of `length` items a shuffle shows on its `visit`th visit, counted from 0.
 std::int32_t shuffled_index(std::uint32_t seed, std::int32_t visit, std::int32_t length);

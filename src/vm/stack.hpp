@@ -34,7 +34,7 @@ public:
 
   /// Pops until there are at most `count` left.
   [[gnu::always_inline]] void truncate(std::size_t count) {
-    if (size() <= count) return;
+    if (count == 0 ? empty() : size() <= count) return;
     if constexpr (std::is_trivially_destructible_v<T>) top_ = bottom_ + count;
     for (const T* last = bottom_ + count; top_ != last;) pop();
   }

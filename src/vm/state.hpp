@@ -27,6 +27,7 @@ struct State {
       variables.clear();
       counters.clear();
     }
+    void record(bool on) { variables.recording = counters.recording = on; }
 
     Variables::Journal variables;
     Counters::Journal counters;

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vm/machine.hpp"
 #include "vm/print.hpp"
@@ -22,10 +22,7 @@ bool Machine::close_pending_line() {
   return false;
 }
 
-void Machine::print_solid(std::string_view text, bool tidy) {
-  check_output(text.size());
-  draft_.add_solid(text, tidy);
-  if (!in_silent_function()) return;
+void Machine::break_silence() {
   const std::span<Frame> frames = stack_.frames();
   for (auto frame = frames.rbegin(); frame->text_start != none; ++frame) frame->text_start = none;
 }
@@ -38,6 +35,10 @@ void Machine::mark_newline(Address next) {
 
 bool Machine::print(std::string_view text, Address next) {
   check_output(text.size());
+  if (text == " ") {
+    draft_.add_space(text);
+    return true;
+  }
   charge(text.size());
   constexpr auto npos = std::string_view::npos;
   const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\n'; };
@@ -68,6 +69,12 @@ bool Machine::print(std::string_view text, Address next) {
 
 bool Machine::print_value(Address next) {
   if (operands_.empty()) return true;
+  if (operands_.back().is(Type::Int)) {
+    if (draft_.line_pending() && !close_pending_line()) return false;
+    const fmt::format_int digits(operands_.pop().as_int());
+    print_solid({digits.data(), digits.size()}, true);
+    return true;
+  }
   const Value value = operands_.pop();
   return value.is(Type::Void) || print(printed(rules_->script, value, scratch_), next);
 }

@@ -46,6 +46,7 @@ function measure() {
   if (job === "compile") return { seconds: best(() => new Compiler(read()).Compile().ToJson(), 2) };
   const story = new Story(read());
   story.allowExternalFunctionFallbacks = true;
+  story.onError = () => {};
   if (job === "bind") story.BindExternalFunction("add", (left, right) => left + right, true);
   if (job === "observe") for (const name of Object.keys(story.variablesState)) story.ObserveVariable(name, () => {});
   let tally = playAll(story);

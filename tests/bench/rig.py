@@ -15,8 +15,8 @@ HERE = Path(__file__).resolve().parent
 PEER_PATIENCE = 15
 
 
-def output_of(*command: object, timeout: float = 900) -> str:
-    return subprocess.run(list(map(str, command)), check=True, stdin=subprocess.DEVNULL, capture_output=True, text=True,
+def output_of(*command: object, timeout: float = 900, check: bool = True) -> str:
+    return subprocess.run(list(map(str, command)), check=check, stdin=subprocess.DEVNULL, capture_output=True, text=True,
                           timeout=timeout).stdout
 
 
@@ -58,9 +58,9 @@ class Rig:
         return json.loads(output_of(self.programs / name, *arguments))
 
     def bench(self, story: Path, plays: int, turns: int, *flags: object, runs: int = 5) -> Json:
-        """The fastest run of `troupe bench`."""
-        command = ("troupe", "bench", story, "--json", "--plays", plays, "--turns", turns, *flags)
-        return max((self.program(*command) for _ in range(runs)), key=rate)
+        """The fastest run of `troupe bench`. Only a published story may end a play with an error."""
+        command = (self.troupe, "bench", story, "--json", "--plays", plays, "--turns", turns, *flags)
+        return max((json.loads(output_of(*command, check=story not in self.published)) for _ in range(runs)), key=rate)
 
     def job(self, interface: str, job: str, story: Path, size: int = 1) -> float:
         """Seconds for one turn, or for the whole of any other job."""

@@ -13,7 +13,7 @@ def endless(turn: str, declarations: str = "", knots: str = "") -> str:
 
 def repeated(n: int, statement: str, i: str = "i") -> str:
     """Runs a statement with the temporary `i` from 0 to n - 1."""
-    return f"~ temp {i} = 0\n- (next_{i})\n{statement}\n~ {i}++\n{{{i} < {n}: -> next_{i}}}\n"
+    return f"~ temp {i} = 0\n- (next_{i})\n{statement}\n~ {i}++\n{{{i} < {n}:-> next_{i}}}\n"
 
 
 def knots(n: int) -> str:
