@@ -111,7 +111,9 @@ TEST_CASE("the handles guide's kind, and the saves guide") {
   builder.query("npc_name", [](const Npc::Resource& npc) { return npc.name; }, troupe::if_dead("nobody"));
   builder.action("wound", [](troupe::Registry<Npc>& npcs, const troupe::Handle& handle, int points) {
     Npc::Resource* npc = npcs.get_or_dead(handle);
-    if (npc != nullptr && (npc->health -= points) <= 0) npcs.remove(handle);
+    if (npc == nullptr) return;
+    npc->health -= points;
+    if (npc->health <= 0) npcs.remove(handle);
   });
   const troupe::World world = builder.start();
 

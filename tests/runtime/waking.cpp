@@ -234,7 +234,7 @@ TEST_CASE("restoring a resource wakes a condition that found it dead") {
   REQUIRE(flow.advance().get().status == Status::Sleeping);
   runtime.settle();
 
-  world.restore(recipe);
+  REQUIRE(world.restore(recipe).get());
   runtime.settle();
   CHECK(flow.last_turn().get().text() == "Light.\n");
 }
