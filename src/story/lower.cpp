@@ -331,7 +331,8 @@ private:
     case Command::EndString:
       evaluating_ = true;
       code_.emit(Op::EndString);
-      if (string_depth_ > 0 && --string_depth_ == 0) expression_parts_.push_back(code_.here());
+      if (string_depth_ == 1) expression_parts_.push_back(code_.here());
+      if (string_depth_ > 0) --string_depth_;
       break;
     case Command::Nop: break;
     case Command::Void: push_constant(Op::PushVoid); break;
