@@ -207,7 +207,7 @@ private:
   }
 
   /// Of the steps that end at one commit, the one that made it is the first to have left for the world
-  /// among those that had not yet seen it. The others only read it, in any order.
+  /// among those that had not yet seen it, unless one made it in place just now. The others only read it, in any order.
   void ask(std::size_t index, Pace pace) {
     Player& player = players_[index];
     const int draw = dice_.below(1000);
@@ -218,8 +218,10 @@ private:
       player.busy = false;
       const std::uint64_t commit = player.flow.actor()->record().state.offered_at;
       if (commit < asked_at) throw std::logic_error("a step missed a commit from before it was asked for");
-      const bool late = player.looked_at >= commit;
-      played.push_back({{commit, late, late ? time_ : player.last_ran}, index, draw, pace, describe(player.last)});
+      const bool just_made = commit > sequence_before_;
+      const bool late = !just_made && player.looked_at >= commit;
+      const int tie_break = just_made ? 0 : late ? time_ : player.last_ran;
+      played.push_back({{commit, late, tie_break}, index, draw, pace, describe(player.last)});
     });
   }
 
