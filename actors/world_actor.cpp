@@ -71,6 +71,7 @@ void WorldActor::drive(StepPtr step) {
 JournalQueue::Place* WorldActor::commit(bool stales_choices, std::optional<FlowId> flow, bool journaled) {
   if (changes_.empty()) return nullptr;
   state_.commit(changes_, stales_choices);
+  last_writer_ = flow;
   JournalQueue::Place* place = journaled && core_->journal ? &journal_commit() : nullptr;
   version_ = std::make_shared<vm::Version>(version_->after(state_, changes_));
   core_->version.publish(version_);

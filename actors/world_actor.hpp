@@ -64,6 +64,8 @@ public:
 
   [[nodiscard]] std::string name() const override { return "world"; }
   [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
+  /// The flow that made the last commit, if one did. Only between its messages.
+  [[nodiscard]] std::optional<FlowId> last_writer() const { return last_writer_; }
 
   template <class T>
   void receive(Read<T>& read) {
@@ -98,6 +100,7 @@ private:
   std::shared_ptr<WorldCore> core_;
   vm::WorldState state_;
   VersionPtr version_;
+  std::optional<FlowId> last_writer_;
   std::vector<vm::Change> changes_;
   Sleepers sleepers_;
   std::vector<FlowId> to_wake_;

@@ -10,6 +10,7 @@
 #include <troupe/direct.hpp>
 
 #include "actors/flow_actor.hpp"
+#include "actors/world_actor.hpp"
 #include "simulation/support.hpp"
 
 namespace simulation::serial_replay {
@@ -108,16 +109,12 @@ Story make_story(Dice& dice) {
 /// The arguments of each flow's actions. An action's result depends on how many came before it.
 using Actions = std::map<FlowId, std::vector<int>>;
 
-auto start(auto builder, const WorldPolicy& policy, Actions& actions, const std::function<void(FlowId)>& on_call) {
-  const auto act = [&actions, on_call](Call& call, int number) {
-    on_call(call.flow());
+auto start(auto builder, const WorldPolicy& policy, Actions& actions) {
+  const auto act = [&actions](Call& call, int number) {
     actions[call.flow()].push_back(number);
     return actions[call.flow()].size();
   };
-  const auto look = [on_call](Call& call, int number) {
-    on_call(call.flow());
-    return number * 2;
-  };
+  const auto look = [](int number) { return number * 2; };
   return builder.policy(policy)
       .seed(7)
       .kind(Lamps{})
@@ -139,7 +136,7 @@ auto go_on(auto& flow, const Turn& last, int draw, Pace pace) {
 
 struct Played {
   /// The world's commit once it was over; whether it had no part in making that commit; and a tie-break.
-  std::tuple<std::uint64_t, bool, int> place;
+  std::tuple<std::uint64_t, bool, std::size_t> place;
   std::optional<std::size_t> flow;  ///< Empty for the host's write of `draw` to `gold`.
   int draw = 0;
   Pace pace = Pace::Turn;
@@ -156,9 +153,7 @@ public:
   static constexpr std::size_t flow_count = 4;
 
   Performance(const Story& story, const WorldPolicy& policy, std::uint64_t seed)
-      : dice_(~seed), runtime_(seed), world_(start(runtime_.world(story), policy, outcome.actions, [this](FlowId flow) {
-          players_[static_cast<std::size_t>(flow) - 1].looked_at = sequence();
-        })) {
+      : dice_(~seed), runtime_(seed), world_(start(runtime_.world(story), policy, outcome.actions)) {
     if (dice_.one_in(2)) runtime_.allow_shortcuts();
     while (players_.size() < flow_count) players_.push_back({world_.spawn("k0")});
   }
@@ -188,40 +183,32 @@ private:
     Flow flow;
     Turn last = {};
     bool busy = false;
-    std::uint64_t looked_at = 0;  ///< The commit when its step began or last called a binding.
-    int last_ran = 0;             ///< When its actor last had a message.
   };
 
   [[nodiscard]] std::uint64_t sequence() const { return world_.core()->version.get()->sequence; }
 
   bool deliver() {
-    ++time_;
     sequence_before_ = sequence();
-    const std::optional<Delivery> delivery = runtime_.step();
-    if (delivery && delivery->actor.starts_with("flow ")) {
-      Player& player = players_[delivery->actor.back() - '1'];
-      player.last_ran = time_;
-      if (delivery->message == "Run") player.looked_at = sequence();
-    }
-    return delivery.has_value();
+    const bool delivered = runtime_.step().has_value();
+    note_writer();
+    return delivered;
   }
 
-  /// Of the steps that end at one commit, the one that made it is the first to have left for the world
-  /// among those that had not yet seen it, unless one made it in place just now. The others only read it, in any order.
+  void note_writer() { writers_[sequence()] = world_.core()->world->last_writer(); }
+
+  /// Of the steps that end at one commit, one made it. The others only read it, in any order.
   void ask(std::size_t index, Pace pace) {
     Player& player = players_[index];
     const int draw = dice_.below(1000);
     player.busy = true;
-    player.looked_at = UINT64_MAX;
     go_on(player.flow, player.last, draw, pace).then([=, this, &player, asked_at = sequence()](Result<Turn> turn) {
       player.last = std::move(turn).value();
       player.busy = false;
       const std::uint64_t commit = player.flow.actor()->record().state.offered_at;
       if (commit < asked_at) throw std::logic_error("a step missed a commit from before it was asked for");
-      const bool just_made = commit > sequence_before_;
-      const bool late = !just_made && player.looked_at >= commit;
-      const int tie_break = just_made ? 0 : late ? time_ : player.last_ran;
-      played.push_back({{commit, late, tie_break}, index, draw, pace, describe(player.last)});
+      note_writer();
+      const bool only_read = writers_.at(commit) != player.flow.id();
+      played.push_back({{commit, only_read, played.size()}, index, draw, pace, describe(player.last)});
     });
   }
 
@@ -234,7 +221,7 @@ private:
 
   Dice dice_;
   std::vector<Player> players_;
-  int time_ = 0;
+  std::map<std::uint64_t, std::optional<FlowId>> writers_;  // By commit.
   std::uint64_t sequence_before_ = 0;
   TestRuntime runtime_;
   World world_;
@@ -242,7 +229,7 @@ private:
 
 Outcome replay(const Story& story, const WorldPolicy& policy, const std::vector<Played>& played) {
   Outcome outcome;
-  DirectWorld world = start(direct(story), policy, outcome.actions, [](FlowId) {});
+  DirectWorld world = start(direct(story), policy, outcome.actions);
   std::vector<DirectFlow> flows;
   while (flows.size() < Performance::flow_count) flows.push_back(world.spawn("k0"));
   std::vector<Turn> turns(flows.size());
