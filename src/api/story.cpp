@@ -35,8 +35,7 @@ void refuse_directive_tags(const story::Program& program) {
       opens_tag = command != nullptr && *command == story::Command::BeginTag;
       if (text == nullptr && whole == nullptr) continue;
       const std::string_view tag = vm::trimmed(text != nullptr ? text->text : whole->text);
-      const std::string_view word = vm::trimmed(tag.substr(0, tag.find('(')));
-      if (tag == "@local" || tag == "@world" || (tag != word && (word == "@module" || word == "@was"))) {
+      if (story::reads_as_directive(tag)) {
         throw Error(
             ErrorCode::BadStory,
             fmt::format(

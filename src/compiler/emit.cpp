@@ -16,7 +16,8 @@ std::string qualified_name(const ListItem& item) { return fmt::format("{}.{}", i
 
 class Emitter {
 public:
-  Emitter(Context& context, Container& root) : out_(root, context), count_all_(context.options.count_all_visits) {}
+  Emitter(Context& context, Container& root)
+      : report_(context.report), out_(root, context), count_all_(context.options.count_all_visits) {}
 
   void emit_story(const Flow& story, const Names& names) {
     box_->container->flags = flags_of(story);
@@ -207,10 +208,14 @@ private:
     });
   }
 
-  void visit(const Text& text, Location /*at*/) {
+  void visit(const Text& text, Location at) {
     std::string kept(text.text);
     // Compiled ink holds no other control characters.
     std::erase_if(kept, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; });
+    const std::vector<story::Node>& before = box_->container->content;
+    const auto* command = before.empty() ? nullptr : std::get_if<Command>(&before.back().value);
+    if (command != nullptr && *command == Command::BeginTag && story::reads_as_directive(kept))
+      report_.stop(at, "this tag would read as a directive; write the directive plainly, or reword the tag");
     add(story::Text{std::move(kept)});
   }
 
@@ -420,6 +425,7 @@ private:
   /// Declarations and notes leave nothing where they stand.
   void visit(const auto& /*node*/, Location /*at*/) {}
 
+  Reporter& report_;
   Assembler out_;
   const Box* box_ = &out_.root();  ///< Where the next node goes.
   bool count_all_;

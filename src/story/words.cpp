@@ -24,4 +24,12 @@ std::string_view spelling(Operator op) { return operator_words[static_cast<std::
 std::optional<Command> command_spelled(std::string_view word) { return find_word<Command>(command_words, word); }
 std::optional<Operator> operator_spelled(std::string_view word) { return find_word<Operator>(operator_words, word); }
 
+bool reads_as_directive(std::string_view tag) {
+  const std::size_t open = tag.find('(');
+  std::string_view word = tag.substr(0, open);
+  word.remove_prefix(std::min(word.find_first_not_of(" \t"), word.size()));
+  word = word.substr(0, word.find_last_not_of(" \t") + 1);
+  return open == std::string_view::npos ? word == "@local" || word == "@world" : word == "@module" || word == "@was";
+}
+
 }  // namespace troupe::story

@@ -86,4 +86,7 @@ std::string_view spelling(Operator op);
 std::optional<Command> command_spelled(std::string_view word);
 std::optional<Operator> operator_spelled(std::string_view word);
 
+/// Whether a tag's text is that of one of Troupe's directives, which compiled ink may not hold as a plain tag.
+bool reads_as_directive(std::string_view tag);
+
 }  // namespace troupe::story

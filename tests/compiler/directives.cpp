@@ -56,4 +56,11 @@ TEST_CASE("a story compiles as if the lines of its directives were not there") {
   CHECK_THAT(json_of(source), Catch::StartsWith(plain.substr(0, plain.size() - 1) + R"(,"troupe":)"));
 }
 
+TEST_CASE("a tag that would read as a directive in the JSON is an error") {
+  for (const char* source : {"#@worl\x06"
+                             "d\nVAR v = 0",
+                             "Text. #\\@local", "#@local{1}"})
+    CHECK_THAT(report_of(source), Catch::Contains("would read as a directive"));
+}
+
 }  // namespace troupe::test
