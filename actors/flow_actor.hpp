@@ -75,7 +75,7 @@ public:
     std::uint32_t era;
   };
   /// Any message makes a flow write itself for a save. This is for one that has no other.
-  struct Prod {};
+  struct Prod : Interrupt {};
   /// Check the conditions that are marked for it.
   struct Wake : Request {};
   /// The world has made a write that the flow passed on to it, or the load that it waited for has failed.

@@ -1,7 +1,5 @@
 #include "actors/save_coordinator.hpp"
 
-#include <algorithm>
-
 #include "actors/flow_actor.hpp"
 #include "actors/registry_actor.hpp"
 
@@ -15,6 +13,7 @@ void SaveCoordinator::save_world(const std::shared_ptr<WorldCore>& core, Recipes
   self->reply_ = std::move(reply);
   self->conclude_ = [&own = *self] { own.reply_.with([&] { return own.assemble(); }); };
   self->version_ = core->version.get();
+  self->writer_.emplace(stage_of(*self->setup_));
   core->runtime->system.spawn(self);
   // No flow is spawned between the count and the mark.
   core->roster.with_census([&](std::size_t flows, FlowId last) {
@@ -54,13 +53,12 @@ void SaveCoordinator::write(const detail::FlowRecord& flow) {
 
 void SaveCoordinator::receive(Begin& /*begin*/) {
   if (version_) to_prod_ = core_->roster.all();
-  flows_.reserve(to_prod_.size());
   prod_flows();
   end_if_complete();
 }
 
 void SaveCoordinator::receive(FlowWritten& written) {
-  flows_.push_back(std::move(written));
+  writer_->add(written.flow, written.piece);
   prod_flows();
   end_if_complete();
 }
@@ -72,9 +70,10 @@ void SaveCoordinator::receive(RecipesWritten& written) {
 
 void SaveCoordinator::prod_flows() {
   constexpr std::size_t window = 64;
-  for (; !to_prod_.empty() && prodded_ < flows_.size() + window; to_prod_.pop_back()) {
-    if (to_prod_.back()->has_passed(mark_)) continue;
-    send(*to_prod_.back(), FlowActor::Prod{}, Lane::Readers);
+  while (next_to_prod_ < to_prod_.size() && prodded_ < writer_->flow_count() + window) {
+    const FlowPtr flow = std::move(to_prod_[next_to_prod_++]);
+    if (flow->has_passed(mark_)) continue;
+    send_now(*flow, FlowActor::Prod{}, Lane::Readers);
     ++prodded_;
   }
 }
@@ -91,15 +90,10 @@ void SaveCoordinator::end_if_complete() {
 }
 
 Save SaveCoordinator::assemble() {
-  std::ranges::sort(flows_, {}, &FlowWritten::flow);
-  std::vector<save::Piece> pieces;
-  pieces.reserve(flows_.size());
-  for (FlowWritten& flow : flows_) pieces.push_back(std::move(flow.piece));
-  const save::Stage stage = stage_of(*setup_);
-  save::Piece whole = save::write_world(stage, version_->to_state(setup_->script().defaults), pieces,
-                                        static_cast<std::uint64_t>(last_flow_));
+  save::Piece whole =
+      writer_->write(version_->to_state(setup_->script().defaults), static_cast<std::uint64_t>(last_flow_));
   book_.append(orphans_->of(whole.tokens));
-  return save::finish(stage.identities, std::move(whole), book_);
+  return save::finish(stage_of(*setup_).identities, std::move(whole), book_);
 }
 
 // The other actors' parts.

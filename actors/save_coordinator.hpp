@@ -65,8 +65,9 @@ private:
   std::uint32_t mark_ = 0;
   FlowId last_flow_{};
   std::vector<FlowPtr> to_prod_;
+  std::size_t next_to_prod_ = 0;
   std::size_t prodded_ = 0;
-  std::vector<FlowWritten> flows_;
+  std::optional<save::WorldWriter> writer_;
   Reply<Save> reply_;
 };
 

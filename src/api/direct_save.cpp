@@ -17,11 +17,10 @@ Save DirectCore::finish_save(save::Piece piece, Recipes recipes) {
 
 save::Piece DirectCore::write_world() const {
   const save::Stage stage = stage_of(*setup);
-  std::vector<save::Piece> pieces;
-  pieces.reserve(flows_.size());
+  save::WorldWriter writer(stage);
   for (const auto& [id, flow] : flows_)
-    pieces.push_back(save::write_flow_of_world(stage, {id, flow->key, flow->state}, world.last_flow_write));
-  return save::write_world(stage, world.state, pieces, spawned_);
+    writer.add(id, save::write_flow_of_world(stage, {id, flow->key, flow->state}, world.last_flow_write));
+  return writer.write(world.state, spawned_);
 }
 
 Save DirectCore::save_world() {

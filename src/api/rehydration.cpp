@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "api/host_calls.hpp"
-#include "story/parse_json.hpp"
 
 namespace troupe {
 namespace detail {
@@ -51,7 +50,7 @@ save::RecipeBook recipes_in(const ResourceStore& store, const HostContext& conte
 std::optional<ErasedResource> resolve_recipe(const ErasedKind& kind, const HostContext& context,
                                              HandleEntityRemap& remap, std::string_view key) {
   LoadContext loading(context, remap);
-  return kind.resolve(loading, story::parse_json(key, {}, ErrorCode::BadSave));
+  return kind.resolve(loading, story::JsonDocument(key, {}, ErrorCode::BadSave).root().to_value());
 }
 
 void OrphanRecipes::keep(const save::SavedRecipe& recipe) {

@@ -7,9 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include <boost/json/value.hpp>
-
-#include <troupe/limits.hpp>
+#include "story/json_document.hpp"
 
 namespace troupe::save {
 
@@ -17,21 +15,24 @@ namespace troupe::save {
 /// place in the save. It must not outlive the field that it came from.
 class Field {
 public:
-  explicit Field(const boost::json::value& json) : json_(json) {}
+  using Kind = story::Json::Kind;
+
+  explicit Field(const story::Json& json) : json_(json) {}
 
   [[noreturn]] void fail(std::string_view problem) const;
   void require(bool sound, std::string_view problem) const {
     if (!sound) fail(problem);
   }
 
-  [[nodiscard]] const boost::json::value& json() const { return json_; }
+  [[nodiscard]] bool is(Kind kind) const { return json_.is(kind); }
+  [[nodiscard]] const story::Json& json() const { return json_; }
 
-  [[nodiscard]] std::optional<Field> find(std::string_view name) const& {
-    const boost::json::value* member = object().if_contains(name);
+  [[nodiscard, gnu::always_inline]] std::optional<Field> find(std::string_view name) const& {
+    const story::Json* member = object().find(name);
     return member != nullptr ? std::optional(Field(*member, this, name)) : std::nullopt;
   }
 
-  [[nodiscard]] Field operator[](std::string_view name) const& {
+  [[nodiscard, gnu::always_inline]] Field operator[](std::string_view name) const& {
     const auto member = find(name);
     if (!member) Field(json_, this, name).fail("is missing");
     return *member;
@@ -39,18 +40,15 @@ public:
 
   [[nodiscard]] Field at(std::size_t index) const& {
     require(index < size(), "is too short");
-    return {json_.get_array()[index], this, {}, index};
+    return {json_.parts()[index], this, {}, index};
   }
 
   [[nodiscard]] std::size_t size() const {
-    require(json_.is_array(), "must be an array");
-    return json_.get_array().size();
+    require(is(Kind::array), "must be an array");
+    return json_.parts().size();
   }
 
-  [[nodiscard]] const boost::json::object& object() const {
-    require(json_.is_object(), "must be an object");
-    return json_.get_object();
-  }
+  [[nodiscard]] std::span<const story::Json> members() const { return object().parts(); }
 
   void each(const auto& visit) const {
     for (std::size_t index = 0, count = size(); index < count; ++index) visit(at(index));
@@ -58,8 +56,7 @@ public:
 
   /// Calls `visit(name, field)`.
   void each_member(const auto& visit) const {
-    for (const auto& member : object())
-      visit(std::string_view(member.key()), Field(member.value(), this, member.key()));
+    for (const story::Json& member : members()) visit(member.key(), Field(member, this, member.key()));
   }
 
   // The same for a member that may be left out.
@@ -71,13 +68,13 @@ public:
   }
 
   [[nodiscard]] std::string_view text() const {
-    require(json_.is_string(), "must be a string");
-    return json_.get_string();
+    require(is(Kind::string), "must be a string");
+    return json_.text();
   }
 
   [[nodiscard]] bool boolean() const {
-    require(json_.is_bool(), "must be true or false");
-    return json_.get_bool();
+    require(is(Kind::bool_), "must be true or false");
+    return json_.boolean();
   }
 
   /// A member that is false when it is left out.
@@ -91,8 +88,8 @@ public:
     const auto fits = [&](auto found) {
       return std::cmp_less_equal(least, found) && std::cmp_less_equal(found, greatest);
     };
-    if (json_.is_int64() && fits(json_.get_int64())) return static_cast<T>(json_.get_int64());
-    if (json_.is_uint64() && fits(json_.get_uint64())) return static_cast<T>(json_.get_uint64());
+    if (is(Kind::int64) && fits(json_.int64())) return static_cast<T>(json_.int64());
+    if (is(Kind::uint64) && fits(json_.uint64())) return static_cast<T>(json_.uint64());
     fail("must be a whole number from " + std::to_string(least) + " to " + std::to_string(greatest));
   }
 
@@ -106,23 +103,20 @@ public:
   }
 
 private:
-  Field(const boost::json::value& json, const Field* parent, std::string_view name, std::size_t index = SIZE_MAX)
+  Field(const story::Json& json, const Field* parent, std::string_view name, std::size_t index = SIZE_MAX)
       : json_(json), parent_(parent), name_(name), index_(index) {}
+
+  [[nodiscard]] const story::Json& object() const {
+    require(is(Kind::object), "must be an object");
+    return json_;
+  }
 
   [[nodiscard]] std::string path() const;
 
-  const boost::json::value& json_;
+  const story::Json& json_;
   const Field* parent_ = nullptr;
   std::string_view name_;
   std::size_t index_ = SIZE_MAX;
 };
-
-/// Parses a save of either format, and checks that this version can read it. Throws `BadSave` or `Limit`.
-/// It may nest deeper than the limits say by as much as values of `collection_depth` need.
-boost::json::value parse_save(std::string_view text, const LoadLimits& limits, std::uint32_t collection_depth,
-                              boost::json::storage_ptr storage = {});
-
-/// Whether C# ink or inkjs wrote it.
-inline bool is_ink_save(const Field& save) { return save.find("inkSaveVersion").has_value(); }
 
 }  // namespace troupe::save

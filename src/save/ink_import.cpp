@@ -1,5 +1,6 @@
 #include "save/ink_import.hpp"
 
+#include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
 #include "save/translator.hpp"
@@ -23,11 +24,11 @@ json::array last_line(const Field& stream) {
   std::string line;
   std::optional<std::string> tag;
   stream.each([&](const Field& piece) {
-    if (piece.json().is_object()) {
+    if (piece.is(Field::Kind::object)) {
       if (const auto whole = piece.find("#")) said.push_back(json::object{{"tag", whole->text()}});
       return;
     }
-    const std::string_view text = piece.json().is_string() ? piece.text() : "";
+    const std::string_view text = piece.is(Field::Kind::string) ? piece.text() : "";
     if (text.starts_with('^')) (tag ? *tag : line) += text.substr(1);
     if (text != "#" && text != "/#") return;
     if (tag) said.push_back(json::object{{"tag", vm::tidy_in_place(*tag)}});
@@ -61,7 +62,7 @@ public:
       flows.push_back(with_flow(wanted == InkFlows::Current ? state : empty_state(), flow, flows.size() + 1));
     });
     if (wanted == InkFlows::All) state["flows"] = std::move(flows);
-    imported_.json = wanted == InkFlows::All ? json::value(std::move(state)) : std::move(flows.at(0));
+    imported_.json = json::serialize(wanted == InkFlows::All ? state : flows.at(0).get_object());
     return std::move(imported_);
   }
 
@@ -108,7 +109,7 @@ private:
   }
 
   [[nodiscard]] json::value value(const Field& saved) const {
-    const json::value& held = saved.json();
+    const json::value held = saved.json().to_value();
     if (held.is_bool()) return json::object{{"Bool", held}};
     if (held.is_number()) {
       const bool whole = held.is_int64() && std::in_range<std::int32_t>(held.get_int64());
@@ -130,7 +131,7 @@ private:
     json::object list{{"items", json::array()}};
     saved["list"].each_member(
         [&](std::string_view item, const Field&) { list["items"].get_array().emplace_back(item); });
-    if (const auto origins = saved.find("origins")) list["origins"] = origins->json();
+    if (const auto origins = saved.find("origins")) list["origins"] = origins->json().to_value();
     return json::object{{"List", std::move(list)}};
   }
 
@@ -210,7 +211,8 @@ private:
     const bool fits =
         site != none && program_.outline.find(saved["originalChoicePath"].text()) == program_.choices[site].spot;
     json::object converted{{"at", id(fits ? body : none, path)}, {"text", saved["text"].text()}};
-    if (const auto tags = saved.find("tags"); tags && !tags->json().is_null()) converted["tags"] = tags->json();
+    if (const auto tags = saved.find("tags"); tags && !tags->is(Field::Kind::null))
+      converted["tags"] = tags->json().to_value();
 
     const auto number = saved["originalThreadIndex"].number<std::int64_t>();
     const auto [known, unseen] = stack_of_thread_.try_emplace(number, SIZE_MAX);

@@ -16,7 +16,7 @@ namespace troupe::save {
 enum class InkFlows : std::uint8_t { All, Current };
 
 struct ImportedSave {
-  boost::json::value json;  ///< The same state in Troupe's format: a world's for all flows, else a flow's.
+  std::string json;  ///< The same state in Troupe's format: a world's for all flows, else a flow's.
   std::set<std::string> dropped_counts;
   std::set<std::string> reset_variables;
 };

@@ -1,9 +1,7 @@
 #include "save/reader.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <fmt/core.h>
@@ -216,7 +214,7 @@ private:
       recipes.each([&](const Field& recipe) {
         const vm::Token token{kind_id, recipe["id"].number<std::uint64_t>(0, greatest_number)};
         const Field key = recipe["key"];
-        if (wanted.erase(token) > 0) loaded_.recipes.push_back({token, json::serialize(key.json())});
+        if (wanted.erase(token) > 0) loaded_.recipes.push_back({token, json::serialize(key.json().to_value())});
       });
     });
     for (const Recipe& recipe : options_.recipes) {
@@ -255,18 +253,14 @@ private:
 /// Parses a save, turns one of ink's into Troupe's, and has `read(reader, save, imported)` take it from there.
 Loaded with_reader(const Stage& stage, const vm::Rules& flow_rules, std::string_view text, const LoadOptions& options,
                    InkFlows flows, const auto& read) {
-  std::array<unsigned char, 32 << 10> block;
-  json::monotonic_resource memory(block.data(), block.size());
-  const json::value parsed = parse_save(text, options.limits, stage.rules.limits.collection_depth, &memory);
-  std::optional<ImportedSave> imported;
-  if (is_ink_save(Field(parsed))) imported = import_ink_save(stage.identities, Field(parsed), flows);
-  const Field save(imported ? imported->json : parsed);
-  Reader reader(stage, flow_rules, save, options);
-  if (imported) {
-    reader.findings().dropped_counts = std::move(imported->dropped_counts);
-    reader.findings().reset_variables = std::move(imported->reset_variables);
-  }
-  return read(reader, save, imported.has_value());
+  const ParsedSave parsed(text, options.limits, stage.rules.limits.collection_depth);
+  if (!parsed.is_inks()) return read(Reader(stage, flow_rules, parsed.top(), options), parsed.top(), false);
+  ImportedSave imported = import_ink_save(stage.identities, parsed.top(), flows);
+  const ParsedSave converted(imported.json, no_limits, 0);
+  Reader reader(stage, flow_rules, converted.top(), options);
+  reader.findings().dropped_counts = std::move(imported.dropped_counts);
+  reader.findings().reset_variables = std::move(imported.reset_variables);
+  return read(std::move(reader), converted.top(), true);
 }
 
 /// Adds an entry's members to those of the entries before it.
@@ -274,13 +268,13 @@ void merge_entry(json::object& whole, const Field& entry) {
   entry.each_member([&](std::string_view name, const Field& part) {
     json::value& merged = whole[name];
     if (name == "story") {
-      merged = merged.is_null() || merged == part.json() ? part.json() : json::value("");
+      merged = merged.is_null() || merged.get_string() == part.text() ? part.text() : "";
     } else if (merged.is_object()) {
-      for (const auto& member : part.object()) merged.get_object()[member.key()] = member.value();
+      for (const story::Json& member : part.members()) merged.get_object()[member.key()] = member.to_value();
     } else if (merged.is_array()) {
-      part.each([&](const Field& count) { merged.get_array().push_back(count.json()); });
+      part.each([&](const Field& count) { merged.get_array().push_back(count.json().to_value()); });
     } else {
-      merged = part.json();
+      merged = part.json().to_value();
     }
   });
 }
@@ -301,12 +295,12 @@ Loaded read_world(const Stage& stage, std::string_view save, const LoadOptions& 
 
 Loaded read_world(const Stage& stage, const vm::Rules& flow_rules, std::string_view save, const LoadOptions& options) {
   return with_reader(stage, flow_rules, save, options, InkFlows::All,
-                     [](Reader& reader, const Field& /*save*/, bool imported) { return reader.world(imported); });
+                     [](Reader&& reader, const Field& /*save*/, bool imported) { return reader.world(imported); });
 }
 
 Loaded read_flow(const Stage& stage, std::string_view save, const LoadOptions& options) {
   return with_reader(
-      stage, stage.rules, save, options, InkFlows::Current, [](Reader& reader, const Field& parsed, bool) {
+      stage, stage.rules, save, options, InkFlows::Current, [](Reader&& reader, const Field& parsed, bool) {
         if (parsed.find("flows"))
           throw Error(ErrorCode::BadSave, "the save is of a whole world, and not of one flow; load it into a world");
         return reader.flow();
@@ -314,13 +308,13 @@ Loaded read_flow(const Stage& stage, std::string_view save, const LoadOptions& o
 }
 
 Loaded read_entries(const Stage& stage, std::span<const std::string> entries, const LoadOptions& options) {
-  json::value whole = json::object();
-  for (const std::string& text : entries) {
-    const json::value entry = parse_save(text, options.limits, stage.rules.limits.collection_depth);
-    merge_entry(whole.get_object(), Field(entry));
-  }
-  const Field save(whole);
-  if (save.find("flows") || save.find("flow") || is_ink_save(save))
+  json::object whole{{"version", save_format_version}};
+  for (const std::string& text : entries)
+    merge_entry(whole, ParsedSave(text, options.limits, stage.rules.limits.collection_depth).top());
+  const std::string text = json::serialize(whole);
+  const ParsedSave merged(text, no_limits, 0);
+  const Field& save = merged.top();
+  if (save.find("flows") || save.find("flow") || merged.is_inks())
     throw Error(ErrorCode::BadSave, "one of the entries is a whole save; give only what save_entries gave");
   return Reader(stage, stage.rules, save, options).entries();
 }

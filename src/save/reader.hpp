@@ -8,12 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "save/parsed_save.hpp"
 #include "save/writer.hpp"
 
 namespace troupe::save {
-
-/// For a save that never left the process.
-inline constexpr LoadLimits no_limits{.file_bytes = SIZE_MAX, .nesting = SIZE_MAX};
 
 struct LoadedFlow {
   FlowId id{};  ///< 0 if the save gave it none.

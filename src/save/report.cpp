@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "save/ink_import.hpp"
+#include "save/parsed_save.hpp"
 #include "save/suspended_flow.hpp"
 
 namespace troupe {
@@ -38,7 +39,7 @@ json::object flow_json(const FlowReport& flow) {
 SavedState summarize_state(const save::Field& globals, std::size_t counts) {
   SavedState state{.counts = counts};
   globals.each_member([&](std::string_view name, const save::Field& value) {
-    state.variables.emplace(name, json::serialize(value.json()));
+    state.variables.emplace(name, json::serialize(value.json().to_value()));
   });
   return state;
 }
@@ -69,7 +70,7 @@ SavedFlow summarize_flow(const save::Field& saved) {
 SaveSummary summarize_ink_save(const save::Field& saved) {
   SaveSummary summary{fmt::format("ink {}", saved["inkSaveVersion"].number<int>()),
                       summarize_state(saved["variablesState"],
-                                      saved["visitCounts"].object().size() + saved["turnIndices"].object().size())};
+                                      saved["visitCounts"].members().size() + saved["turnIndices"].members().size())};
   save::for_each_ink_flow(saved, [&](const save::InkFlow& flow) {
     summary.flows.push_back({FlowId{summary.flows.size() + 1}, std::string(flow.key), flow.status(), 1});
     add_choices(flow.state["currentChoices"], summary.flows.back());
@@ -147,9 +148,9 @@ json::object LoadResult::to_json() const {
 }
 
 SaveSummary summarize_save(std::string_view text, const LoadLimits& limits) {
-  const json::value parsed = save::parse_save(text, limits, Limits{}.collection_depth);
-  const save::Field saved(parsed);
-  if (save::is_ink_save(saved)) return summarize_ink_save(saved);
+  const save::ParsedSave parsed(text, limits, Limits{}.collection_depth);
+  const save::Field& saved = parsed.top();
+  if (parsed.is_inks()) return summarize_ink_save(saved);
   SaveSummary summary{fmt::format("Troupe {}", saved["version"].number<int>())};
   if (saved.find("flow")) {
     summary.flows.push_back(summarize_flow(saved));

@@ -54,6 +54,11 @@ vm::Value constant_value(const vm::Script& script, Address address) {
   }
 }
 
+bool top_frame_has(const vm::FrozenStack& stack, std::uint32_t temporary) {
+  const auto first = stack.temporaries.begin() + stack.frames.back().first_temporary;
+  return std::ranges::find(first, stack.temporaries.end(), temporary, &vm::Temporary::name) != stack.temporaries.end();
+}
+
 class PlaceReader {
 public:
   PlaceReader(Translator& translator, const Field& suspended, vm::FlowState& flow, FlowReport& report)
@@ -213,7 +218,7 @@ private:
   void read_temporaries(const Field& saved, MarkId at, vm::FrozenStack& stack) {
     saved.each_member([&](std::string_view name, const Field& value) {
       const std::uint32_t number = program_.temporaries.find(name);
-      if (number == none) return;
+      if (number == none || top_frame_has(stack, number)) return;
       try {
         stack.temporaries.push_back({translator_.value(value), number});
       } catch (const Lost&) {
@@ -229,9 +234,7 @@ private:
     const Mark& mark = identities_.mark(at);
     for (const Declaration& declared : declarations_around(at)) {
       if (declared.order > mark.order || !program_.outline.holds(declared.within, mark.container)) continue;
-      const auto held =
-          std::span(stack.temporaries.data(), stack.temporaries.size()).subspan(stack.frames.back().first_temporary);
-      if (std::ranges::find(held, declared.name, &vm::Temporary::name) != held.end()) continue;
+      if (top_frame_has(stack, declared.name)) continue;
       stack.temporaries.push_back({constant_value(translator_.stage.rules.script, declared.constant), declared.name});
       report_.approximate |= declared.constant == none;
     }

@@ -18,7 +18,8 @@ void check_limit(std::size_t amount, std::size_t limit, std::string_view name) {
 }
 
 float read_float(const Field& saved) {
-  if (saved.json().is_number()) return static_cast<float>(saved.json().to_number<double>());
+  const boost::json::value number = saved.json().to_value();
+  if (number.is_number()) return static_cast<float>(number.to_number<double>());
   constexpr std::array<std::string_view, 3> words{"NaN", "Infinity", "-Infinity"};
   return std::array{NAN, INFINITY, -INFINITY}[saved.one_of(words)];
 }
@@ -155,9 +156,9 @@ vm::Value Translator::value(const Field& saved) {
 
 vm::Value Translator::nested(const Field& saved, std::uint32_t depth) {
   constexpr std::array<std::string_view, 2> bare{"Void", "Null"};
-  if (saved.json().is_string()) return saved.one_of(bare) == 0 ? vm::Value{} : vm::Value::null();
-  saved.require(saved.object().size() == 1, R"(must be a value such as {"Int": 3})");
-  const std::string_view type = saved.object().begin()->key();
+  if (saved.is(Field::Kind::string)) return saved.one_of(bare) == 0 ? vm::Value{} : vm::Value::null();
+  saved.require(saved.members().size() == 1, R"(must be a value such as {"Int": 3})");
+  const std::string_view type = saved.members().front().key();
   const Field inner = saved[type];
   if (type == "Int") return vm::Value::integer(inner.number<std::int32_t>());
   if (type == "Bool") return vm::Value::boolean(inner.boolean());
@@ -227,7 +228,7 @@ vm::Value Translator::collection(Type type, const Field& members, std::uint32_t 
   members.each([&](const Field& member) {
     if (type == Type::Array || type == Type::Closure) return entries.push_back({{}, nested(member, depth + 1)});
     const Field key = member.at(0);
-    const bool named = type == Type::Record || key.json().is_string();
+    const bool named = type == Type::Record || key.is(Field::Kind::string);
     const auto previous = named ? std::exchange(last, key.text()) : std::exchange(last, key.number<std::int32_t>());
     key.require(previous < last, "is out of order");
     entries.push_back(

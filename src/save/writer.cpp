@@ -17,14 +17,15 @@ namespace {
 using vm::Type;
 
 static_assert(save_format_version == 1);
+constexpr std::size_t usual_save_bytes = 4000;
+constexpr std::size_t usual_part_bytes = 1000;
 constexpr std::string_view opening = R"({"version":1)";
 
 class Writer {
 public:
-  explicit Writer(const Stage& stage)
+  Writer(const Stage& stage, std::size_t usual_bytes)
       : identities_(stage.identities), rules_(stage.rules), program_(stage.identities.program) {
-    constexpr std::size_t usual_marks = 64;
-    piece_.marks.reserve(usual_marks);
+    out_.reserve(usual_bytes);
     out_ << opening;
   }
 
@@ -85,7 +86,7 @@ public:
   JsonText& out() { return out_; }
 
   Piece take() {
-    piece_.json = std::move(out_.text);
+    piece_.json = out_.take();
     sort_distinct(piece_.tokens);
     return std::move(piece_);
   }
@@ -301,10 +302,10 @@ private:
     if (!shared) return;
     const auto [known, unseen] = stack_numbers_.try_emplace(shared.get(), 0);
     if (unseen) {
-      const std::size_t start = out_.text.size();
+      const std::size_t start = out_.view().size();
       frames(*shared);
-      const auto [text, added] = stack_texts_.try_emplace(out_.text.substr(start), stack_texts_.size());
-      out_.text.erase(start);
+      const auto [text, added] = stack_texts_.try_emplace(std::string(out_.view().substr(start)), stack_texts_.size());
+      out_.truncate(start);
       if (added) stacks_.append(stacks_.empty() ? "" : ",").append(text->first);
       known->second = text->second;
     }
@@ -381,56 +382,60 @@ void RecipeBook::append(RecipeBook more) {
 }
 
 Piece write_flow(const Stage& stage, const FlowView& flow) {
-  constexpr std::size_t usual_bytes = 8000;
-  Writer writer(stage);
-  writer.out().text.reserve(usual_bytes);
+  Writer writer(stage, usual_save_bytes);
   writer.state(flow.state.local, Scope::Local, {Scope::Local});
   writer.flow(flow, false);
   return writer.take();
 }
 
 Piece write_flow_of_world(const Stage& stage, const FlowView& flow, std::uint64_t last_flow_write) {
-  Writer writer(stage);
+  Writer writer(stage, usual_part_bytes);
   writer.state(flow.state.local, Scope::Local, {});
   writer.flow(flow, last_flow_write > flow.state.offered_at);
   return writer.take();
 }
 
-Piece write_world(const Stage& stage, const vm::State& world, std::span<const Piece> flows, std::uint64_t spawned) {
-  Writer writer(stage);
-  writer.state(world, Scope::World, {Scope::World, Scope::Local});
+WorldWriter::WorldWriter(const Stage& stage) : stage_(stage), listed_(stage.identities.entries.size()) {}
+
+void WorldWriter::add(FlowId id, const Piece& flow) {
+  char* const kept = std::pmr::polymorphic_allocator<char>(&memory_).allocate(flow.json.size());
+  flows_.emplace_back(id, std::string_view(kept, std::ranges::copy(flow.json, kept).out));
+  for (const MarkId mark : flow.marks) listed_[mark] = true;
+  tokens_.insert(tokens_.end(), flow.tokens.begin(), flow.tokens.end());
+}
+
+Piece WorldWriter::write(const vm::State& world, std::uint64_t spawned) {
+  if (!std::ranges::is_sorted(flows_)) std::ranges::sort(flows_);
+  // With room for the tables that `finish` adds, so that the text is unlikely to move.
+  std::size_t bytes = usual_save_bytes;
+  for (const auto& [id, json] : flows_) bytes += json.size() + json.size() / 16;
+  Writer writer(stage_, usual_save_bytes);
   JsonText& out = writer.out();
-  std::size_t bytes = out.text.size();
-  for (const Piece& flow : flows) bytes += flow.json.size() + 2;
-  out.text.reserve(bytes + bytes / 16);
+  out.reserve(bytes);
+  writer.state(world, Scope::World, {Scope::World, Scope::Local});
   (out << R"(,"spawned":)").number(spawned) << R"(,"flows":[)";
-  for (const Piece& flow : flows) out.next() << flow.json << "}";
+  for (const auto& [id, json] : flows_) out.next() << json << "}";
   out << "]";
 
   Piece whole = writer.take();
-  std::vector<bool> listed(stage.identities.entries.size());
-  for (const Piece& flow : flows) {
-    for (const MarkId id : flow.marks) {
-      if (!listed[id]) whole.marks.push_back(id);
-      listed[id] = true;
-    }
-    whole.tokens.insert(whole.tokens.end(), flow.tokens.begin(), flow.tokens.end());
+  for (MarkId mark = 0; mark < listed_.size(); ++mark) {
+    if (listed_[mark]) whole.marks.push_back(mark);
   }
+  whole.tokens.insert(whole.tokens.end(), tokens_.begin(), tokens_.end());
   sort_distinct(whole.tokens);
   return whole;
 }
 
 Save finish(const Identities& identities, Piece piece, const RecipeBook& book) {
-  JsonText out;
-  out.text = std::move(piece.json);
+  JsonText out(std::move(piece.json));
   write_recipes(out, piece.tokens, book);
   sort_distinct(piece.marks);
   out << R"(,"story":")" << identities.digest << R"(","fingerprints":{)";
   for (const MarkId id : piece.marks) out.next() << identities.entries[id].fingerprint;
   // A string holds whatever bytes the host gave it. Saying so tells such a save from one that an editor has re-encoded.
-  out << (story::utf8_length(out.text) == out.text.size() ? "}}" : R"(},"raw_bytes":true})");
+  out << (story::utf8_length(out.view()) == out.view().size() ? "}}" : R"(},"raw_bytes":true})");
 
-  Save save{std::move(out.text)};
+  Save save{out.take()};
   for (const vm::Token& token : piece.tokens) save.tokens.push_back(detail::HandleAccess::make(token));
   std::ranges::copy_if(book.failures, std::back_inserter(save.failures), [&](const HandleFailure& failure) {
     return std::ranges::binary_search(piece.tokens, detail::HandleAccess::token(failure.token));
@@ -439,7 +444,7 @@ Save finish(const Identities& identities, Piece piece, const RecipeBook& book) {
 }
 
 std::pair<std::string, Save> write_entry(const Stage& stage, vm::Cell cell, const vm::Value& value) {
-  Writer writer(stage);
+  Writer writer(stage, usual_part_bytes);
   std::string name = writer.entry(cell, value);
   return {std::move(name), finish(stage.identities, writer.take())};
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
+#include <memory_resource>
 #include <string>
 #include <vector>
 
@@ -23,7 +23,7 @@ struct Stage {
 /// A `SaveState` as a JSON object that is not yet closed, and what it refers to.
 struct Piece {
   std::string json;
-  std::vector<MarkId> marks;
+  boost::container::small_vector<MarkId, 32> marks;
   std::vector<vm::Token> tokens;  ///< Sorted and distinct.
 };
 
@@ -50,8 +50,24 @@ struct FlowView {
 Piece write_flow(const Stage& stage, const FlowView& flow);
 /// A flow in a world's save. `last_flow_write` is the world's, at the moment of the save.
 Piece write_flow_of_world(const Stage& stage, const FlowView& flow, std::uint64_t last_flow_write);
-/// `flows` are in the order of their ids, and `spawned` is the greatest id ever given.
-Piece write_world(const Stage& stage, const vm::State& world, std::span<const Piece> flows, std::uint64_t spawned);
+
+/// Gathers a world's flows, in any order, and then writes the world around them.
+class WorldWriter {
+public:
+  explicit WorldWriter(const Stage& stage);
+
+  void add(FlowId id, const Piece& flow);
+  [[nodiscard]] std::size_t flow_count() const { return flows_.size(); }
+  /// `spawned` is the greatest id ever given.
+  Piece write(const vm::State& world, std::uint64_t spawned);
+
+private:
+  Stage stage_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::vector<std::pair<FlowId, std::string_view>> flows_;
+  std::vector<bool> listed_;  // By mark.
+  std::vector<vm::Token> tokens_;
+};
 
 /// Adds the tables that stand beside a piece. Only the recipes of its own tokens are kept.
 Save finish(const Identities& identities, Piece piece, const RecipeBook& book = {});

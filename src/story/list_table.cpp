@@ -4,12 +4,21 @@
 
 #include <fmt/core.h>
 
+#include <troupe/error.hpp>
+
 namespace troupe::story {
 namespace {
 
 std::uint32_t value_or_none(const auto& map, const auto& key) {
   const auto found = map.find(key);
   return found == map.end() ? none : found->second;
+}
+
+/// Saves know an item as `List.item`, which must name no other.
+void require_new(bool added, std::string_view name) {
+  if (added && name.find('.') == std::string_view::npos) return;
+  throw Error(ErrorCode::BadStory,
+              fmt::format("at /listDefs: '{}' is declared twice, or is no name; compile the story again", name));
 }
 
 }  // namespace
@@ -22,11 +31,11 @@ ListTable::ListTable(const std::vector<ListDefinition>& definitions) {
     const auto out_of_order = [](const auto& left, const auto& right) { return left.second >= right.second; };
     lists_.push_back({definition.name, first, static_cast<std::uint32_t>(items.size()),
                       std::ranges::adjacent_find(items, out_of_order) == items.end()});
-    lists_by_name_[definition.name] = list;
+    require_new(lists_by_name_.emplace(definition.name, list).second, definition.name);
     for (const auto& [name, value] : items) {
       const auto id = static_cast<ItemId>(items_.size());
       items_.push_back({name, value, list});
-      items_by_name_[{list, name}] = id;
+      require_new(items_by_name_.try_emplace({list, name}, id).second, name);
       items_by_name_[{none, name}] = id;
       items_by_value_.try_emplace({list, value}, id);
     }

@@ -1,34 +1,30 @@
-#include <limits>
 #include <utility>
 
-#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
 #include "story/json.hpp"
-#include "story/parse_json.hpp"
+#include "story/json_document.hpp"
 
 namespace troupe::story {
 namespace {
 
-namespace json = boost::json;
-
 class TreeReader {
 public:
-  Tree read(const json::value& document) {
-    const json::object* top = document.if_object();
-    if (top == nullptr || !top->contains("inkVersion") || !top->contains("root")) {
+  Tree read(const Json& top) {
+    if (!top.is(Kind::object) || !has(top, "inkVersion") || !has(top, "root")) {
       throw Error(ErrorCode::BadStory, "this JSON is not compiled ink: it needs the keys 'inkVersion' and 'root'");
     }
-    within("inkVersion", [&] { check_version(integer(top->at("inkVersion"))); });
+    within("inkVersion", [&] { check_version(integer(*top.find("inkVersion"))); });
     Tree tree;
-    within("root", [&] { read_container(top->at("root"), tree.root); });
-    if (const json::value* lists = top->if_contains("listDefs")) {
+    within("root", [&] { read_container(*top.find("root"), tree.root); });
+    if (const Json* lists = top.find("listDefs")) {
       within("listDefs", [&] {
-        for (const auto& [name, items] : object(*lists)) tree.lists.push_back({name, list_items(items)});
+        for (const Json& list : object(*lists).parts())
+          tree.lists.push_back({std::string(list.key()), list_items(list)});
       });
     }
-    if (const json::value* directives = top->if_contains("troupe")) {
+    if (const Json* directives = top.find("troupe")) {
       within("troupe", [&] {
         tree.directives = {annotations(*directives, "variables"), annotations(*directives, "knots"),
                            annotations(*directives, "modules")};
@@ -38,7 +34,10 @@ public:
   }
 
 private:
+  using Kind = Json::Kind;
   using Step = std::variant<std::string_view, std::size_t>;
+
+  static bool has(const Json& fields, std::string_view key) { return fields.find(key) != nullptr; }
 
   void within(Step step, const auto& read) {
     place_.push_back(step);
@@ -46,11 +45,11 @@ private:
     place_.pop_back();
   }
 
-  [[noreturn]] void fail(std::string_view expected, const json::value& found) const {
+  [[noreturn]] void fail(std::string_view expected, const Json& found) const {
     std::string place;
     for (const Step& step : place_) std::visit([&](auto part) { place += fmt::format("/{}", part); }, step);
     throw Error(ErrorCode::BadStory, fmt::format("at {}: expected {}, found {:.60}; compile the story again", place,
-                                                 expected, json::serialize(found)));
+                                                 expected, boost::json::serialize(found.to_value())));
   }
 
   static void check_version(int version) {
@@ -62,79 +61,80 @@ private:
                             newer ? "update Troupe, or load the .ink source" : "compile the story again"));
   }
 
-  const json::object& object(const json::value& value) const {
-    if (!value.is_object()) fail("an object", value);
-    return value.get_object();
+  const Json& object(const Json& value) const {
+    if (!value.is(Kind::object)) fail("an object", value);
+    return value;
   }
 
-  const json::array& array(const json::value& value) const {
-    if (!value.is_array()) fail("an array", value);
-    return value.get_array();
+  std::span<const Json> array(const Json& value) const {
+    if (!value.is(Kind::array)) fail("an array", value);
+    return value.parts();
   }
 
-  std::string string(const json::value& value) const {
-    if (!value.is_string()) fail("a string", value);
-    return std::string(value.get_string());
+  std::string string(const Json& value) const {
+    if (!value.is(Kind::string)) fail("a string", value);
+    return std::string(value.text());
   }
 
-  std::int32_t integer(const json::value& value) const {
-    if (!value.is_int64() || !std::in_range<std::int32_t>(value.get_int64())) fail("a 32-bit integer", value);
-    return static_cast<std::int32_t>(value.get_int64());
+  std::int32_t integer(const Json& value) const {
+    if (!value.is(Kind::int64) || !std::in_range<std::int32_t>(value.int64())) fail("a 32-bit integer", value);
+    return static_cast<std::int32_t>(value.int64());
   }
 
-  std::int32_t integer_or_zero(const json::object& fields, std::string_view key) const {
-    const json::value* value = fields.if_contains(key);
+  std::int32_t integer_or_zero(const Json& fields, std::string_view key) const {
+    const Json* value = fields.find(key);
     if (value != nullptr && integer(*value) < 0) fail("a count", *value);
     return value != nullptr ? integer(*value) : 0;
   }
 
-  std::vector<std::string> strings(const json::object& fields, std::string_view key) const {
+  std::vector<std::string> strings(const Json& fields, std::string_view key) const {
     std::vector<std::string> all;
-    if (const json::value* values = fields.if_contains(key)) {
-      for (const json::value& value : array(*values)) all.push_back(string(value));
+    if (const Json* values = fields.find(key)) {
+      for (const Json& value : array(*values)) all.push_back(string(value));
     }
     return all;
   }
 
-  ListItems list_items(const json::value& value) const {
+  ListItems list_items(const Json& value) const {
     ListItems items;
-    for (const auto& [name, number] : object(value)) items.emplace_back(name, integer(number));
+    for (const Json& item : object(value).parts()) items.emplace_back(item.key(), integer(item));
     return items;
   }
 
-  std::vector<Annotation> annotations(const json::value& directives, std::string_view group) const {
+  std::vector<Annotation> annotations(const Json& directives, std::string_view group) const {
     std::vector<Annotation> all;
-    const json::value* entries = object(directives).if_contains(group);
+    const Json* entries = object(directives).find(group);
     if (entries == nullptr) return all;
-    for (const auto& [name, entry] : object(*entries)) {
-      const json::object& fields = object(entry);
-      Annotation annotation{.name = name, .former = strings(fields, "was")};
-      if (const json::value* module = fields.if_contains("module")) annotation.module = string(*module);
-      if (const json::value* scope = fields.if_contains("scope")) {
-        if (*scope != "local" && *scope != "world") fail(R"("local" or "world")", *scope);
-        annotation.scope = *scope == "local" ? Scope::Local : Scope::World;
+    for (const Json& entry : object(*entries).parts()) {
+      const Json& fields = object(entry);
+      Annotation annotation{.name = std::string(entry.key()), .former = strings(fields, "was")};
+      if (const Json* module = fields.find("module")) annotation.module = string(*module);
+      if (const Json* scope = fields.find("scope")) {
+        const std::string word = string(*scope);
+        if (word != "local" && word != "world") fail(R"("local" or "world")", *scope);
+        annotation.scope = word == "local" ? Scope::Local : Scope::World;
       }
       all.push_back(std::move(annotation));
     }
     return all;
   }
 
-  void read_container(const json::value& value, Container& container) {
-    const json::array& items = array(value);
+  void read_container(const Json& value, Container& container) {
+    const std::span<const Json> items = array(value);
     if (items.empty()) fail("a container, which ends with null or an object", value);
     container.content.resize(items.size() - 1);
     for (std::size_t index = 0; index + 1 < items.size(); ++index) {
       within(index, [&] { read_node(items[index], container.content[index].value); });
     }
-    if (items.back().is_null()) return;
-    const json::object& tail = object(items.back());
+    if (items.back().is(Kind::null)) return;
+    const Json& tail = object(items.back());
     container.flags = static_cast<std::uint8_t>(integer_or_zero(tail, "#f"));
-    for (const json::key_value_pair& entry : tail) {
+    for (const Json& entry : tail.parts()) {
       if (entry.key() == "#n") {
-        container.name = string(entry.value());
+        container.name = string(entry);
       } else if (entry.key() != "#f") {
         Container& child = *container.named.emplace_back(std::make_unique<Container>());
-        within(entry.key(), [&] { read_container(entry.value(), child); });
+        within(entry.key(), [&] { read_container(entry, child); });
         child.name = entry.key();
       }
     }
@@ -142,21 +142,21 @@ private:
 
   using NodeValue = decltype(Node::value);
 
-  void read_node(const json::value& value, NodeValue& node) {
+  void read_node(const Json& value, NodeValue& node) {
     switch (value.kind()) {
-    case json::kind::string: node = word(value); break;
-    case json::kind::object: node = instruction(value); break;
-    case json::kind::bool_: node = value.get_bool(); break;
-    case json::kind::double_: node = static_cast<float>(value.get_double()); break;
-    case json::kind::array:
+    case Kind::string: node = word(value); break;
+    case Kind::object: node = instruction(value); break;
+    case Kind::bool_: node = value.boolean(); break;
+    case Kind::double_: node = static_cast<float>(value.real()); break;
+    case Kind::array:
       read_container(value, *node.emplace<std::unique_ptr<Container>>(std::make_unique<Container>()));
       break;
     default: node = integer(value);
     }
   }
 
-  NodeValue word(const json::value& value) const {
-    const std::string_view text = value.get_string();
+  NodeValue word(const Json& value) const {
+    const std::string_view text = value.text();
     if (text.starts_with('^')) return Text{std::string(text.substr(1))};
     if (text == "\n") return Text{"\n"};
     if (const auto command = command_spelled(text)) return *command;
@@ -164,17 +164,17 @@ private:
     fail("text or an ink command", value);
   }
 
-  NodeValue instruction(const json::value& value) const {
-    const json::object& fields = value.get_object();
-    const auto divert = [&](const json::value& target, Divert::Kind kind) {
-      return Divert{string(target), kind, fields.contains("var"), fields.contains("c"),
+  NodeValue instruction(const Json& fields) const {
+    const auto divert = [&](const Json& target, Divert::Kind kind) {
+      return Divert{string(target), kind, has(fields, "var"), has(fields, "c"),
                     static_cast<std::uint32_t>(integer_or_zero(fields, "exArgs"))};
     };
-    for (const auto& [key, operand] : fields) {
+    for (const Json& operand : fields.parts()) {
+      const std::string_view key = operand.key();
       if (key == "->") return divert(operand, Divert::Kind::Goto);
       if (key == "^->") return DivertTarget{string(operand)};
       if (key == "VAR?") return VariableRead{string(operand)};
-      if (key == "temp=" || key == "VAR=") return Assignment{string(operand), key == "VAR=", fields.contains("re")};
+      if (key == "temp=" || key == "VAR=") return Assignment{string(operand), key == "VAR=", has(fields, "re")};
       if (key == "*") return ChoicePoint{string(operand), static_cast<std::uint8_t>(integer_or_zero(fields, "flg"))};
       if (key == "CNT?") return CountRead{string(operand)};
       if (key == "f()") return divert(operand, Divert::Kind::Function);
@@ -184,7 +184,7 @@ private:
       if (key == "#") return WholeTag{string(operand)};
       if (key == "list") return ListLiteral{list_items(operand), strings(fields, "origins")};
     }
-    fail("an ink instruction", value);
+    fail("an ink instruction", fields);
   }
 
   std::vector<Step> place_;
@@ -193,10 +193,9 @@ private:
 }  // namespace
 
 Tree read_json(std::string_view text, const LoadLimits& limits) {
-  json::monotonic_resource arena;
-  const json::value document = parse_json(text, limits, ErrorCode::BadStory, &arena);
+  const JsonDocument document(text, limits, ErrorCode::BadStory);
   require_utf8(text, ErrorCode::BadStory);
-  return TreeReader().read(document);
+  return TreeReader().read(document.root());
 }
 
 }  // namespace troupe::story

@@ -1,6 +1,7 @@
 #include "story/utf8.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 
@@ -11,11 +12,12 @@ namespace {
 
 bool starts_code_point(char byte) { return boost::nowide::utf::utf_traits<char>::is_lead(byte); }
 
-std::string_view past_ascii_words(std::string_view bytes) {
-  for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
-    std::memcpy(&word, bytes.data(), sizeof word);
-    if ((word & 0x8080808080808080) != 0) break;
+std::string_view past_ascii(std::string_view bytes) {
+  for (std::array<std::uint64_t, 4> words; bytes.size() >= sizeof words; bytes.remove_prefix(sizeof words)) {
+    std::memcpy(words.data(), bytes.data(), sizeof words);
+    if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0) break;
   }
+  while (!bytes.empty() && static_cast<unsigned char>(bytes.front()) < 0x80) bytes.remove_prefix(1);
   return bytes;
 }
 
@@ -36,7 +38,7 @@ std::pair<char32_t, std::size_t> first_code_point(std::string_view text) {
 
 std::size_t utf8_length(std::string_view bytes) {
   for (std::string_view rest = bytes;;) {
-    rest = past_ascii_words(rest);
+    rest = past_ascii(rest);
     const std::size_t size = first_code_point(rest).second;
     if (size == 0) return bytes.size() - rest.size();
     rest.remove_prefix(size);

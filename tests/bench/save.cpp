@@ -1,5 +1,5 @@
 // Times one flow's save and restore, and the save of a large world beside a flow that keeps stepping.
-// Prints one JSON object, which save.mjs judges.
+// Prints one JSON object, which targets.py judges.
 
 #include <algorithm>
 #include <chrono>

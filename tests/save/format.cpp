@@ -108,6 +108,14 @@ TEST_CASE("a choice that a divert led straight to counts the same visits after a
   CHECK(Resumed(source, saved).flow.save_flow_state().json == saved);
 }
 
+TEST_CASE("places keep their own counts in JSON that gives two of them one name") {
+  const Story story = Story::from_json(R"({"inkVersion":21,"root":[[{"->":"hall"},["done",{"#n":"hall"}],null],"done",
+      {"hall":[["^Hall.","done",null],{"#f":1}]}]})");
+  DirectFlow flow(story);
+  flow.advance();
+  CHECK(Resumed(story, flow.save_flow_state().json).flow.visits("hall") == 1);
+}
+
 /// Rests between lines, in tunnels, threads, functions, tags and shared choice text, and part way through sums.
 constexpr std::string_view maze = R"(
 EXTERNAL ask(n)

@@ -1,3 +1,4 @@
+#include "story/json_document.hpp"
 #include "vm/support.hpp"
 
 namespace troupe::test {
@@ -47,6 +48,18 @@ TEST_CASE("JSON loads up to the limits on nesting and size, and is refused past 
   CHECK_THAT(refusal_of(json, {.file_bytes = json.size() - 1}), StartsWith("limit") && Contains("file_bytes"));
 }
 
+TEST_CASE("a member is found in an object of any size, and the last of two counts") {
+  for (const int size : {2, 32, 33, 100}) {
+    std::string json = R"({"k\u0031":"first")";
+    for (int key = size - 1; key > 0; --key) json += fmt::format(R"(,"k{}":"\n{}")", key, key);
+    json += '}';
+    const story::JsonDocument document(json, {}, ErrorCode::BadStory);
+    for (int key = 1; key < size; ++key)
+      REQUIRE(document.root().find(fmt::format("k{}", key))->text() == fmt::format("\n{}", key));
+    CHECK(document.root().find("k") == nullptr);
+  }
+}
+
 TEST_CASE("JSON that is cut short anywhere is refused") {
   const std::string json = story_json(R"("^Hi","ev",1.5,true,"/ev")");
   for (std::size_t size = 0; size < json.size(); ++size) {
@@ -58,6 +71,7 @@ TEST_CASE("JSON that is not a playable story is refused, and the place is named"
   const std::vector<std::pair<std::string, std::string>> faults{
       {"{\n  oops", "line 2, column 3"},
       {story_json("\"^\xFF\""), "not valid UTF-8 JSON"},
+      {R"({"inkVersion":21,"root":[null],"listDefs":{"L":{"a":1,"a":2}}})", "'a' is declared twice"},
       {"[1]", "not compiled ink"},
       {R"({"name": "package"})", "not compiled ink"},
       {R"({"inkVersion": "21", "root": [null]})", "at /inkVersion: expected a 32-bit integer"},
