@@ -124,7 +124,8 @@ void DirectCore::run(vm::Machine& machine, FlowRecord& flow, const Order& order,
 
 /// Tells the observers and the collector of what has just been committed.
 void DirectCore::publish(FlowRecord* flow, bool collect) {
-  observers.notify(*setup, changes_, flow != nullptr ? std::optional(flow->id) : std::nullopt, holder());
+  if (!observers.empty())
+    observers.notify(*setup, changes_, flow != nullptr ? std::optional(flow->id) : std::nullopt, holder());
   if (!roots || !roots->ever_rooted()) return;
   roots->report(flow != nullptr ? flow->update_roots() : RootChange{}, collect);
   if (roots->wants_collection()) this->collect();
@@ -185,7 +186,7 @@ void DirectCore::despawn(FlowRecord& flow) {
   if (flow.despawned) return;
   flows_.erase(flow.id);
   if (!flow.key.empty()) keys_.erase(flow.key);
-  if (!roots) return;
+  if (!roots || !roots->ever_rooted()) return;
   flow.state = {};
   roots->report(flow.update_roots(), true);
   if (busy_) return;

@@ -240,10 +240,9 @@ Turn FlowRecord::turn_of(const vm::Machine& machine, const Setup& setup, vm::Hol
 }
 
 RootChange FlowRecord::update_roots() {
-  thread_local std::vector<Token> now;
-  now.clear();
-  state.add_tokens(now);
-  return RootChange::update(roots, now);
+  thread_local std::vector<vm::Value> now;
+  state.for_each_root([](const vm::Value& value) { now.push_back(value); });
+  return roots.empty() && now.empty() ? RootChange{} : RootChange::update(roots, now);
 }
 
 CallResult result_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {

@@ -62,7 +62,7 @@ struct FlowRecord {
   bool despawned = false;  ///< By a load, while the host still has its `DirectFlow`.
   std::string key;
   vm::FlowState state;
-  std::vector<Token> roots;
+  std::vector<vm::Value> roots;
 };
 
 /// Throws `StoryFault` if the function failed.

@@ -1,26 +1,27 @@
 #include "api/roots.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <cstdlib>
 
 namespace troupe::detail {
 namespace {
 
-RootChange difference(const std::vector<Token>& before, const std::vector<Token>& after) {
+RootChange settled(vm::TokenBalance& balance) {
   RootChange change;
-  std::set_difference(after.begin(), after.end(), before.begin(), before.end(), std::back_inserter(change.gained));
-  std::set_difference(before.begin(), before.end(), after.begin(), after.end(), std::back_inserter(change.lost));
+  balance.settle([&](Token token, std::int64_t times) {
+    (times > 0 ? change.gained : change.lost).push_back({token, static_cast<std::uint64_t>(std::abs(times))});
+  });
   return change;
 }
 
 class HostRoot {
 public:
   HostRoot(std::shared_ptr<RootSink> sink, Token token) : sink_(std::move(sink)), token_(token) {
-    sink_->report({.gained = {token_}}, false);
+    sink_->report({.gained = {RootChange::Holds{token_}}}, false);
   }
   HostRoot(const HostRoot&) = delete;
   HostRoot& operator=(const HostRoot&) = delete;
-  ~HostRoot() { sink_->report({.lost = {token_}}, false); }
+  ~HostRoot() { sink_->report({.lost = {RootChange::Holds{token_}}}, false); }
 
 private:
   std::shared_ptr<RootSink> sink_;
@@ -34,23 +35,27 @@ RootChange RootChange::of(std::span<const vm::Change> changes) {
     return change.before.may_hold_tokens() || change.after.may_hold_tokens();
   };
   if (std::ranges::none_of(changes, may_move_tokens)) return {};
-  std::vector<Token> before;
-  std::vector<Token> after;
+  vm::TokenBalance balance;
   for (const vm::Change& change : changes) {
-    add_tokens(change.before, before);
-    add_tokens(change.after, after);
+    balance.add(change.before, -1);
+    balance.add(change.after, 1);
   }
-  std::ranges::sort(before);
-  std::ranges::sort(after);
-  return difference(before, after);
+  return settled(balance);
 }
 
-RootChange RootChange::update(std::vector<Token>& held, std::vector<Token>& now) {
-  if (now == held) return {};
-  std::ranges::sort(now);
-  now.erase(std::unique(now.begin(), now.end()), now.end());
-  RootChange change = difference(held, now);
-  if (!change.empty()) held = now;
+RootChange RootChange::update(std::vector<vm::Value>& held, std::vector<vm::Value>& now) {
+  // A value that is passed down through many frames counts once.
+  std::ranges::sort(now, {}, [](const vm::Value& value) { return std::pair(value.type(), value.token()); });
+  now.erase(std::ranges::unique(now, &vm::Value::identical).begin(), now.end());
+  RootChange change;
+  if (!std::ranges::equal(held, now, &vm::Value::identical)) {
+    vm::TokenBalance balance;
+    for (const vm::Value& value : held) balance.add(value, -1);
+    for (const vm::Value& value : now) balance.add(value, 1);
+    change = settled(balance);
+    held = now;
+  }
+  now.clear();
   return change;
 }
 
@@ -59,14 +64,14 @@ Handle RootSink::hold(Token token) {
 }
 
 void Ledger::apply(const RootChange& change) {
-  for (const Token& token : change.gained) {
-    if (++owners_[token] > 1) continue;
+  for (const auto& [token, count] : change.gained) {
+    if ((owners_[token] += count) > count) continue;
     unheld_.erase(token);
     candidates_.erase(token);
   }
-  for (const Token& token : change.lost) {
+  for (const auto& [token, count] : change.lost) {
     const auto entry = owners_.find(token);
-    if (--entry->second > 0) continue;
+    if ((entry->second -= count) > 0) continue;
     owners_.erase(entry);
     unheld_.insert(token);
   }

@@ -19,12 +19,16 @@ using vm::Token;
 
 /// What one owner of roots tells the collector: the host, a flow or the world.
 struct RootChange {
-  using Tokens = boost::container::small_vector<Token, 1>;
+  struct Holds {
+    Token token;
+    std::uint64_t count = 1;
+  };
+  using Tokens = boost::container::small_vector<Holds, 1>;
 
   /// What a commit did to the world's variables.
   static RootChange of(std::span<const vm::Change> changes);
-  /// Replaces an owner's sorted, distinct `held` with the tokens in `now`.
-  static RootChange update(std::vector<Token>& held, std::vector<Token>& now);
+  /// Replaces the values that an owner `held` tokens through with those in `now`, which it empties.
+  static RootChange update(std::vector<vm::Value>& held, std::vector<vm::Value>& now);
 
   [[nodiscard]] bool empty() const { return gained.empty() && lost.empty(); }
 
@@ -77,7 +81,7 @@ public:
 private:
   using TokenSet = boost::unordered_flat_set<Token>;
 
-  boost::unordered_flat_map<Token, std::uint32_t> owners_;  // Only tokens that have any.
+  boost::unordered_flat_map<Token, std::uint64_t> owners_;  // Only tokens that have any.
   TokenSet unheld_;
   TokenSet candidates_;
 };

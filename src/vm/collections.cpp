@@ -25,9 +25,8 @@ std::strong_ordering compare_keys(const Value& left, const Value& right) {
 }  // namespace
 
 Entries::Entries(const Entries& left, Entry entry, const Entries& right) {
-  const auto holds_tokens = [](const Entries& entries) { return entries.root_ && entries.root_->holds_tokens; };
   const Entries* nested = entry.value.is_collection() ? &entry.value.object<Collection>().entries : nullptr;
-  const bool tokens = entry.value.is(Type::Handle) || (nested != nullptr && holds_tokens(*nested));
+  const bool tokens = vm::holds_tokens(entry.value) || left.holds_tokens() || right.holds_tokens();
   root_ = std::make_shared<Node>(Node{
       .left = left,
       .right = right,
@@ -35,7 +34,7 @@ Entries::Entries(const Entries& left, Entry entry, const Entries& right) {
       .weight = left.weight() + right.weight() + 1 + (nested != nullptr ? nested->weight() : 0),
       .size = left.size() + right.size() + 1,
       .depth = std::max({left.depth(), right.depth(), nested != nullptr ? nested->depth() + 1 : 0}),
-      .holds_tokens = tokens || holds_tokens(left) || holds_tokens(right),
+      .holds_tokens = tokens,
   });
 }
 
@@ -71,6 +70,7 @@ Entries Entries::balanced(const Entries& left, const Entry& entry, const Entries
 std::uint32_t Entries::size() const { return root_ ? root_->size : 0; }
 std::uint64_t Entries::weight() const { return root_ ? root_->weight : 0; }
 std::uint32_t Entries::depth() const { return root_ ? root_->depth : 0; }
+bool Entries::holds_tokens() const { return root_ && root_->holds_tokens; }
 
 const Entries::Entry& Entries::operator[](std::uint32_t index) const {
   const std::uint32_t here = root_->left.size();
@@ -97,7 +97,7 @@ void Entries::for_each(const std::function<void(const Entry&)>& visit) const {
 }
 
 void Entries::add_tokens(std::vector<Token>& tokens) const {
-  if (!root_ || !root_->holds_tokens) return;
+  if (!holds_tokens()) return;
   root_->left.add_tokens(tokens);
   vm::add_tokens(root_->entry.value, tokens);
   root_->right.add_tokens(tokens);
@@ -127,14 +127,47 @@ Entries Entries::erased(std::uint32_t index) const {
   return node.right.size() == 0 ? node.left : balanced(node.left, node.right[0], node.right.erased(0));
 }
 
-bool Collection::equals(const Collection& other, const std::function<bool(const Value&, const Value&)>& equal) const {
-  if (entries.size() != other.entries.size() || !same(head, other.head)) return false;
-  for (std::uint32_t index = 0; index < entries.size(); ++index) {
-    const Entries::Entry& mine = entries[index];
-    const Entries::Entry& theirs = other.entries[index];
-    if (!same(mine.key, theirs.key) || !equal(mine.value, theirs.value)) return false;
+bool Entries::equals(const Entries& other, const Equal& equal) const {
+  if (root_ == other.root_) return true;
+  if (size() != other.size()) return false;
+  const auto alike = [&](const Entry& mine, const Entry& theirs) {
+    return same(mine.key, theirs.key) && equal(mine.value, theirs.value);
+  };
+  if (root_->left.size() == other.root_->left.size()) {
+    return root_->left.equals(other.root_->left, equal) && alike(root_->entry, other.root_->entry) &&
+           root_->right.equals(other.root_->right, equal);
+  }
+  for (std::uint32_t index = 0; index < size(); ++index) {
+    if (!alike((*this)[index], other[index])) return false;
   }
   return true;
+}
+
+void TokenBalance::add(const Value& value, std::int64_t times) {
+  if (value.is(Type::Handle)) tokens_.emplace_back(value.token(), times);
+  if (value.is_collection()) add(value.object<Collection>().entries, times);
+}
+
+void TokenBalance::add(const Entries& entries, std::int64_t times) {
+  if (entries.holds_tokens()) unopened_[{entries.weight(), entries.root_.get()}] += times;
+}
+
+void TokenBalance::settle(const std::function<void(Token, std::int64_t)>& visit) {
+  while (!unopened_.empty()) {
+    const auto heaviest = unopened_.extract(unopened_.begin());
+    const Entries::Node& node = *heaviest.key().second;
+    if (heaviest.mapped() == 0) continue;
+    add(node.left, heaviest.mapped());
+    add(node.entry.value, heaviest.mapped());
+    add(node.right, heaviest.mapped());
+  }
+  std::ranges::sort(tokens_);
+  for (auto next = tokens_.begin(); next != tokens_.end();) {
+    const Token token = next->first;
+    std::int64_t times = 0;
+    for (; next != tokens_.end() && next->first == token; ++next) times += next->second;
+    if (times != 0) visit(token, times);
+  }
 }
 
 }  // namespace troupe::vm

@@ -78,12 +78,16 @@ struct FlowState {
     for (const Value& operand : position->operands) visit(operand);
   }
 
-  /// Appends every token that the flow keeps reachable.
-  void add_tokens(std::vector<Token>& tokens) const {
-    local.add_tokens(tokens);
+  /// Calls `visit` with each value through which the flow keeps a token reachable.
+  void for_each_root(const auto& visit) const {
+    local.for_each_root(visit);
     for_each_held([&](const Value& value) {
-      if (value.may_hold_tokens()) vm::add_tokens(value, tokens);
+      if (holds_tokens(value)) visit(value);
     });
+  }
+
+  void add_tokens(std::vector<Token>& tokens) const {
+    for_each_root([&](const Value& value) { vm::add_tokens(value, tokens); });
   }
 
   /// Starts loading into the cache what the next step will need.

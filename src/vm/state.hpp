@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "vm/collections.hpp"
 #include "vm/paged_table.hpp"
 #include "vm/value.hpp"
 
@@ -48,12 +49,14 @@ struct State {
     counters.undo(journal.counters, mark.counters);
   }
 
-  /// Costs nothing while the variables are known to hold none.
-  void add_tokens(std::vector<Token>& tokens) const {
-    if (variables.vetted) return;
-    const std::size_t before = tokens.size();
-    variables.for_each([&](std::uint32_t, const Value& value) { vm::add_tokens(value, tokens); });
-    variables.vetted = tokens.size() == before;
+  /// Calls `visit` with each variable that holds a token. Costs nothing while they are known to hold none.
+  void for_each_root(const auto& visit) const {
+    if (std::exchange(variables.vetted, true)) return;
+    variables.for_each([&](std::uint32_t, const Value& value) {
+      if (!holds_tokens(value)) return;
+      variables.vetted = false;
+      visit(value);
+    });
   }
 
   Variables variables;

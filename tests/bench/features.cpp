@@ -148,7 +148,7 @@ private:
 
   void play(std::string_view job) {
     const std::size_t flows = through == Interface::Direct ? 1 : 128;
-    auto builder = isolated();
+    auto builder = isolated().kind(Timer{});
     if (job == "share") builder.policy(WorldPolicy::globals());
     if (job == "bind") builder.pure("add", [](int left, int right) { return left + right; });
     Cast<through> cast(builder.start(), flows);

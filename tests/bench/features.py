@@ -38,6 +38,7 @@ FEATURES = [
     Feature("A string of {} pieces", 1000, stories.long_string),
     Feature("Fill and read an array of {}", 1000, stories.array, peers=False),
     Feature("Fill and read a map of {}", 1000, stories.mapping, peers=False),
+    Feature("Replace one of {} handles in a World array", 1000, stories.handle_array, "share", peers=False),
     Feature("Write all of {} variables", 1000, stories.variables),
     Feature("Write 10 of {} World variables", 1000, stories.few_of_many_variables, "share"),
     Feature("{} observed changes", 10, stories.variables, "observe"),
@@ -50,6 +51,7 @@ FEATURES = [
     Feature("Load a world of {} flows", 1000, stories.small, "load-world", peers=False),
     Feature("Reload the story under {} flows", 100, stories.small, "reload-world", peers=False),
 ]
+PEER_PATIENCE = 3.5  # Seconds.
 PLAYING = ("play", "lines", "share", "observe", "bind")
 
 
@@ -143,10 +145,11 @@ class Trial:
             return {}
         if self.job not in PLAYING:
             plays, job = (self.size, "play") if self.job == "worlds" else (1, self.job)
-            return self.rig.peer_seconds(self.story, plays, 1, job)
+            return self.rig.peer_seconds(self.story, plays, 1, job, PEER_PATIENCE)
         turns = self.turns_in(0.0005)
         job = self.job if self.job in ("observe", "bind") else "play"
-        return {name: seconds / turns for name, seconds in self.rig.peer_seconds(self.story, 1, turns, job).items()}
+        totals = self.rig.peer_seconds(self.story, 1, turns, job, PEER_PATIENCE)
+        return {name: seconds / turns for name, seconds in totals.items()}
 
 
 def server_harness(rig: Rig) -> Any:

@@ -12,7 +12,6 @@ from typing import Any
 Json = Any
 
 HERE = Path(__file__).resolve().parent
-PEER_PATIENCE = 15
 
 
 def output_of(*command: object, timeout: float = 900, check: bool = True) -> str:
@@ -67,15 +66,15 @@ class Rig:
         runs = self.program("features_bench", interface, job, story, size, "--benchmark_format=json")["benchmarks"]
         return min(run["real_time"] / run["units"] for run in runs if run["run_type"] == "iteration") / 1e9
 
-    def peer(self, name: str, story: Path, plays: int, turns: int, job: str = "play") -> Json | None:
+    def peer(self, name: str, story: Path, plays: int, turns: int, job: str = "play", patience: float = 10) -> Json | None:
         """Nothing if the peer lacks the job, fails at it or takes too long."""
         try:
-            return json.loads(output_of(*self.peers[name], story, plays, turns, job, timeout=PEER_PATIENCE))
+            return json.loads(output_of(*self.peers[name], story, plays, turns, job, timeout=patience))
         except subprocess.SubprocessError:
             return None
 
-    def peer_seconds(self, story: Path, plays: int, turns: int, job: str) -> dict[str, float]:
-        runs = {name: self.peer(name, story, plays, turns, job) for name in self.peers}
+    def peer_seconds(self, story: Path, plays: int, turns: int, job: str, patience: float = 10) -> dict[str, float]:
+        runs = {name: self.peer(name, story, plays, turns, job, patience) for name in self.peers}
         return {name: run["seconds"] for name, run in runs.items() if run and run.get("turns") in (None, plays * turns)}
 
     def peer_rates(self, story: Path, plays: int, turns: int) -> dict[str, float]:

@@ -76,6 +76,13 @@ def mapping(n: int) -> str:
                    repeated(n, '~ troupe_get(all, "key {j}")', "j"), "INCLUDE troupe.ink")
 
 
+def handle_array(n: int) -> str:
+    """A flow fills the array in its first turn, and replaces the last item in each."""
+    fill = repeated(n, "~ all = troupe_push(all, timer_start(60))")
+    return endless(f"~ all = troupe_set(all, {n - 1}, timer_start(60))",
+                   f"INCLUDE troupe.ink\nEXTERNAL timer_start(seconds)\nVAR all = 0\n{{all: -> top}}\n{fill}")
+
+
 def variables(n: int) -> str:
     return endless(each("~ v@++", n), each("VAR v@ = 0", n))
 

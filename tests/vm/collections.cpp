@@ -1,5 +1,6 @@
 #include "vm/collections.hpp"
 
+#include <algorithm>
 #include <map>
 #include <random>
 
@@ -45,6 +46,42 @@ TEST_CASE("entries behave as a std::map does, and an edit leaves older versions 
       if (step % 20 == 0) kept.emplace_back(entries, model);
     }
     for (const auto& [old_entries, old_model] : kept) REQUIRE(holds_the_same(old_entries, old_model));
+  }
+}
+
+TEST_CASE("versions of a collection compare, and count their tokens, as a full scan does") {
+  std::mt19937 random(1);
+  std::vector<vm::Value> versions{vm::make_collection(vm::Type::Array, {})};
+  const auto entries_of = [](const vm::Value& value) { return value.object<vm::Collection>().entries; };
+  const auto any_version = [&] { return versions[versions.size() - 1 - random() % std::min(versions.size(), 4UL)]; };
+  for (int step = 0; step < 1500; ++step) {
+    const vm::Value before = any_version();
+    const vm::Entries old = entries_of(before);
+    const vm::Value nested = versions[random() % std::min(versions.size(), 30UL)];
+    const vm::Entries::Entry entry{{}, random() % 8 == 0 ? nested : vm::Value::handle({0, random() % 3})};
+    const auto index = static_cast<std::uint32_t>(random() % (old.size() + 1));
+    const auto edit = index == old.size() ? 0 : random() % 4;
+    const vm::Entries next = edit <= 1   ? old.inserted(index, entry)
+                             : edit == 2 ? old.replaced(index, entry)
+                                         : old.erased(index);
+    const vm::Value after = versions.emplace_back(vm::make_collection(vm::Type::Array, next));
+
+    const vm::Value other = any_version();
+    std::map<vm::Token, std::int64_t> left_over;
+    vm::TokenBalance balance;
+    for (const auto& [value, times] : {std::pair(&after, 1), std::pair(&other, -1)}) {
+      std::vector<vm::Token> tokens;
+      add_tokens(*value, tokens);
+      for (const vm::Token& token : tokens) left_over[token] += times;
+      balance.add(*value, times);
+    }
+    balance.settle([&](vm::Token token, std::int64_t times) { left_over[token] -= times; });
+    REQUIRE(std::ranges::all_of(left_over, [](const auto& count) { return count.second == 0; }));
+
+    std::vector<vm::Entries::Entry> copies;
+    next.for_each([&](const vm::Entries::Entry& member) { copies.push_back(member); });
+    REQUIRE(same(after, vm::make_collection(vm::Type::Array, vm::Entries(copies))));
+    REQUIRE(same(before, after) == (edit == 2 && same(old[index].value, entry.value)));
   }
 }
 
