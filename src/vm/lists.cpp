@@ -147,9 +147,10 @@ Origins Lists::origins(const Value& list) const {
   if (const ListId origin = sole_origin(list); origin != none) return {origin};
   if (list.is(Type::SmallList)) return {};
   Origins found = list.object<ListObject>().origins;
+  boost::container::small_vector<bool, 64> seen(table_.list_count());
   for (const ItemId item : items(list)) {
     const ListId origin = table_.item(item).list;
-    if (std::ranges::find(found, origin) == found.end()) found.push_back(origin);
+    if (!std::exchange(seen[origin], true)) found.push_back(origin);
   }
   return found;
 }

@@ -60,7 +60,8 @@ bool Machine::print(std::string_view text, Address next) {
   const auto last =
       static_cast<std::size_t>(std::find_if_not(text.rbegin(), text.rend(), is_space).base() - text.begin());
   const std::string_view body = text.substr(0, text.find('\n', last));
-  print_solid(body, story::is_tidy(body));
+  // A string keeps its white space, so there is no need to look through it.
+  print_solid(body, !draft_.in_string() && story::is_tidy(body));
   if (body.size() == text.size()) return true;
   print_newline(next);
   draft_.add_space(text.substr(text.rfind('\n') + 1));
