@@ -1,5 +1,5 @@
 // Times the compiler on a story, and on one generated from ten copies of it. Prints one line of JSON.
-// compile.mjs runs this beside inkjs.
+// `all` runs this beside its peers.
 
 #include <algorithm>
 #include <cctype>

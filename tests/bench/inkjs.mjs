@@ -50,7 +50,11 @@ function measure() {
   if (job === "bind") story.BindExternalFunction("add", (left, right) => left + right, true);
   if (job === "observe") for (const name of Object.keys(story.variablesState)) story.ObserveVariable(name, () => {});
   let tally = playAll(story);
-  if (job === "save") return { seconds: best(() => story.state.LoadJson(story.state.ToJson()), 1) };
+  if (job === "save") {
+    // Many in a row, so that collecting their garbage counts.
+    const trips = Array.from({ length: 50 });
+    return { seconds: best(() => trips.forEach(() => story.state.LoadJson(story.state.ToJson())), 1) / trips.length };
+  }
   return { seconds: best(() => (tally = playAll(story))), ...tally };
 }
 
