@@ -78,10 +78,8 @@ struct Measured {
     milliseconds.push_back(taken.count());
   }
 
-  std::string json() {
-    std::ranges::sort(milliseconds);
-    return fmt::format(R"({{"milliseconds": {:.3f}, "peak_bytes": {}}})", milliseconds[milliseconds.size() / 2],
-                       peak_bytes);
+  [[nodiscard]] std::string json() const {
+    return fmt::format(R"({{"milliseconds": {:.3f}, "peak_bytes": {}}})", std::ranges::min(milliseconds), peak_bytes);
   }
 };
 
