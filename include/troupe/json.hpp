@@ -4,13 +4,19 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
 #include <boost/json/value.hpp>
 
+#include <troupe/limits.hpp>
 #include <troupe/turn.hpp>
 #include <troupe/value.hpp>
 
 namespace troupe {
+
+/// As `boost::json::parse`, but each number is the double nearest to its digits, and an error names its line and
+/// column. Throws `InvalidArgument` or `Limit`.
+boost::json::value parse_json(std::string_view text, const LoadLimits& limits = {});
 
 /// Null, bools, numbers, strings, arrays and maps with string keys become the same in JSON. The rest
 /// become objects with a `$` key:

@@ -8,6 +8,8 @@
 
 #include <troupe/json.hpp>
 
+#include "story/parse_json.hpp"
+
 namespace troupe {
 namespace {
 
@@ -151,6 +153,11 @@ json::object call_event(std::string_view kind, const std::string& name, const Ar
 }
 
 }  // namespace
+
+json::value parse_json(std::string_view text, const LoadLimits& limits) {
+  story::require_utf8(text, ErrorCode::InvalidArgument);
+  return story::parse_json(text, limits, ErrorCode::InvalidArgument);
+}
 
 json::value to_json(const Value& value) { return std::visit(JsonWriter{}, value.variant()); }
 

@@ -235,7 +235,7 @@ class Externals(ServerTest):
                          (400, "bad_request"))
         self.assertEqual(server.refusal("POST", resolve, {"turn": 1, "result": {"$handle": "Sword", "id": 7}}),
                          (400, "invalid_argument"))
-        recipe = json.loads("[" * 200 + "0.1" + "]" * 200)
+        recipe = json.loads("[" * 200 + "0.12345678901234567, 8.41e21, 2.2250738585072014e-308" + "]" * 200)
         turn = server.ok("POST", resolve, {"turn": 1, "result": {"$mint": "Sword", "recipe": recipe}})
         server.kill()
         server = self.serve(None, *FORGE_FLAGS)

@@ -124,6 +124,18 @@ class Guards(ServerTest):
         self.assertIn("After 1 ", lines(answer.result())[0])
         self.assertEqual(server.process.wait(PATIENCE), 0)
 
+    def test_only_so_many_requests_wait_for_one_flow(self) -> None:
+        server = self.serve("barter.ink")
+        body = '{"turn": 1, "choice": 1}'
+        request = (f"POST {path_of(server.create(), '/choose')} HTTP/1.1\r\nAuthorization: Bearer {ADMIN}\r\n"
+                   f"Content-Length: {len(body)}\r\n\r\n{body}")
+        with self.disk_stalled():
+            waiting = [self.connect(server, request.encode()) for _ in range(1 + 64)]
+            eventually(lambda: server.metric("requests_in_hand") == len(waiting))
+            self.assertEqual(self.refusal_on(self.connect(server, request.encode())), (429, "busy"))
+        self.assertEqual({connection.recv(12) for connection in waiting}, {b"HTTP/1.1 200"})
+        self.assertEqual(server.ok("GET", GLOBALS)["deals"], 1)
+
     def test_it_refuses_a_file_that_is_in_use_foreign_or_too_new(self) -> None:
         server = self.serve("barter.ink")
         (self.folder / "notes").write_text("not a database, but somebody's notes " * 9)

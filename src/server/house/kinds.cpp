@@ -5,14 +5,13 @@
 #include <boost/json.hpp>
 #include <fmt/core.h>
 
+#include <troupe/json.hpp>
 #include <troupe/timer.hpp>
-
-#include "json_text.hpp"
 
 namespace troupe::server {
 
 std::optional<RecipeKind::SaveKey> RecipeKind::save_key(const HostContext& /*context*/, const Resource& resource) {
-  return std::optional<SaveKey>(std::in_place, parse_own(resource.json));
+  return std::optional<SaveKey>(std::in_place, parse_json(resource.json));
 }
 
 std::optional<RecipeKind::Resource> RecipeKind::resolve(LoadContext& /*context*/, const SaveKey& key) {
@@ -37,7 +36,7 @@ std::optional<StoredHandle> to_stored(const Recipe& recipe) {
 Recipe to_recipe(const StoredHandle& handle) {
   const Handle token(handle.token.first, static_cast<std::uint64_t>(handle.token.second));
   if (token.kind() != Timer::KIND) return {token, handle.recipe};
-  const WallTime due = parse_own(handle.recipe).at("due").as_int64();
+  const WallTime due = parse_json(handle.recipe).at("due").as_int64();
   return {token, std::to_string(Time(std::chrono::milliseconds(std::max<WallTime>(due - wall_now(), 0))).count())};
 }
 

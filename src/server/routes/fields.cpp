@@ -7,6 +7,8 @@
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
+#include <troupe/json.hpp>
+
 namespace troupe::server {
 namespace {
 
@@ -38,12 +40,16 @@ bool has_infinity(const boost::json::value& json) {
   return json.is_double() && !std::isfinite(json.get_double());
 }
 
+boost::json::value parse_body(std::string_view body) try {
+  return parse_json(body, {.file_bytes = body.size(), .nesting = deepest_body});
+} catch (const Error& error) {
+  throw bad_request(error.code() == ErrorCode::Limit ? fmt::format("the body nests deeper than {} levels", deepest_body)
+                                                     : fmt::format("cannot read the body: {}", error.what()));
+}
+
 boost::json::object read_body(std::string_view body) {
-  if (body.starts_with("\xEF\xBB\xBF")) body.remove_prefix(3);
   if (body.empty()) return {};
-  boost::json::error_code error;
-  boost::json::value json = boost::json::parse(body, error, {}, {.max_depth = deepest_body});
-  if (error) throw bad_request("the body is not JSON: " + error.message());
+  boost::json::value json = parse_body(body);
   if (!json.is_object()) throw bad_request("the body must be a JSON object");
   if (has_infinity(json)) throw bad_request("the body has a number too great for a double; send it as a string");
   return std::move(json.get_object());

@@ -8,7 +8,6 @@
 #include "finally.hpp"
 #include "house/kinds.hpp"
 #include "house/world_plan.hpp"
-#include "json_text.hpp"
 #include "routes/values.hpp"
 #include "secrets.hpp"
 
@@ -246,7 +245,7 @@ Task<HttpResponse> import_flow(Exchange& exchange) {
   co_await house.loop.answer(flow->flow->checkpoint());
   co_await house.recorded(flow->world);
   boost::json::object body = loaded.to_json();
-  body["turn"] = parse_own(flow->turn.body);
+  body["turn"] = parse_json(flow->turn.body);
   co_return co_await when_synced(house, flow->world, boost::json::serialize(body));
 }
 

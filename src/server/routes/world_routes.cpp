@@ -7,7 +7,6 @@
 #include <troupe/json.hpp>
 
 #include "house/world_plan.hpp"
-#include "json_text.hpp"
 #include "routes/values.hpp"
 
 namespace troupe::server {
@@ -74,7 +73,7 @@ Task<HttpResponse> list_handles(Exchange& exchange) {
       store_with_world(exchange).handles(exchange.world, exchange.number("after"), exchange.page_size());
   boost::json::array items;
   for (const auto& [token, recipe, announced] : handles)
-    items.push_back({{"$handle", token.first}, {"id", token.second}, {"recipe", parse_own(recipe)}});
+    items.push_back({{"$handle", token.first}, {"id", token.second}, {"recipe", parse_json(recipe)}});
   boost::json::value next;
   if (std::ssize(handles) == exchange.page_size()) next = handles.back().token.second;
   co_return page_response("handles", std::move(items), next);
