@@ -14,6 +14,8 @@ troupe_warnings(troupe_fuzz_support)
 troupe_fuzzer(source)
 troupe_fuzzer(story)
 troupe_fuzzer(save)
+troupe_fuzzer(requests troupe_server)
+target_include_directories(fuzz_requests PRIVATE ${PROJECT_SOURCE_DIR}/src/server)
 
 add_executable(fuzz_seeds seeds.cpp)
 target_link_libraries(fuzz_seeds PRIVATE troupe_fuzz_support)
