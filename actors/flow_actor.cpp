@@ -109,27 +109,6 @@ void FlowActor::finish(StepPtr step) {
   answer(*step);
 }
 
-/// If the step found a condition false, has the world wake the flow when something that it read changes.
-void FlowActor::await_change(Step& step) {
-  known_to_registries_ |= step.errand.watching_registries;
-  const bool waits = step.machine.status() == Status::Sleeping;
-  if (!waits || (step.machine.awaited().empty() && !step.errand.recheck)) return;
-  known_to_world_ = true;
-  const vm::CellSet& cells = step.machine.awaited();
-  send(*core_->world,
-       WorldActor::Await{
-           {}, id(), {cells.begin(), cells.end()}, step.version, step.errand.recheck, core_->gate.enter_anyway()});
-}
-
-/// So that it is not woken for what an earlier condition read. Any condition that remains must be checked again.
-void FlowActor::forget_waits() {
-  if (std::exchange(known_to_world_, false)) send(*core_->world, Forget{{}, id()});
-  for (std::size_t index = 0; known_to_registries_ != 0 && index < core_->plan->kinds.size(); ++index) {
-    if ((known_to_registries_ & registry_bit(index)) != 0) send(*core_->registries[index], Forget{{}, id()});
-  }
-  known_to_registries_ = 0;
-}
-
 void FlowActor::answer(Step& step) {
   const vm::Machine& machine = step.machine;
   Step::Errand& errand = step.errand;
@@ -146,66 +125,6 @@ void FlowActor::answer(Step& step) {
   if (!turn) return;
   if (machine.woke() && core_->has_listener()) core_->emit({.what = *turn, .woke = errand.waking});
   errand.turn(std::move(*turn));
-}
-
-void FlowActor::schedule_checks(std::uint8_t checks) {
-  checks_ |= checks;
-  if (core_->lockstep) return core_->roster.mark_due(id());
-  core_->submit(shared_from_this(), Wake{}, Lane::Readers);
-}
-
-void FlowActor::recheck_conditions() {
-  if (record_.state.status == Status::Sleeping || record_.state.watch) wake();
-}
-
-std::optional<vm::Request> FlowActor::next_check() {
-  const auto take = [&](Check check) { return (checks_.fetch_and(static_cast<std::uint8_t>(~check)) & check) != 0; };
-  const bool watched = record_.state.watch != nullptr;
-  if (!watched) take(HostCondition);
-  if (take(StoryCondition) && record_.state.status == Status::Sleeping) return vm::Request{};
-  return watched && take(HostCondition) ? std::optional(vm::Request{.kind = RequestKind::Watch}) : std::nullopt;
-}
-
-void FlowActor::receive(Wake& wake) {
-  std::optional<vm::Request> request = next_check();
-  if (!request) return;
-  StepPtr step = Step::make();
-  step->errand.pass = std::move(wake.pass);
-  step->errand.waking = true;
-  begin(*step, std::move(*request));
-  drive(std::move(step));
-}
-
-void FlowActor::receive(JoinTick& join) {
-  Tick& tick = *join.tick;
-  tick.invite_batch(join.slot);
-  record_.state.warm();
-  std::optional<vm::Request> request;
-  try {
-    if (const auto order = tick.order_for(join.slot)) request = record_.request_for(*core_->setup, *order, tick.pace());
-  } catch (const Error& error) {
-    tick.refuse(join.slot, error);
-  }
-  bool waking = false;
-  if (!request) {
-    request = next_check();
-    waking = request.has_value();
-  }
-  if (!request && record_.state.status == Status::Ready && !record_.state.watch) request.emplace();
-  if (!request) return tick.finish(join.slot, std::nullopt, {}, false);
-
-  request->pace = tick.pace();
-  drive(step_in(join, std::move(*request), waking));
-}
-
-StepPtr FlowActor::step_in(JoinTick place, vm::Request request, bool waking) {
-  StepPtr step = Step::make();
-  step->errand.tick = place.tick;
-  step->errand.slot = place.slot;
-  step->errand.now = place.tick->now();
-  step->errand.waking = waking;
-  begin(*step, std::move(request));
-  return step;
 }
 
 void FlowActor::receive(LastTurn& request) { request.reply(record_.last_turn(*core_->setup, core_->holder())); }
@@ -233,23 +152,6 @@ void FlowActor::receive(Set& set) {
 }
 
 void FlowActor::receive(Written& /*written*/) { set_busy(false); }
-
-void FlowActor::receive(Sleep& sleep) {
-  sleep.reply.with([&] {
-    record_.watch(*core_->setup, WakeCondition(std::move(sleep.wake)));
-    if (core_->journal) write_journal(nullptr);
-    report_roots(false);
-    schedule_checks(HostCondition);
-  });
-}
-
-void FlowActor::receive(CancelSleep& cancel) {
-  const bool had_one = std::exchange(record_.state.watch, nullptr) != nullptr;
-  if (core_->journal) write_journal(nullptr);
-  report_roots(false);
-  if (core_->lockstep) schedule_checks(0);
-  cancel.reply(had_one);
-}
 
 void FlowActor::receive(Reset& reset) {
   reset.reply.with([&] {

@@ -160,4 +160,38 @@ void Tick::end(std::shared_ptr<Tick> tick) {
   send(*core.collector, CollectorActor::Collect{answer, true});
 }
 
+// A flow's part in a tick.
+
+void FlowActor::receive(JoinTick& join) {
+  Tick& tick = *join.tick;
+  tick.invite_batch(join.slot);
+  record_.state.warm();
+  std::optional<vm::Request> request;
+  try {
+    if (const auto order = tick.order_for(join.slot)) request = record_.request_for(*core_->setup, *order, tick.pace());
+  } catch (const Error& error) {
+    tick.refuse(join.slot, error);
+  }
+  bool waking = false;
+  if (!request) {
+    request = next_check();
+    waking = request.has_value();
+  }
+  if (!request && record_.state.status == Status::Ready && !record_.state.watch) request.emplace();
+  if (!request) return tick.finish(join.slot, std::nullopt, {}, false);
+
+  request->pace = tick.pace();
+  drive(step_in(join, std::move(*request), waking));
+}
+
+StepPtr FlowActor::step_in(JoinTick place, vm::Request request, bool waking) {
+  StepPtr step = Step::make();
+  step->errand.tick = place.tick;
+  step->errand.slot = place.slot;
+  step->errand.now = place.tick->now();
+  step->errand.waking = waking;
+  begin(*step, std::move(request));
+  return step;
+}
+
 }  // namespace troupe::actors
