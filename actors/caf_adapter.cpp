@@ -163,8 +163,12 @@ public:
     return awaiting_message;
   }
 
-  void intrusive_ptr_add_ref_impl() override { intrusive_ptr_add_ref(ctrl()); }
-  void intrusive_ptr_release_impl() override { intrusive_ptr_release(ctrl()); }
+  // Jobs and the `Actor` share one of CAF's references. CAF counts inside its library, where the thread sanitizer
+  // cannot see it, so its users would get false reports.
+  void intrusive_ptr_add_ref_impl() override { references_.fetch_add(1, std::memory_order_relaxed); }
+  void intrusive_ptr_release_impl() override {
+    if (--references_ == 0) intrusive_ptr_release(ctrl());
+  }
 
 private:
   /// The job holds a reference, which whoever runs it releases.
@@ -209,6 +213,7 @@ private:
     return done;
   }
 
+  std::atomic<std::uint32_t> references_{1};
   System& system_;
   std::shared_ptr<Actor> actor_;
   std::shared_ptr<detail::Pump> pump_;
