@@ -8,7 +8,7 @@
 
 #include <troupe/json.hpp>
 
-#include "story/parse_json.hpp"
+#include "story/json_document.hpp"
 
 namespace troupe {
 namespace {
@@ -156,7 +156,7 @@ json::object call_event(std::string_view kind, const std::string& name, const Ar
 
 json::value parse_json(std::string_view text, const LoadLimits& limits) {
   story::require_utf8(text, ErrorCode::InvalidArgument);
-  return story::parse_json(text, limits, ErrorCode::InvalidArgument);
+  return story::JsonDocument(text, limits, ErrorCode::InvalidArgument).root().to_value();
 }
 
 json::value to_json(const Value& value) { return std::visit(JsonWriter{}, value.variant()); }
