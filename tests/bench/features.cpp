@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -110,13 +111,17 @@ private:
   Status status_ = Status::Ready;
 };
 
+/// Takes many short samples, so that some of them are undisturbed; or a few of long work.
 void measure(std::size_t units, const std::function<void()>& work) {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
   work();
+  const auto samples = std::clamp<std::int64_t>(150ms / (std::chrono::steady_clock::now() - start + 1ns), 3, 40);
   const auto repeat = [&](benchmark::State& state) {
     for ([[maybe_unused]] const auto iteration : state) work();
     state.counters["units"] = static_cast<double>(units);
   };
-  benchmark::RegisterBenchmark("job", repeat)->UseRealTime()->MinTime(0.015)->Repetitions(4);
+  benchmark::RegisterBenchmark("job", repeat)->UseRealTime()->MinTime(0.001)->Repetitions(static_cast<int>(samples));
   benchmark::RunSpecifiedBenchmarks();
 }
 
@@ -147,17 +152,16 @@ private:
   }
 
   void play(std::string_view job) {
-    const std::size_t flows = through == Interface::Direct ? 1 : 128;
     auto builder = isolated().kind(Timer{});
     if (job == "share") builder.policy(WorldPolicy::globals());
     if (job == "bind") builder.pure("add", [](int left, int right) { return left + right; });
-    Cast<through> cast(builder.start(), flows);
+    Cast<through> cast(builder.start(), size_);
     if (job == "observe") {
       for (const std::string& name : story_.variables())
         cast.world.observe(name, [](const VariableChange& change) { benchmark::DoNotOptimize(&change); });
     }
     const Pace pace = job == "lines" ? Pace::Line : Pace::Turn;
-    measure(flows, [&] {
+    measure(size_, [&] {
       while (cast.step(pace)) {
       }
     });
@@ -228,7 +232,7 @@ private:
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
-  require(argc == 5, "usage: features_bench direct|actors|ticks JOB STORY SIZE");
+  require(argc == 5, "usage: features_bench direct|actors|ticks JOB STORY FLOWS_OR_WORLDS");
   const std::string_view through = argv[1];
   const std::size_t size = std::stoul(argv[4]);
   if (through == "direct") Jobs<Interface::Direct>(argv[3], size).run(argv[2]);

@@ -74,13 +74,16 @@ class Trial:
         self.source.write_text(feature.story(size))
         output_of(rig.troupe, "compile", self.source, "-o", self.compiled)
         self.story = self.source if self.job == "compile" else self.compiled
-        self.direct = rig.job("direct", self.job, self.story, size)
+        self.direct = rig.job("direct", self.job, self.story, 1 if self.job in PLAYING else size)
 
     def turns_in(self, seconds: float) -> int:
         return max(3, round(seconds / self.direct))
 
     def runtime(self, interface: str) -> float | None:
-        return None if self.job == "compile" else self.rig.job(interface, self.job, self.story, self.size)
+        if self.job == "compile":
+            return None
+        flows = self.size if self.job not in PLAYING else 128 if self.direct < 100e-6 else 4
+        return self.rig.job(interface, self.job, self.story, flows)
 
     def command(self) -> float | None:
         play = (self.rig.troupe, "play", self.story, "--json")

@@ -67,7 +67,8 @@ private:
 
 class TickedVillage {
 public:
-  TickedVillage(std::int64_t villagers, std::int64_t buyers, std::int64_t sleepers = 0) : player(buyers) {
+  TickedVillage(troupe::Runtime& runtime, std::int64_t villagers, std::int64_t buyers, std::int64_t sleepers = 0)
+      : player(buyers), world_(runtime.world(story()).seed(1).lockstep().start()) {
     for (std::int64_t count = 0; count < villagers; ++count) world_.spawn("villager");
     for (std::int64_t count = 0; count < sleepers; ++count) world_.spawn("sleeper");
     play();
@@ -84,8 +85,7 @@ public:
   Player player;
 
 private:
-  troupe::Runtime runtime_{{.threads = threads}};
-  troupe::World world_ = runtime_.world(story()).seed(1).lockstep().start();
+  troupe::World world_;
   std::vector<troupe::Move> moves_;
 };
 
@@ -126,15 +126,18 @@ void compare(benchmark::State& state, auto& subject, auto& baseline) {
 
 /// The target is a ratio under 3.
 void tick_against_direct(benchmark::State& state) {
-  TickedVillage ticked(10'000, state.range());
+  troupe::Runtime runtime({.threads = threads});
+  TickedVillage ticked(runtime, 10'000, state.range());
   DirectVillage direct(10'000, state.range());
   compare(state, ticked, direct);
 }
 
 /// The target is a ratio under 1.1.
 void sleepers_against_none(benchmark::State& state) {
-  TickedVillage crowded(state.range(), 10, crowd);
-  TickedVillage quiet(state.range(), 10);
+  // With a runtime each, the cores that their threads happen to get would decide a short tick.
+  troupe::Runtime runtime({.threads = threads});
+  TickedVillage crowded(runtime, state.range(), 10, crowd);
+  TickedVillage quiet(runtime, state.range(), 10);
   compare(state, crowded, quiet);
 }
 
