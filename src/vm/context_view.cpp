@@ -77,7 +77,7 @@ void ContextView::add_changes(Scope scope, std::vector<Change>& changes) {
   State& state = scope == Scope::World ? world_->state : *local_;
   const State::Journal& journal = scope == Scope::World ? world_journal_ : local_journal_;
   state.variables.for_each_touched(journal.variables, [&](Cell cell, const Value& before, const Value& after) {
-    if (!same(before, after)) changes.push_back({cell, before, after});
+    if (!before.identical(after) && !same(before, after)) changes.push_back({cell, before, after});
   });
   state.counters.for_each_touched(journal.counters, [&](std::uint32_t index, std::int32_t before, std::int32_t after) {
     if (before != after)

@@ -15,8 +15,8 @@ HERE = Path(__file__).resolve().parent
 
 
 def output_of(*command: object, timeout: float = 900, check: bool = True) -> str:
-    return subprocess.run(list(map(str, command)), check=check, stdin=subprocess.DEVNULL, capture_output=True, text=True,
-                          timeout=timeout).stdout
+    return subprocess.run(list(map(str, command)), check=check, stdin=subprocess.DEVNULL, capture_output=True,
+                          text=True, timeout=timeout).stdout
 
 
 def seconds_to_run(*command: object, stdin: Path = Path(os.devnull)) -> float:
@@ -66,7 +66,8 @@ class Rig:
         runs = self.program("features_bench", interface, job, story, size, "--benchmark_format=json")["benchmarks"]
         return min(run["real_time"] / run["units"] for run in runs if run["run_type"] == "iteration") / 1e9
 
-    def peer(self, name: str, story: Path, plays: int, turns: int, job: str = "play", patience: float = 10) -> Json | None:
+    def peer(self, name: str, story: Path, plays: int, turns: int, job: str = "play",
+             patience: float = 10) -> Json | None:
         """Nothing if the peer lacks the job, fails at it or takes too long."""
         try:
             return json.loads(output_of(*self.peers[name], story, plays, turns, job, timeout=patience))
@@ -86,7 +87,8 @@ class Rig:
             run = self.peer(name, story, few, turns)
             # A peer with random numbers of its own takes other ways through a story, of about the same length.
             if run and abs(run["turns"] / expected - 1) < 0.2:
-                rates[name] = rate(run["seconds"] < 0.05 and self.peer(name, story, plays, turns) or run)
+                full = self.peer(name, story, plays, turns) if run["seconds"] < 0.05 else None
+                rates[name] = rate(full or run)
         return rates
 
     def peak_bytes(self, *arguments: object) -> int:

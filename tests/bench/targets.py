@@ -24,8 +24,8 @@ def turns(rig: Rig, report: Report) -> None:
             report.at_least(f"{name}, direct, against {fastest}", rates["Troupe, direct"] / rates[fastest], 5)
         if not actor_plays:
             continue
-        run = rig.bench(story, actor_plays, actor_turns, *ACTORS, "--scope", "globals" if name == "market" else "isolated",
-                        runs=3)
+        scope = "globals" if name == "market" else "isolated"
+        run = rig.bench(story, actor_plays, actor_turns, *ACTORS, "--scope", scope, runs=3)
         rates["Troupe, actors"] = rate(run)
         if name == "intercept":
             report.at_least(f"intercept, actors, against {fastest}", rate(run) / rates[fastest], 3)
@@ -102,8 +102,8 @@ def handles(rig: Rig, report: Report) -> None:
         story = rig.scratch / "calls.ink"
         story.write_text("- (top)\n~ temp sum = 0\n" + "~ sum = add(sum, 1)\n" * calls + f"+ [On] -> top\n{definition}")
         seconds[job] = rig.job("direct", job, story) / calls
-    report.at_most(f"A pure binding ({duration(seconds['bind'])}), against an ink function ({duration(seconds['play'])})",
-                   seconds["bind"] / seconds["play"], 2)
+    bound, plain = seconds["bind"], seconds["play"]
+    report.at_most(f"A pure binding ({duration(bound)}), against an ink function ({duration(plain)})", bound / plain, 2)
 
     steps = rig.program("contention_bench")
     report.at_least(f"Writers among 10,000 busy readers, against {number(steps['alone'])} steps a second alone",
@@ -134,8 +134,8 @@ def ticks(rig: Rig, report: Report) -> None:
         name, argument, *_ = run["name"].split("/")
         amount = int(argument.split(":")[1])
         if name == "tick_against_direct":
-            report.at_most(f"A tick of 10,000 flows, {amount}% writing ({duration(run['tick_ms'] / 1e3)}), against direct",
-                           run["ratio"], 3)
+            tick = duration(run["tick_ms"] / 1e3)
+            report.at_most(f"A tick of 10,000 flows, {amount}% writing ({tick}), against direct", run["ratio"], 3)
         elif name == "sleepers_against_none":
             report.at_most(f"A tick of {amount:,} flows beside 100,000 sleepers, against none", run["ratio"], 1.1)
         else:
@@ -144,10 +144,12 @@ def ticks(rig: Rig, report: Report) -> None:
 
 
 def server(rig: Rig, report: Report) -> None:
-    output = output_of(sys.executable, "-B", HERE / "server.py", "compare", rig.story("intercept"), "--bin", rig.programs,
-                       "--seconds", 4)
+    output = output_of(sys.executable, "-B", HERE / "server.py", "compare", rig.story("intercept"),
+                       "--bin", rig.programs, "--seconds", 4)
     runs = {run["server"]: run for run in map(json.loads, output.splitlines())}
     report.table(["256 connections", "Durable turns a second", "p50", "p99"],
                  [[name, number(run["turns_per_second"]), duration(run["p50_ms"] / 1e3), duration(run["p99_ms"] / 1e3)]
                   for name, run in runs.items()])
-    report.at_least("Durable turns, against node", runs["troupe"]["turns_per_second"] / runs["node"]["turns_per_second"], 5)
+    rates = {name: run["turns_per_second"] for name, run in runs.items()}
+    report.at_least("Durable turns, against node", rates["troupe"] / rates["node"], 5)
+    report.at_least("Durable turns, against node with group commit", rates["troupe"] / rates["node, group commit"], 2)
