@@ -83,7 +83,7 @@ std::string gist(std::string_view operation, const Exchange& exchange) {
 }
 
 std::string stored_key(const Exchange& exchange) {
-  const std::string key = exchange.text("key");
+  std::string key = exchange.text("key");
   if (exchange.has("key") && (key.empty() || key.size() > longest_key))
     throw bad_request(fmt::format("'key' must have from 1 to {} bytes", longest_key));
   if (exchange.admin) return key;
@@ -92,8 +92,7 @@ std::string stored_key(const Exchange& exchange) {
   if (key.empty()) return key;
   if (key.size() < shortest_open_key) {
     throw bad_request(
-        fmt::format("without the admin token, 'key' must be unguessable and have at least {} bytes; use a "
-                    "random UUID",
+        fmt::format("without the admin token, 'key' must be unguessable and have at least {} bytes; use a random UUID",
                     shortest_open_key));
   }
   return "sha256:" + digest(key);
