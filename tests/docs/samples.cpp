@@ -151,6 +151,16 @@ TEST_CASE("the compiler guide's resolver") {
   CHECK(log.str() == "story/inn.ink:1\n");
 }
 
+TEST_CASE("the limits page's sample") {
+  troupe::Runtime runtime;
+  const std::string_view source = "~ f()\n=== function f\n~ f()";
+
+  const troupe::Story story = troupe::Story::from_source(source, "story.ink", {.limits = {.file_bytes = 1 << 20}});
+  const troupe::World world = runtime.world(story).limits({.step_jumps = 1'000'000, .call_depth = 200}).start();
+
+  CHECK_THAT(world.spawn().advance().get().error, Catch::Contains("more than 200 deep"));
+}
+
 TEST_CASE("the testing guide's script") {
   using troupe::testing::ScriptedBinding;
   troupe::testing::TestRuntime runtime;
