@@ -6,6 +6,7 @@
 #include "api/story_data.hpp"
 #include "compiler/compiler.hpp"
 #include "compiler/suggestion.hpp"
+#include "save/identities.hpp"
 #include "story/files.hpp"
 #include "story/json.hpp"
 #include "vm/draft.hpp"
@@ -56,6 +57,11 @@ void refuse_directive_tags(const story::Program& program) {
 }
 
 }  // namespace
+
+const save::Identities& detail::StoryData::identities() const {
+  std::call_once(identities_made_, [&] { identities_ = std::make_shared<save::Identities>(script.program); });
+  return *identities_;
+}
 
 story::ContainerId detail::find_knot(const story::Program& program, std::string_view name) {
   const story::ContainerId id = program.find_target(name);

@@ -20,7 +20,7 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t more) {
 /// What a save calls something in a story: a tag in the top byte, over the low 56 bits of a hash.
 enum class DefinitionId : std::uint64_t {};
 
-enum class IdTag : std::uint8_t { Address = 1, Variable, List, ListItem, External };
+enum class IdTag : std::uint8_t { Address = 1, Variable = 2, ListItem = 4 };
 
 /// `module` is empty outside a declared module.
 DefinitionId definition_id(IdTag tag, std::string_view module, std::string_view dotted_name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -90,6 +91,11 @@ public:
     };
     if (is(Kind::int64) && fits(json_.int64())) return static_cast<T>(json_.int64());
     if (is(Kind::uint64) && fits(json_.uint64())) return static_cast<T>(json_.uint64());
+    // Some JSON libraries write every number back as a double.
+    if (is(Kind::double_) && std::abs(json_.real()) <= 0x1p53) {
+      const auto whole = static_cast<std::int64_t>(json_.real());
+      if (static_cast<double>(whole) == json_.real() && fits(whole)) return static_cast<T>(whole);
+    }
     fail("must be a whole number from " + std::to_string(least) + " to " + std::to_string(greatest));
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "save/definition_id.hpp"
+#include "story/lookup.hpp"
 
 namespace troupe::save {
 namespace {
@@ -76,10 +77,7 @@ void ClueIndex::add(const Fingerprint& print, ContainerId scope, MarkId mark) {
   }
 }
 
-MarkId ClueIndex::find(std::uint64_t key) const {
-  const auto found = marks_.find(key);
-  return found == marks_.end() ? none : found->second;
-}
+MarkId ClueIndex::find(std::uint64_t key) const { return story::index_in(marks_, key); }
 
 std::string describe(MarkKind kind, std::string_view scope) {
   return scope.empty() ? fmt::format("{} at the top of the story", noun(kind))

@@ -6,14 +6,10 @@
 
 #include "save/json_text.hpp"
 #include "save/matcher.hpp"
+#include "story/lookup.hpp"
 
 namespace troupe::save {
 namespace {
-
-MarkId lookup(const auto& map, const auto& key) {
-  const auto found = map.find(key);
-  return found == map.end() ? none : found->second;
-}
 
 /// Whether a clue is worth anything, even if it is unique. An empty body tells nothing wherever it may be,
 /// and neither does a call without the statement around it.
@@ -116,12 +112,12 @@ void Identities::index_addresses() {
     sites[program.choices[site].body] = site;
 }
 
-MarkId Identities::find(DefinitionId id) const { return lookup(by_id_, id); }
-MarkId Identities::named(std::string_view path) const { return lookup(by_path_, path); }
-MarkId Identities::instruction_at(Address address) const { return lookup(by_address_, address); }
+MarkId Identities::find(DefinitionId id) const { return story::index_in(by_id_, id); }
+MarkId Identities::named(std::string_view path) const { return story::index_in(by_path_, path); }
+MarkId Identities::instruction_at(Address address) const { return story::index_in(by_address_, address); }
 
 MarkId Identities::continuing_at(Address address, MarkKind kind) const {
-  return lookup(by_continuation_, std::pair(address, kind));
+  return story::index_in(by_continuation_, std::pair(address, kind));
 }
 
 MarkId Identities::continuing_at(Address address) const {

@@ -1,5 +1,6 @@
 #include "save/translator.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -21,6 +22,7 @@ float read_float(const Field& saved) {
   const boost::json::value number = saved.json().to_value();
   if (number.is_number()) return static_cast<float>(number.to_number<double>());
   constexpr std::array<std::string_view, 3> words{"NaN", "Infinity", "-Infinity"};
+  saved.require(saved.is(Field::Kind::string) && std::ranges::count(words, saved.text()) > 0, "must be a number");
   return std::array{NAN, INFINITY, -INFINITY}[saved.one_of(words)];
 }
 

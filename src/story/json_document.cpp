@@ -20,6 +20,10 @@ std::string line_and_column(std::string_view before) {
                      before.size() - (before.rfind('\n') + 1) + 1);
 }
 
+Error other_encoding(ErrorCode code, std::string_view place) {
+  return {code, fmt::format("not valid UTF-8 JSON at {}: the text is in another encoding; save it as UTF-8", place)};
+}
+
 }  // namespace
 
 /// The handler that `boost::json::basic_parser` calls. A container's parts follow it in `open_` until it ends.
@@ -162,16 +166,17 @@ JsonDocument::JsonDocument(std::string_view text, const LoadLimits& limits, Erro
     throw Error(ErrorCode::Limit, fmt::format("the JSON nests deeper than {} levels at {}; raise LoadLimits::nesting",
                                               limits.nesting, place));
   }
+  if (text.empty()) throw Error(on_error, "the file is empty");
   if (read == text.size()) throw Error(on_error, fmt::format("the JSON is cut short at {}", place));
+  // UTF-16 shows in a byte-order mark of its own, or in zero bytes.
+  if (text[read] == '\0' || first_code_point(text.substr(read)).second == 0) throw other_encoding(on_error, place);
   if (!error) error = json::error::extra_data;
-  throw Error(on_error, fmt::format("not valid UTF-8 JSON at {}: {}", place, error.message()));
+  throw Error(on_error, fmt::format("not valid JSON at {}: {}", place, error.message()));
 }
 
 void require_utf8(std::string_view json, ErrorCode on_error) {
   const std::size_t length = utf8_length(json);
-  if (length == json.size()) return;
-  throw Error(on_error, fmt::format("not valid UTF-8 JSON at {}: the text is in another encoding; save it as UTF-8",
-                                    line_and_column(json.substr(0, length))));
+  if (length < json.size()) throw other_encoding(on_error, line_and_column(json.substr(0, length)));
 }
 
 }  // namespace troupe::story

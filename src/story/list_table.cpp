@@ -6,13 +6,10 @@
 
 #include <troupe/error.hpp>
 
+#include "story/lookup.hpp"
+
 namespace troupe::story {
 namespace {
-
-std::uint32_t value_or_none(const auto& map, const auto& key) {
-  const auto found = map.find(key);
-  return found == map.end() ? none : found->second;
-}
 
 /// Saves know an item as `List.item`, which must name no other.
 void require_new(bool added, std::string_view name) {
@@ -48,13 +45,13 @@ std::string ListTable::full_name(ItemId id) const {
   return fmt::format("{}.{}", list(item(id).list).name, item(id).name);
 }
 
-ListId ListTable::find_list(std::string_view name) const { return value_or_none(lists_by_name_, name); }
+ListId ListTable::find_list(std::string_view name) const { return index_in(lists_by_name_, name); }
 
 ItemId ListTable::find_item(std::string_view name) const {
   const std::size_t dot = name.find('.');
-  if (dot == std::string_view::npos) return value_or_none(items_by_name_, std::pair(none, name));
+  if (dot == std::string_view::npos) return index_in(items_by_name_, std::pair(none, name));
   const ListId list = find_list(name.substr(0, dot));
-  return list == none ? none : value_or_none(items_by_name_, std::pair(list, name.substr(dot + 1)));
+  return list == none ? none : index_in(items_by_name_, std::pair(list, name.substr(dot + 1)));
 }
 
 ItemId ListTable::item_with_value(ListId list, std::int32_t value) const {
@@ -64,7 +61,7 @@ ItemId ListTable::item_with_value(ListId list, std::int32_t value) const {
   if (definition.ascending && guess < definition.size && items_[definition.first + guess].value == value) {
     return definition.first + guess;
   }
-  return value_or_none(items_by_value_, std::pair(list, value));
+  return index_in(items_by_value_, std::pair(list, value));
 }
 
 }  // namespace troupe::story

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "story/lookup.hpp"
+
 namespace troupe::story {
 namespace {
 
@@ -40,8 +42,7 @@ Spot Outline::spot(std::uint32_t number) const {
 }
 
 ContainerId Outline::child(ContainerId parent, std::string_view name) const {
-  const auto found = children_.find({parent, name});
-  return found == children_.end() ? none : found->second;
+  return index_in(children_, std::pair(parent, name));
 }
 
 std::optional<Spot> Outline::find(std::string_view path, ContainerId from) const {

@@ -54,6 +54,17 @@ TEST_CASE("a bare SaveState loads, without global_ids or suspended") {
   CHECK(game.flow.advance().text() == "9 2 4\n");
 }
 
+TEST_CASE("a save that another JSON library has written again loads the same") {
+  constexpr std::string_view source = "VAR v = 7\n* [Go] -> END";
+  const std::string save = saved_after(source, {});
+  std::string rewritten = save;
+  for (const std::string number : {"\"version\":1", "\"Int\":7", "\"turn\":1"})
+    rewritten.insert(rewritten.find(number) + number.size(), ".0\r\n");
+  CHECK(Resumed(source, rewritten).flow.save_flow_state().json == save);
+  rewritten.replace(rewritten.find(":7.0"), 4, ":7.5");
+  CHECK(code_of([&] { Resumed(source, rewritten); }) == ErrorCode::BadSave);
+}
+
 TEST_CASE("every type of value comes back the same") {
   const Story story = story_of("LIST L = a, b\nVAR v = 0\n=== function f(x)\n~ return x");
   const Value value = GENERATE(
@@ -116,39 +127,7 @@ TEST_CASE("places keep their own counts in JSON that gives two of them one name"
   CHECK(Resumed(story, flow.save_flow_state().json).flow.visits("hall") == 1);
 }
 
-/// Rests between lines, in tunnels, threads, functions, tags and shared choice text, and part way through sums.
-constexpr std::string_view maze = R"(
-EXTERNAL ask(n)
-VAR total = 0
-VAR way = -> side
-- (top)
-~ temp mine = RANDOM(1, 9)
-<- side(mine)
-Sum {mine + talk(mine) * 2} of {&one|two|three}. #t{ask(1)}
--> deep(2, total) ->
-+ Shared {total} text[.] goes on {talk(1)}
-+ {total > 3} [Rich #gold] <>-> way(1) 
-* [Once]
-- {~Hot|Cold|Mild} <>
-glued.
--> top
-=== side(n)
-Aside {n}.
-Another.
-+ [Side {n}] -> top
-=== deep(n, ref sum)
-~ sum += ask(n)
-Down {n}.
-{n > 0: -> deep(n - 1, sum) ->}
-Up {n}, {ask(n)} <>
-~ temp late = ask(0)
-and {late}.
-->->
-=== function talk(n)
-First {n}.
-Second {ask(n)}.
-~ return n
-)";
+std::string maze() { return read_save(TROUPE_TESTS_DIR "/save/maze.ink"); }
 
 Turn step_at_random(DirectFlow& flow, std::uint32_t draw) {
   const Turn last = flow.last_turn();
@@ -163,9 +142,9 @@ DirectWorld maze_world(const Story& story) {
 }
 
 TEST_CASE("a flow that is saved and loaded at every step plays as one that is not") {
-  const Story story = story_of(maze);
+  const Story story = story_of(maze());
   // Another knot makes it another story, so each place is found by its fingerprint.
-  const Story longer = story_of(std::string(maze) + "=== annex\nNew.\n-> END\n");
+  const Story longer = story_of(maze() + "=== annex\nNew.\n-> END\n");
   for (const std::uint64_t seed : testing::seeds(8)) {
     INFO(testing::replay_hint(seed));
     std::mt19937 random(seed);
@@ -188,7 +167,7 @@ TEST_CASE("a flow that is saved and loaded at every step plays as one that is no
 }
 
 TEST_CASE("a damaged save is refused and changes nothing, or else gives a flow that plays and saves") {
-  const Story story = story_of(maze);
+  const Story story = story_of(maze());
   std::size_t refused = 0;
   std::size_t accepted = 0;
   for (const std::uint64_t seed : testing::seeds(20)) {
@@ -223,7 +202,7 @@ TEST_CASE("a cut, foreign, newer or oversized save names its fault") {
   const auto message = [&](std::string_view save) -> std::string {
     return error_of([&] { flow.load_flow_state(save); }).value().what();
   };
-  for (std::size_t size = 0; size < good.size(); ++size)
+  for (std::size_t size = 1; size < good.size(); ++size)
     REQUIRE_THAT(message(good.substr(0, size)), Catch::Contains("cut short"));
   CHECK_THAT(message(R"({"inkVersion": 21})"), Catch::Contains("not a save"));
   CHECK_THAT(message(R"({"version": 2})"), Catch::Contains("newer"));

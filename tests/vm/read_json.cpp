@@ -62,7 +62,7 @@ TEST_CASE("a member is found in an object of any size, and the last of two count
 
 TEST_CASE("JSON that is cut short anywhere is refused") {
   const std::string json = story_json(R"("^Hi","ev",1.5,true,"/ev")");
-  for (std::size_t size = 0; size < json.size(); ++size) {
+  for (std::size_t size = 1; size < json.size(); ++size) {
     CHECK_THAT(refusal_of(json.substr(0, size)), StartsWith("bad_story") && Contains("cut short at line 1"));
   }
 }
@@ -70,7 +70,10 @@ TEST_CASE("JSON that is cut short anywhere is refused") {
 TEST_CASE("JSON that is not a playable story is refused, and the place is named") {
   const std::vector<std::pair<std::string, std::string>> faults{
       {"{\n  oops", "line 2, column 3"},
-      {story_json("\"^\xFF\""), "not valid UTF-8 JSON"},
+      {story_json("\"^\xFF\""), "another encoding"},
+      {std::string("\xFF\xFE{\0}\0", 6), "another encoding"},
+      {"", "the file is empty"},
+      {"{},", "not valid JSON at line 1, column 3"},
       {R"({"inkVersion":21,"root":[null],"listDefs":{"L":{"a":1,"a":2}}})", "'a' is declared twice"},
       {"[1]", "not compiled ink"},
       {R"({"name": "package"})", "not compiled ink"},
