@@ -65,13 +65,16 @@ Handle RootSink::hold(Token token) {
 
 void Ledger::apply(const RootChange& change) {
   for (const auto& [token, count] : change.gained) {
-    if ((owners_[token] += count) > count) continue;
+    std::uint64_t& owners = owners_[token];
+    owners += count;
+    if (owners > count) continue;
     unheld_.erase(token);
     candidates_.erase(token);
   }
   for (const auto& [token, count] : change.lost) {
     const auto entry = owners_.find(token);
-    if ((entry->second -= count) > 0) continue;
+    entry->second -= count;
+    if (entry->second > 0) continue;
     owners_.erase(entry);
     unheld_.insert(token);
   }

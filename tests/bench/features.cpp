@@ -84,6 +84,7 @@ public:
       for (std::size_t index = 0; index < flows_.size(); ++index) read(index, ask(index, pace));
     } else {
       std::vector<Future<Turn>> answers;
+      answers.reserve(flows_.size());
       for (std::size_t index = 0; index < flows_.size(); ++index) answers.push_back(ask(index, pace));
       // The last answer comes about last, so the host sleeps once.
       for (std::size_t index = flows_.size(); index-- > 0;) read(index, answers[index].get());

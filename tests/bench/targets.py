@@ -4,7 +4,7 @@ import json
 import sys
 
 from report import NOTHING, Report, duration, number, times
-from rig import HERE, Rig, output_of, rate
+from rig import HERE, Json, Rig, output_of, rate
 
 DIRECT = ("--direct", "--scope", "isolated")
 ACTORS = ("--flows", 10_000, "--threads", 2)
@@ -143,13 +143,30 @@ def ticks(rig: Rig, report: Report) -> None:
             report.target("An idle runtime with 100,000 sleepers", f"{used:.3f}% of a core", "under 1%", used < 1)
 
 
+def server_figures(rig: Rig, task: str, seconds: int) -> list[Json]:
+    output = output_of(sys.executable, "-B", HERE / "server.py", task, rig.story("intercept"), "--bin", rig.programs,
+                       "--seconds", seconds, timeout=seconds + 900)
+    return [json.loads(line) for line in output.splitlines()]
+
+
 def server(rig: Rig, report: Report) -> None:
-    output = output_of(sys.executable, "-B", HERE / "server.py", "compare", rig.story("intercept"),
-                       "--bin", rig.programs, "--seconds", 4)
-    runs = {run["server"]: run for run in map(json.loads, output.splitlines())}
+    runs = {run["server"]: run for run in server_figures(rig, "compare", 4)}
     report.table(["256 connections", "Durable turns a second", "p50", "p99"],
                  [[name, number(run["turns_per_second"]), duration(run["p50_ms"] / 1e3), duration(run["p99_ms"] / 1e3)]
                   for name, run in runs.items()])
     rates = {name: run["turns_per_second"] for name, run in runs.items()}
     report.at_least("Durable turns, against node", rates["troupe"] / rates["node"], 5)
     report.at_least("Durable turns, against node with group commit", rates["troupe"] / rates["node, group commit"], 2)
+
+
+def soak(rig: Rig, report: Report) -> None:
+    figures = server_figures(rig, "soak", 600)
+    starts = [figure for figure in figures if "start_ms" in figure]
+    samples = [figure for figure in figures if "seconds" in figure]
+    report.table(["Stored flows", "Start-up"],
+                 [[f"{start['stored']:,}", duration(start["start_ms"] / 1e3)] for start in starts])
+    report.table(["Seconds of play", "Megabytes", "Flows in memory", "Flows loaded so far"],
+                 [[f"{sample[key]:,}" for key in ("seconds", "megabytes", "resident", "loaded")]
+                  for sample in samples[3::4]])
+    report.at_most("Memory at the end, against that half-way",
+                   samples[-1]["megabytes"] / samples[len(samples) // 2]["megabytes"], 1.1)
