@@ -45,7 +45,11 @@ void FlowActor::begin(Step& step, vm::Request request) {
   }
   step.errand.core = core_.get();
   step.errand.flow = this;
-  step.machine.begin(core_->setup->rules, record_.state, std::move(request));
+  const vm::Rules& rules = core_->setup->rules;
+  const bool may_go_back = request.pace == Pace::Line || rules.shares_state || core_->lockstep;
+  const bool changes_matter = request.kind == RequestKind::Call || !core_->observers.empty();
+  step.machine.begin(rules, record_.state, std::move(request));
+  if (!may_go_back && !changes_matter) step.machine.view().forgo_local_journal();
   core_->version.refresh(step.version);
   step.machine.share_world(*step.version);
 }
