@@ -30,7 +30,7 @@ public:
 
   [[nodiscard, gnu::always_inline]] std::optional<Field> find(std::string_view name) const& {
     const story::Json* member = object().find(name);
-    return member != nullptr ? std::optional(Field(*member, this, name)) : std::nullopt;
+    return member != nullptr ? std::optional(Field(*member, this, member->key())) : std::nullopt;
   }
 
   [[nodiscard, gnu::always_inline]] Field operator[](std::string_view name) const& {

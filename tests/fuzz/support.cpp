@@ -12,7 +12,8 @@ namespace {
 
 void check_round_trip(DirectFlow& flow) {
   const std::string saved = flow.save_flow_state(Recipes::Omit).json;
-  const std::vector<std::string> losses = flow.load_flow_state(saved).losses();
+  // Without its handles: a damaged save may hold some of kinds that the world lacks.
+  const std::vector<std::string> losses = LoadResult{flow.load_flow_state(saved).report}.losses();
   const std::string again = flow.save_flow_state(Recipes::Omit).json;
   if (losses.empty() && again == saved) return;
   fmt::print(stderr, "{}\nbecame\n{}\n{}\n", saved, again, losses.empty() ? "" : losses.front());

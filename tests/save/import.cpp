@@ -37,6 +37,14 @@ TEST_CASE("versions 8 and 9 keep their one flow at the top") {
   CHECK(take(game.flow, "Descend").lines.at(0) == Line{"A drip.", {"sound"}});
 }
 
+TEST_CASE("damage to an ink save is named by its place") {
+  std::string save = read_save(golden("inkjs-10.json"));
+  constexpr std::string_view thread = R"("choiceThreads":{"3":{")";
+  save.insert(save.find(thread) + thread.size(), "no_");
+  CHECK_THROWS_WITH(preview_load(Story::load(golden("ink-story.ink")), save),
+                    Catch::Contains("flows.DEFAULT_FLOW.choiceThreads.3.callstack is missing"));
+}
+
 TEST_CASE("an ink save does not resume in a story that has moved its places") {
   std::string source = read_save(golden("ink-story.ink"));
   source.insert(source.find("* [Rest]"), "Cold.\n");
