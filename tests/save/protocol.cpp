@@ -137,12 +137,16 @@ TEST_CASE("a lockstep world goes on from a save as it would have without one") {
 // On real threads, a tick hands most flows their step directly, and not through their mailboxes.
 TEST_CASE("a save holds none of the tick that follows it") {
   Runtime runtime({.threads = 2});
-  const World world = runtime.world(story_of("- (top) Tick.\n-> top")).lockstep().start();
-  for (int count = 0; count < 1000; ++count) world.spawn();
-  for (std::uint64_t ticks = 0; ticks < 5; ++ticks) {
+  const World world = runtime.world(story_of("- (top) Tick.\n-> top\n=== rest\n-> END")).lockstep().start();
+  // The save has to get through these before it comes to the flows that move.
+  for (int count = 0; count < 10'000; ++count) world.spawn("rest");
+  world.tick().get();
+  for (int count = 0; count < 200; ++count) world.spawn();
+  for (std::uint64_t ticks = 0; ticks < 3; ++ticks) {
     Future<Save> save = world.save();
     world.tick({}, Pace::Line);
-    CHECK(std::ranges::count(summarize_save(save.get().json).flows, ticks, &SavedFlow::turn) == 1000);
+    const std::vector<SavedFlow> flows = summarize_save(save.get().json).flows;
+    CHECK(std::ranges::count(std::span(flows).last(200), ticks, &SavedFlow::turn) == 200);
   }
 }
 
