@@ -85,14 +85,14 @@ public:
   }
 
   /// Calls appear in `Turn::cues`.
-  WorldBuilder& cue(std::string name) { return bind({.name = std::move(name), .type = BindingClass::Cue}); }
+  WorldBuilder& cue(const std::string& name) { return bind({.name = name, .type = BindingClass::Cue}); }
   /// `function` also gets each call, once the step can no longer run again and before its turn is answered.
   WorldBuilder& cue(std::string name, auto function) {
     return bind(detail::make_binding<BindingClass::Cue>(std::move(name), std::move(function)));
   }
 
   /// The call appears in `Turn::call`, and the flow's `resolve` answers it.
-  WorldBuilder& async(std::string name) { return bind({.name = std::move(name), .type = BindingClass::Async}); }
+  WorldBuilder& async(const std::string& name) { return bind({.name = name, .type = BindingClass::Async}); }
   /// `function` also gets each call, and may take a `Resolver` to answer it with later, from any thread.
   WorldBuilder& async(std::string name, auto function) {
     return bind(detail::make_binding<BindingClass::Async>(std::move(name), std::move(function)));

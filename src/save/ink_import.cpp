@@ -61,8 +61,11 @@ public:
       if (wanted == InkFlows::Current && !flows.empty()) return;
       flows.push_back(with_flow(wanted == InkFlows::Current ? state : empty_state(), flow, flows.size() + 1));
     });
-    if (wanted == InkFlows::All) state["flows"] = std::move(flows);
-    imported_.json = json::serialize(wanted == InkFlows::All ? state : flows.at(0).get_object());
+    if (wanted == InkFlows::All)
+      state["flows"] = std::move(flows);
+    else
+      state = std::move(flows.at(0).get_object());
+    imported_.json = json::serialize(state);
     return std::move(imported_);
   }
 

@@ -193,7 +193,9 @@ private:
 
   void follow_nesting(Run& run, Command command) {
     if (command == Command::BeginString) ++run.string_depth;
-    if (command == Command::EndString && run.string_depth > 0 && --run.string_depth == 0) run.parts.emplace_back();
+    if (command == Command::EndString && run.string_depth > 0) {
+      if (--run.string_depth == 0) run.parts.emplace_back();
+    }
     if (run.string_depth > 0) return;
     if (command == Command::BeginEval) end_expression(run);
     if (command == Command::BeginEval || command == Command::EndEval) run.evaluating = command == Command::BeginEval;

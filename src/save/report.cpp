@@ -62,6 +62,7 @@ std::vector<std::string> LoadResult::losses() const {
 
 std::vector<std::string> LoadResult::adjustments() const {
   std::vector<std::string> lines;
+  lines.reserve(report.renamed_variables.size());
   for (const Rename& rename : report.renamed_variables)
     lines.push_back(fmt::format("the variable '{}' is now '{}'", rename.from, rename.to));
   for (const ScopeChange& change : report.scope_changes) {

@@ -63,7 +63,7 @@ private:
 
   const Json& object(const Json& value) const {
     if (!value.is(Kind::object)) fail("an object", value);
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): every value belongs to the document.
   }
 
   std::span<const Json> array(const Json& value) const {

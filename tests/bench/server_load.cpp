@@ -68,7 +68,7 @@ public:
   }
 
   void start_flows(std::size_t count) {
-    run([&] { return count > 0 && (--count, true); }, [] { return Play{}; });
+    run([&] { return std::exchange(count, count - std::min<std::size_t>(count, 1)) > 0; }, [] { return Play{}; });
     latencies_.clear();
   }
 
