@@ -21,7 +21,8 @@ public:
   /// Builds one in the room that every letter has in front of it.
   static Envelope* around(std::unique_ptr<Letter> letter) {
     Letter* owned = letter.release();
-    return ::new (static_cast<std::byte*>(dynamic_cast<void*>(owned)) - room) Envelope(*owned);
+    void* start = dynamic_cast<void*>(owned);
+    return ::new (static_cast<std::byte*>(start) - room) Envelope(*owned);
   }
 
   static void operator delete(Envelope* envelope, std::destroying_delete_t /*tag*/) {

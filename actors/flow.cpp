@@ -8,7 +8,7 @@ namespace {
 using actors::FlowActor;
 
 template <class T = Turn>
-Future<T> run_order(const actors::FlowPtr& flow, detail::Order order, Pace pace = Pace::Turn) {
+Future<T> run_order(const actors::FlowPtr& flow, detail::Order&& order, Pace pace = Pace::Turn) {
   return FlowActor::ask<T>(flow, FlowActor::Run<T>{.order = std::move(order), .pace = pace});
 }
 

@@ -10,6 +10,7 @@ LoadResult preview_load(const Story& story, std::string_view save, const LoadOpt
                         const std::optional<WorldPolicy>& policy) {
   const vm::Script& script = story.data().script;
   std::vector<vm::Link> links;
+  links.reserve(script.program.externals.size());
   for (const story::External& external : script.program.externals)
     links.push_back(vm::standard_link(external).value_or(vm::Link::Async));
   const vm::Rules for_world(script, policy.value_or(WorldPolicy::shared()), {}, links);

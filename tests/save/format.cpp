@@ -155,8 +155,8 @@ TEST_CASE("a flow that is saved and loaded at every step plays as one that is no
       if (step % 2 == 0) REQUIRE(saved == steady.save_flow_state().json);
       moved = maze_world(step % 2 == 0 ? longer : story).spawn();
       const LoadResult loaded = moved.load_flow_state(saved);
-      REQUIRE(loaded.losses() == Texts{});
-      REQUIRE(loaded.adjustments() == Texts{});
+      REQUIRE_THAT(loaded.losses(), Catch::Equals(Texts{}));
+      REQUIRE_THAT(loaded.adjustments(), Catch::Equals(Texts{}));
       REQUIRE(testing::describe(moved.last_turn()) == testing::describe(steady.last_turn()));
       const auto draw = static_cast<std::uint32_t>(random());
       const Turn wanted = step_at_random(steady, draw);

@@ -14,8 +14,8 @@ TEST_CASE("the golden save of version 1 opens, in its story and in an edited one
   if (edited) source.insert(source.find("* [Load rum]"), "* [Whistle] -> quay\n");
   DirectWorld world = harbour(story_of(source));
   DirectLoad game = world.load(read_save(golden("world-1.json")));
-  CHECK(game.loaded.losses() == Texts{});
-  CHECK(game.loaded.adjustments() == Texts{});
+  CHECK_THAT(game.loaded.losses(), Catch::Equals(Texts{}));
+  CHECK_THAT(game.loaded.adjustments(), Catch::Equals(Texts{}));
   CHECK(game.loaded.rehydration.rebound.size() == 1);
   CHECK(world.get("Cargo") == Value(List{{"Cargo.tea", "Cargo.rum"}}));
   REQUIRE(game.flows.size() == 3);
@@ -46,7 +46,7 @@ TEST_CASE("the golden flow of version 1 goes on between two lines, and is writte
   };
   const std::string save = read_save(golden("flow-1.json"));
   DirectFlow flow = harbour(Story::load(golden("story.ink"))).spawn();
-  CHECK(flow.load_flow_state(save).losses() == Texts{});
+  CHECK_THAT(flow.load_flow_state(save).losses(), Catch::Equals(Texts{}));
   CHECK((members(flow.save_flow_state().json) == members(save)));
   CHECK(flow.last_turn().text() == "The trader waits.\n");
   CHECK(flow.resolve(flow.advance().call.value(), 3).text() == "She says 8.\nThe gulls cry.\n");

@@ -11,8 +11,8 @@ TEST_CASE("an inkjs save with named flows goes on, from inside a function in a t
   const WorldPolicy policy = GENERATE(WorldPolicy::shared(), WorldPolicy::globals(), WorldPolicy::isolated());
   DirectWorld world = direct(Story::load(golden("ink-story.ink"))).policy(policy).start();
   DirectLoad game = world.load(read_save(golden("inkjs-10.json")));
-  CHECK(game.loaded.losses() == Texts{});
-  CHECK(game.loaded.adjustments() == Texts{});
+  CHECK_THAT(game.loaded.losses(), Catch::Equals(Texts{}));
+  CHECK_THAT(game.loaded.adjustments(), Catch::Equals(Texts{}));
   REQUIRE(game.flows.size() == 2);
   CHECK(game.flows[0].key() == "diver");
   CHECK(game.flows[0].last_turn().text() == "One.\n");

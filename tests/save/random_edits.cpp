@@ -104,7 +104,7 @@ public:
     Said& line = page.lines[below(page.lines.size())];
     const std::size_t once = page.options.size() - 1;
     Option* option = once > 0 ? &page.options[below(once)] : nullptr;
-    const auto insert = [&](auto& items, std::size_t places, auto item) {
+    const auto insert = [&](auto& items, std::size_t places, const auto& item) {
       items.insert(items.begin() + below(places), item);
     };
     const auto erase = [&](auto& items, std::size_t places) {

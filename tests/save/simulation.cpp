@@ -125,7 +125,7 @@ public:
     world_.stop();
     runtime_.settle();
     REQUIRE(unanswered_ == 0);
-    REQUIRE(runtime_.errors() == Texts{});
+    REQUIRE_THAT(runtime_.errors(), Catch::Equals(Texts{}));
     for (const Save& save : saves_) check_moment(editions_[0], save);
   }
 
@@ -138,7 +138,7 @@ private:
   }
 
   template <class T>
-  void expect(Future<T> future, std::function<void(T)> use = {}) {
+  void expect(Future<T> future, const std::function<void(T)>& use = {}) {
     ++unanswered_;
     future.then([this, use](Result<T> result) {
       --unanswered_;
@@ -163,7 +163,7 @@ private:
       return;
     }
     if (draw < 12 && lockstep_) return expect(world_.tick());
-    const Flow flow = flows[random_() % flows.size()];
+    const Flow& flow = flows[random_() % flows.size()];
     if (draw == 12) return expect(flow.save_flow_state());
     ++unanswered_;
     flow.last_turn().then([this, flow](Result<Turn> turn) {

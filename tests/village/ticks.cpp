@@ -64,6 +64,7 @@ TEST_CASE("a tick refuses a stale, second or despawned flow's move, and makes th
   const troupe::World world = runtime.world(counting_story()).lockstep().action("report", [](int) {}).start();
   for (int number = 0; number < 4; ++number) world.spawn("count", {number});
   std::vector<troupe::Pick> picks;
+  picks.reserve(4);
   for (const troupe::TickResult tick = world.tick().get(); const troupe::Turn& turn : tick.turns)
     picks.push_back(turn.choices.at(0).pick);
   ++picks[0].turn.number;

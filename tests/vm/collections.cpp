@@ -16,8 +16,11 @@ bool holds_the_same(const vm::Entries& entries, const Model& model) {
   auto wanted = model.begin();
   std::uint32_t index = 0;
   entries.for_each([&](const vm::Entries::Entry& entry) {
-    same = same && entry.key.as_int() == wanted->first && entry.value.as_int() == (wanted++)->second &&
-           &entries[index++] == &entry;
+    same = same && entry.key.as_int() == wanted->first && entry.value.as_int() == wanted->second &&
+           &entries[index] == &entry;
+    if (!same) return;
+    ++wanted;
+    ++index;
   });
   return same;
 }
