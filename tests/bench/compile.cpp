@@ -22,18 +22,19 @@
 
 namespace {
 
+bool counting = false;  // Counting misses the cache, so it is off while a run is timed.
 std::size_t heap_bytes = 0;
 std::size_t peak_heap_bytes = 0;
 
 void* counted(void* block) {
   if (block == nullptr) throw std::bad_alloc();
-  heap_bytes += malloc_usable_size(block);
+  if (counting) heap_bytes += malloc_usable_size(block);
   peak_heap_bytes = std::max(peak_heap_bytes, heap_bytes);
   return block;
 }
 
-void release(void* block) {
-  heap_bytes -= malloc_usable_size(block);
+[[gnu::noinline]] void release(void* block) {
+  if (counting) heap_bytes -= malloc_usable_size(block);
   std::free(block);
 }
 
@@ -69,12 +70,18 @@ struct Measured {
   std::vector<double> milliseconds;
   std::size_t peak_bytes = 0;
 
+  void weigh(const std::filesystem::path& name, const troupe::CompileOptions& options) {
+    peak_heap_bytes = heap_bytes = 0;
+    counting = true;
+    troupe::compile_text(source, name, options);
+    counting = false;
+    peak_bytes = peak_heap_bytes;
+  }
+
   void run(const std::filesystem::path& name, const troupe::CompileOptions& options) {
-    const std::size_t before = peak_heap_bytes = heap_bytes;
     const auto start = std::chrono::steady_clock::now();
     troupe::compile_text(source, name, options);
     const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
-    peak_bytes = peak_heap_bytes - before;
     milliseconds.push_back(taken.count());
   }
 
@@ -110,6 +117,8 @@ int main(int argc, char** argv) try {
   const troupe::CompileOptions from_copies{
       .resolver = [&](const std::filesystem::path& path) { return copies.at(std::stoul(path.string())); }};
 
+  story.weigh(argv[1], {});
+  tenfold.weigh("tenfold.ink", from_copies);
   // Taking turns spreads any other load on the machine over both.
   for (int round = 0; round < 20; ++round) {
     for (int run = 0; run < 5; ++run) story.run(argv[1], {});
