@@ -1,6 +1,6 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
-foreach(name api crashes guards manual page storage)
+foreach(name api crashes golden guards manual page storage)
   add_test(NAME server_${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(server_${name} PROPERTIES ENVIRONMENT TROUPE=$<TARGET_FILE:troupe_cli> TIMEOUT 240)
