@@ -59,7 +59,8 @@ void add_server_commands(CLI::App& app, troupe::server::Options& serve, std::fil
   option("--resident-flows", serve.resident_flows, "Flows kept in memory")->check(positive);
   option("--idle-seconds", serve.idle_seconds, "When an unused flow or world leaves memory")->check(duration);
   option("--history-hours", serve.history_hours, "How long past turns are kept for streams")->check(duration);
-  command->add_option("--threads", serve.threads, "Worker threads: two fewer than the cores")->check(CLI::Range(1, 1024));
+  command->add_option("--threads", serve.threads, "Worker threads: two fewer than the cores")
+      ->check(CLI::Range(1, 1024));
   command->callback([&] { troupe::cli::serve(serve); });
 
   command = app.add_subcommand("backup", "Copy a server's database, even while it is being served");
