@@ -152,7 +152,8 @@ public:
   void spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::Pump> pump = {});
 
   /// Only with threads.
-  void post_at(std::chrono::steady_clock::time_point time, Actor& receiver, std::unique_ptr<Letter> letter);
+  void post_at(std::chrono::steady_clock::time_point time, std::weak_ptr<Actor> receiver,
+               std::unique_ptr<Letter> letter);
 
   /// Only without threads. Returns false if no actor has anything to do.
   bool run_one();

@@ -83,6 +83,31 @@ private:
   Envelope* last_ = nullptr;
 };
 
+/// A letter that waits on the clock, and does not keep its receiver alive.
+struct Delayed final : Letter {
+  Delayed(std::weak_ptr<Actor> receiver, std::unique_ptr<Letter> letter)
+      : Letter(false), receiver(std::move(receiver)), letter(std::move(letter)) {}
+
+  void deliver(Actor& alive) override { alive.post(std::move(letter), Lane::InFlight); }
+  [[nodiscard]] const std::type_info& type() const override { return letter->type(); }
+
+  std::weak_ptr<Actor> receiver;
+  std::unique_ptr<Letter> letter;
+};
+
+/// What CAF's clock sends to, so that it holds no reference to a mailbox. It passes each letter on at once.
+class Postman final : public caf::monitorable_actor {
+public:
+  explicit Postman(caf::actor_config& config) : monitorable_actor(config) {}
+
+  using monitorable_actor::enqueue;
+
+  void enqueue(caf::mailbox_element_ptr element, caf::execution_unit* /*unit*/) override {
+    auto& delayed = static_cast<Delayed&>(static_cast<Envelope&>(*element).letter);
+    if (const std::shared_ptr<Actor> receiver = delayed.receiver.lock()) delayed.deliver(*receiver);
+  }
+};
+
 struct InboxPolicy {
   using mapped_type = caf::mailbox_element;
   using unique_pointer = caf::mailbox_element_ptr;
@@ -95,6 +120,8 @@ struct System::Caf {
       : system(configured(options, queue)), random(options.interleaving_seed.value_or(0)) {
     // CAF has given this thread a reference to its logger, which a destructor on any other would wait for for ever.
     caf::logger::set_current_actor_system(nullptr);
+    caf::actor_config plain;
+    postman = caf::make_actor<Postman, caf::strong_actor_ptr>(system.next_actor_id(), system.node(), &system, plain);
   }
 
   caf::actor_system_config& configured(const Options& options, RunQueue& queue) {
@@ -107,6 +134,7 @@ struct System::Caf {
     return config.set("scheduler.max-threads", options.threads).set("scheduler.max-throughput", 1000);
   }
 
+  caf::strong_actor_ptr postman;  // It outlives the clock's thread.
   caf::actor_system_config config;
   caf::actor_system system;
   std::mt19937_64 random;
@@ -139,11 +167,8 @@ public:
     if (has_letter() || !inbox_.try_block()) schedule(Lane::InFlight, arrived_.front());
   }
 
-  /// Only the clock sends this way.
-  void enqueue(caf::mailbox_element_ptr element, caf::execution_unit* /*unit*/) override {
-    if (dynamic_cast<Envelope*>(element.get()) != nullptr)
-      accept(static_cast<Envelope*>(element.release()), Lane::InFlight);
-  }
+  /// Troupe sends through `accept`, and has no use for CAF's own messages.
+  void enqueue(caf::mailbox_element_ptr /*element*/, caf::execution_unit* /*unit*/) override {}
   using local_actor::enqueue;
 
   resume_result resume(caf::execution_unit* /*unit*/, std::size_t most) override {
@@ -255,9 +280,10 @@ void System::spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::
   actor->mailbox_->launch(nullptr, true, false);
 }
 
-void System::post_at(std::chrono::steady_clock::time_point time, Actor& receiver, std::unique_ptr<Letter> letter) {
-  caf_->system.clock().schedule_message(time, receiver.mailbox_->ctrl(),
-                                        caf::mailbox_element_ptr(Envelope::around(std::move(letter))));
+void System::post_at(std::chrono::steady_clock::time_point time, std::weak_ptr<Actor> receiver,
+                     std::unique_ptr<Letter> letter) {
+  Envelope* envelope = Envelope::around(std::make_unique<Delayed>(std::move(receiver), std::move(letter)));
+  caf_->system.clock().schedule_message(time, caf_->postman, caf::mailbox_element_ptr(envelope));
 }
 
 bool System::run_one() {
