@@ -41,7 +41,6 @@ public:
   [[nodiscard]] const Item& item(ItemId id) const { return items_[id]; }
   [[nodiscard]] ListId list_of_window(std::uint32_t window) const { return items_[std::size_t{window} * 64].list; }
   [[nodiscard]] std::uint32_t list_count() const { return static_cast<std::uint32_t>(lists_.size()); }
-  [[nodiscard]] std::uint32_t window_count() const { return static_cast<std::uint32_t>(items_.size() / 64); }
   [[nodiscard]] std::string full_name(ItemId id) const;
 
   // Each of these gives `none` when there is no such thing.

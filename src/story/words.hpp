@@ -79,8 +79,6 @@ enum class Operator : std::uint8_t {
   TROUPE_BINARY_OPERATORS(TROUPE_ENUMERATOR) TROUPE_UNARY_OPERATORS(TROUPE_ENUMERATOR)
 };
 
-constexpr bool is_binary(Operator op) { return op < Operator::Not; }
-
 std::string_view spelling(Command command);
 std::string_view spelling(Operator op);
 std::optional<Command> command_spelled(std::string_view word);
