@@ -15,7 +15,7 @@ std::vector<vm::Value> arguments_for(const Setup& setup, story::ContainerId knot
   const std::uint32_t wanted = setup.program().parameter_count(knot);
   if (arguments.size() != wanted) {
     throw Error(ErrorCode::InvalidArgument, fmt::format("'{}' takes {} arguments, and was given {}",
-                                                        setup.program().outline.path(knot), wanted, arguments.size()));
+                                                        setup.program().layout.path(knot), wanted, arguments.size()));
   }
   std::vector<vm::Value> values;
   values.reserve(wanted);

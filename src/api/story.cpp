@@ -16,10 +16,10 @@ namespace {
 
 std::vector<std::string> knot_names(const story::Program& program) {
   std::vector<std::string> names;
-  for (story::ContainerId id = 1; id < program.outline.size(); ++id) {
-    if (program.outline[id].index == story::none && program.outline.named_scope(id) == id &&
-        program.outline[id].container->name != "global decl") {
-      names.push_back(program.outline.path(id));
+  for (story::ContainerId id = 1; id < program.layout.size(); ++id) {
+    if (program.layout[id].index == story::none && program.layout.named_scope(id) == id &&
+        program.layout[id].container->name != "global decl") {
+      names.push_back(program.layout.path(id));
     }
   }
   return names;
@@ -27,9 +27,9 @@ std::vector<std::string> knot_names(const story::Program& program) {
 
 /// Another compiler keeps a directive as a plain tag, and forgets what it stood above.
 void refuse_directive_tags(const story::Program& program) {
-  for (story::ContainerId id = 0; id < program.outline.size(); ++id) {
+  for (story::ContainerId id = 0; id < program.layout.size(); ++id) {
     bool opens_tag = false;
-    for (const story::Node& node : program.outline[id].container->content) {
+    for (const story::Node& node : program.layout[id].container->content) {
       const auto* text = opens_tag ? std::get_if<story::Text>(&node.value) : nullptr;
       const auto* whole = std::get_if<story::WholeTag>(&node.value);
       const auto* command = std::get_if<story::Command>(&node.value);
@@ -42,7 +42,7 @@ void refuse_directive_tags(const story::Program& program) {
             fmt::format(
                 "at {}: another compiler kept the directive '#{}' as a plain tag, which loses what it applies to; "
                 "load the .ink source, or compile it with 'troupe compile'",
-                program.outline.path(id), tag));
+                program.layout.path(id), tag));
       }
     }
   }

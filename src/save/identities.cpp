@@ -28,7 +28,7 @@ Identities::Identities(const story::Program& program)
       survey(program),
       entries(survey.marks.size()),
       counted(program.counter_count, none),
-      sites(program.outline.size(), none) {
+      sites(program.layout.size(), none) {
   for (const auto* group : {&program.tree.directives.variables, &program.tree.directives.knots}) {
     for (const story::Annotation& annotation : *group) modules_.emplace(annotation.name, annotation.module);
   }
@@ -100,7 +100,7 @@ void Identities::index_addresses() {
     if (at.kind == MarkKind::Block || at.kind == MarkKind::Thread || at.kind == MarkKind::SharedText)
       by_continuation_.emplace(std::pair(continuation(id), at.kind), id);
   }
-  for (ContainerId id = 0; id < program.outline.size(); ++id) {
+  for (ContainerId id = 0; id < program.layout.size(); ++id) {
     for (const std::uint32_t counter : {program.containers[id].visits, program.containers[id].turns}) {
       if (counter == none) continue;
       counted[counter] = id;

@@ -77,8 +77,8 @@ private:
   }
 
   [[nodiscard]] MarkId container(std::string_view path) const {
-    const auto spot = program_.outline.find(path);
-    return spot ? program_.outline.container_at(*spot) : none;
+    const auto spot = program_.layout.find(path);
+    return spot ? program_.layout.container_at(*spot) : none;
   }
 
   json::object shared_state() {
@@ -143,7 +143,7 @@ private:
     const std::string_view path = frame["cPath"].text();
     const story::Spot at{container(path),
                          static_cast<std::uint32_t>(std::max(frame["idx"].number<std::int32_t>(), 0)) - back};
-    if (at.container == none || at.index > program_.outline[at.container].container->content.size())
+    if (at.container == none || at.index > program_.layout[at.container].container->content.size())
       (void)id(none, path);
     return at;
   }
@@ -153,7 +153,7 @@ private:
     const story::Spot at = spot(frame, fork ? 1 : 0);
     MarkId mark = none;
     for (Address address = program_.address(at);
-         mark == none && program_.origins[address] == program_.outline.number(at) && address + 1 < program_.code.size();
+         mark == none && program_.origins[address] == program_.layout.number(at) && address + 1 < program_.code.size();
          ++address) {
       mark = identities_.instruction_at(address);
     }
@@ -212,7 +212,7 @@ private:
     const MarkId body = container(path);
     const std::uint32_t site = body != none ? identities_.sites[body] : none;
     const bool fits =
-        site != none && program_.outline.find(saved["originalChoicePath"].text()) == program_.choices[site].spot;
+        site != none && program_.layout.find(saved["originalChoicePath"].text()) == program_.choices[site].spot;
     json::object converted{{"at", id(fits ? body : none, path)}, {"text", saved["text"].text()}};
     if (const auto tags = saved.find("tags"); tags && !tags->is(Field::Kind::null))
       converted["tags"] = tags->json().to_value();

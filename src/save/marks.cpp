@@ -56,18 +56,18 @@ std::optional<MarkKind> resting_kind(const story::Instruction& instruction) {
 class Surveyor {
 public:
   Surveyor(const story::Program& program, Survey& survey)
-      : program_(program), outline_(program.outline), out_(survey), marks_(survey.marks) {}
+      : program_(program), layout_(program.layout), out_(survey), marks_(survey.marks) {}
 
   void run() {
     out_.contents.emplace_back();
-    out_.paths.resize(outline_.size());
-    marks_.resize(outline_.size());
-    read_.resize(outline_.size());
+    out_.paths.resize(layout_.size());
+    marks_.resize(layout_.size());
+    read_.resize(layout_.size());
     for (const story::ChoiceSite& site : program_.choices) {
       marks_[site.body].kind = MarkKind::Choice;
-      bodies_.emplace(outline_.number(site.spot), site.body);
+      bodies_.emplace(layout_.number(site.spot), site.body);
     }
-    for (ContainerId id = 0; id < outline_.size(); ++id) classify(id);
+    for (ContainerId id = 0; id < layout_.size(); ++id) classify(id);
     for (Address address = 0; address < program_.code.size(); ++address) {
       if (resting_kind(program_.code[address])) rests_.emplace(program_.origins[address], address);
     }
@@ -100,13 +100,13 @@ private:
   };
 
   void classify(ContainerId id) {
-    const story::Container& container = *outline_[id].container;
+    const story::Container& container = *layout_[id].container;
     Mark& mark = marks_[id];
     mark.container = id;
-    mark.scope = outline_.named_scope(id);
+    mark.scope = layout_.named_scope(id);
     if (mark.scope == id || (mark.kind != MarkKind::Choice && is_label(id))) {
       const std::string& prefix = out_.paths[mark.scope];
-      std::string path = mark.scope == id ? outline_.path(id) : prefix + (prefix.empty() ? "" : ".") + container.name;
+      std::string path = mark.scope == id ? layout_.path(id) : prefix + (prefix.empty() ? "" : ".") + container.name;
       if (taken_.insert(path).second) {
         mark.kind = MarkKind::Named;
         out_.paths[id] = std::move(path);
@@ -120,11 +120,11 @@ private:
 
   /// The compiler calls its own containers `b`, `s` and `s0`, which a writer may call a label too.
   [[nodiscard]] bool is_label(ContainerId id) const {
-    const story::Container& container = *outline_[id].container;
-    const story::Container& parent = *outline_[outline_[id].parent].container;
+    const story::Container& container = *layout_[id].container;
+    const story::Container& parent = *layout_[layout_[id].parent].container;
     if (container.name.empty() || container.name.find_first_of("-$") != std::string::npos) return false;
-    return outline_[id].index != none || !(is_sequence(parent) || ends_with_divert(container, shared_text_variable) ||
-                                           (container.name == "b" && ends_with_divert(parent, ".^.b")));
+    return layout_[id].index != none || !(is_sequence(parent) || ends_with_divert(container, shared_text_variable) ||
+                                          (container.name == "b" && ends_with_divert(parent, ".^.b")));
   }
 
   /// Whether a container's content is its own, and no part of the statement that holds it.
@@ -152,16 +152,16 @@ private:
     const MarkKind kind = marks_[id].kind;
     if (kind != MarkKind::Choice) place(id, setting);
     if (stands_alone(id)) setting = {id, setting.within, out_.contents[marks_[id].text].shape};
-    if (outline_[id].index == none && (kind != MarkKind::Gather && (kind != MarkKind::Named || marks_[id].scope == id)))
+    if (layout_[id].index == none && (kind != MarkKind::Gather && (kind != MarkKind::Named || marks_[id].scope == id)))
       setting.within = id;
 
     Run run{id, setting};
-    const story::Container& container = *outline_[id].container;
+    const story::Container& container = *layout_[id].container;
     for (std::uint32_t index = 0; index < container.content.size(); ++index) read_node(run, {id, index});
     end_statement(run);
     if (kind == MarkKind::Sequence) run.first = run.rest = {};
-    for (ContainerId inner = id + 1; inner < outline_[id].after; inner = outline_[inner].after) {
-      const bool first_item = kind == MarkKind::Sequence && outline_[inner].container->name == "s0";
+    for (ContainerId inner = id + 1; inner < layout_[id].after; inner = layout_[inner].after) {
+      const bool first_item = kind == MarkKind::Sequence && layout_[inner].container->name == "s0";
       (first_item ? run.first : run.rest).add(read(inner, setting));
     }
 
@@ -173,13 +173,13 @@ private:
   }
 
   void read_node(Run& run, story::Spot spot) {
-    const story::Node& node = outline_[spot.container].container->content[spot.index];
+    const story::Node& node = layout_[spot.container].container->content[spot.index];
     const auto* command = std::get_if<Command>(&node.value);
     if (command != nullptr) follow_nesting(run, *command);
-    if (const auto rest = rests_.find(outline_.number(spot)); rest != rests_.end()) add_rest(run, spot, rest->second);
+    if (const auto rest = rests_.find(layout_.number(spot)); rest != rests_.end()) add_rest(run, spot, rest->second);
     if (const auto* choice = std::get_if<story::ChoicePoint>(&node.value)) return read_choice(run, spot, *choice);
 
-    const ContainerId inner = outline_.container_at(spot);
+    const ContainerId inner = layout_.container_at(spot);
     if (inner != none && stands_alone(inner)) end_statement(run);
     Content piece;
     if (inner != none) piece = read(inner, run.setting);
@@ -252,9 +252,9 @@ private:
   /// The expression before a choice makes its one or two strings, and then its condition.
   void read_choice(Run& run, story::Spot spot, const story::ChoicePoint& choice) {
     using story::ChoicePoint;
-    const auto body = bodies_.find(outline_.number(spot));
+    const auto body = bodies_.find(layout_.number(spot));
     if (body != bodies_.end() && marks_[body->second].kind == MarkKind::Choice) {
-      const ContainerId shared = (choice.flags & ChoicePoint::StartText) != 0 ? outline_.child(run.id, "s") : none;
+      const ContainerId shared = (choice.flags & ChoicePoint::StartText) != 0 ? layout_.child(run.id, "s") : none;
       Content text = shared != none && !stands_alone(shared) ? read(shared, run.setting) : Content{};
       Setting setting = run.setting;
       const auto strings = static_cast<std::size_t>(
@@ -278,7 +278,7 @@ private:
     if (assignment.global || assignment.reassign || assignment.name == shared_text_variable) return;
     const Address value = program_.address(spot) - 1;
     const bool constant =
-        is_command(*outline_[spot.container].container, spot.index - std::size_t{1}, Command::EndEval) &&
+        is_command(*layout_[spot.container].container, spot.index - std::size_t{1}, Command::EndEval) &&
         value != none && program_.code[value].op >= Op::PushBool && program_.code[value].op <= Op::PushTarget;
     out_.declarations[marks_[run.id].scope].push_back(
         {program_.temporaries.find(assignment.name), constant ? value : none, run.setting.within, order_ + 1});
@@ -292,7 +292,7 @@ private:
 
   /// A path to something unnamed is the compiler's own plumbing, and says nothing.
   void add_path(Content& content, std::string_view role, const std::string& path, ContainerId from) {
-    const ContainerId target = outline_.container_at(*outline_.find(path, from));
+    const ContainerId target = layout_.container_at(*layout_.find(path, from));
     if (target != none && marks_[target].kind == MarkKind::Named) add_name(content, role, out_.paths[target]);
   }
 
@@ -336,8 +336,8 @@ private:
     std::vector<MarkId> in_order(marks_.size());
     for (MarkId id = 0; id < marks_.size(); ++id) in_order[id] = id;
     std::ranges::stable_sort(in_order, {}, [&](MarkId id) { return marks_[id].order; });
-    std::vector<Tally> parents(outline_.size());
-    std::vector<Tally> scopes(outline_.size());
+    std::vector<Tally> parents(layout_.size());
+    std::vector<Tally> scopes(layout_.size());
     for (const MarkId id : in_order) {
       Mark& mark = marks_[id];
       if (mark.kind == MarkKind::Named) continue;
@@ -351,7 +351,7 @@ private:
       const Mark& parent = marks_[mark.parent];
       const std::uint64_t heading = parent.kind != MarkKind::Named ? mix(1, out_.contents[parent.text].shape)
                                     : parent.scope == mark.parent  ? 0
-                                                                   : hash_bytes(outline_[mark.parent].container->name);
+                                                                   : hash_bytes(layout_[mark.parent].container->name);
       mark.around.parent = static_cast<std::uint32_t>(heading);
       mark.around.in_parent = static_cast<std::uint32_t>(mix(parents[mark.parent].digest, mark.around.in_parent));
       mark.around.in_scope = static_cast<std::uint32_t>(mix(scopes[mark.scope].digest, mark.around.in_scope));
@@ -359,7 +359,7 @@ private:
   }
 
   const story::Program& program_;
-  const story::Outline& outline_;
+  const story::Layout& layout_;
   Survey& out_;
   std::vector<Mark>& marks_;
   boost::unordered_flat_map<std::uint32_t, ContainerId> bodies_;  // By the number of a choice point's spot.

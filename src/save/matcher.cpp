@@ -50,7 +50,7 @@ Matcher::Matcher(const Identities& identities, const HostRenames& renames) : ide
   for (const story::ListDefinition& list : program.tree.lists) {
     for (const auto& item : list.items) index_name(list.name + '.' + item.first, IdTag::ListItem, {});
   }
-  for (ContainerId id = 1; id < program.outline.size(); ++id) {
+  for (ContainerId id = 1; id < program.layout.size(); ++id) {
     const std::vector<std::string>& paths = identities.survey.paths;
     if (identities.mark(id).kind == MarkKind::Named)
       index_name(paths[id], IdTag::Address, identities.module_of(paths[identities.mark(id).scope]));

@@ -108,7 +108,7 @@ private:
       list.insert(name ? std::string(name->text()) : fmt::format("{} ({})", translator_.describe(id), id.text()));
     };
     if (found.mark == none) return note(findings_.dropped_counts);
-    id.require(found.mark < program_.outline.size(), "must name a container");
+    id.require(found.mark < program_.layout.size(), "must name a container");
     const story::ContainerCode& counters = program_.containers[found.mark];
     const std::uint32_t counter = turns ? counters.turns : counters.visits;
     if (counter == none) return;  // The story no longer asks for it.

@@ -233,7 +233,7 @@ private:
   void add_new_temporaries(vm::FrozenStack& stack, MarkId at) {
     const Mark& mark = identities_.mark(at);
     for (const Declaration& declared : declarations_around(at)) {
-      if (declared.order > mark.order || !program_.outline.holds(declared.within, mark.container)) continue;
+      if (declared.order > mark.order || !program_.layout.holds(declared.within, mark.container)) continue;
       if (top_frame_has(stack, declared.name)) continue;
       stack.temporaries.push_back({constant_value(translator_.stage.rules.script, declared.constant), declared.name});
       report_.approximate |= declared.constant == none;

@@ -73,7 +73,7 @@ void Translator::match_fingerprints() {
     const auto print = Fingerprint::parse(saved.text());
     saved.require(print.has_value(), "is no fingerprint");
     const Matcher::Match found = matches_[*id] = matcher().match(*print);
-    if (found.mark < program.outline.size()) ++claims[found.mark][found.approximate ? 1 : 0];
+    if (found.mark < program.layout.size()) ++claims[found.mark][found.approximate ? 1 : 0];
   });
   for (auto& [id, found] : matches_) {
     const auto claim = claims.find(found.mark);
@@ -122,7 +122,7 @@ Matcher::Match Translator::place(const Field& id) {
 
 ContainerId Translator::container(const Field& id) {
   const MarkId mark = place(id).mark;
-  id.require(mark < program.outline.size(), "must name a container");
+  id.require(mark < program.layout.size(), "must name a container");
   return mark;
 }
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "story/outline.hpp"
+#include "story/layout.hpp"
 
 namespace troupe::story {
 

@@ -25,21 +25,21 @@ std::uint32_t shuffle_seed(const std::string& path) {
 
 class Lowering {
 public:
-  explicit Lowering(Program& program) : program_(program), outline_(program.outline), code_(program) {}
+  explicit Lowering(Program& program) : program_(program), layout_(program.layout), code_(program) {}
 
   void run() {
-    program_.containers.resize(outline_.size());
-    program_.addresses.resize(outline_.spot_count());
-    program_.code.reserve(outline_.spot_count());
-    targets_.resize(outline_.spot_count());
-    landed_on_.resize(outline_.spot_count());
-    for (ContainerId id = 0; id < outline_.size(); ++id) survey(id);
+    program_.containers.resize(layout_.size());
+    program_.addresses.resize(layout_.spot_count());
+    program_.code.reserve(layout_.spot_count());
+    targets_.resize(layout_.spot_count());
+    landed_on_.resize(layout_.spot_count());
+    for (ContainerId id = 0; id < layout_.size(); ++id) survey(id);
 
     // Containers that only a name reaches follow the code that holds them, so a knot stays together.
-    for (ContainerId id = 0; id < outline_.size(); ++id) {
-      if (outline_[id].index != none) continue;
+    for (ContainerId id = 0; id < layout_.size(); ++id) {
+      if (layout_[id].index != none) continue;
       evaluating_ = false;
-      scope_ = outline_.named_scope(id);
+      scope_ = layout_.named_scope(id);
       lower_container(id);
       code_.emit(Op::FallOff);
     }
@@ -57,7 +57,7 @@ private:
     throw Error(ErrorCode::BadStory, fmt::format("at {}: {}", program_.describe(at_), problem));
   }
 
-  [[nodiscard]] const std::vector<Node>& content(ContainerId id) const { return outline_[id].container->content; }
+  [[nodiscard]] const std::vector<Node>& content(ContainerId id) const { return layout_[id].container->content; }
 
   template <class T>
   [[nodiscard]] const T* node_at(ContainerId id, std::size_t index) const {
@@ -66,7 +66,7 @@ private:
 
   /// Numbers a container's counters, declares its globals and finds where its paths lead.
   void survey(ContainerId id) {
-    const std::uint8_t flags = outline_[id].container->flags;
+    const std::uint8_t flags = layout_[id].container->flags;
     if ((flags & Container::CountVisits) != 0) program_.containers[id].visits = program_.counter_count++;
     if ((flags & Container::CountTurns) != 0) program_.containers[id].turns = program_.counter_count++;
     for (at_ = {id, 0}; at_.index < content(id).size(); ++at_.index) {
@@ -86,17 +86,17 @@ private:
   }
 
   void resolve(const std::string& path) {
-    const auto spot = outline_.find(path, at_.container);
+    const auto spot = layout_.find(path, at_.container);
     if (!spot) fail(fmt::format("the path '{}' leads nowhere; compile the story again", path));
-    targets_[outline_.number(at_)] = *spot;
-    if (spot->index != none) landed_on_[outline_.number(*spot)] = true;
+    targets_[layout_.number(at_)] = *spot;
+    if (spot->index != none) landed_on_[layout_.number(*spot)] = true;
   }
 
-  [[nodiscard]] Spot target() const { return targets_[outline_.number(at_)]; }
+  [[nodiscard]] Spot target() const { return targets_[layout_.number(at_)]; }
 
   [[nodiscard]] ContainerId target_container() const {
-    const ContainerId id = outline_.container_at(target());
-    if (id == none) fail(fmt::format("'{}' is not a container; compile the story again", outline_.path(target())));
+    const ContainerId id = layout_.container_at(target());
+    if (id == none) fail(fmt::format("'{}' is not a container; compile the story again", layout_.path(target())));
     return id;
   }
 
@@ -111,14 +111,14 @@ private:
     const bool counted = info.visits != none || info.turns != none;
     const bool skipped_label = id == inlined_label_ && !counted;
     info.entry = skipped_label ? code_.here() : code_.label();
-    code_.come_from(outline_.number({id, 0}));
+    code_.come_from(layout_.number({id, 0}));
     if (counted) {
       code_.emit(Op::Visit, id);
       code_.label();
     }
     for (std::uint32_t index = 0;; ++index) {
       at_ = {id, index};
-      const std::uint32_t number = outline_.number(at_);
+      const std::uint32_t number = layout_.number(at_);
       program_.addresses[number] = landed_on_[number] ? code_.label() : code_.here();
       code_.come_from(number);
       if (index == content(id).size()) break;
@@ -126,7 +126,7 @@ private:
     }
   }
 
-  void lower_node(const std::unique_ptr<Container>& /*container*/) { lower_container(outline_.container_at(at_)); }
+  void lower_node(const std::unique_ptr<Container>& /*container*/) { lower_container(layout_.container_at(at_)); }
 
   std::uint32_t literal(std::string_view text) {
     program_.literals.push_back({text, is_tidy(text)});
@@ -224,7 +224,7 @@ private:
     // Either way the divert to the shared text is three nodes on, and the label to come back to follows it.
     const Spot divert{at_.container, at_.index + 3};
     if (plain_shared_text(divert) != nullptr &&
-        outline_.container_at({divert.container, divert.index + 1}) == target_container()) {
+        layout_.container_at({divert.container, divert.index + 1}) == target_container()) {
       inlined_divert_ = divert;
       inlined_label_ = target_container();
     } else {
@@ -238,9 +238,9 @@ private:
     if (divert == nullptr || divert->kind != Divert::Kind::Goto || divert->through_variable || divert->conditional) {
       return nullptr;
     }
-    const Spot to = targets_[outline_.number(spot)];
+    const Spot to = targets_[layout_.number(spot)];
     const auto* back = to.index == none ? node_at<Divert>(to.container, 1) : nullptr;
-    if (back == nullptr || back->target != text_return || !outline_.visited(spot.container, to).empty()) return nullptr;
+    if (back == nullptr || back->target != text_return || !layout_.visited(spot.container, to).empty()) return nullptr;
     return node_at<Text>(to.container, 0);
   }
 
@@ -267,14 +267,14 @@ private:
   /// A later spot in this container, for a jump that is no divert of the story's and so counts no visit.
   Spot spot_ahead(std::uint32_t nodes) {
     const Spot spot{at_.container, std::min<std::uint32_t>(at_.index + nodes, content(at_.container).size())};
-    landed_on_[outline_.number(spot)] = true;
+    landed_on_[layout_.number(spot)] = true;
     return spot;
   }
 
   std::uint32_t external(const Divert& call) {
     const std::uint32_t id = external_names_.add(call.target);
     if (id == program_.externals.size()) {
-      program_.externals.push_back({call.target, call.external_arguments, outline_.child(0, call.target)});
+      program_.externals.push_back({call.target, call.external_arguments, layout_.child(0, call.target)});
     } else if (program_.externals[id].arguments != call.external_arguments) {
       fail(fmt::format("the external '{}' is called with {} arguments here and {} elsewhere", call.target,
                        call.external_arguments, program_.externals[id].arguments));
@@ -338,7 +338,7 @@ private:
     case Command::Void: push_constant(Op::PushVoid); break;
     case Command::Turns: code_.emit(Op::GetCounter, TurnCounter); break;
     case Command::VisitIndex: push_visits(at_.container, -1); break;
-    case Command::Shuffle: code_.emit(Op::Shuffle, shuffle_seed(outline_.path(at_.container))); break;
+    case Command::Shuffle: code_.emit(Op::Shuffle, shuffle_seed(layout_.path(at_.container))); break;
     case Command::Thread: code_.emit(Op::Thread, link_to(spot_ahead(2))); break;
     case Command::ListRandom:
       program_.draws_from_lists = true;
@@ -369,7 +369,7 @@ private:
 
   /// The choice point that a divert to `spot` runs before anything else, or `Spot{}`.
   [[nodiscard]] Spot bare_choice_at(Spot spot) const {
-    while (outline_.container_at(spot) != none) spot = {outline_.container_at(spot), 0};
+    while (layout_.container_at(spot) != none) spot = {layout_.container_at(spot), 0};
     return node_at<ChoicePoint>(spot.container, spot.index) != nullptr ? spot : Spot{};
   }
 
@@ -382,13 +382,13 @@ private:
     const Address offer = program_.address(choice);
     const std::uint32_t site = program_.code[offer].a;
     const Spot body{program_.choices[site].body, none};
-    const std::vector<ContainerId> visits = outline_.visited(link.from.container, body);
-    if (visits == outline_.visited(choice.container, body)) return count_visits(link);
+    const std::vector<ContainerId> visits = layout_.visited(link.from.container, body);
+    if (visits == layout_.visited(choice.container, body)) return count_visits(link);
     const Address target = count_visits({link.from, body});
     program_.detours.push_back({site, static_cast<std::uint32_t>(visits.size()), target});
     const Address detour = code_.label();
-    code_.come_from(outline_.number(choice));
-    for (const ContainerId id : outline_.visited(link.from.container, link.to)) code_.emit(Op::Visit, id);
+    code_.come_from(layout_.number(choice));
+    for (const ContainerId id : layout_.visited(link.from.container, link.to)) code_.emit(Op::Visit, id);
     for (Address at = program_.address(link.to); at < offer; ++at) code_.emit(Op::Visit, program_.code[at].a);
     code_.emit(Op::Choice, site, target);
     code_.emit(Op::Jump, offer + 1);
@@ -397,12 +397,12 @@ private:
 
   /// The address that counts a divert's visits and then runs its target.
   Address count_visits(const Link& link) {
-    const std::vector<ContainerId> visits = outline_.visited(link.from.container, link.to);
+    const std::vector<ContainerId> visits = layout_.visited(link.from.container, link.to);
     const Address landing = program_.address(link.to);
     if (visits.empty()) return landing;
     if (visits.size() == 1 && program_.containers[visits[0]].entry + 1 == landing) return landing - 1;
     const Address detour = code_.label();
-    code_.come_from(outline_.number(link.from));
+    code_.come_from(layout_.number(link.from));
     for (const ContainerId id : visits) code_.emit(Op::Visit, id);
     code_.emit(Op::Jump, landing);
     return detour;
@@ -426,7 +426,7 @@ private:
   }
 
   Program& program_;
-  const Outline& outline_;
+  const Layout& layout_;
   Assembler code_;
 
   std::vector<Spot> targets_;    // By spot number: where that node's path leads.

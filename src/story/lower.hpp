@@ -4,7 +4,7 @@
 
 namespace troupe::story {
 
-/// Fills in everything in a program that follows from its tree, outline and lists.
+/// Fills in everything in a program that follows from its tree, layout and lists.
 void lower(Program& program);
 
 }  // namespace troupe::story

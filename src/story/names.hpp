@@ -7,7 +7,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "story/outline.hpp"
+#include "story/layout.hpp"
 
 namespace troupe::story {
 

@@ -15,30 +15,30 @@ bool is_tidy(std::string_view text) {
          std::ranges::adjacent_find(text, both_spaces) == text.end();
 }
 
-Program::Program(Tree story) : tree(std::move(story)), outline(tree.root), lists(tree.lists) { lower(*this); }
+Program::Program(Tree story) : tree(std::move(story)), layout(tree.root), lists(tree.lists) { lower(*this); }
 
 Address Program::address(Spot spot) const {
-  if (spot.index != none) return addresses[outline.number(spot)];
-  if (outline[spot.container].container->content.empty()) return containers[spot.container].entry;
-  return addresses[outline.number({spot.container, 0})];
+  if (spot.index != none) return addresses[layout.number(spot)];
+  if (layout[spot.container].container->content.empty()) return containers[spot.container].entry;
+  return addresses[layout.number({spot.container, 0})];
 }
 
 ContainerId Program::find_target(std::string_view name) const {
   if (name.empty() || name.starts_with('.')) return none;
-  if (const auto spot = outline.find(name)) return outline.container_at(*spot);
+  if (const auto spot = layout.find(name)) return layout.container_at(*spot);
 
   // A label's path goes through the unnamed containers of its weave, which a writer never sees.
   const std::size_t dot = name.rfind('.');
   const ContainerId scope = dot == std::string_view::npos ? 0 : find_target(name.substr(0, dot));
   if (scope == none) return none;
-  for (ContainerId id = scope + 1; id < outline[scope].after; ++id) {
-    if (outline[id].container->name == name.substr(dot + 1) && outline.named_scope(id) == scope) return id;
+  for (ContainerId id = scope + 1; id < layout[scope].after; ++id) {
+    if (layout[id].container->name == name.substr(dot + 1) && layout.named_scope(id) == scope) return id;
   }
   return none;
 }
 
 std::uint32_t Program::parameter_count(ContainerId knot) const {
-  const auto& content = outline[knot].container->content;
+  const auto& content = layout[knot].container->content;
   const auto body =
       std::ranges::find_if(content, [](const Node& node) { return !std::holds_alternative<Assignment>(node.value); });
   return static_cast<std::uint32_t>(body - content.begin());
@@ -46,9 +46,9 @@ std::uint32_t Program::parameter_count(ContainerId knot) const {
 
 std::vector<std::string> Program::leading_tags(ContainerId id) const {
   Spot spot{id, parameter_count(id)};
-  while (outline.container_at(spot) != none) spot = {outline.container_at(spot), 0};
+  while (layout.container_at(spot) != none) spot = {layout.container_at(spot), 0};
 
-  const auto& content = outline[spot.container].container->content;
+  const auto& content = layout[spot.container].container->content;
   const auto is = [&](std::size_t at, Command command) {
     const auto* found = at < content.size() ? std::get_if<Command>(&content[at].value) : nullptr;
     return found != nullptr && *found == command;
@@ -71,17 +71,17 @@ std::vector<std::string> Program::leading_tags(ContainerId id) const {
 
 std::string Program::describe(Spot spot) const {
   // The end of a container has no line of its own, so it takes that of the last node before it.
-  for (Spot at = spot; at.container != none; at = {outline[at.container].parent, outline[at.container].index}) {
-    const auto& content = outline[at.container].container->content;
+  for (Spot at = spot; at.container != none; at = {layout[at.container].parent, layout[at.container].index}) {
+    const auto& content = layout[at.container].container->content;
     for (std::size_t index = std::min<std::size_t>(at.index + std::size_t{1}, content.size()); index-- > 0;) {
       const SourceLine where = content[index].where;
       if (where.line == 0) continue;
-      const ContainerId scope = outline.named_scope(spot.container);
+      const ContainerId scope = layout.named_scope(spot.container);
       return fmt::format("{}:{}{}", tree.files[where.file], where.line,
-                         scope == 0 ? "" : fmt::format(" (in {})", outline.path(scope)));
+                         scope == 0 ? "" : fmt::format(" (in {})", layout.path(scope)));
     }
   }
-  return outline.path(spot);
+  return layout.path(spot);
 }
 
 }  // namespace troupe::story

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "story/bytecode.hpp"
+#include "story/layout.hpp"
 #include "story/list_table.hpp"
 #include "story/names.hpp"
-#include "story/outline.hpp"
 
 namespace troupe::story {
 
@@ -67,7 +67,7 @@ struct Program {
   explicit Program(Tree story);
 
   Tree tree;
-  Outline outline;
+  Layout layout;
   ListTable lists;
 
   std::vector<Instruction> code;
@@ -86,9 +86,9 @@ struct Program {
   std::vector<std::uint32_t> origins;  ///< For each instruction, the number of the spot that it came from.
   std::vector<Address> addresses;      ///< For each spot, the first instruction at or after it.
 
-  /// Where a divert to a spot lands, once the visits that `Outline::visited` lists are counted.
+  /// Where a divert to a spot lands, once the visits that `Layout::visited` lists are counted.
   [[nodiscard]] Address address(Spot spot) const;
-  [[nodiscard]] Spot origin(Address address) const { return outline.spot(origins[address]); }
+  [[nodiscard]] Spot origin(Address address) const { return layout.spot(origins[address]); }
 
   /// A knot, stitch or label by its dotted name, as a writer would divert to it; or `none`.
   [[nodiscard]] ContainerId find_target(std::string_view name) const;

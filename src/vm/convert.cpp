@@ -36,7 +36,7 @@ troupe::Value collection_to_host(const Script& script, const Value& value, Holde
   if (value.is(Type::Array)) return array;
   if (value.is(Type::Map)) return map;
   if (value.is(Type::Closure))
-    return Closure{script.program.outline.path(collection.head.container()), std::move(array)};
+    return Closure{script.program.layout.path(collection.head.container()), std::move(array)};
   record.type = collection.head.text();
   return record;
 }
@@ -133,7 +133,7 @@ troupe::Value to_host(const Script& script, const Value& value, Holder* holder) 
   case Type::Tag: return value.text();
   case Type::SmallList:
   case Type::List: return list_to_host(script, value);
-  case Type::Target: return DivertTarget{script.program.outline.path(value.container())};
+  case Type::Target: return DivertTarget{script.program.layout.path(value.container())};
   case Type::Handle: return holder != nullptr ? holder->hold(value.token()) : detail::HandleAccess::make(value.token());
   default: return collection_to_host(script, value, holder);
   }

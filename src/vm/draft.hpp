@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "story/outline.hpp"
+#include "story/layout.hpp"
 #include "vm/text_buffer.hpp"
 #include "vm/transcript.hpp"
 

@@ -90,7 +90,7 @@ void Machine::call_value(const Value& callee, Frame::Kind kind, Address return_t
   const std::uint32_t given = closure != nullptr ? closure->entries.size() : 0;
   if (given != program_->parameter_count(function)) {
     throw Fault{fmt::format("'{}' takes {} arguments, and {} are bound; give each with troupe_bind",
-                            program_->outline.path(function), program_->parameter_count(function), given)};
+                            program_->layout.path(function), program_->parameter_count(function), given)};
   }
   for (std::uint32_t index = 0; index < given; ++index) operands_.push(closure->entries[index].value);
   call(kind, return_to);

@@ -20,7 +20,7 @@ std::int32_t int_argument(std::string_view function, const Value& value) {
 
 void Machine::throw_uncounted(story::ContainerId container) const {
   throw Fault{fmt::format("the story keeps no count for '{}'; compile it with the option to count all visits",
-                          program_->outline.path(container))};
+                          program_->layout.path(container))};
 }
 
 void Machine::read_count(story::Op op) {
@@ -66,7 +66,7 @@ void Machine::seed_random() {
 void Machine::shuffle(std::uint32_t seed) {
   const std::int32_t length = int_argument("a shuffle", operands_.pop());
   const std::int32_t visit = int_argument("a shuffle", operands_.pop());
-  if (length <= 0 || visit < 0 || static_cast<std::size_t>(length) > program_->outline.spot_count()) {
+  if (length <= 0 || visit < 0 || static_cast<std::size_t>(length) > program_->layout.spot_count()) {
     throw Fault{"a shuffle's length or visit count is impossible; compile the story again"};
   }
   charge(static_cast<std::size_t>(length) * 64);

@@ -124,7 +124,7 @@ void Machine::begin_turn() {
 }
 
 Machine::Halt Machine::enter(story::ContainerId knot, std::span<const Value> arguments) {
-  const std::vector<story::ContainerId> visited = program_->outline.visited(none, {knot, none});
+  const std::vector<story::ContainerId> visited = program_->layout.visited(none, {knot, none});
   const bool writable = std::ranges::all_of(visited, [&](story::ContainerId id) {
     return view_.can_write_counter(program_->containers[id].visits) &&
            view_.can_write_counter(program_->containers[id].turns);

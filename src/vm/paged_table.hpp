@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "story/outline.hpp"
+#include "story/layout.hpp"
 #include "vm/prefetch.hpp"
 #include "vm/stack.hpp"
 

@@ -25,7 +25,7 @@ std::vector<Scope> home_cells(const story::Program& program, const WorldPolicy& 
       const story::ContainerId knot = global == none ? program.find_target(name) : none;
       if (global != none) scopes[global] = scope;
       if (global == none && knot == none) unknown.push_back(name);
-      for (story::ContainerId id = knot; knot != none && id < program.outline[knot].after; ++id) {
+      for (story::ContainerId id = knot; knot != none && id < program.layout[knot].after; ++id) {
         for (const std::uint32_t counter : {program.containers[id].visits, program.containers[id].turns}) {
           if (counter != none) scopes[globals + counter] = scope;
         }

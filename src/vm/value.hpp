@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "story/outline.hpp"
+#include "story/layout.hpp"
 
 namespace troupe::vm {
 

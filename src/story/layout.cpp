@@ -1,4 +1,4 @@
-#include "story/outline.hpp"
+#include "story/layout.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -18,9 +18,9 @@ std::optional<std::uint32_t> as_index(std::string_view step) {
 
 }  // namespace
 
-Outline::Outline(const Container& root) { add(root, none, none); }
+Layout::Layout(const Container& root) { add(root, none, none); }
 
-ContainerId Outline::add(const Container& container, ContainerId parent, std::uint32_t index) {
+ContainerId Layout::add(const Container& container, ContainerId parent, std::uint32_t index) {
   const ContainerId id = size();
   entries_.push_back({&container, parent, index, spot_count(), none});
   containers_at_.resize(containers_at_.size() + container.content.size() + 1, none);
@@ -36,16 +36,16 @@ ContainerId Outline::add(const Container& container, ContainerId parent, std::ui
   return id;
 }
 
-Spot Outline::spot(std::uint32_t number) const {
+Spot Layout::spot(std::uint32_t number) const {
   const auto entry = std::ranges::upper_bound(entries_, number, {}, &Entry::first_spot) - 1;
   return {static_cast<ContainerId>(entry - entries_.begin()), number - entry->first_spot};
 }
 
-ContainerId Outline::child(ContainerId parent, std::string_view name) const {
+ContainerId Layout::child(ContainerId parent, std::string_view name) const {
   return index_in(children_, std::pair(parent, name));
 }
 
-std::optional<Spot> Outline::find(std::string_view path, ContainerId from) const {
+std::optional<Spot> Layout::find(std::string_view path, ContainerId from) const {
   Spot at{0, none};
   if (path.starts_with(".^")) {
     at.container = from;
@@ -67,19 +67,19 @@ std::optional<Spot> Outline::find(std::string_view path, ContainerId from) const
   return at;
 }
 
-std::string Outline::path(ContainerId id) const {
+std::string Layout::path(ContainerId id) const {
   const Entry& entry = entries_[id];
   if (entry.parent == none) return {};
   if (entry.container->name.empty()) return path(Spot{entry.parent, entry.index});
   return entry.parent == 0 ? entry.container->name : path(entry.parent) + '.' + entry.container->name;
 }
 
-std::string Outline::path(Spot spot) const {
+std::string Layout::path(Spot spot) const {
   if (spot.index == none) return path(spot.container);
   return (spot.container == 0 ? "" : path(spot.container) + '.') + std::to_string(spot.index);
 }
 
-ContainerId Outline::named_scope(ContainerId id) const {
+ContainerId Layout::named_scope(ContainerId id) const {
   ContainerId knot = 0;
   ContainerId stitch = 0;
   for (; id != 0; id = entries_[id].parent) stitch = std::exchange(knot, id);
@@ -92,7 +92,7 @@ ContainerId Outline::named_scope(ContainerId id) const {
   return is_scope(stitch) ? stitch : knot;
 }
 
-std::vector<ContainerId> Outline::visited(ContainerId from, Spot to) const {
+std::vector<ContainerId> Layout::visited(ContainerId from, Spot to) const {
   // An empty container has no first node to land on, so the divert lands on the container itself.
   if (to.index == none) {
     const Entry& target = entries_[to.container];

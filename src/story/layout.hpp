@@ -28,7 +28,7 @@ struct Spot {
 
 /// A tree's containers, numbered in preorder from the root at 0, and the paths between them.
 /// It points into the tree, which must not move.
-class Outline {
+class Layout {
 public:
   struct Entry {
     const Container* container;
@@ -38,7 +38,7 @@ public:
     ContainerId after;         ///< The first container that is not inside this one.
   };
 
-  explicit Outline(const Container& root);
+  explicit Layout(const Container& root);
 
   [[nodiscard]] const Entry& operator[](ContainerId id) const { return entries_[id]; }
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(entries_.size()); }
