@@ -8,4 +8,5 @@
 #include <troupe/json.hpp>
 #include <troupe/runtime.hpp>
 #include <troupe/save.hpp>
+#include <troupe/save_state.hpp>
 #include <troupe/timer.hpp>

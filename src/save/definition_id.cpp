@@ -2,13 +2,13 @@
 
 #include <array>
 #include <bit>
+#include <string>
 #include <utility>
-
-#include <fmt/core.h>
 
 namespace troupe::save {
 namespace {
 
+constexpr std::string_view lower_hex = "0123456789abcdef";
 constexpr int hash_bits = 56;
 constexpr std::uint64_t hash_mask = (std::uint64_t{1} << hash_bits) - 1;
 
@@ -50,8 +50,7 @@ std::uint64_t little_endian(std::string_view bytes) {
 constexpr auto digit_values = [] {
   std::array<std::uint8_t, 256> values{};
   values.fill(16);
-  for (std::uint8_t value = 0; value < 16; ++value)
-    values[static_cast<std::uint8_t>("0123456789abcdef"[value])] = value;
+  for (std::uint8_t value = 0; value < 16; ++value) values[static_cast<std::uint8_t>(lower_hex[value])] = value;
   return values;
 }();
 
@@ -72,11 +71,6 @@ DefinitionId definition_id(IdTag tag, std::string_view module, std::string_view 
   return DefinitionId{std::uint64_t{static_cast<std::uint8_t>(tag)} << hash_bits | (hash_bytes(bytes) & hash_mask)};
 }
 
-std::string to_string(DefinitionId id) {
-  const auto bits = static_cast<std::uint64_t>(id);
-  return fmt::format("${:02x}_{:014x}", bits >> hash_bits, bits & hash_mask);
-}
-
 std::optional<std::uint64_t> parse_hex(std::string_view digits) {
   std::uint64_t number = 0;
   unsigned seen = 0;
@@ -95,3 +89,27 @@ std::optional<DefinitionId> parse_id(std::string_view text) {
 }
 
 }  // namespace troupe::save
+
+namespace troupe {
+
+DefinitionId DefinitionId::variable(std::string_view name, std::string_view module) {
+  return save::definition_id(save::IdTag::Variable, module, name);
+}
+
+DefinitionId DefinitionId::place(std::string_view path, std::string_view module) {
+  return save::definition_id(save::IdTag::Address, module, path);
+}
+
+std::optional<DefinitionId> DefinitionId::parse(std::string_view text) { return save::parse_id(text); }
+
+std::string to_string(DefinitionId id) {
+  std::string text = "$00_00000000000000";
+  for (std::size_t at = text.size() - 1; at > 0; --at) {
+    if (text[at] == '_') continue;
+    text[at] = save::lower_hex[id.bits & 0xF];
+    id.bits >>= 4;
+  }
+  return text;
+}
+
+}  // namespace troupe

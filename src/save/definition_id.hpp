@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
+
+#include <troupe/save_state.hpp>
 
 namespace troupe::save {
 
@@ -17,16 +18,13 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t more) {
   return hash ^ (hash >> 29);
 }
 
-/// What a save calls something in a story: a tag in the top byte, over the low 56 bits of a hash.
-enum class DefinitionId : std::uint64_t {};
+using troupe::DefinitionId;
 
 enum class IdTag : std::uint8_t { Address = 1, Variable = 2, ListItem = 4 };
 
 /// `module` is empty outside a declared module.
 DefinitionId definition_id(IdTag tag, std::string_view module, std::string_view dotted_name);
 
-/// Such as `$02_2473253812a959`.
-std::string to_string(DefinitionId id);
 std::optional<DefinitionId> parse_id(std::string_view text);
 
 /// Nothing unless the text is all lower-case hex digits, and at most 16 of them.

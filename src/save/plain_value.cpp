@@ -61,7 +61,7 @@ private:
   }
 
   [[nodiscard]] std::string path(const Field& id) const {
-    for (const std::string_view name : {"places", "fingerprints"}) {
+    for (const std::string_view name : place_tables) {
       const auto table = save_.find(name);
       const auto known = table ? table->find(id.text()) : std::nullopt;
       if (known && known->text().find('/') == std::string_view::npos) return std::string(known->text());

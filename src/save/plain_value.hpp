@@ -2,6 +2,9 @@
 
 // A save's values as the host's values, which belong to no story.
 
+#include <array>
+#include <string_view>
+
 #include <boost/json/value.hpp>
 
 #include <troupe/value.hpp>
@@ -9,6 +12,9 @@
 #include "save/field.hpp"
 
 namespace troupe::save {
+
+/// What each format calls the table that gives an id its dotted name, or else text with a `/` in it.
+inline constexpr std::array<std::string_view, 2> place_tables{"places", "fingerprints"};
 
 /// `save` is the top of the save, whose table gives the names of divert targets and of closures' functions. One that
 /// has no name there keeps its id as its path. Void reads as Null. Throws `BadSave`, also for a `ref` or a tag.
