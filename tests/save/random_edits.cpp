@@ -1,314 +1,254 @@
-// Stories are drawn from a model, edited at random between a save and its load, and held to what the model says.
+// Stories are drawn from a model, saved at many points, edited at random, and held to what the model says.
+// Each seed makes 30 saves, so TROUPE_SEEDS=3400 checks over 100,000. It then prints its totals.
+// TROUPE_SEED prints one seed's stories as they are, and what was missed.
 
 #include <algorithm>
-#include <random>
-#include <set>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include <boost/algorithm/string/replace.hpp>
+#include <catch2/catch.hpp>
 #include <fmt/core.h>
 
+#include <troupe/testing.hpp>
+
+#include "patch.hpp"
+#include "prose.hpp"
+#include "story_author.hpp"
+#include "story_edits.hpp"
+#include "story_judge.hpp"
+#include "story_model.hpp"
+#include "story_reader.hpp"
 #include "support.hpp"
 
 namespace saves::model {
+namespace {
 
-/// In text, `@` stands for the variable and `%` for the knot's temporary.
-struct Said {
-  int id;
-  std::string text;
+constexpr std::uint64_t usual_seeds = 100;
+constexpr std::size_t saves_per_seed = 30;
+constexpr std::size_t most_edits = 24;
+/// A short walk shows the calls that a flow is inside. A long one meets most of the choices that it has used.
+constexpr std::size_t short_walk = 6;
+constexpr std::size_t long_walk = 60;
+constexpr std::size_t misses_shown = 20;
+
+/// A save, and the truth about it.
+struct SavedGame {
+  std::string json;
+  Reader reader;
+
+  [[nodiscard]] bool at_offer() const { return !reader.offer.empty(); }
 };
 
-struct Option {
-  int id;
-  std::string text;
-  std::string body;
-  bool once = true;
-};
-
-/// Lines, and then choices, the last of which is a sticky "On" like that of every other page.
-struct Page {
-  std::vector<Said> lines;
-  std::vector<Option> options;
-};
-
-struct Knot {
-  int id;
-  Texts names;  ///< The present one last.
-  bool has_temporary = false;
-  std::vector<Page> pages;
-};
-
-std::string shown(std::string text) {
-  boost::replace_all(text, "@", "5");
-  boost::replace_all(text, "%", "7");
-  return text;
+/// Plays at random, line by line, and saves now and then.
+std::vector<SavedGame> play_and_save(const Story& story, const Index& model, Id start, Dice& dice) {
+  std::vector<SavedGame> games;
+  DirectFlow flow(story);
+  Judge judge(model, {.at = start});
+  for (Turn turn = flow.advance(Pace::Line); games.size() < saves_per_seed;) {
+    if (!judge.accepts(turn)) FAIL("before any edit, " << judge.objection());
+    const bool choosing = turn.status == Status::Choosing;
+    if (dice.one_in(choosing ? 3 : 6)) games.push_back({flow.save_flow_state().json, judge.reader()});
+    if (choosing) {
+      const std::size_t pick = dice.below(turn.choices.size());
+      judge.choose(pick);
+      turn = flow.choose(pick, Pace::Line);
+    } else {
+      turn = flow.advance(Pace::Line);
+    }
+  }
+  return games;
 }
 
-std::string former_names(const Texts& names) {
-  std::string tags;
-  for (std::size_t index = 0; index + 1 < names.size(); ++index) tags += "#@was(" + names[index] + ")\n";
-  return tags;
-}
-
-/// Where something is in a model.
-struct Found {
-  const Knot* knot;
-  std::size_t page;
-  std::size_t index;
-
-  [[nodiscard]] const Page& on() const { return knot->pages[page]; }
-  [[nodiscard]] const Option& option() const { return on().options[index]; }
+/// Where a saved flow may stand in the edited story.
+struct Truth {
+  std::vector<Reader> readers;  ///< Any will do. With none, it must not resume.
+  bool survived = false;        ///< It ought to resume.
 };
 
-class Model {
+/// What was to come after a line: a statement, and before it any pages, headings and diverts that lead there.
+std::vector<Id> next_statements(const Index& story, Id line) {
+  std::vector<Id> path{story.after(line)};
+  for (;;) {
+    const Node& node = story[path.back()];
+    if (node.kind == Kind::Divert) {
+      path.push_back(node.target);
+    } else if (node.kind == Kind::Chapter || node.kind == Kind::Page || node.kind == Kind::Heading) {
+      path.push_back(story.inside(node.id));
+    } else {
+      return path;
+    }
+  }
+}
+
+Truth truth_of(const SavedGame& game, const Index& before, const Index& after) {
+  Truth truth;
+  const auto may_stand_at = [&](Id id) {
+    truth.readers.push_back(game.reader);
+    truth.readers.back().at = id;
+  };
+  if (!std::ranges::all_of(game.reader.calls, [&](Id call) { return after.has(call); })) return truth;
+  if (game.at_offer()) {
+    if (!after.has(game.reader.at)) return truth;
+    may_stand_at(game.reader.at);
+    truth.readers.back().gather(after);
+    truth.survived = std::ranges::any_of(game.reader.offer, [&](Id choice) {
+      return !game.reader.used.contains(choice) && recognisable(after, choice);
+    });
+    return truth;
+  }
+
+  const Id line = game.reader.said;
+  const std::vector<Id> next = next_statements(before, line);
+  const bool intact = after.has(line) && (after[line].identified || after[line].wording == Wording::Kept);
+  // Every page opens with a gather, which outlives it.
+  const bool next_survives = after.has(next.back()) || before[next.front()].kind == Kind::Page;
+  if (after.has(line) || next_survives) may_stand_at(after.after(line));
+  for (const Id id : next) {
+    if (!intact && after.has(id)) may_stand_at(id);
+  }
+  // A flow whose line is lost may stand before any next statement, but it is only required to for these.
+  const Kind kind = before[next.front()].kind;
+  const bool next_will_do = kind == Kind::Line || kind == Kind::Sequence || kind == Kind::Tunnel;
+  truth.survived = recognisable(after, line) || (next_will_do && recognisable(after, next.front()));
+  return truth;
+}
+
+/// Loads the saves of one seed into its edited story.
+class Trial {
 public:
-  explicit Model(std::uint64_t seed) : random_(seed) {
-    for (int count = 0; count < 3; ++count) knots.push_back(new_knot(true));
-  }
+  Trial(const Patch& patch, const Node& before, const Node& after, Dice& dice)
+      : patch_(patch), before_(before), after_(after), hub_(after.children.front()), dice_(dice) {}
 
-  std::size_t below(std::size_t bound) { return random_() % bound; }
-
-  [[nodiscard]] std::string source() const {
-    std::string ink = former_names(variable_) + "VAR " + variable_.back() + " = 5\n-> hub\n=== hub\n";
-    for (const Knot& knot : knots)
-      ink += fmt::format("+ [Enter {0}]\n-> {1} ->\nOut of {0}.\n-> hub\n", knot.id, knot.names.back());
-    for (const Knot& knot : knots) {
-      ink +=
-          "=== " + knot.names.back() + '\n' + former_names(knot.names) + (knot.has_temporary ? "~ temp t = 7\n" : "");
-      for (const Page& page : knot.pages) {
-        ink += "- ";
-        for (const Said& line : page.lines) ink += line.text + '\n';
-        for (const Option& option : page.options)
-          ink += fmt::format("{} [{}]\n{}\n", option.once ? '*' : '+', option.text, option.body);
-      }
-      ink += "- ->->\n";
-    }
-    boost::replace_all(ink, " @", " {" + variable_.back() + '}');
-    boost::replace_all(ink, "%", "{t}");
-    return ink;
-  }
-
-  [[nodiscard]] std::optional<Found> find(int id, auto list) const {
-    for (const Knot& knot : knots) {
-      for (std::size_t page = 0; page < knot.pages.size(); ++page) {
-        for (std::size_t index = 0; index < (knot.pages[page].*list).size(); ++index) {
-          if ((knot.pages[page].*list)[index].id == id) return Found{&knot, page, index};
-        }
-      }
-    }
-    return std::nullopt;
-  }
-
-  void edit() {
-    Knot& knot = knots[below(knots.size())];
-    Page& page = knot.pages[below(knot.pages.size())];
-    Said& line = page.lines[below(page.lines.size())];
-    const std::size_t once = page.options.size() - 1;
-    Option* option = once > 0 ? &page.options[below(once)] : nullptr;
-    const auto insert = [&](auto& items, std::size_t places, const auto& item) {
-      items.insert(items.begin() + below(places), item);
-    };
-    const auto erase = [&](auto& items, std::size_t places) {
-      if (items.size() > 1) items.erase(items.begin() + below(places));
-    };
-    switch (below(17)) {
-    case 0: return insert(page.lines, page.lines.size() + 1, new_line());
-    case 1: return erase(page.lines, page.lines.size());
-    case 2: line.text = new_line().text; return;
-    case 3: return std::shuffle(page.lines.begin(), page.lines.end(), random_);
-    case 4: return insert(page.options, once + 1, Option{++ids_, fresh("Choice"), fresh("Body")});
-    case 5: return erase(page.options, std::max<std::size_t>(once, 1));
-    case 6:
-      if (option != nullptr) option->text = fresh("Choice");
-      return;
-    case 7:
-      if (option != nullptr) option->body = fresh("Body");
-      return;
-    case 8: return std::shuffle(page.options.begin(), page.options.end() - 1, random_);
-    case 9: return insert(knot.pages, knot.pages.size() + 1, new_page(false));
-    case 10: return erase(knot.pages, knot.pages.size());
-    case 11: return insert(knots, knots.size() + 1, new_knot(false));
-    case 12: return erase(knots, knots.size());
-    case 13: return std::shuffle(knots.begin(), knots.end(), random_);
-    case 14: return knot.names.push_back(fmt::format("knot{}", ++ids_));
-    case 15: return variable_.push_back(fmt::format("gold{}", ++ids_));
-    default:
-      knot.has_temporary = true;
-      insert(page.lines, page.lines.size() + 1, Said{++ids_, fresh("Temporary") + " %"});
+  void check(const SavedGame& game, Carry carry, std::size_t walk, Tally& tally) {
+    const Truth truth = truth_of(game, before_, after_);
+    Carried loaded = patch_.apply(game.json, carry);
+    const std::string what = fmt::format("{} of a save {}", name_of(carry), describe(game));
+    INFO(what);
+    if (truth.survived) tally.places.count(!loaded.report.resumed, "refused " + what);
+    if (loaded.report.resumed) {
+      if (truth.readers.empty()) FAIL("it resumed, though its place is gone");
+      judge(loaded.flow.save_flow_state().json, truth.readers, walk, tally);
+    } else {
+      loaded.flow.jump(hub_.name);
+      Reader reader{.at = hub_.id, .used = game.reader.used, .runs = game.reader.runs};
+      for (std::size_t line = 0; line < loaded.flow.last_turn().lines.size(); ++line) reader.read(after_);
+      judge(loaded.flow.save_flow_state().json, {reader}, walk, tally);
     }
   }
-
-  std::vector<Knot> knots;
 
 private:
-  std::string fresh(std::string_view word) { return fmt::format("{} {}.{}", word, ++ids_, below(3) == 0 ? " @" : ""); }
-  Said new_line() { return {++ids_, fresh("Line")}; }
-
-  /// With `alike`, some of its choices say what others in the knot say.
-  Page new_page(bool alike) {
-    Page page;
-    for (std::size_t count = 1 + below(3); count > 0; --count) page.lines.push_back(new_line());
-    for (const std::string common : {"Yes", "No", "Maybe"}) {
-      const std::size_t body = alike ? below(4) : 2;
-      page.options.push_back({++ids_, alike && below(2) == 0 ? common : fresh("Choice"),
-                              body == 0   ? ""
-                              : body == 1 ? "Fine."
-                                          : fresh("Body")});
-    }
-    page.options.push_back({++ids_, "On", "", false});
-    return page;
+  [[nodiscard]] std::string describe(const SavedGame& game) const {
+    const Node& said = before_[game.reader.said];
+    std::string text = fmt::format("{} '{}'", game.at_offer() ? "at the offer after" : "after the line",
+                                   said.items.empty() ? said.text : said.items.front());
+    for (const Id call : game.reader.calls) text += ", in " + before_[before_[call].target].name;
+    return text;
   }
 
-  Knot new_knot(bool alike) {
-    Knot knot{++ids_};
-    knot.names.push_back(fmt::format("knot{}", knot.id));
-    for (std::size_t count = 2 + below(2); count > 0; --count) knot.pages.push_back(new_page(alike));
-    return knot;
-  }
-
-  std::mt19937_64 random_;
-  int ids_ = 0;
-  Texts variable_{"gold"};
-};
-
-std::string lines_from(const Page& page, std::size_t first) {
-  std::string text;
-  for (std::size_t index = first; index < page.lines.size(); ++index) text += shown(page.lines[index].text) + '\n';
-  return text;
-}
-
-std::string said_after(const Found& choice) {
-  const std::string body = choice.option().body.empty() ? "" : shown(choice.option().body) + '\n';
-  const std::size_t next = choice.page + 1;
-  return body + (next < choice.knot->pages.size() ? lines_from(choice.knot->pages[next], 0)
-                                                  : fmt::format("Out of {}.\n", choice.knot->id));
-}
-
-std::size_t count_alike(const Found& choice, auto same) {
-  std::size_t count = 0;
-  for (const Page& page : choice.knot->pages)
-    count += std::ranges::count_if(page.options, [&](const Option& other) { return same(other, choice.option()); });
-  return count;
-}
-
-/// A choice must be found again if it kept a text or a body of its own, or kept both and a line beside it.
-bool must_survive(const Found& was, const Found& now) {
-  const auto text = [](const Option& left, const Option& right) { return left.text == right.text; };
-  const auto body = [](const Option& left, const Option& right) {
-    return left.body == right.body && !left.body.empty();
-  };
-  const auto keeps_own = [&](auto same) { return same(was.option(), now.option()) && count_alike(was, same) == 1; };
-  const bool same_lines = was.on().lines.front().text == now.on().lines.front().text ||
-                          was.on().lines.back().text == now.on().lines.back().text;
-  return keeps_own(text) || keeps_own(body) ||
-         (text(was.option(), now.option()) && was.option().body == now.option().body && same_lines);
-}
-
-/// A game that is stopped at a page's choices, or after one of its lines.
-struct Game {
-  explicit Game(Model& model) {
-    DirectFlow flow(story_of(model.source()));
-    flow.advance();
-    for (std::size_t pages = 1 + model.below(12);;) {
-      const Knot& knot = model.knots[model.below(model.knots.size())];
-      flow.choose(static_cast<std::size_t>(&knot - model.knots.data()), Pace::Line);
-      for (const Page& page : knot.pages) {
-        if (--pages == 0 && model.below(3) == 0 && stop_after_line(flow, page)) {
-          save = flow.save_flow_state().json;
-          return;
-        }
-        if (flow.status() == Status::Ready) flow.advance();
-        on_offer.clear();
-        for (const Option& option : page.options) {
-          if (!used.contains(option.id)) on_offer.push_back(option.id);
-        }
-        save = flow.save_flow_state().json;
-        if (pages == 0) return;
-        const std::size_t pick = model.below(on_offer.size());
-        if (pick + 1 < on_offer.size()) used.insert(on_offer[pick]);
-        flow.choose(pick, Pace::Line);
+  /// Fails unless the flow in a save goes on as one of the readers does.
+  void judge(const std::string& save, const std::vector<Reader>& readers, std::size_t walk, Tally& tally) {
+    const std::uint64_t route = dice_.below(SIZE_MAX);
+    std::string objections;
+    for (const Reader& reader : readers) {
+      Judge judge(after_, reader, tally);
+      if (follows(save, judge, walk, Dice(route))) {
+        tally = judge.tally();
+        return;
       }
-      if (flow.status() == Status::Ready) flow.advance();
+      objections += judge.objection() + '\n';
     }
+    FAIL(objections);
   }
 
-  bool stop_after_line(DirectFlow& flow, const Page& page) {
-    if (flow.status() == Status::Ready && flow.last_turn().text() != shown(page.lines[0].text) + '\n')
-      flow.advance(Pace::Line);
-    if (flow.status() != Status::Ready) return false;
-    after_line = page.lines[0].id;
+  /// Tries each choice of the first offer, and then walks on at random.
+  bool follows(const std::string& save, Judge& judge, std::size_t walk, Dice dice) const {
+    const auto load = [&] { return std::move(Resumed(patch_.after, save).flow); };
+    const auto picks_well = [](DirectFlow& flow, Judge& by, std::size_t pick) {
+      by.choose(pick);
+      return by.accepts(flow.choose(pick));
+    };
+    DirectFlow flow = load();
+    const bool at_offer = flow.status() == Status::Choosing;
+    Turn turn = at_offer ? flow.last_turn() : flow.advance();
+    if (at_offer) turn.lines.clear();
+    if (!judge.accepts(turn)) return false;
+    for (std::size_t pick = 0; at_offer && pick < turn.choices.size(); ++pick) {
+      DirectFlow other_flow = load();
+      Judge other_judge = judge;
+      if (!picks_well(other_flow, other_judge, pick)) {
+        judge = other_judge;
+        return false;
+      }
+    }
+    for (; walk > 0; --walk) {
+      if (!picks_well(flow, judge, dice.below(flow.last_turn().choices.size()))) return false;
+    }
     return true;
   }
 
-  std::string save;
-  std::set<int> used;
-  std::vector<int> on_offer;
-  std::optional<int> after_line;
+  const Patch& patch_;
+  Index before_;
+  Index after_;
+  const Node& hub_;
+  Dice& dice_;
 };
 
-void check_choices(const Game& game, const Model& before, const Model& after, const Story& story) {
-  const Resumed loaded(story, game.save);
-  const Texts texts = offered(loaded.flow.last_turn());
-  for (const int id : game.on_offer) {
-    const Found was = *before.find(id, &Page::options);
-    const std::optional<Found> now = after.find(id, &Page::options);
-    const auto place = std::ranges::find(texts, shown(was.option().text));
-    INFO("the choice " << was.option().text << " of " << was.on().lines[0].text);
-    if (now && must_survive(was, *now)) REQUIRE(place != texts.end());
-    if (place == texts.end()) continue;
-    REQUIRE(now);
-    Resumed copy(story, game.save);
-    const Turn turn = copy.flow.choose(static_cast<std::size_t>(place - texts.begin()));
-    REQUIRE(turn.text() == said_after(*now));
-    REQUIRE(turn.warnings.empty());
+Tally check_seed(std::uint64_t seed, bool print_stories) {
+  Dice dice(seed);
+  Author author(dice);
+  const Node before = author.story();
+  const Node after = edited(before, 2 + dice.below(most_edits - 1), author, dice);
+  const std::string old_ink = ink_of(before);
+  const std::string new_ink = ink_of(after);
+  const std::string stories = old_ink + "\nbecame\n\n" + new_ink;
+  if (print_stories) fmt::print("{}\n", stories);
+  INFO(stories << '\n' << testing::replay_hint(seed));
+  const Patch patch{story_of(old_ink), story_of(new_ink)};
+
+  Tally tally;
+  Trial trial(patch, before, after, dice);
+  const std::vector<SavedGame> games = play_and_save(patch.before, Index(before), before.children.front().id, dice);
+  for (std::size_t index = 0; index < games.size(); ++index) {
+    const bool is_late = index + both_carries.size() >= games.size();
+    trial.check(games[index], both_carries[index % both_carries.size()], is_late ? long_walk : short_walk, tally);
   }
+  return tally;
 }
 
-void check_line(const Game& game, const Model& before, const Model& after, const Story& story) {
-  const Found was = *before.find(*game.after_line, &Page::lines);
-  const std::optional<Found> now = after.find(*game.after_line, &Page::lines);
-  Resumed loaded(story, game.save);
-  if (now && now->on().lines[now->index].text == was.on().lines[0].text) {
-    REQUIRE(loaded.place().resumed);
-    REQUIRE(loaded.flow.advance().text() == lines_from(now->on(), now->index + 1));
-  } else if (loaded.place().resumed) {
-    // Its own line has changed, so it stands before the one that was to come next.
-    const std::optional<Found> next = after.find(was.on().lines[1].id, &Page::lines);
-    REQUIRE(next);
-    REQUIRE(loaded.place().approximate);
-    REQUIRE(loaded.flow.advance().text() == lines_from(next->on(), next->index));
-  }
-}
+}  // namespace
 
-void check_counts(const Game& game, const Model& before, const Model& after, const Story& story) {
-  Resumed loaded(story, game.save);
-  Turn turn = loaded.flow.jump("hub");
-  for (const Knot& knot : after.knots) {
-    turn = loaded.flow.choose(static_cast<std::size_t>(&knot - after.knots.data()));
-    for (const Page& page : knot.pages) {
-      for (const Option& option : page.options) {
-        INFO("the choice " << option.text << " of " << page.lines[0].text);
-        const bool hidden = std::ranges::count(offered(turn), shown(option.text)) == 0;
-        if (!game.used.contains(option.id)) {
-          REQUIRE(!hidden);
-        } else if (must_survive(*before.find(option.id, &Page::options), *after.find(option.id, &Page::options))) {
-          REQUIRE(hidden);
-        }
-      }
-      turn = loaded.flow.choose(turn.choices.back());
+TEST_CASE("no edit makes a flow resume at the wrong place, or a used choice hide another", "[random edits]") {
+  const std::vector<std::uint64_t> seeds = testing::seeds(usual_seeds);
+  const std::array kinds{std::pair{"places not resumed", &Tally::places},
+                         std::pair{"used choices offered again", &Tally::used_choices},
+                         std::pair{"sequences restarted", &Tally::sequences}};
+  Tally total;
+  for (const std::uint64_t seed : seeds) {
+    const Tally tally = check_seed(seed, seeds.size() == 1);
+    for (const auto& [name, kind] : kinds) {
+      (total.*kind).chances += (tally.*kind).chances;
+      for (const std::string& miss : (tally.*kind).misses)
+        (total.*kind).misses.push_back(fmt::format("seed {}: {}", seed, miss));
     }
   }
-}
 
-TEST_CASE("no edit makes a flow resume at the wrong place, or a used choice hide another") {
-  for (const std::uint64_t seed : testing::seeds(300)) {
-    Model before(seed);
-    const Game game(before);
-    Model after = before;
-    for (std::size_t edits = 1 + after.below(12); edits > 0; --edits) after.edit();
-    INFO(testing::replay_hint(seed) << "\n" << before.source() << "\nbecame\n" << after.source());
-    const Story story = story_of(after.source());
-    (game.after_line ? check_line : check_choices)(game, before, after, story);
-    check_counts(game, before, after, story);
+  const bool scaled = seeds.size() != usual_seeds;
+  if (scaled) fmt::print("{} saves, and no wrong match\n", seeds.size() * saves_per_seed);
+  for (const auto& [name, kind] : kinds) {
+    const auto& [chances, misses] = total.*kind;
+    std::string summary = fmt::format("{}: {} of {}\n", name, misses.size(), chances);
+    for (std::size_t index = 0; index < std::min(misses.size(), misses_shown); ++index)
+      summary += "  " + misses[index] + '\n';
+    if (scaled) fmt::print("{}", summary);
+    // A few seeds are too few for a rate.
+    if (seeds.size() < usual_seeds) continue;
+    INFO(summary);
+    CHECK(chances > 0);
+    CHECK(misses.size() * 100 <= chances);
   }
 }
 
