@@ -143,9 +143,9 @@ void check_patch(const Patch& patch, const EditedScene& scene, const Texts& adde
     const std::string expected = transcript(native.flow, picks);
     for (const Carry carry : both_carries) {
       Carried game = patch.apply(stop.save, carry);
-      CAPTURE(name_of(carry), game.report.reason);
+      CAPTURE(name_of(carry), game.report.reason, game.report.dropped_choices);
       REQUIRE(game.report.resumed);
-      REQUIRE(game.report.dropped_choices == Texts{});
+      REQUIRE(game.report.dropped_choices.empty());
       REQUIRE(transcript(game.flow, picks) == expected);
     }
   }
