@@ -25,6 +25,7 @@ add_subdirectory(threads)
 add_subdirectory(runtime)
 add_subdirectory(village)
 add_subdirectory(save)
+add_subdirectory(edits)
 add_subdirectory(bench)
 
 option(TROUPE_BUILD_FUZZERS "Build the libFuzzer programs, which need clang" OFF)

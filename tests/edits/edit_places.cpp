@@ -6,7 +6,7 @@
 #include <catch2/catch.hpp>
 
 #include "patch.hpp"
-#include "support.hpp"
+#include "save/support.hpp"
 
 namespace saves::places {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support.hpp"
+#include "save/support.hpp"
 
 namespace saves::replay {
 

@@ -12,7 +12,7 @@
 #include <fmt/core.h>
 
 #include "patch.hpp"
-#include "support.hpp"
+#include "save/support.hpp"
 
 namespace saves::replay {
 namespace {

@@ -22,7 +22,7 @@
 #include "story_judge.hpp"
 #include "story_model.hpp"
 #include "story_reader.hpp"
-#include "support.hpp"
+#include "save/support.hpp"
 
 namespace saves::model {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <troupe/troupe.hpp>
 
-#include "support.hpp"
+#include "save/support.hpp"
 
 namespace saves {
 
