@@ -34,9 +34,13 @@ void LoadCoordinator::read() {
   using Living = detail::Rehydration::Living;
   try {
     const save::Stage stage = stage_of(*job_.setup);
-    loaded_ = job_.into == Into::Entries ? save::read_entries(stage, job_.saves, job_.options)
-              : whole()                  ? save::read_world(stage, job_.saves.front(), job_.options)
-                                         : save::read_flow(stage, job_.saves.front(), job_.options);
+    const detail::FlowRecord loading{.id = job_.flow ? job_.flow->id() : FlowId{},
+                                     .key = job_.flow ? job_.flow->key() : ""};
+    save::Live live = detail::live_bindings(*job_.setup, core_->runtime->now(), job_.flow ? &loading : nullptr);
+    live.world = [&] { return core_->version.get(); };
+    loaded_ = job_.into == Into::Entries ? save::read_entries(stage, job_.saves, job_.options, live.world()->carried)
+              : whole()                  ? save::read_world(stage, job_.saves.front(), job_.options, live)
+                                         : save::read_flow(stage, job_.saves.front(), job_.options, live);
     rehydration_.emplace(*job_.setup, loaded_, job_.options, job_.into == Into::World ? Living::Replace : Living::Keep);
   } catch (...) {
     return end(detail::current_error());
@@ -152,20 +156,24 @@ void RegistryActor::receive(Rebind& rebind) {
 
 void WorldActor::receive(Install& install) {
   const vm::Rules& rules = core_->setup->rules;
-  const std::vector<save::CellValue>& cells = install.coordinator->loaded().world;
+  const save::Loaded& saved = install.coordinator->loaded();
   if (install.whole) {
-    const detail::WorldSwap swap(rules, state_, cells);
+    const detail::WorldSwap swap(rules, state_, saved);
     sleepers_ = {};
     const vm::Version defaults(static_cast<std::uint32_t>(rules.scopes.size()));
     version_ = std::make_shared<vm::Version>(defaults.after(state_, swap.changes));
     core_->version.publish(version_);
     if (core_->roots) core_->roots->report(swap.roots, false);
   } else {
-    for (const save::CellValue& loaded : cells) {
+    detail::RootChange carried = detail::replace_carried(state_, saved.carried);
+    version_ = std::make_shared<vm::Version>(version_->after(state_, {}));
+    core_->version.publish(version_);
+    for (const save::CellValue& loaded : saved.world) {
       changes_.push_back({loaded.cell, detail::cell_value(rules, state_.state, loaded.cell), loaded.value});
       store(rules, state_.state, loaded);
     }
     commit(true, std::nullopt);
+    if (core_->roots && !carried.empty()) core_->roots->report(std::move(carried), false);
   }
   send(*install.coordinator, LoadCoordinator::Done{});
 }

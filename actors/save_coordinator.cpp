@@ -8,10 +8,11 @@ namespace troupe::actors {
 SaveCoordinator::SaveCoordinator(std::shared_ptr<WorldCore> core)
     : Actor(64), core_(std::move(core)), setup_(core_->setup), orphans_(core_->orphans) {}
 
-void SaveCoordinator::save_world(const std::shared_ptr<WorldCore>& core, Recipes recipes, Reply<Save> reply) {
+void SaveCoordinator::save_world(const std::shared_ptr<WorldCore>& core, save::Purpose purpose, Reply<Save> reply) {
+  const Recipes recipes = purpose == save::Purpose::Storing ? Recipes::Include : Recipes::Omit;
   const auto self = std::make_shared<SaveCoordinator>(core);
   self->reply_ = std::move(reply);
-  self->conclude_ = [&own = *self] { own.reply_.with([&] { return own.assemble(); }); };
+  self->conclude_ = [&own = *self, purpose] { own.reply_.with([&] { return own.assemble(purpose); }); };
   self->version_ = core->version.get();
   self->writer_.emplace(stage_of(*self->setup_));
   core->runtime->system.spawn(self);
@@ -89,11 +90,11 @@ void SaveCoordinator::end_if_complete() {
   quit();
 }
 
-Save SaveCoordinator::assemble() {
+Save SaveCoordinator::assemble(save::Purpose purpose) {
   save::Piece whole =
       writer_->write(version_->to_state(setup_->script().defaults), static_cast<std::uint64_t>(last_flow_));
   book_.append(orphans_->of(whole.tokens));
-  return save::finish(stage_of(*setup_).identities, std::move(whole), book_);
+  return save::finish(stage_of(*setup_).identities, std::move(whole), book_, purpose);
 }
 
 // The other actors' parts.

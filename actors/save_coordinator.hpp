@@ -30,7 +30,7 @@ public:
   };
 
   /// With the lease, which may be dropped as soon as this returns.
-  static void save_world(const std::shared_ptr<WorldCore>& core, Recipes recipes, Reply<Save> reply);
+  static void save_world(const std::shared_ptr<WorldCore>& core, save::Purpose purpose, Reply<Save> reply);
   /// The pass keeps these tokens' resources from being swept meanwhile.
   static void gather_recipes(const std::shared_ptr<WorldCore>& core, Pass pass, std::vector<detail::Token> tokens,
                              std::function<void(save::RecipeBook)> done);
@@ -50,7 +50,7 @@ private:
   void ask_registries(const std::shared_ptr<const std::vector<detail::Token>>& only);
   void prod_flows();
   void end_if_complete();
-  Save assemble();
+  Save assemble(save::Purpose purpose);
 
   std::shared_ptr<WorldCore> core_;
   const std::shared_ptr<const detail::Setup> setup_;

@@ -48,7 +48,7 @@ Future<LoadResult> load_alone(const CorePtr& core, LoadCoordinator::Into into, s
       job->lease = std::move(lease);
       if (!job->setup) return LoadCoordinator::start(core, std::move(*job));
       Future<Save> saved;
-      SaveCoordinator::save_world(core, Recipes::Omit, detail::Reply<Save>(saved));
+      SaveCoordinator::save_world(core, save::Purpose::Reloading, detail::Reply<Save>(saved));
       saved.then([core, job](Result<Save> save) {
         job->saves.push_back(std::move(save->json));
         LoadCoordinator::start(core, std::move(*job));
@@ -73,6 +73,8 @@ WorldEntries entries_since(const actors::WorldCore& core, const EntryMark& since
   if (then == nullptr || then->last_flow != now->last_flow)
     changed.entries.insert(save::write_spawned_entry(stage.identities, static_cast<std::uint64_t>(now->last_flow)));
   if (then != nullptr && then->version == now->version) return changed;
+  if (now->version->carried != (then != nullptr ? then->version->carried : nullptr))
+    changed.entries.insert(save::write_carried_entry(stage, now->version->carried));
 
   const vm::Rules& rules = stage.rules;
   for (vm::Cell cell = 0; cell < rules.scopes.size(); ++cell) {
@@ -105,7 +107,7 @@ std::vector<Recipe> recipes_for(const std::vector<Handle>& tokens, const save::R
 Future<Save> World::save() const {
   return request<Save>(core_, [&](const auto& reply) {
     core_->gate.exclusive([core = core_, reply](const actors::Lease& /*lease*/) {
-      SaveCoordinator::save_world(core, Recipes::Include, std::move(*reply));
+      SaveCoordinator::save_world(core, save::Purpose::Storing, std::move(*reply));
     });
   });
 }

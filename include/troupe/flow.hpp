@@ -61,7 +61,7 @@ public:
   [[nodiscard]] Future<Value> get(std::string variable) const;
   Future<void> set(std::string variable, Value value) const;
   [[nodiscard]] Future<std::map<std::string, Value>> variables() const;
-  /// The visits to a knot, stitch or label. The story must keep a count of it.
+  /// The visits to a knot, stitch or label, such as `inn.pay`. Compiled JSON does not have choices' labels.
   [[nodiscard]] Future<std::int32_t> visits(std::string knot) const;
 
   /// The flow's place, last turn and Local state. Nothing of the world's is in it.

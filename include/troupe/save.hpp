@@ -1,6 +1,6 @@
 #pragma once
 
-// Saves are JSON text, specified in docs/saves.md. Everything here is plain data, for any thread.
+// Saves are JSON text, specified in docs/save-format.md. Everything here is plain data, for any thread.
 
 #include <cstdint>
 #include <filesystem>
@@ -21,7 +21,10 @@
 namespace troupe {
 
 /// The format that this version writes. It reads every earlier one.
-inline constexpr std::uint16_t save_format_version = 1;
+inline constexpr std::uint16_t save_format_version = 2;
+
+/// The default bounds on reading a save. A world of millions of flows is within them, and no larger save is written.
+inline constexpr LoadLimits save_limits{.file_bytes = std::size_t{16} << 30};
 
 /// How to rebuild one token's resource.
 struct Recipe {
@@ -71,7 +74,9 @@ struct LoadOptions {
   std::map<std::string, std::string> renames = {};
   /// Recipes that the host stored itself, for tokens that the save has none for.
   std::vector<Recipe> recipes = {};
-  LoadLimits limits = {};
+  LoadLimits limits = save_limits;
+  /// Forgets, for good, the state that the story has no place for. Otherwise later saves carry it along.
+  bool drop_carried = false;
 };
 
 /// What became of each token in a save. Ids never change.
@@ -103,24 +108,34 @@ struct FlowReport {
   FlowId flow{};
   std::string key;
   bool resumed = true;       ///< If not, it keeps its variables and loses its place.
-  bool approximate = false;  ///< Its place was edited, and was found by its text or its body.
+  bool approximate = false;  ///< Its place was reworded or moved, and was found by what it is like and what is near it.
   std::string reason;        ///< Why it is unresumable.
-  /// Choices on offer that the story no longer has. The rest stand, under the next turn number.
+  /// Choices that were on offer and no longer are. An offer that reads otherwise has the next turn number.
   std::vector<std::string> dropped_choices = {};
-  std::string knot = {};  ///< The knot or `knot.stitch` that lost a place which the flow needs, if one did.
+  std::string knot = {};   ///< The knot or `knot.stitch` that lost a place which the flow needs, if one did.
+  std::string place = {};  ///< If `approximate`: where it resumes, with the words, knot, file and line.
+  std::vector<std::string> added_choices = {};
+  /// A sentence for each statement with effects that was moved across its place, and so runs twice or not at all.
+  std::vector<std::string> moved_effects = {};
 };
 
 /// How a save differed from the story that it was loaded into. Each list is sorted and has no repeats.
 struct LoadReport {
-  std::vector<std::string> unknown_variables;  ///< Their values are dropped.
+  std::vector<std::string> unknown_variables;  ///< Their values are carried.
   std::vector<Rename> renamed_variables;
   std::vector<std::string> unresolved_renames;  ///< Renames that lead nowhere, or to something already taken.
   std::vector<ScopeChange> scope_changes;
   std::vector<std::string> reset_variables;  ///< They held a divert to something gone, and take their defaults.
+  /// Each by its name; or else by its words, knot, file and line. They are carried.
   std::vector<std::string> dropped_counts;
   std::vector<std::string> approximate_counts;  ///< Kept for a choice, gather or sequence that was edited.
   std::vector<std::string> dropped_list_items;
   std::vector<FlowReport> flows;  ///< In the order of their ids.
+  /// In a save of inkjs they held a whole number past ink's 32 bits, and now hold the nearest float.
+  std::vector<std::string> inexact_variables;
+  /// All that later saves will carry along: what this story has no place for, and what earlier ones had none for.
+  std::vector<std::string> carried;
+  std::vector<std::string> restored;  ///< What the save was carrying, and this story has a place for again.
 };
 
 /// All that a load says.
@@ -128,7 +143,7 @@ struct LoadResult {
   LoadReport report;
   RehydrationReport rehydration;
 
-  /// A sentence for each value, count, place or resource that was lost. Ephemeral handles are no loss.
+  /// A sentence for each value, count, place or resource that the story cannot use. Ephemeral handles are no loss.
   [[nodiscard]] std::vector<std::string> losses() const;
   /// A sentence for each thing that was carried across an edit.
   [[nodiscard]] std::vector<std::string> adjustments() const;
@@ -165,10 +180,10 @@ struct SaveSummary {
 };
 
 /// What a save holds, as far as that can be told without its story. Throws `BadSave` or `Limit`.
-SaveSummary summarize_save(std::string_view save, const LoadLimits& limits = {});
+SaveSummary summarize_save(std::string_view save, const LoadLimits& limits = save_limits);
 
 /// Throws `Io` or `Limit`.
-std::string read_save(const std::filesystem::path& path, const LoadLimits& limits = {});
+std::string read_save(const std::filesystem::path& path, const LoadLimits& limits = save_limits);
 /// Replaces a file whole or not at all, and syncs it to the disk. Throws `Io`.
 void write_save(const std::filesystem::path& path, const Save& save);
 

@@ -220,7 +220,7 @@ struct SaveState {
 };
 
 /// Throws `BadSave`, also for a save of C# ink or inkjs; or `Limit`.
-SaveState read_save_state(std::string_view text, const LoadLimits& limits = {});
+SaveState read_save_state(std::string_view text, const LoadLimits& limits = save_limits);
 
 /// A save in the state's own `version`, with counts and flows in the order of their ids. Whether it fits a story is
 /// checked when it is loaded.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -13,6 +14,22 @@ namespace troupe {
 namespace detail {
 struct StoryData;
 }
+
+/// A line or choice of a story's source.
+struct SourceEntry {
+  enum class Kind : std::uint8_t { Line, Choice };
+
+  /// That of its `#line:ID` or `#id:ID` tag. Otherwise one that follows from its knot and its words, and so holds
+  /// until those are edited. No two of a story's are the same.
+  std::string id;
+  Kind kind = Kind::Line;
+  std::string text;        ///< With `{...}` for each value that is worked out in play, and `{a|b}` for alternatives.
+  std::string knot;        ///< Or `knot.stitch`. Empty at the top of the story.
+  std::string file;        ///< From the main file's folder. Empty for a story from JSON,
+  std::uint32_t line = 0;  ///< where this is 0.
+
+  bool operator==(const SourceEntry&) const = default;
+};
 
 /// A loaded story. It never changes and copies share it, so any thread and any number of worlds may use it.
 class Story {
@@ -39,6 +56,8 @@ public:
   [[nodiscard]] std::vector<std::string> knots() const;
   /// The externals that the story calls, other than the standard ones.
   [[nodiscard]] std::vector<std::string> externals() const;
+  /// Each line and choice that has words for the player, in the order of the source.
+  [[nodiscard]] std::vector<SourceEntry> source_map() const;
 
   /// For Troupe's own use.
   [[nodiscard]] const detail::StoryData& data() const { return *data_; }

@@ -80,7 +80,7 @@ private:
   void enrol(FlowRecord& flow);
 
   [[nodiscard]] save::Piece write_world() const;
-  Save finish_save(save::Piece piece, Recipes recipes);
+  Save finish_save(save::Piece piece, Recipes recipes, save::Purpose purpose = save::Purpose::Storing);
   LoadResult replace_world(std::shared_ptr<const Setup> next, std::string_view text, const LoadOptions& options,
                            Rehydration::Living living, std::vector<std::unique_ptr<FlowRecord>>& added);
   void rebind(Rehydration& rehydration);

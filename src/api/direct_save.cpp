@@ -5,14 +5,14 @@
 namespace troupe {
 namespace detail {
 
-Save DirectCore::finish_save(save::Piece piece, Recipes recipes) {
+Save DirectCore::finish_save(save::Piece piece, Recipes recipes, save::Purpose purpose) {
   save::RecipeBook book;
   if (recipes == Recipes::Include && !piece.tokens.empty()) {
     book = orphans_->of(piece.tokens);
     const HostContext context(now(), setup->plan->context);
     for (const ResourceStore& store : stores) book.append(recipes_in(store, context, &piece.tokens));
   }
-  return save::finish(setup->story.data().identities(), std::move(piece), book);
+  return save::finish(setup->story.data().identities(), std::move(piece), book, purpose);
 }
 
 save::Piece DirectCore::write_world() const {
@@ -48,7 +48,9 @@ void DirectCore::install(FlowRecord& flow, save::LoadedFlow& loaded) {
 
 LoadResult DirectCore::load_flow(FlowRecord& flow, std::string_view text, const LoadOptions& options) {
   const Busy busy(*this);
-  save::Loaded loaded = save::read_flow(stage_of(*setup), text, options);
+  save::Live live = live_bindings(*setup, now(), &flow);
+  live.world = [&] { return std::make_shared<vm::Version>(vm::Version::of(world, setup->rules)); };
+  save::Loaded loaded = save::read_flow(stage_of(*setup), text, options, live);
   Rehydration rehydration(*setup, loaded, options, Rehydration::Living::Keep);
   rebind(rehydration);
   ++eras_;
@@ -61,12 +63,12 @@ LoadResult DirectCore::load_flow(FlowRecord& flow, std::string_view text, const 
 LoadResult DirectCore::replace_world(std::shared_ptr<const Setup> next, std::string_view text,
                                      const LoadOptions& options, Rehydration::Living living,
                                      std::vector<std::unique_ptr<FlowRecord>>& added) {
-  save::Loaded loaded = save::read_world(stage_of(*next), text, options);
+  save::Loaded loaded = save::read_world(stage_of(*next), text, options, live_bindings(*next, now()));
   std::optional<Rehydration> rehydration(std::in_place, *next, loaded, options, living);
   setup.swap(next);
   rebind(*rehydration);
   if (living == Rehydration::Living::Replace) orphans_ = std::make_unique<OrphanRecipes>();
-  const WorldSwap swap(setup->rules, world, loaded.world);
+  const WorldSwap swap(setup->rules, world, loaded);
   if (roots) roots->report(swap.roots, false);
   ++eras_;
   spawned_ = loaded.spawned;
@@ -102,8 +104,9 @@ LoadResult DirectCore::reload(const Story& story, LoadOptions options) {
   const Busy busy(*this);
   options.limits = save::no_limits;
   std::vector<std::unique_ptr<FlowRecord>> none_added;
-  return replace_world(std::make_shared<Setup>(story, setup->plan), finish_save(write_world(), Recipes::Omit).json,
-                       options, Rehydration::Living::Keep, none_added);
+  return replace_world(std::make_shared<Setup>(story, setup->plan),
+                       finish_save(write_world(), Recipes::Omit, save::Purpose::Reloading).json, options,
+                       Rehydration::Living::Keep, none_added);
 }
 
 }  // namespace detail

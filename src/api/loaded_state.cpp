@@ -1,17 +1,42 @@
 #include "api/loaded_state.hpp"
 
+#include "api/host_calls.hpp"
+
 namespace troupe::detail {
+namespace {
+
+vm::Change carried_change(const vm::WorldState& world, const std::shared_ptr<const vm::Carried>& carried) {
+  return {story::none, world.state.carried ? world.state.carried->handles : vm::Value(),
+          carried ? carried->handles : vm::Value()};
+}
+
+}  // namespace
+
+save::Live live_bindings(const Setup& setup, Time now, const FlowRecord* flow) {
+  return {[&setup, now, flow](vm::Machine& machine, const save::LoadedFlow& loaded) {
+    if (registry_for(setup, machine) != story::none) return false;
+    const FlowRecord saved{.id = loaded.id, .key = loaded.key};
+    serve_call({setup, flow != nullptr ? *flow : saved, machine, nullptr, now}, nullptr);
+    return true;
+  }};
+}
+
+RootChange replace_carried(vm::WorldState& world, std::shared_ptr<const vm::Carried> carried) {
+  const vm::Change change = carried_change(world, carried);
+  world.state.carried = std::move(carried);
+  return RootChange::of({&change, 1});
+}
 
 vm::Value cell_value(const vm::Rules& rules, const vm::State& state, vm::Cell cell) {
   return cell < rules.globals ? state.variable(cell, rules.script.defaults)
                               : vm::Value::integer(state.counter(cell - rules.globals));
 }
 
-WorldSwap::WorldSwap(const vm::Rules& rules, vm::WorldState& world, std::span<const save::CellValue> loaded) {
-  std::vector<vm::Change> exchanged;
+WorldSwap::WorldSwap(const vm::Rules& rules, vm::WorldState& world, const save::Loaded& loaded) {
+  std::vector<vm::Change> exchanged{carried_change(world, loaded.carried)};
   world.state.variables.for_each([&](vm::Cell cell, const vm::Value& old) { exchanged.push_back({cell, old, {}}); });
-  world = {.sequence = world.sequence};
-  for (const save::CellValue& cell : loaded) store(rules, world.state, cell);
+  world = {.state = {.carried = loaded.carried}, .sequence = world.sequence};
+  for (const save::CellValue& cell : loaded.world) store(rules, world.state, cell);
   for (vm::Cell cell = 0; cell < rules.scopes.size(); ++cell) {
     if (rules.scopes[cell] == Scope::World) changes.push_back({cell, {}, cell_value(rules, world.state, cell)});
   }

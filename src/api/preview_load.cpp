@@ -15,7 +15,7 @@ LoadResult preview_load(const Story& story, std::string_view save, const LoadOpt
     links.push_back(vm::standard_link(external).value_or(vm::Link::Async));
   const vm::Rules for_world(script, policy.value_or(WorldPolicy::shared()), {}, links);
   const vm::Rules for_flows(script, policy.value_or(WorldPolicy::isolated()), {}, links);
-  save::Loaded loaded = save::read_world({story.data().identities(), for_world}, for_flows, save, options);
+  save::Loaded loaded = save::read_any({story.data().identities(), for_world}, for_flows, save, options);
 
   LoadResult result{std::move(loaded.report)};
   boost::unordered_flat_set<vm::Token> described;

@@ -17,10 +17,7 @@ namespace {
 std::vector<std::string> knot_names(const story::Program& program) {
   std::vector<std::string> names;
   for (story::ContainerId id = 1; id < program.layout.size(); ++id) {
-    if (program.layout[id].index == story::none && program.layout.named_scope(id) == id &&
-        program.layout[id].container->name != "global decl") {
-      names.push_back(program.layout.path(id));
-    }
+    if (program.layout[id].scope == id && program.layout.is_named(id)) names.push_back(program.layout.path(id));
   }
   return names;
 }
@@ -118,6 +115,22 @@ std::vector<std::string> Story::externals() const {
     if (!detail::is_standard(external)) names.emplace_back(external.name);
   }
   return names;
+}
+
+std::vector<SourceEntry> Story::source_map() const {
+  using Kind = story::Element::Kind;
+  const story::SourceMap& map = data_->identities().map;
+  std::vector<std::string> ids = map.line_ids();
+  std::vector<SourceEntry> entries;
+  for (const story::Element& element : map.outline.elements()) {
+    if (ids[element.id].empty()) continue;
+    const story::SourceMap::Origin& origin = map.origins[element.id];
+    entries.push_back({std::move(ids[element.id]),
+                       element.is(Kind::Choice) ? SourceEntry::Kind::Choice : SourceEntry::Kind::Line, origin.text,
+                       map.outline[element.scope].name, origin.where.line != 0 ? map.files[origin.where.file] : "",
+                       origin.where.line});
+  }
+  return entries;
 }
 
 }  // namespace troupe

@@ -31,7 +31,9 @@ std::int32_t StateReader::visits(std::string_view knot) {
   const std::uint32_t counter = setup_.program().containers[find_knot(setup_.program(), knot)].visits;
   if (counter == story::none) {
     throw Error(ErrorCode::InvalidArgument,
-                fmt::format("the story keeps no count for '{}'; compile it with the option to count all visits", knot));
+                fmt::format("'{}' is a function or inside one, and the story keeps no count of it; read its count "
+                            "somewhere in the story, or compile with the option to count all visits",
+                            knot));
   }
   return view_.counter(counter);
 }

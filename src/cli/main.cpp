@@ -89,6 +89,8 @@ int main(int argc, char** argv) {
   CLI::Option* load = command->add_option("--load", play.load, "Resume from a save of Troupe's, ink's or inkjs's");
   command->add_option("--recover", play.recovery_knot, "The knot to go on at, if an edit removed the saved place")
       ->needs(load);
+  command->add_flag("--drop-carried", play.drop_carried, "Forget the saved state that this story has no place for")
+      ->needs(load);
   command->callback([&] { status = troupe::cli::play(play); });
 
   troupe::cli::InspectCommand inspect;

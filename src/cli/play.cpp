@@ -69,10 +69,16 @@ void check_save_target(const PlayCommand& command) {
 
 DirectLoad load_game(DirectWorld& world, const PlayCommand& command, const Presenter& show) {
   const std::string save = read_save(*command.load);
-  DirectLoad game =
-      naming_save(*command.load, [&] { return world.load(save, {.recovery_knot = command.recovery_knot}); });
+  const LoadOptions options{.recovery_knot = command.recovery_knot, .drop_carried = command.drop_carried};
+  DirectLoad game = naming_save(*command.load, [&] {
+    if (summarize_save(save).world) return world.load(save, options);
+    DirectLoad alone;
+    alone.loaded = alone.flows.emplace_back(world.spawn()).load_flow_state(save, options);
+    return alone;
+  });
   if (command.json) Presenter::event(boost::json::object{{"loaded", game.loaded.to_json()}});
   for (const std::string& loss : game.loaded.losses()) show.warning(loss);
+  for (const std::string& adjustment : game.loaded.adjustments()) show.warning(adjustment);
   return game;
 }
 
@@ -100,13 +106,16 @@ int play(const PlayCommand& command) {
     DirectFlow& flow = game.flows.front();
     const std::vector<FlowReport>& reports = game.loaded.report.flows;
     const bool stranded = !reports.empty() && !reports.front().resumed && command.recovery_knot.empty();
-    const int status = play_from(flow, opening_turn(flow, pace), pace, show);
-    if ((stranded || status != 0) && same_file(command.save, command.load)) {
+    const int status = stranded ? 1 : play_from(flow, opening_turn(flow, pace), pace, show);
+    if (status != 0 && same_file(command.save, command.load)) {
       show.warning(fmt::format("{} is left as it was, to load again once the story is mended", command.save->string()));
     } else if (command.save) {
       write_save(*command.save, world.save());
     }
-    return status;
+    if (!stranded) return status;
+    throw Error(ErrorCode::BadSave,
+                fmt::format("{} cannot resume in {}: {}; name a knot to go on from with --recover",
+                            command.load->string(), command.story.string(), reports.front().reason));
   } catch (const Error& error) {
     // A program that reads the events hears of it there, and `main` tells standard error.
     if (command.json) show.error(error.what());

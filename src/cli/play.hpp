@@ -13,6 +13,7 @@ struct PlayCommand {
   std::optional<std::filesystem::path> save;
   std::optional<std::filesystem::path> load;
   std::string recovery_knot;
+  bool drop_carried = false;
   bool by_line = false;
   bool json = false;
 };

@@ -5,10 +5,12 @@
 #include <unordered_map>
 
 #include "compiler/assembler.hpp"
+#include "story/roles.hpp"
 
 namespace troupe::compiler {
 namespace {
 
+namespace made_names = story::made_names;
 using story::Container;
 using Jump = story::Divert;
 
@@ -24,7 +26,7 @@ public:
     emit_flow(story);
     add(Command::Done);
     if (!names.story().variables.empty()) {
-      inside(out_.open_aside(*box_, "global decl"), [&] {
+      inside(out_.open_aside(*box_, std::string(made_names::declarations)), [&] {
         evaluate([&] {
           for (const Declaration* global : names.globals) emit_global(*global);
         });
@@ -125,7 +127,7 @@ private:
         emit_choice(*choice, choices++);
         section_has_choices = true;
       } else {
-        std::string name = point->name.text.empty() ? fmt::format("g-{}", gathers++) : std::string(point->name.text);
+        std::string name = point->name.text.empty() ? made_names::gather(gathers++) : std::string(point->name.text);
         // The flow stops at choices. With none before it, it falls into the gather.
         box_ = section = std::exchange(section_has_choices, false)
                              ? &out_.open_aside(*top, std::move(name), flags_of(*point))
@@ -148,24 +150,26 @@ private:
     const unsigned flags = (choice.conditions.empty() ? 0 : Condition) | (has_start ? StartText : 0) |
                            (choice.offered.empty() ? 0 : ChoiceOnlyText) | (choice.fallback ? Fallback : 0) |
                            (choice.sticky ? 0 : OnceOnly);
-    const Box& content = out_.open_aside(*box_, fmt::format("c-{}", number), flags_of(choice, !choice.sticky));
+    const Box& content = out_.open_aside(*box_, made_names::choice_body(number), flags_of(choice, !choice.sticky));
+    content.container->label = choice.name.text;
 
-    // The text before the brackets runs both when offered and when chosen, and jumps back through `$r`.
+    // The text before the brackets runs both when offered and when chosen, and jumps back through a temporary.
+    const std::string text_return(made_names::text_return);
     Label& start = out_.label();
-    const auto run_start = [&](Label& back, const char* name) {
+    const auto run_start = [&](Label& back, std::string_view name) {
       add(Jump{}, start);
-      back = {&out_.open(*box_, name)};
+      back = {&out_.open(*box_, std::string(name))};
     };
     const auto emit_offer = [&] {
       if (has_start) {
         Label& back = out_.label();
         add(story::DivertTarget{}, back);
-        add(story::Assignment{"$r"});
-        emit_string([&] { run_start(back, "$r1"); });
-        start = {&out_.open_aside(*box_, "s")};
+        add(story::Assignment{text_return});
+        emit_string([&] { run_start(back, made_names::after_offered_text); });
+        start = {&out_.open_aside(*box_, std::string(made_names::shared_text))};
         inside(*start.box, [&] {
           emit(choice.start);
-          add(Jump{.target = "$r", .through_variable = true});
+          add(Jump{.target = text_return, .through_variable = true});
         });
       }
       if (!choice.offered.empty()) emit_string([&] { emit(choice.offered); });
@@ -185,8 +189,8 @@ private:
     if (has_start) {
       Label& back = out_.label();
       evaluate([&] { add(story::DivertTarget{}, back); });
-      add(story::Assignment{"$r"});
-      run_start(back, "$r2");
+      add(story::Assignment{text_return});
+      run_start(back, made_names::after_chosen_text);
     }
     emit(choice.chosen);
   }
@@ -296,7 +300,7 @@ private:
         if (branch.test == Match) add(Operator::Equal);
       });
     }
-    const Box& content = out_.open_aside(*box_, "b");
+    const Box& content = out_.open_aside(*box_, std::string(made_names::branch));
     add(Jump{.conditional = branch.test != NoMatch && branch.test != Otherwise}, out_.label(content));
     inside(content, [&] {
       if (branch.test == Match || branch.test == NoMatch) add(Command::Pop);
@@ -315,7 +319,7 @@ private:
       Label& end = out_.label();
       for (std::int32_t number = 0; number < count; ++number) {
         evaluate([&] { emit_is_equal(number); });
-        const Box& content = out_.open_aside(*box_, fmt::format("s{}", number));
+        const Box& content = out_.open_aside(*box_, made_names::sequence_item(number));
         add(Jump{.conditional = true}, out_.label(content));
         inside(content, [&] {
           add(Command::Pop);

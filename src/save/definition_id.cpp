@@ -1,9 +1,9 @@
 #include "save/definition_id.hpp"
 
 #include <array>
-#include <bit>
 #include <string>
-#include <utility>
+
+#include "story/hash.hpp"
 
 namespace troupe::save {
 namespace {
@@ -11,40 +11,6 @@ namespace {
 constexpr std::string_view lower_hex = "0123456789abcdef";
 constexpr int hash_bits = 56;
 constexpr std::uint64_t hash_mask = (std::uint64_t{1} << hash_bits) - 1;
-
-class SipState {
-public:
-  void absorb(std::uint64_t word) {
-    v_[3] ^= word;
-    round();
-    v_[0] ^= word;
-  }
-
-  std::uint64_t finish() {
-    v_[2] ^= 0xFF;
-    for (int rounds = 0; rounds < 3; ++rounds) round();
-    return v_[0] ^ v_[1] ^ v_[2] ^ v_[3];
-  }
-
-private:
-  void round() {
-    for (const auto [first, second] : {std::array{13, 16}, std::array{17, 21}}) {
-      v_[0] += v_[1];
-      v_[2] += v_[3];
-      v_[1] = std::rotl(v_[1], first) ^ v_[0];
-      v_[3] = std::rotl(v_[3], second) ^ v_[2];
-      v_[0] = std::exchange(v_[2], std::rotl(v_[0], 32));
-    }
-  }
-
-  std::array<std::uint64_t, 4> v_{0x736F6D6570736575, 0x646F72616E646F6D, 0x6C7967656E657261, 0x7465646279746573};
-};
-
-std::uint64_t little_endian(std::string_view bytes) {
-  std::uint64_t word = 0;
-  for (std::size_t at = bytes.size(); at-- > 0;) word = word << 8 | static_cast<unsigned char>(bytes[at]);
-  return word;
-}
 
 /// 16 for a byte that is no digit. Hashes are random, so a table beats a branch that cannot be predicted.
 constexpr auto digit_values = [] {
@@ -56,20 +22,20 @@ constexpr auto digit_values = [] {
 
 }  // namespace
 
-std::uint64_t hash_bytes(std::string_view bytes) {
-  SipState state;
-  const std::uint64_t length = bytes.size();
-  for (; bytes.size() >= 8; bytes.remove_prefix(8)) state.absorb(little_endian(bytes.substr(0, 8)));
-  state.absorb(little_endian(bytes) | length << 56);
-  return state.finish();
-}
-
 DefinitionId definition_id(IdTag tag, std::string_view module, std::string_view dotted_name) {
   std::string bytes(1, static_cast<char>(tag));
   if (!module.empty()) bytes.append(module).push_back('\xFF');
   bytes.append(dotted_name).push_back('\xFF');
-  return DefinitionId{std::uint64_t{static_cast<std::uint8_t>(tag)} << hash_bits | (hash_bytes(bytes) & hash_mask)};
+  return DefinitionId{std::uint64_t{static_cast<std::uint8_t>(tag)} << hash_bits |
+                      (story::hash_bytes(bytes) & hash_mask)};
 }
+
+DefinitionId numbered_id(char kind, std::uint32_t number) {
+  return {std::uint64_t{static_cast<std::uint8_t>(IdTag::Numbered)} << hash_bits |
+          std::uint64_t{static_cast<std::uint8_t>(kind)} << 32 | number};
+}
+
+bool is_numbered(DefinitionId id) { return id.bits >> hash_bits == static_cast<std::uint8_t>(IdTag::Numbered); }
 
 std::optional<std::uint64_t> parse_hex(std::string_view digits) {
   std::uint64_t number = 0;

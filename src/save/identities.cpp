@@ -2,147 +2,134 @@
 
 #include <algorithm>
 
+#include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
+#include "align/excerpt.hpp"
 #include "save/json_text.hpp"
-#include "save/matcher.hpp"
+#include "save/reference.hpp"
+#include "save/version1/matcher.hpp"
 #include "story/lookup.hpp"
 
 namespace troupe::save {
-namespace {
-
-/// Whether a clue is worth anything, even if it is unique. An empty body tells nothing wherever it may be,
-/// and neither does a call without the statement around it.
-bool has_weight(const Survey& survey, const Mark& mark, Fingerprint::Clue clue) {
-  if (clue.around != Fingerprint::Around::Anywhere) return true;
-  const bool text = survey.contents[mark.text].solid();
-  const bool body = survey.contents[mark.body].solid();
-  if (clue.says == Fingerprint::Says::Body) return body && (mark.address == none || mark.kind == MarkKind::Line);
-  return text || clue.says == Fingerprint::Says::Both;
-}
-
-}  // namespace
 
 Identities::Identities(const story::Program& program)
     : program(program),
-      survey(program),
-      entries(survey.marks.size()),
+      map(story::map_source(program)),
+      marks(program, map),
       counted(program.counter_count, none),
-      sites(program.layout.size(), none) {
+      digest(fmt::format("{:016x}", map.digest)),
+      count_prefixes_(program.layout.size()),
+      directions_(std::size_t{2} * marks.size()) {
   for (const auto* group : {&program.tree.directives.variables, &program.tree.directives.knots}) {
     for (const story::Annotation& annotation : *group) modules_.emplace(annotation.name, annotation.module);
   }
   name_marks();
-  index_addresses();
+  write_records();
   for (std::uint32_t global = 0; global < program.globals.size(); ++global) {
     const std::string& name = program.globals[global];
     variables.push_back({global, json_string(name) + ':',
                          json_string(to_string(definition_id(IdTag::Variable, module_of(name), name)))});
   }
   std::ranges::sort(variables, {}, [&](const Variable& variable) -> auto& { return program.globals[variable.global]; });
+  const boost::json::object former = FormerNames(program.tree.directives).to_json();
+  if (!former.empty()) formerly = R"(,"formerly":)" + boost::json::serialize(former);
 }
 
-Identities::~Identities() = default;
+Identities::~Identities() {
+  for (const std::atomic<const Directions*>& made : directions_) delete made.load(std::memory_order_relaxed);
+}
 
 void Identities::name_marks() {
-  std::vector<std::uint64_t> names;
-  for (const std::string& name : survey.names) names.push_back(hash_bytes(name));
-  std::vector<std::uint64_t> hashes;
-  hashes.reserve(survey.contents.size());
-  for (const Content& content : survey.contents)
-    hashes.push_back(hash_content(content, [&](std::uint32_t name) { return names[name]; }));
-  const auto print_of = [&](MarkId id) { return fingerprint(id, hashes[mark(id).text], hashes[mark(id).body]); };
-
-  ClueIndex clues;
-  for (MarkId id = 0; id < entries.size(); ++id) {
-    if (mark(id).kind != MarkKind::Named) clues.add(print_of(id), mark(id).scope, id);
-  }
-
-  boost::unordered_flat_map<std::uint64_t, std::uint32_t> twins;
-  std::uint64_t whole = 0;
-  for (MarkId id = 0; id < entries.size(); ++id) {
-    const Mark& at = mark(id);
-    const std::string& scope = survey.paths[at.scope];
-    std::string name = at.kind == MarkKind::Named ? survey.paths[id] : "";
-    std::string value = name;
-    if (at.kind == MarkKind::Named) {
-      by_path_.emplace(survey.paths[id], id);
-    } else {
-      Fingerprint print = print_of(id);
-      for (std::size_t bit = 0; bit < Fingerprint::clues.size(); ++bit) {
-        const Fingerprint::Clue clue = Fingerprint::clues[bit];
-        const bool needless = clue.around > Fingerprint::Around::ParentAndBefore && (print.telling & 1) != 0;
-        if (!needless && has_weight(survey, at, clue) && clues.find(print.key(clue, at.scope)) == id)
-          print.telling |= 1U << bit;
-      }
-      name = fmt::format("{}/{}{:08x}{:08x}/", scope, static_cast<char>(at.kind), print.text, print.body);
-      name += std::to_string(twins[hash_bytes(name)]++);
-      value = print.to_string();
+  by_id_.reserve(marks.size());
+  for (MarkId mark = 0; mark < marks.size(); ++mark) {
+    std::string name = path(mark);
+    DefinitionId id = name.empty()
+                          ? DefinitionId{}
+                          : definition_id(IdTag::Address, module_of(map.outline[element(mark).scope].name), name);
+    // JSON can give two places one name.
+    if (name.empty() || by_id_.contains(id)) {
+      name.clear();
+      id = numbered_id(static_cast<char>(marks[mark].part.kind), marks[mark].number);
     }
-    Entry& entry = entries[id];
-    entry.id = definition_id(IdTag::Address, module_of(scope), name);
-    entry.quoted_id = '"' + to_string(entry.id) + '"';
-    entry.fingerprint = entry.quoted_id + ':' + json_string(value);
-    by_id_.emplace(entry.id, id);
-    whole = mix(mix(whole, hash_bytes(entry.fingerprint)), mix(hashes[at.text], hashes[at.body]));
+    by_id_.emplace(id, mark);
+    ids_.push_back(id);
+    std::ranges::copy('"' + to_string(id) + '"', quoted_ids_.emplace_back().begin());
+    if (mark >= program.layout.size()) continue;
+    for (const std::uint32_t counter : {program.containers[mark].visits, program.containers[mark].turns}) {
+      if (counter == none) continue;
+      counted[counter] = mark;
+      count_prefixes_[mark] = fmt::format(R"({{"id":{}{},"count":)", quoted_id(mark),
+                                          name.empty() ? "" : R"(,"path":)" + json_string(name));
+    }
   }
-  for (const std::string& name : program.globals) whole = mix(whole, hash_bytes(name));
-  digest = fmt::format("{:016x}", whole);
 }
 
-void Identities::index_addresses() {
-  for (MarkId id = 0; id < entries.size(); ++id) {
-    const Mark& at = mark(id);
-    if (at.address != none) by_address_.emplace(at.address, id);
-    // The way into a container is filed under one kind, and a choice or a name wins over a bare block.
-    if (at.address == none && at.kind != MarkKind::Block)
-      by_continuation_.emplace(std::pair(continuation(id), MarkKind::Named), id);
-    if (at.kind == MarkKind::Block || at.kind == MarkKind::Thread || at.kind == MarkKind::SharedText)
-      by_continuation_.emplace(std::pair(continuation(id), at.kind), id);
+void Identities::write_records() {
+  std::string record;
+  for (const Element& one : map.outline.elements()) {
+    record_starts_.push_back(records_.size());
+    record.clear();
+    align::append_record(record, one);
+    if (!one.name.empty()) record = json_string(record);
+    records_ += one.name.empty() ? record : std::string_view(record).substr(1, record.size() - 2);
   }
-  for (ContainerId id = 0; id < program.layout.size(); ++id) {
-    for (const std::uint32_t counter : {program.containers[id].visits, program.containers[id].turns}) {
-      if (counter == none) continue;
-      counted[counter] = id;
-      const std::string path = mark(id).kind == MarkKind::Named ? R"(,"path":)" + json_string(survey.paths[id]) : "";
-      entries[id].count_prefix = R"({"id":)" + entries[id].quoted_id + path + R"(,"count":)";
-    }
+  record_starts_.push_back(records_.size());
+}
+
+const Identities::Directions& Identities::directions(Mention mention) const {
+  std::atomic<const Directions*>& slot =
+      directions_[std::size_t{2} * mention.mark + static_cast<std::size_t>(mention.need)];
+  const Directions* known = slot.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  auto made = std::make_unique<const Directions>(make_directions(mention));
+  return slot.compare_exchange_strong(known, made.get(), std::memory_order_acq_rel) ? *made.release() : *known;
+}
+
+Identities::Directions Identities::make_directions(Mention mention) const {
+  const Mark& mark = marks[mention.mark];
+  const Element& owner = element(mention.mark);
+  const bool by_name = !is_numbered(id(mention.mark)) && !owner.is(Element::Kind::Choice);
+  const bool stands_there = mention.need == align::Need::Place && !by_name;
+  Directions made;
+  for (const ElementId one :
+       align::surroundings(map.outline, owner, stands_there ? align::Need::Place : align::Need::Count)) {
+    if (made.elements.empty() || made.elements.back().second != one) made.elements.emplace_back(one, one);
+    ++made.elements.back().second;
   }
-  for (auto site = static_cast<std::uint32_t>(program.choices.size()); site-- > 0;)
-    sites[program.choices[site].body] = site;
+  // A count has its name beside it.
+  if (by_name && mention.need == align::Need::Count) return made;
+
+  const std::optional<EffectsAround> effects =
+      stands_there ? std::optional(effects_around(mention.mark)) : std::nullopt;
+  const std::string behind = effects ? spell_effects(map, effects->behind) : "";
+  const std::string ahead = effects ? spell_effects(map, effects->ahead) : "";
+  // A save gives away no words that its player has not seen.
+  const std::string description = mark.part.kind == MarkKind::Start ? map.locate(owner.id) : map.describe(owner.id);
+  const bool unread = mark.part.kind == MarkKind::Whole && !program.layout[mention.mark].container->is_counted();
+  const Reference reference{owner.id, mark.part, unread, behind, ahead, description};
+  made.entry =
+      fmt::format("{}:{}", quoted_id(mention.mark), json_string(by_name ? path(mention.mark) : reference.to_string()));
+  return made;
 }
 
 MarkId Identities::find(DefinitionId id) const { return story::index_in(by_id_, id); }
-MarkId Identities::named(std::string_view path) const { return story::index_in(by_path_, path); }
-MarkId Identities::instruction_at(Address address) const { return story::index_in(by_address_, address); }
 
-MarkId Identities::continuing_at(Address address, MarkKind kind) const {
-  return story::index_in(by_continuation_, std::pair(address, kind));
+MarkId Identities::named(const std::string& path) const {
+  const Element* found = index().named(path);
+  return found != nullptr ? map.origins[found->id].container : none;
 }
 
-MarkId Identities::continuing_at(Address address) const {
-  const MarkId previous = instruction_at(address - 1);
-  if (previous != none && continuation(previous) == address) return previous;
-  for (const MarkKind kind : {MarkKind::Thread, MarkKind::Named, MarkKind::Block}) {
-    if (const MarkId found = continuing_at(address, kind); found != none) return found;
-  }
-  return none;
+std::string Identities::path(MarkId mark) const {
+  const bool has_name = marks[mark].part.kind == MarkKind::Whole && !element(mark).name.empty();
+  return has_name ? map.outline.path(element(mark)) : "";
 }
 
-Address Identities::continuation(MarkId id) const {
-  const Mark& at = mark(id);
-  if (at.address == none) return program.address({id, none});
-  return at.kind == MarkKind::Thread || at.kind == MarkKind::SharedText ? program.code[at.address].a : at.address + 1;
-}
-
-Fingerprint Identities::fingerprint(MarkId id, std::uint64_t text, std::uint64_t body) const {
-  const Mark& at = mark(id);
-  return {survey.paths[at.scope],
-          at.kind,
-          0,
-          static_cast<std::uint32_t>(mix(text, at.nth)),
-          static_cast<std::uint32_t>(mix(body, at.nth)),
-          at.around};
+EffectsAround Identities::effects_around(MarkId mark) const {
+  using enum EffectsAround::Stance;
+  const MarkKind kind = marks[mark].part.kind;
+  const bool offered = kind == MarkKind::Whole && element(mark).is(Element::Kind::Choice);
+  return {map, element(mark), offered ? Offering : kind == MarkKind::Start ? Entering : Inside};
 }
 
 std::string_view Identities::module_of(std::string_view name) const {
@@ -150,9 +137,16 @@ std::string_view Identities::module_of(std::string_view name) const {
   return found == modules_.end() ? std::string_view() : found->second;
 }
 
-const Matcher& Identities::matcher() const {
-  std::call_once(matcher_made_, [&] { matcher_ = std::make_unique<Matcher>(*this, HostRenames{}); });
-  return *matcher_;
+const align::Index& Identities::index() const {
+  return index_.get([&] { return std::make_unique<align::Index>(map.outline); });
+}
+
+const Renames& Identities::renames() const {
+  return renames_.get([&] { return std::make_unique<Renames>(*this, HostRenames{}); });
+}
+
+const version1::Matcher& Identities::version1_matcher() const {
+  return version1_matcher_.get([&] { return std::make_unique<version1::Matcher>(*this, renames()); });
 }
 
 }  // namespace troupe::save

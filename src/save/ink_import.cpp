@@ -3,7 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
-#include "save/translator.hpp"
+#include "save/ink_choices.hpp"
 
 namespace troupe::save {
 namespace {
@@ -39,6 +39,15 @@ json::array last_line(const Field& stream) {
   return said;
 }
 
+/// A path up to its first index.
+std::string_view named_part(std::string_view path) {
+  for (std::size_t at = 0; at < path.size(); at = std::min(path.find('.', at), path.size()) + 1) {
+    const std::string_view step = path.substr(at, path.find('.', at) - at);
+    if (step.find_first_not_of("0123456789") == std::string_view::npos) return path.substr(0, at - (at > 0 ? 1 : 0));
+  }
+  return path;
+}
+
 json::object empty_state() {
   return {{"version", save_format_version},
           {"globals", json::object()},
@@ -52,9 +61,16 @@ json::object empty_state() {
 class InkImporter {
 public:
   InkImporter(const Identities& identities, const Field& save)
-      : identities_(identities), program_(identities.program), save_(save) {}
+      : identities_(identities), program_(identities.program), save_(save), choices_(identities) {}
 
   ImportedSave run(InkFlows wanted) {
+    // The offers go first, since they show how the numbers in every other path have moved.
+    for_each_ink_flow(save_, [&](const InkFlow& flow) {
+      std::vector<InkChoice> offer;
+      flow.state["currentChoices"].each(
+          [&](const Field& saved) { offer.push_back({saved["targetPath"].text(), saved["text"].text()}); });
+      bodies_.push_back(choices_.find(offer));
+    });
     json::object state = shared_state();
     json::array flows;
     for_each_ink_flow(save_, [&](const InkFlow& flow) {
@@ -73,21 +89,22 @@ private:
   [[nodiscard]] json::value id(MarkId mark, std::string_view path) const {
     if (mark == none)
       throw Lost{fmt::format("it stands at '{}', which this story lacks; load the story that wrote it", path)};
-    return json::string(to_string(identities_.entries[mark].id));
+    return json::string(to_string(identities_.id(mark)));
   }
 
-  [[nodiscard]] MarkId container(std::string_view path) const {
-    const auto spot = program_.layout.find(path);
-    return spot ? program_.layout.container_at(*spot) : none;
+  [[nodiscard]] MarkId container(std::string_view path) const { return choices_.container(path); }
+
+  [[nodiscard]] bool is_shared_text(ContainerId id) const {
+    return id != none && program_.layout[id].role == story::Role::SharedText;
   }
 
   json::object shared_state() {
     json::object state = empty_state();
     save_["variablesState"].each_member([&](std::string_view name, const Field& saved) {
       try {
-        state["globals"].get_object()[name] = value(saved);
+        state["globals"].get_object()[name] = value(saved, name);
       } catch (const Lost&) {
-        imported_.reset_variables.emplace(name);
+        imported_.findings.reset_variables.emplace(name);
       }
     });
     // Ink counts turns from -1.
@@ -105,17 +122,26 @@ private:
     saved.each_member([&](std::string_view path, const Field& count) {
       const std::int32_t number = count.number(-offset, INT32_MAX - 2 * offset) + offset;
       const MarkId mark = container(path);
-      if (mark == none) imported_.dropped_counts.emplace(path);
-      if (mark != none) all.push_back(json::object{{"id", id(mark, path)}, {"path", path}, {"count", number}});
+      if (mark != none) return all.push_back(json::object{{"id", id(mark, path)}, {"count", number}});
+      // A knot or stitch can be followed by its name, or carried.
+      if (const std::string_view knot = named_part(path); knot != path) {
+        imported_.findings.dropped_counts.insert(
+            fmt::format("a choice, gather or sequence {} (ink's {})",
+                        knot.empty() ? "at the top of the story" : fmt::format("in '{}'", knot), path));
+      } else {
+        all.push_back(json::object{{"id", to_string(DefinitionId::place(path))}, {"path", path}, {"count", number}});
+      }
     });
     return all;
   }
 
-  [[nodiscard]] json::value value(const Field& saved) const {
+  /// `name` is that of the variable that holds it.
+  json::value value(const Field& saved, std::string_view name) {
     const json::value held = saved.json().to_value();
     if (held.is_bool()) return json::object{{"Bool", held}};
     if (held.is_number()) {
       const bool whole = held.is_int64() && std::in_range<std::int32_t>(held.get_int64());
+      if (!whole && !held.is_double()) imported_.findings.inexact_variables.emplace(name);
       return json::object{{whole ? "Int" : "Float", held}};
     }
     if (held.is_string()) {
@@ -126,10 +152,10 @@ private:
     if (const auto path = saved.find("^->"))
       return json::object{{"DivertTarget", id(container(path->text()), path->text())}};
     if (const auto tag = saved.find("#")) return json::object{{"Tag", tag->text()}};
-    if (const auto name = saved.find("^var")) {
+    if (const auto variable = saved.find("^var")) {
       const auto frame = saved.find("ci") ? saved["ci"].number<std::int32_t>() : 0;
-      if (frame <= 0) return json::object{{"VariablePointer", name->text()}};
-      return json::object{{"TempPointer", json::object{{"name", name->text()}, {"frame", frame - 1}}}};
+      if (frame <= 0) return json::object{{"VariablePointer", variable->text()}};
+      return json::object{{"TempPointer", json::object{{"name", variable->text()}, {"frame", frame - 1}}}};
     }
     json::object list{{"items", json::array()}};
     saved["list"].each_member(
@@ -155,9 +181,9 @@ private:
     for (Address address = program_.address(at);
          mark == none && program_.origins[address] == program_.layout.number(at) && address + 1 < program_.code.size();
          ++address) {
-      mark = identities_.instruction_at(address);
+      mark = identities_.marks.instruction_at(address);
     }
-    const MarkKind kind = mark != none ? identities_.mark(mark).kind : MarkKind::Block;
+    const MarkKind kind = mark != none ? identities_.marks[mark].part.kind : MarkKind::Inner;
     const bool fits = fork ? kind == MarkKind::Thread
                            : kind == MarkKind::Call || kind == MarkKind::Tunnel || kind == MarkKind::External;
     return id(fits ? mark : none, frame["cPath"].text());
@@ -173,13 +199,14 @@ private:
       json::object own{{"temporaries", json::object()}};
       if (depth > 0) own["call"] = instruction(frames.at(depth - 1), false);
       frame.each_member_in("temp", [&](std::string_view name, const Field& held) {
-        if (name != "$r") {
-          own["temporaries"].get_object()[name] = value(held);
-        } else if (const auto path = frame.find("cPath"); path && path->text().ends_with(".s")) {
+        if (name != story::made_names::text_return) {
+          own["temporaries"].get_object()[name] = value(held, name);
+        } else if (const auto path = frame.find("cPath"); path && is_shared_text(container(path->text()))) {
           const MarkId label = container(held["^->"].text());
-          own["shared_text"] = id(
-              label == none ? none : identities_.continuing_at(identities_.continuation(label), MarkKind::SharedText),
-              path->text());
+          own["shared_text"] = id(label == none ? none
+                                                : identities_.marks.continuing_at(identities_.marks.continuation(label),
+                                                                                  MarkKind::SharedText),
+                                  path->text());
         }
       });
       converted.push_back(std::move(own));
@@ -197,23 +224,25 @@ private:
       if (index + 1 < threads.size()) {
         at["threads"].get_array().push_back(json::object{{"at", instruction(top, true)}, {"stack", stack(thread)}});
       } else {
-        at["at"] = id(identities_.continuing_at(program_.address(spot(top))), top["cPath"].text());
+        at["at"] = id(identities_.marks.continuing_at(program_.address(spot(top))), top["cPath"].text());
         at["stack"] = stack(thread);
       }
     }
     // Ink's flows share one evaluation stack.
     if (current)
-      save_["evalStack"].each([&](const Field& operand) { at["operands"].get_array().push_back(value(operand)); });
+      save_["evalStack"].each(
+          [&](const Field& operand) { at["operands"].get_array().push_back(value(operand, "an operand")); });
     return at;
   }
 
-  json::object choice(const Field& saved, const InkFlow& flow, const Field& threads) {
-    const std::string_view path = saved["targetPath"].text();
-    const MarkId body = container(path);
-    const std::uint32_t site = body != none ? identities_.sites[body] : none;
-    const bool fits =
-        site != none && program_.layout.find(saved["originalChoicePath"].text()) == program_.choices[site].spot;
-    json::object converted{{"at", id(fits ? body : none, path)}, {"text", saved["text"].text()}};
+  json::object choice(const Field& saved, ContainerId body, const InkFlow& flow, const Field& threads) {
+    const std::string_view text = saved["text"].text();
+    if (body == none) {
+      return {{"text", text},
+              {"gone",
+               fmt::format("the story has no choice '{}' where the save has one; load the story that wrote it", text)}};
+    }
+    json::object converted{{"at", id(body, {})}, {"text", text}};
     if (const auto tags = saved.find("tags"); tags && !tags->is(Field::Kind::null))
       converted["tags"] = tags->json().to_value();
 
@@ -245,8 +274,10 @@ private:
     stack_of_thread_.clear();
     try {
       json::object suspended{{"choices", json::array()}};
-      flow.state["currentChoices"].each(
-          [&](const Field& saved) { suspended["choices"].get_array().push_back(choice(saved, flow, threads)); });
+      const Field offer = flow.state["currentChoices"];
+      for (std::size_t index = 0; index < offer.size(); ++index)
+        suspended["choices"].get_array().push_back(choice(offer.at(index), bodies_[number - 1][index], flow, threads));
+      if (choices_.edited()) suspended["edited"] = true;
       if (status == Status::Ready) suspended["position"] = position(threads, number == 1);
       suspended["stacks"] = stacks_;
       state["suspended"] = std::move(suspended);
@@ -259,6 +290,8 @@ private:
   const Identities& identities_;
   const story::Program& program_;
   const Field& save_;
+  InkChoices choices_;
+  std::vector<std::vector<ContainerId>> bodies_;  // Of each flow's choices.
   ImportedSave imported_;
   json::array stacks_;
   std::map<std::int64_t, std::size_t> stack_of_thread_;

@@ -1,13 +1,14 @@
 #pragma once
 
-// Saves that C# ink and inkjs wrote. They name places by number, so they fit only the story that wrote them.
+// Saves that C# ink and inkjs wrote. They name places by number, so they are sure to fit only the story that wrote
+// them.
 
 #include <functional>
-#include <set>
 #include <string>
 
 #include <troupe/turn.hpp>
 
+#include "save/cells.hpp"
 #include "save/field.hpp"
 #include "save/identities.hpp"
 
@@ -17,8 +18,7 @@ enum class InkFlows : std::uint8_t { All, Current };
 
 struct ImportedSave {
   std::string json;  ///< The same state in Troupe's format: a world's for all flows, else a flow's.
-  std::set<std::string> dropped_counts;
-  std::set<std::string> reset_variables;
+  Findings findings;
 };
 
 ImportedSave import_ink_save(const Identities& identities, const Field& save, InkFlows flows);

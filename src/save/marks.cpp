@@ -1,13 +1,10 @@
 #include "save/marks.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <optional>
+#include <numeric>
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
-#include "save/definition_id.hpp"
-#include "vm/draft.hpp"
+#include "story/hash.hpp"
+#include "story/lookup.hpp"
 
 namespace troupe::save {
 namespace {
@@ -16,24 +13,51 @@ using story::Command;
 using story::Divert;
 using story::Op;
 
-constexpr std::string_view shared_text_variable = "$r";
-
-template <class T>
-const T* node_as(const story::Container& container, std::size_t index) {
-  return index < container.content.size() ? std::get_if<T>(&container.content[index].value) : nullptr;
+/// How many more operands there are after a node of an expression than before it.
+int operands_added(const story::Program& program, story::Spot at) {
+  const auto& node = program.layout[at.container].container->content[at.index].value;
+  if (const auto* op = std::get_if<story::Operator>(&node)) return *op < story::Operator::Not ? -1 : 0;
+  if (const auto* call = std::get_if<Divert>(&node)) {
+    if (call->kind == Divert::Kind::External) return 1 - static_cast<int>(call->external_arguments);
+    if (call->kind != Divert::Kind::Function) return 0;
+    return program.target_of(at) == none ? 1 : 1 - static_cast<int>(program.parameter_count(program.target_of(at)));
+  }
+  const auto* command = std::get_if<Command>(&node);
+  if (command == nullptr) {
+    if (std::holds_alternative<story::Assignment>(node)) return -1;
+    return std::holds_alternative<story::Text>(node) || program.layout.container_at(at) != none ? 0 : 1;
+  }
+  switch (*command) {
+  case Command::EndString:
+  case Command::Void:
+  case Command::Turns:
+  case Command::ChoiceCount: return 1;
+  case Command::Output:
+  case Command::Pop:
+  case Command::Random: return -1;
+  case Command::ListRange: return -2;
+  default: return 0;
+  }
 }
 
-bool is_command(const story::Container& container, std::size_t index, Command command) {
-  const auto* found = node_as<Command>(container, index);
-  return found != nullptr && *found == command;
+/// For each spot, how many operands its expression has after it. Only a difference between two stories matters.
+std::vector<std::uint8_t> count_operands(const story::Program& program) {
+  std::vector<std::uint8_t> counts(program.layout.spot_count());
+  for (ContainerId id = 0; id < program.layout.size(); ++id) {
+    const story::Container& container = *program.layout[id].container;
+    int operands = 0;
+    int expressions = 0;
+    for (story::Spot at{id, 0}; at.index < container.content.size(); ++at.index) {
+      if (container.has(at.index, Command::BeginEval) && expressions++ == 0) operands = 0;
+      if (container.has(at.index, Command::EndEval)) --expressions;
+      operands += operands_added(program, at);
+      counts[program.layout.number(at)] = static_cast<std::uint8_t>(operands);
+    }
+  }
+  return counts;
 }
 
-bool ends_with_divert(const story::Container& container, std::string_view target) {
-  const auto* last = node_as<Divert>(container, container.content.size() - 1);
-  return last != nullptr && last->target == target;
-}
-
-bool is_sequence(const story::Container& container) { return is_command(container, 1, Command::VisitIndex); }
+}  // namespace
 
 std::optional<MarkKind> resting_kind(const story::Instruction& instruction) {
   switch (instruction.op) {
@@ -53,333 +77,116 @@ std::optional<MarkKind> resting_kind(const story::Instruction& instruction) {
   }
 }
 
-class Surveyor {
-public:
-  Surveyor(const story::Program& program, Survey& survey)
-      : program_(program), layout_(program.layout), out_(survey), marks_(survey.marks) {}
-
-  void run() {
-    out_.contents.emplace_back();
-    out_.paths.resize(layout_.size());
-    marks_.resize(layout_.size());
-    read_.resize(layout_.size());
-    for (const story::ChoiceSite& site : program_.choices) {
-      marks_[site.body].kind = MarkKind::Choice;
-      bodies_.emplace(layout_.number(site.spot), site.body);
-    }
-    for (ContainerId id = 0; id < layout_.size(); ++id) classify(id);
-    for (Address address = 0; address < program_.code.size(); ++address) {
-      if (resting_kind(program_.code[address])) rests_.emplace(program_.origins[address], address);
-    }
-    read(0, {});
-    relate();
+Marks::Marks(const story::Program& program, const story::SourceMap& map)
+    : program_(program), map_(map), by_address_(program.code.size() + 1, none), sites_(program.layout.size(), none) {
+  for (ContainerId id = 0; id < program.layout.size(); ++id) {
+    const ElementId element = map.of_containers[id];
+    marks_.push_back({{map.origins[element].container == id ? MarkKind::Whole : MarkKind::Inner}, element, id});
   }
-
-private:
-  /// What a container inherits from where it stands.
-  struct Setting {
-    ContainerId parent = 0;
-    ContainerId within = 0;
-    std::uint64_t before = 0;
-  };
-
-  /// One container, part way through.
-  struct Run {
-    ContainerId id;
-    Setting setting;
-    Content first;  // The first solid statement,
-    Content rest;   // and those after it.
-    Content statement;
-    Content expression;
-    std::vector<Content> parts{1};  // The expression, cut after each string.
-    std::uint32_t string_depth = 0;
-    bool evaluating = false;
-    std::vector<MarkId> in_statement;
-    std::vector<MarkId> in_expression;
-    std::vector<MarkId> before_statement;  // Lines that wait to learn what follows them.
-  };
-
-  void classify(ContainerId id) {
-    const story::Container& container = *layout_[id].container;
-    Mark& mark = marks_[id];
-    mark.container = id;
-    mark.scope = layout_.named_scope(id);
-    if (mark.scope == id || (mark.kind != MarkKind::Choice && is_label(id))) {
-      const std::string& prefix = out_.paths[mark.scope];
-      std::string path = mark.scope == id ? layout_.path(id) : prefix + (prefix.empty() ? "" : ".") + container.name;
-      if (taken_.insert(path).second) {
-        mark.kind = MarkKind::Named;
-        out_.paths[id] = std::move(path);
-      }
-    } else if (container.name.starts_with("g-")) {
-      mark.kind = MarkKind::Gather;
-    } else if (mark.kind != MarkKind::Choice && is_sequence(container)) {
-      mark.kind = MarkKind::Sequence;
-    }
+  for (const Element& element : map.outline.elements()) {
+    if (element.is(Element::Kind::Scope) || element.is(Element::Kind::Branch) || element.has(Element::InLine)) continue;
+    marks_.push_back({{element.is(Element::Kind::Gather) ? MarkKind::Gather : MarkKind::Start},
+                      element.id,
+                      program.layout.number(map.origins[element.id].start)});
   }
-
-  /// The compiler calls its own containers `b`, `s` and `s0`, which a writer may call a label too.
-  [[nodiscard]] bool is_label(ContainerId id) const {
-    const story::Container& container = *layout_[id].container;
-    const story::Container& parent = *layout_[layout_[id].parent].container;
-    if (container.name.empty() || container.name.find_first_of("-$") != std::string::npos) return false;
-    return layout_[id].index != none || !(is_sequence(parent) || ends_with_divert(container, shared_text_variable) ||
-                                          (container.name == "b" && ends_with_divert(parent, ".^.b")));
-  }
-
-  /// Whether a container's content is its own, and no part of the statement that holds it.
-  [[nodiscard]] bool stands_alone(ContainerId id) const {
-    return marks_[id].kind == MarkKind::Named || marks_[id].kind == MarkKind::Choice ||
-           marks_[id].kind == MarkKind::Gather;
-  }
-
-  std::uint32_t keep(Content content) {
-    if (content.shape == 0) return 0;
-    out_.contents.push_back(std::move(content));
-    return static_cast<std::uint32_t>(out_.contents.size() - 1);
-  }
-
-  void place(MarkId id, const Setting& setting) {
-    marks_[id].parent = setting.parent;
-    marks_[id].around.before = static_cast<std::uint32_t>(setting.before);
-    marks_[id].order = ++order_;
-  }
-
-  /// Marks a container and all that is in it. Returns what it adds to the statement that holds it.
-  Content read(ContainerId id, Setting setting) {
-    if (read_[id]) return {};
-    read_[id] = true;
-    const MarkKind kind = marks_[id].kind;
-    if (kind != MarkKind::Choice) place(id, setting);
-    if (stands_alone(id)) setting = {id, setting.within, out_.contents[marks_[id].text].shape};
-    if (layout_[id].index == none && (kind != MarkKind::Gather && (kind != MarkKind::Named || marks_[id].scope == id)))
-      setting.within = id;
-
-    Run run{id, setting};
-    const story::Container& container = *layout_[id].container;
-    for (std::uint32_t index = 0; index < container.content.size(); ++index) read_node(run, {id, index});
-    end_statement(run);
-    if (kind == MarkKind::Sequence) run.first = run.rest = {};
-    for (ContainerId inner = id + 1; inner < layout_[id].after; inner = layout_[inner].after) {
-      const bool first_item = kind == MarkKind::Sequence && layout_[inner].container->name == "s0";
-      (first_item ? run.first : run.rest).add(read(inner, setting));
-    }
-
-    Content whole = run.first;
-    whole.add(run.rest);
-    if (kind != MarkKind::Choice) marks_[id].text = keep(std::move(run.first));
-    marks_[id].body = keep(kind == MarkKind::Choice ? whole : std::move(run.rest));
-    return stands_alone(id) ? Content{} : whole;
-  }
-
-  void read_node(Run& run, story::Spot spot) {
-    const story::Node& node = layout_[spot.container].container->content[spot.index];
-    const auto* command = std::get_if<Command>(&node.value);
-    if (command != nullptr) follow_nesting(run, *command);
-    if (const auto rest = rests_.find(layout_.number(spot)); rest != rests_.end()) add_rest(run, spot, rest->second);
-    if (const auto* choice = std::get_if<story::ChoicePoint>(&node.value)) return read_choice(run, spot, *choice);
-
-    const ContainerId inner = layout_.container_at(spot);
-    if (inner != none && stands_alone(inner)) end_statement(run);
-    Content piece;
-    if (inner != none) piece = read(inner, run.setting);
-    std::visit([&](const auto& value) { describe(piece, value, spot.container); }, node.value);
-    run.statement.add(piece);
-    if (run.evaluating || std::holds_alternative<Divert>(node.value)) run.expression.add(piece);
-    if (run.evaluating) run.parts.back().add(piece);
-    if (const auto* assignment = std::get_if<story::Assignment>(&node.value)) declare(run, spot, *assignment);
-    if (run.string_depth == 0 && ends_statement(node)) end_statement(run);
-  }
-
-  void follow_nesting(Run& run, Command command) {
-    if (command == Command::BeginString) ++run.string_depth;
-    if (command == Command::EndString && run.string_depth > 0) {
-      if (--run.string_depth == 0) run.parts.emplace_back();
-    }
-    if (run.string_depth > 0) return;
-    if (command == Command::BeginEval) end_expression(run);
-    if (command == Command::BeginEval || command == Command::EndEval) run.evaluating = command == Command::BeginEval;
-  }
-
-  static bool ends_statement(const story::Node& node) {
-    if (const auto* text = std::get_if<story::Text>(&node.value)) return text->text == "\n";
-    if (const auto* set = std::get_if<story::Assignment>(&node.value)) return set->name != shared_text_variable;
-    const auto* divert = std::get_if<Divert>(&node.value);
-    return divert != nullptr && !divert->conditional && divert->kind != Divert::Kind::Function &&
-           divert->kind != Divert::Kind::External;
-  }
-
-  void add_rest(Run& run, story::Spot spot, Address address) {
-    Mark mark{*resting_kind(program_.code[address]), marks_[spot.container].scope, spot.container};
-    mark.address = address;
-    if (!run.evaluating && mark.kind != MarkKind::Line) end_expression(run);
-    const auto id = static_cast<MarkId>(marks_.size());
-    marks_.push_back(mark);
-    place(id, run.setting);
-    run.in_statement.push_back(id);
-    if (mark.kind != MarkKind::Line) run.in_expression.push_back(id);
-  }
-
-  void end_expression(Run& run) {
-    const std::uint32_t expression = run.in_expression.empty() ? 0 : keep(std::move(run.expression));
-    for (const MarkId id : run.in_expression) marks_[id].body = expression;
-    run.in_expression.clear();
-    run.expression = {};
-    run.parts.assign(1, {});
-  }
-
-  /// A choice is not `own`: it is no part of the body that offers it.
-  void end_statement(Run& run, bool own = true) {
-    end_expression(run);
-    const Content statement = std::exchange(run.statement, {});
-    const std::uint32_t kept = keep(statement);
-    if (own && statement.solid()) {
-      for (const MarkId line : run.before_statement) marks_[line].body = kept;
-      run.before_statement.clear();
-    }
-    std::array<std::uint32_t, 128> seen{};
-    for (const MarkId id : run.in_statement) {
-      marks_[id].text = kept;
-      marks_[id].nth = seen[static_cast<std::uint8_t>(marks_[id].kind)]++;
-      if (marks_[id].kind == MarkKind::Line) run.before_statement.push_back(id);
-    }
-    run.in_statement.clear();
-    if (!own) return;
-    (run.first.solid() ? run.rest : run.first).add(statement);
-    if (statement.has_text) run.setting.before = statement.shape;
-  }
-
-  /// The expression before a choice makes its one or two strings, and then its condition.
-  void read_choice(Run& run, story::Spot spot, const story::ChoicePoint& choice) {
-    using story::ChoicePoint;
-    const auto body = bodies_.find(layout_.number(spot));
-    if (body != bodies_.end() && marks_[body->second].kind == MarkKind::Choice) {
-      const ContainerId shared = (choice.flags & ChoicePoint::StartText) != 0 ? layout_.child(run.id, "s") : none;
-      Content text = shared != none && !stands_alone(shared) ? read(shared, run.setting) : Content{};
-      Setting setting = run.setting;
-      const auto strings = static_cast<std::size_t>(
-          std::popcount(choice.flags & unsigned{ChoicePoint::StartText | ChoicePoint::ChoiceOnlyText}));
-      for (std::size_t part = 0; part < run.parts.size(); ++part) {
-        if (part < strings) {
-          text.add(run.parts[part]);
-          continue;
-        }
-        if (run.parts[part].shape != 0) setting.before = mix(setting.before, run.parts[part].shape);
-        for (const std::uint32_t name : run.parts[part].names)
-          setting.before = mix(setting.before, hash_bytes(out_.names[name]));
-      }
-      place(body->second, setting);
-      marks_[body->second].text = keep(std::move(text));
-    }
-    end_statement(run, false);
-  }
-
-  void declare(const Run& run, story::Spot spot, const story::Assignment& assignment) {
-    if (assignment.global || assignment.reassign || assignment.name == shared_text_variable) return;
-    const Address value = program_.address(spot) - 1;
-    const bool constant =
-        is_command(*layout_[spot.container].container, spot.index - std::size_t{1}, Command::EndEval) &&
-        value != none && program_.code[value].op >= Op::PushBool && program_.code[value].op <= Op::PushTarget;
-    out_.declarations[marks_[run.id].scope].push_back(
-        {program_.temporaries.find(assignment.name), constant ? value : none, run.setting.within, order_ + 1});
-  }
-
-  void add_name(Content& content, std::string_view role, std::string_view name) {
-    if (name == shared_text_variable) return;
-    content.add(hash_bytes(role));
-    content.names.push_back(out_.names.add(name));
-  }
-
-  /// A path to something unnamed is the compiler's own plumbing, and says nothing.
-  void add_path(Content& content, std::string_view role, const std::string& path, ContainerId from) {
-    const ContainerId target = layout_.container_at(*layout_.find(path, from));
-    if (target != none && marks_[target].kind == MarkKind::Named) add_name(content, role, out_.paths[target]);
-  }
-
-  template <class T>
-  void describe(Content& content, const T& node, ContainerId from) {
-    if constexpr (std::same_as<T, story::Text> || std::same_as<T, story::WholeTag>) {
-      const std::string_view text = vm::trimmed(node.text);
-      content.has_text = !text.empty() && text != "\n";
-      if (content.has_text) content.add(hash_bytes(text));
-    } else if constexpr (std::same_as<T, Command>) {
-      const bool plumbing = node == Command::BeginEval || node == Command::EndEval || node == Command::Nop ||
-                            node == Command::BeginString || node == Command::EndString;
-      if (!plumbing) content.add(hash_bytes(spelling(node)));
-    } else if constexpr (std::same_as<T, story::Operator>) {
-      content.add(hash_bytes(spelling(node)));
-    } else if constexpr (std::same_as<T, float>) {
-      content.add(mix(1, std::bit_cast<std::uint32_t>(node)));
-    } else if constexpr (std::integral<T>) {
-      content.add(mix(2, static_cast<std::uint32_t>(node)));
-    } else if constexpr (std::same_as<T, Divert>) {
-      const std::string_view role = node.kind == Divert::Kind::Goto     ? "->"
-                                    : node.kind == Divert::Kind::Tunnel ? "->t->"
-                                                                        : "()";
-      if (node.through_variable || node.kind == Divert::Kind::External) return add_name(content, role, node.target);
-      add_path(content, role, node.target, from);
-    } else if constexpr (std::same_as<T, story::CountRead> || std::same_as<T, story::DivertTarget>) {
-      add_path(content, "path", node.path, from);
-    } else if constexpr (std::same_as<T, story::ListLiteral>) {
-      for (const auto& item : node.items) add_name(content, "item", item.first);
-    } else if constexpr (requires { node.name; }) {
-      add_name(content, std::same_as<T, story::Assignment> ? "=" : "read", node.name);
-    }
-  }
-
-  /// Fills in the surroundings that depend on what comes later.
-  void relate() {
-    struct Tally {
-      std::uint64_t digest = 0;
-      std::uint32_t count = 0;
-    };
-    std::vector<MarkId> in_order(marks_.size());
-    for (MarkId id = 0; id < marks_.size(); ++id) in_order[id] = id;
-    std::ranges::stable_sort(in_order, {}, [&](MarkId id) { return marks_[id].order; });
-    std::vector<Tally> parents(layout_.size());
-    std::vector<Tally> scopes(layout_.size());
-    for (const MarkId id : in_order) {
-      Mark& mark = marks_[id];
-      if (mark.kind == MarkKind::Named) continue;
-      const std::uint64_t says = mix(mix(static_cast<std::uint8_t>(mark.kind), out_.contents[mark.text].shape),
-                                     out_.contents[mark.body].shape);
-      for (Tally* tally : {&parents[mark.parent], &scopes[mark.scope]}) tally->digest = mix(tally->digest, says);
-      mark.around.in_parent = parents[mark.parent].count++;
-      mark.around.in_scope = scopes[mark.scope].count++;
-    }
-    for (Mark& mark : marks_) {
-      const Mark& parent = marks_[mark.parent];
-      const std::uint64_t heading = parent.kind != MarkKind::Named ? mix(1, out_.contents[parent.text].shape)
-                                    : parent.scope == mark.parent  ? 0
-                                                                   : hash_bytes(layout_[mark.parent].container->name);
-      mark.around.parent = static_cast<std::uint32_t>(heading);
-      mark.around.in_parent = static_cast<std::uint32_t>(mix(parents[mark.parent].digest, mark.around.in_parent));
-      mark.around.in_scope = static_cast<std::uint32_t>(mix(scopes[mark.scope].digest, mark.around.in_scope));
-    }
-  }
-
-  const story::Program& program_;
-  const story::Layout& layout_;
-  Survey& out_;
-  std::vector<Mark>& marks_;
-  boost::unordered_flat_map<std::uint32_t, ContainerId> bodies_;  // By the number of a choice point's spot.
-  boost::unordered_flat_map<std::uint32_t, Address> rests_;       // By the number of the spot that made it.
-  boost::unordered_flat_set<std::string> taken_;
-  std::vector<bool> read_;
-  std::uint32_t order_ = 0;
-};
-
-}  // namespace
-
-void Content::add(std::uint64_t token) { shape = mix(shape, token); }
-
-void Content::add(const Content& more) {
-  if (more.shape == 0) return;
-  shape = shape == 0 ? more.shape : mix(shape, more.shape);
-  names.insert(names.end(), more.names.begin(), more.names.end());
-  has_text |= more.has_text;
+  add_instructions();
+  add_declarations();
+  for (auto site = static_cast<std::uint32_t>(program.choices.size()); site-- > 0;)
+    sites_[program.choices[site].body] = site;
+  index();
 }
 
-Survey::Survey(const story::Program& program) { Surveyor(program, *this).run(); }
+void Marks::add_instructions() {
+  constexpr std::uint32_t callee_mask = 0xFFFF;
+  const std::vector<std::uint8_t> operands = count_operands(program_);
+  for (Address address = 0; address < program_.code.size(); ++address) {
+    const std::optional<MarkKind> kind = resting_kind(program_.code[address]);
+    if (!kind) continue;
+    const std::uint32_t spot = program_.origins[address];
+    Mark mark{{*kind}, map_.owners[spot], spot, address};
+    if (*kind == MarkKind::Call || *kind == MarkKind::External) {
+      const story::Spot at = program_.origin(address);
+      const Divert& call = *program_.layout[at.container].container->node<Divert>(at.index);
+      const ContainerId function = program_.target_of(at);
+      const std::uint64_t name = story::hash_bytes(function != none ? program_.layout.label(function) : call.target);
+      mark.part.callee = story::mix(name, call.external_arguments) & callee_mask;
+      mark.part.operands = operands[spot];
+    }
+    by_address_[address] = size();
+    marks_.push_back(mark);
+  }
+}
+
+void Marks::add_declarations() {
+  for (Address address = 0; address < program_.code.size(); ++address) {
+    if (program_.code[address].op != Op::DeclareTemp) continue;
+    const story::Spot at = program_.origin(address);
+    const bool constant = program_.layout[at.container].container->has(at.index - std::size_t{1}, Command::EndEval) &&
+                          address > 0 && program_.code[address - 1].op >= Op::PushBool &&
+                          program_.code[address - 1].op <= Op::PushTarget;
+    const ElementId element = map_.owners[program_.origins[address]];
+    declarations_[map_.outline[element].scope].push_back(
+        {program_.code[address].a, constant ? address - 1 : none, element});
+  }
+}
+
+void Marks::index() {
+  element_starts_.resize(map_.origins.size() + 2);
+  for (const Mark& mark : marks_) ++element_starts_[mark.element + 2];
+  std::partial_sum(element_starts_.begin(), element_starts_.end(), element_starts_.begin());
+  by_element_.resize(marks_.size());
+  for (MarkId id = 0; id < size(); ++id) {
+    by_element_[element_starts_[marks_[id].element + 1]++] = id;
+    if (marks_[id].address == none || marks_[id].part.kind == MarkKind::Thread ||
+        marks_[id].part.kind == MarkKind::SharedText)
+      by_continuation_.emplace(std::pair(continuation(id), marks_[id].part.kind), id);
+  }
+  boost::unordered_flat_map<std::pair<MarkKind, std::uint32_t>, std::uint32_t> seen;
+  for (ElementId element = 0; element < map_.origins.size(); ++element) {
+    if (seen.size() > 8) seen = {};  // Clearing costs what the table once held.
+    seen.clear();
+    for (const MarkId id : of(element)) marks_[id].part.nth = seen[{marks_[id].part.kind, marks_[id].part.callee}]++;
+  }
+}
+
+MarkId Marks::start_of(ElementId element) const {
+  const auto is_start = [&](MarkId id) {
+    return marks_[id].part.kind == MarkKind::Start || marks_[id].part.kind == MarkKind::Gather;
+  };
+  const std::span<const MarkId> all = element == none ? std::span<const MarkId>() : of(element);
+  const auto found = std::ranges::find_if(all, is_start);
+  return found == all.end() ? none : *found;
+}
+
+MarkId Marks::continuing_at(Address address, MarkKind kind) const {
+  return story::index_in(by_continuation_, std::pair(address, kind));
+}
+
+MarkId Marks::continuing_at(Address address) const {
+  const MarkId previous = address > 0 ? instruction_at(address - 1) : none;
+  if (previous != none && continuation(previous) == address) return previous;
+  for (const MarkKind kind : {MarkKind::Thread, MarkKind::Whole, MarkKind::Gather, MarkKind::Start, MarkKind::Inner}) {
+    if (const MarkId found = continuing_at(address, kind); found != none) return found;
+  }
+  return none;
+}
+
+Address Marks::continuation(MarkId id) const {
+  const Mark& mark = marks_[id];
+  switch (mark.part.kind) {
+  case MarkKind::Whole:
+  case MarkKind::Inner: return program_.address({id, none});
+  case MarkKind::Gather: return program_.containers[map_.origins[mark.element].container].entry;
+  case MarkKind::Start: return program_.addresses[mark.number];
+  case MarkKind::Thread:
+  case MarkKind::SharedText: return program_.code[mark.address].a;
+  default: return mark.address + 1;
+  }
+}
+
+std::span<const Declaration> Marks::declarations_around(ElementId element) const {
+  const auto found = declarations_.find(map_.outline[element].scope);
+  return found == declarations_.end() ? std::span<const Declaration>() : found->second;
+}
 
 }  // namespace troupe::save

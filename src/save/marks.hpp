@@ -1,23 +1,25 @@
 #pragma once
 
-// A mark is anything in a story that a save can point at: a container, or an instruction at which a flow
-// can rest. Ink numbers most of these, and the numbers move with each edit, so a mark is described by
-// what it says and by what stands around it.
+// A mark is anything in a story that a save can point at: a container, the start of a statement, or an instruction at
+// which a flow can rest. Each is part of one element of the outline.
 
-#include <array>
 #include <cstdint>
-#include <string>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
-#include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "story/program.hpp"
+#include "story/source_map.hpp"
 
 namespace troupe::save {
 
 using story::Address;
 using story::ContainerId;
+using story::Element;
+using story::ElementId;
 using story::none;
 
 /// The containers come first, under their own ids.
@@ -25,13 +27,12 @@ using MarkId = std::uint32_t;
 
 /// The letters are written in saves.
 enum class MarkKind : char {
-  Named = 'n',  ///< A knot, stitch, function or label.
-  Choice = 'c',
-  Gather = 'g',
-  Sequence = 's',
-  Block = 'b',  ///< Any other container.
-  Line = 'l',   ///< The end of a line.
-  Print = 'p',  ///< A printed value, which may hold a newline.
+  Whole = 'w',   ///< The container that a scope, gather, choice or sequence is.
+  Inner = 'i',   ///< Any other container.
+  Gather = 'g',  ///< Before a gather, which has yet to count the visit.
+  Start = 's',   ///< Before any other statement.
+  Line = 'l',    ///< The end of a line.
+  Print = 'p',   ///< A printed value, which may hold a newline.
   Call = 'f',
   Tunnel = 't',
   External = 'x',
@@ -39,62 +40,71 @@ enum class MarkKind : char {
   SharedText = 'r',  ///< The way back from the text that a choice shows both before and after the pick.
 };
 
-/// A stretch of story. The names in it are kept apart, so that it can be hashed again under former ones.
-struct Content {
-  void add(std::uint64_t token);
-  void add(const Content& more);
-  /// It says enough to be known by.
-  [[nodiscard]] bool solid() const { return has_text || !names.empty(); }
+/// The kind of mark that an instruction is, if a flow can rest at it.
+std::optional<MarkKind> resting_kind(const story::Instruction& instruction);
 
-  std::uint64_t shape = 0;                                 ///< All but the names; 0 while it is empty.
-  boost::container::small_vector<std::uint32_t, 2> names;  ///< In `Survey::names`.
-  bool has_text = false;
-};
-
-/// What tells apart two marks that say the same.
-struct Surroundings {
-  std::uint32_t parent = 0;     ///< The first words of the choice, gather or label that holds it.
-  std::uint32_t before = 0;     ///< The last text before it, and a choice's condition.
-  std::uint32_t in_parent = 0;  ///< All that the parent holds, and its place among that.
-  std::uint32_t in_scope = 0;   ///< The same for the knot or stitch.
-};
-
-/// | `kind`              | `text`              | `body`                                   |
-/// |---------------------|---------------------|------------------------------------------|
-/// | `Choice`            | what is offered     | what follows, short of any inner choices |
-/// | `Sequence`          | its first item      | the other items                          |
-/// | `Gather`, `Block`   | its first statement | the other statements                     |
-/// | `Line`              | the line            | the next statement                       |
-/// | other instructions  | the statement       | the expression, or else the divert       |
 struct Mark {
-  MarkKind kind = MarkKind::Block;
-  ContainerId scope = 0;      ///< Its knot or stitch.
-  ContainerId container = 0;  ///< Itself, or the one that the instruction is in.
-  ContainerId parent = 0;
-  Address address = none;  ///< For an instruction.
-  std::uint32_t text = 0;  ///< In `Survey::contents`, whose first is empty.
-  std::uint32_t body = 0;
-  std::uint32_t nth = 0;    ///< Among the instructions of its kind in one statement.
-  std::uint32_t order = 0;  ///< In the order of the source.
-  Surroundings around;
+  /// How the marks of one element are told apart, in any version of the story.
+  struct Part {
+    MarkKind kind = MarkKind::Inner;
+    std::uint32_t callee = 0;    ///< A hash of the name of what a call calls.
+    std::uint32_t nth = 0;       ///< Among those of the same kind and callee.
+    std::uint32_t operands = 0;  ///< How many its expression has worked out. A flow that rests there holds as many.
+  };
+
+  Part part;
+  ElementId element = none;
+  std::uint32_t number = 0;  ///< Of its container, or else of its spot.
+  Address address = none;    ///< For an instruction.
 };
 
 /// A `~ temp` line or a parameter.
 struct Declaration {
   std::uint32_t name;  ///< In `Program::temporaries`.
   Address constant;    ///< The instruction that pushes its value, if that is a constant.
-  ContainerId within;  ///< It has run before any mark in here whose `order` is at least this one's.
-  std::uint32_t order;
+  ElementId element;
 };
 
-struct Survey {
-  explicit Survey(const story::Program& program);
+/// All the marks of one story. Any thread may read it.
+class Marks {
+public:
+  Marks(const story::Program& program, const story::SourceMap& map);
 
-  std::vector<Mark> marks;
-  std::vector<Content> contents;
-  story::Names names;
-  std::vector<std::string> paths;  ///< For each container that is `Named`, its dotted name.
-  boost::unordered_flat_map<ContainerId, std::vector<Declaration>> declarations;  ///< By scope.
+  [[nodiscard]] const Mark& operator[](MarkId id) const { return marks_[id]; }
+  [[nodiscard]] MarkId size() const { return static_cast<MarkId>(marks_.size()); }
+  [[nodiscard]] std::span<const MarkId> of(ElementId element) const {
+    return {by_element_.data() + element_starts_[element], by_element_.data() + element_starts_[element + 1]};
+  }
+
+  // Each of these gives `none` when there is no such mark.
+  [[nodiscard]] MarkId start_of(ElementId element) const;
+  [[nodiscard]] MarkId instruction_at(Address address) const { return by_address_[address]; }
+  /// The mark whose `continuation` an address is: of one kind, or else the one that best describes it.
+  [[nodiscard]] MarkId continuing_at(Address address, MarkKind kind) const;
+  [[nodiscard]] MarkId continuing_at(Address address) const;
+
+  /// Where a flow that rests at a mark goes on: into a container or statement, or past an instruction.
+  [[nodiscard]] Address continuation(MarkId id) const;
+
+  /// The choice, in `Program::choices`, that leads to a container; or `none`.
+  [[nodiscard]] std::uint32_t site_of(MarkId body) const { return body < sites_.size() ? sites_[body] : none; }
+  /// Those of the scope that holds an element.
+  [[nodiscard]] std::span<const Declaration> declarations_around(ElementId element) const;
+
+private:
+  void add_instructions();
+  void add_declarations();
+  void index();
+
+  const story::Program& program_;
+  const story::SourceMap& map_;
+  std::vector<Mark> marks_;
+  std::vector<MarkId> by_element_;
+  std::vector<std::uint32_t> element_starts_;
+  std::vector<MarkId> by_address_;
+  std::vector<std::uint32_t> sites_;
+  boost::unordered_flat_map<std::pair<Address, MarkKind>, MarkId> by_continuation_;
+  boost::unordered_flat_map<ElementId, std::vector<Declaration>> declarations_;
 };
 
 }  // namespace troupe::save

@@ -1,14 +1,16 @@
 #include "save/reader.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <map>
 
 #include <boost/json/serialize.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <fmt/core.h>
 
+#include "save/flow_place.hpp"
 #include "save/format.hpp"
 #include "save/ink_import.hpp"
-#include "save/suspended_flow.hpp"
 #include "vm/convert.hpp"
 
 namespace troupe::save {
@@ -31,42 +33,43 @@ ContainerId recovery_knot(const story::Program& program, const std::string& name
 
 class Reader {
 public:
-  Reader(const Stage& stage, const vm::Rules& flow_rules, const Field& save, const LoadOptions& options)
+  /// Ink's own saves are `unscoped`.
+  Reader(const Stage& stage, const vm::Rules& flow_rules, const Field& save, const LoadOptions& options,
+         const Live& live, bool unscoped)
       : rules_(stage.rules),
         flow_rules_(flow_rules),
-        program_(stage.identities.program),
         save_(save),
         options_(options),
+        live_(live),
+        unscoped_(unscoped),
         translator_(stage, save, options.renames),
-        findings_(translator_.findings),
-        recovery_(recovery_knot(program_, options.recovery_knot)) {}
+        recovery_(recovery_knot(stage.identities.program, options.recovery_knot)) {}
 
-  Findings& findings() { return findings_; }
-
-  /// `unscoped` is for ink's own saves, which know no scopes.
-  Loaded world(bool unscoped) {
-    const auto flows = save_.find("flows");
-    if (!flows && save_.find("flow")) return flow();
-    save_.require(!save_.find("suspended"), "has 'suspended', and no 'flow'");
+  Loaded world() {
+    save_.require(!suspended_of(save_), "has 'suspended', and no 'flow'");
     require_whole(save_);
-    read_shared(unscoped);
-    if (flows) loaded_.flows.reserve(flows->size());
+    read_shared(std::array{SavedPart{save_, translator_}});
+    if (const auto flows = save_.find("flows")) loaded_.flows.reserve(flows->size());
     save_.each_in("flows", [&](const Field& saved) { read_flow_of_world(saved); });
     return finish();
   }
 
   Loaded flow() {
-    LoadedFlow& flow = add_flow();
-    read_local(save_, flow.state.local);
-    read_place(save_, flow);
-    flow.stale = true;
+    read_flow(save_).stale = true;
     return finish();
   }
 
-  Loaded entries() {
-    read_shared(false);
+  /// Each of `versions` is the entries that one version of the story wrote.
+  Loaded entries(const std::deque<ParsedSave>& versions) {
+    std::deque<Translator> translators;
+    std::vector<SavedPart> parts;
+    for (const ParsedSave& one : versions)
+      parts.push_back({one.top(), translators.emplace_back(translator_.stage, one.top(), options_.renames)});
+    read_shared(parts);
     return finish();
   }
+
+  Findings findings;
 
 private:
   static void require_whole(const Field& state) {
@@ -74,73 +77,18 @@ private:
     for (const std::string_view name : fixed_counter_names) (void)state[name];
   }
 
-  /// Calls `take(cell)` for each cell of a `SaveState`. It returns false if the cell now has the other scope.
-  void read_cells(const Field& state, const auto& take) {
-    if (const auto globals = state.find("globals")) {
-      globals->each_member([&](std::string_view name, const Field& saved) {
-        const std::uint32_t global = translator_.variable(name, *globals);
-        try {
-          if (global != none) take(CellValue{global, translator_.value(saved)});
-        } catch (const Lost&) {
-          findings_.reset_variables.insert(program_.globals[global]);
-        }
-      });
+  void read_shared(std::span<const SavedPart> parts) {
+    Carrier carrier;
+    CellReader reader(rules_, Scope::World, unscoped_, findings, carrier);
+    reader.read(parts);
+    loaded_.world = std::move(reader.cells);
+    if (!options_.drop_carried) loaded_.carried = carrier.finish();
+    for (const CellValue& loaded : reader.inherited) store_local(inherited_, loaded);
+    for (const SavedPart& part : parts) {
+      if (const auto spawned = part.state.find("spawned"))
+        loaded_.spawned = spawned->number<std::uint64_t>(0, greatest_number);
     }
-    for (const bool turns : {false, true})
-      state.each_in(turns ? "turns" : "visits", [&](const Field& count) { read_count(count, turns, take); });
-    for (std::uint32_t counter = 0; counter < story::FixedCounters; ++counter) {
-      const auto saved = state.find(fixed_counter_names[counter]);
-      if (!saved) continue;
-      const auto number =
-          counter == story::TurnCounter ? saved->number(0, INT32_MAX - 1) : saved->number<std::int32_t>();
-      const bool taken = take(CellValue{rules_.counter_cell(counter), vm::Value::integer(number)});
-      if (!taken && counter == story::TurnCounter && number != 0) findings_.dropped_counts.emplace("turn_index");
-    }
-  }
-
-  void read_count(const Field& count, bool turns, const auto& take) {
-    const Field id = count["id"];
-    const auto path = translator_.edited() ? count.find("path") : std::nullopt;
-    const std::int32_t stored = turns ? count["count"].number(0, INT32_MAX - 1) + 1 : count["count"].number(0);
-    const Matcher::Match found = translator_.match(id, path ? std::optional(path->text()) : std::nullopt);
-    const auto note = [&](std::set<std::string>& list) {
-      const auto name = count.find("path");
-      list.insert(name ? std::string(name->text()) : fmt::format("{} ({})", translator_.describe(id), id.text()));
-    };
-    if (found.mark == none) return note(findings_.dropped_counts);
-    id.require(found.mark < program_.layout.size(), "must name a container");
-    const story::ContainerCode& counters = program_.containers[found.mark];
-    const std::uint32_t counter = turns ? counters.turns : counters.visits;
-    if (counter == none) return;  // The story no longer asks for it.
-    if (!take(CellValue{rules_.counter_cell(counter), vm::Value::integer(stored)}))
-      return note(findings_.dropped_counts);
-    if (found.approximate) note(findings_.approximate_counts);
-  }
-
-  void read_shared(bool unscoped) {
-    read_cells(save_, [&](CellValue loaded) {
-      const bool shared = rules_.scopes[loaded.cell] == Scope::World;
-      if (!shared && !unscoped && loaded.cell < rules_.globals)
-        findings_.scope_changes.insert({program_.globals[loaded.cell], Scope::Local});
-      if (shared)
-        loaded_.world.push_back(std::move(loaded));
-      else
-        store_local(inherited_, loaded);
-      return true;
-    });
-    if (const auto spawned = save_.find("spawned"))
-      loaded_.spawned = spawned->number<std::uint64_t>(0, greatest_number);
-  }
-
-  void read_local(const Field& state, vm::State& local) {
-    require_whole(state);
-    read_cells(state, [&](const CellValue& loaded) {
-      const bool own = flow_rules_.scopes[loaded.cell] == Scope::Local;
-      if (own) store_local(local, loaded);
-      if (!own && loaded.cell < rules_.globals)
-        findings_.scope_changes.insert({program_.globals[loaded.cell], Scope::World});
-      return own;
-    });
+    has_world_ = true;
   }
 
   /// A flow keeps only what differs from the defaults.
@@ -151,60 +99,50 @@ private:
     if (!needless) store(rules_, local, loaded);
   }
 
-  LoadedFlow& add_flow() { return loaded_.flows.emplace_back(LoadedFlow{.state = {.local = inherited_}}); }
-
   void read_flow_of_world(const Field& saved) {
     const FlowId last = loaded_.flows.empty() ? FlowId{} : loaded_.flows.back().id;
-    LoadedFlow& flow = add_flow();
-    read_local(saved, flow.state.local);
     const Field header = saved["flow"];
-    read_place(saved, flow);
+    const LoadedFlow& flow = read_flow(saved);
     header.require(flow.id > last, "must have a greater id than the flow before it");
     header.require(flow.key.empty() || keys_.insert(flow.key).second, "has the key of another flow");
   }
 
-  void read_place(const Field& saved, LoadedFlow& flow) {
-    vm::FlowState& state = flow.state;
-    const auto header = saved.find("flow");
-    const auto suspended = saved.find("suspended");
-    if (header) {
+  LoadedFlow& read_flow(const Field& saved) {
+    require_whole(saved);
+    LoadedFlow& flow = loaded_.flows.emplace_back(LoadedFlow{.state = {.local = inherited_}});
+    Carrier carrier;
+    CellReader reader(flow_rules_, Scope::Local, unscoped_, findings, carrier);
+    reader.read(std::array{SavedPart{saved, translator_}});
+    for (const CellValue& loaded : reader.cells) store_local(flow.state.local, loaded);
+
+    if (const auto header = saved.find("flow")) {
       flow.id = FlowId{(*header)["id"].number<std::uint64_t>(1, greatest_number)};
       if (const auto key = header->find("key")) flow.key = key->text();
-      state.answers = (*header)["turn"].number<std::uint64_t>(0, greatest_number);
-      state.status = read_status((*header)["status"]);
-      state.said = read_transcript((*header)["said"]);
+      flow.state.answers = (*header)["turn"].number<std::uint64_t>(0, greatest_number);
     }
-    saved.require(suspended || state.status == Status::Ready || state.status >= Status::Ended,
-                  "has a flow that is part way through a turn, and no 'suspended'");
-    FlowReport& report = loaded_.report.flows.emplace_back(FlowReport{flow.id, flow.key});
-    try {
-      if (const auto wake = header ? header->find("wake") : std::nullopt) state.watch = read_watch(*wake);
-      if (suspended) read_suspended_flow(translator_, *suspended, state, report);
-      flow.stale = suspended && suspended->flag("stale");
-      state.call_resumed = state.status == Status::Waiting;
-    } catch (Lost& lost) {
-      report = {flow.id, flow.key, false, false, std::move(lost.reason), {}, std::move(lost.knot)};
-      abandon_place(state);
-    }
-    // The same index would now pick something else, so this has to be another turn.
-    if (!report.resumed || !report.dropped_choices.empty()) ++state.answers;
+    std::optional<vm::Rehearsal> rehearsal;
+    const auto rehearse = [&]() -> vm::Rehearsal& { return rehearsal ? *rehearsal : begin_rehearsal(flow, rehearsal); };
+    loaded_.report.flows.push_back(
+        read_flow_place({saved, translator_}, flow, {recovery_, findings, carrier, std::ref(rehearse)}));
+    if (!options_.drop_carried) flow.state.local.carried = carrier.finish(flow.state.answers);
+    return flow;
   }
 
-  std::unique_ptr<vm::Watch> read_watch(const Field& saved) {
-    auto watch = std::make_unique<vm::Watch>(vm::Watch{translator_.value(saved["condition"])});
-    if (const auto knot = saved.find("knot")) watch->knot = translator_.container(*knot);
-    watch->every_time = saved.flag("every_time");
-    watch->primed = !saved.flag("spent");
-    return watch;
-  }
-
-  void abandon_place(vm::FlowState& state) const {
-    state.choices.clear();
-    state.said.clear();
-    state.position.reset();
-    if (state.watch && state.watch->knot == none) state.watch.reset();
-    state.status = recovery_ != none ? Status::Ready : Status::Ended;
-    if (recovery_ != none) state.position = std::make_unique<vm::Position>(vm::Position{.entering = recovery_});
+  vm::Rehearsal& begin_rehearsal(const LoadedFlow& flow, std::optional<vm::Rehearsal>& rehearsal) {
+    if (!version_ && has_world_) {
+      vm::WorldState world;
+      for (const CellValue& loaded : loaded_.world) store(rules_, world.state, loaded);
+      version_ = std::make_shared<vm::Version>(vm::Version::of(world, rules_));
+    } else if (!version_ && live_.world) {
+      version_ = live_.world();
+    }
+    vm::State local = flow.state.local;
+    // A preview that knows no policy takes every cell for a flow's own.
+    for (const CellValue& loaded : &flow_rules_ != &rules_ ? std::span(loaded_.world) : std::span<CellValue>()) {
+      if (flow_rules_.scopes[loaded.cell] == Scope::Local) store_local(local, loaded);
+    }
+    const auto ask = [&](vm::Machine& machine) { return live_.ask_host && live_.ask_host(machine, flow); };
+    return rehearsal.emplace(flow_rules_, local, version_, ask);
   }
 
   void read_recipes() {
@@ -226,58 +164,79 @@ private:
 
   Loaded finish() {
     for (const CellValue& loaded : loaded_.world) add_tokens(loaded.value, loaded_.tokens);
+    if (loaded_.carried) add_tokens(loaded_.carried->handles, loaded_.tokens);
     for (const LoadedFlow& flow : loaded_.flows) {
       flow.state.add_tokens(loaded_.tokens);
       loaded_.spawned = std::max(loaded_.spawned, static_cast<std::uint64_t>(flow.id));
     }
     sort_distinct(loaded_.tokens);
     read_recipes();
-    translator_.finish();
-    findings_.copy_to(loaded_.report);
+    if (!options_.renames.empty()) {
+      const std::vector<std::string>& dead_ends = translator_.places.renames().dead_ends;
+      findings.unresolved_renames.insert(dead_ends.begin(), dead_ends.end());
+    }
+    if (options_.drop_carried) findings.carried.clear();
+    findings.copy_to(loaded_.report);
     return std::move(loaded_);
   }
 
   const vm::Rules& rules_;
   const vm::Rules& flow_rules_;
-  const story::Program& program_;
   const Field& save_;
   const LoadOptions& options_;
+  const Live& live_;
+  bool unscoped_;
   Translator translator_;
-  Findings& findings_;
   ContainerId recovery_;
   vm::State inherited_;  // What was the world's and is now each flow's own.
+  bool has_world_ = false;
+  std::shared_ptr<const vm::Version> version_;  // Of the world that the flows will be in, once a rehearsal needs it.
   boost::unordered_flat_set<std::string> keys_;
   Loaded loaded_;
 };
 
-/// Parses a save, turns one of ink's into Troupe's, and has `read(reader, save, imported)` take it from there.
+/// Parses a save, turns one of ink's into Troupe's, and has `read(reader, save)` take it from there.
 Loaded with_reader(const Stage& stage, const vm::Rules& flow_rules, std::string_view text, const LoadOptions& options,
-                   InkFlows flows, const auto& read) {
+                   const Live& live, InkFlows flows, const auto& read) {
   const ParsedSave parsed(text, options.limits, stage.rules.limits.collection_depth);
-  if (!parsed.is_inks()) return read(Reader(stage, flow_rules, parsed.top(), options), parsed.top(), false);
+  if (!parsed.is_inks()) return read(Reader(stage, flow_rules, parsed.top(), options, live, false), parsed.top());
   ImportedSave imported = import_ink_save(stage.identities, parsed.top(), flows);
   const ParsedSave converted(imported.json, no_limits, 0);
-  Reader reader(stage, flow_rules, converted.top(), options);
-  reader.findings().dropped_counts = std::move(imported.dropped_counts);
-  reader.findings().reset_variables = std::move(imported.reset_variables);
-  return read(std::move(reader), converted.top(), true);
+  Reader reader(stage, flow_rules, converted.top(), options, live, true);
+  reader.findings = std::move(imported.findings);
+  return read(std::move(reader), converted.top());
 }
 
-/// Adds an entry's members to those of the entries before it.
-void merge_entry(json::object& whole, const Field& entry) {
-  entry.each_member([&](std::string_view name, const Field& part) {
-    json::value& merged = whole[name];
-    if (name == "story") {
-      merged = merged.is_null() || merged.get_string() == part.text() ? part.text() : "";
-    } else if (merged.is_object()) {
-      for (const story::Json& member : part.members()) merged.get_object()[member.key()] = member.to_value();
-    } else if (merged.is_array()) {
-      part.each([&](const Field& count) { merged.get_array().push_back(count.json().to_value()); });
-    } else {
-      merged = part.json().to_value();
-    }
-  });
-}
+bool is_of_one_flow(const Field& save) { return !save.find("flows") && save.find("flow"); }
+
+/// The entries that one version of a story wrote, as one save.
+class MergedEntries {
+public:
+  explicit MergedEntries(const Field& first) : tables_(first) {}
+
+  void add(const Field& entry) {
+    tables_.add_all(entry);
+    entry.each_member([&](std::string_view name, const Field& part) {
+      json::value& merged = members_[name];
+      if (merged.is_object()) {
+        for (const story::Json& member : part.members()) merged.get_object()[member.key()] = member.to_value();
+      } else if (merged.is_array()) {
+        part.each([&](const Field& count) { merged.get_array().push_back(count.json().to_value()); });
+      } else {
+        merged = part.json().to_value();
+      }
+    });
+  }
+
+  std::string take() {
+    for (auto& table : tables_.to_json()) members_[table.key()] = std::move(table.value());
+    return json::serialize(members_);
+  }
+
+private:
+  Tables tables_;
+  json::object members_;
+};
 
 }  // namespace
 
@@ -289,34 +248,58 @@ void store(const vm::Rules& rules, vm::State& state, const CellValue& loaded) {
   }
 }
 
-Loaded read_world(const Stage& stage, std::string_view save, const LoadOptions& options) {
-  return read_world(stage, stage.rules, save, options);
+Loaded read_world(const Stage& stage, std::string_view save, const LoadOptions& options, const Live& live) {
+  return with_reader(stage, stage.rules, save, options, live, InkFlows::All, [](Reader&& reader, const Field& parsed) {
+    if (is_of_one_flow(parsed)) {
+      throw Error(ErrorCode::BadSave,
+                  "the save is of one flow, and not of a world; give it to load_flow_state or spawn_saved");
+    }
+    return reader.world();
+  });
 }
 
-Loaded read_world(const Stage& stage, const vm::Rules& flow_rules, std::string_view save, const LoadOptions& options) {
-  return with_reader(stage, flow_rules, save, options, InkFlows::All,
-                     [](Reader&& reader, const Field& /*save*/, bool imported) { return reader.world(imported); });
-}
-
-Loaded read_flow(const Stage& stage, std::string_view save, const LoadOptions& options) {
+Loaded read_flow(const Stage& stage, std::string_view save, const LoadOptions& options, const Live& live) {
   return with_reader(
-      stage, stage.rules, save, options, InkFlows::Current, [](Reader&& reader, const Field& parsed, bool) {
+      stage, stage.rules, save, options, live, InkFlows::Current, [](Reader&& reader, const Field& parsed) {
         if (parsed.find("flows"))
           throw Error(ErrorCode::BadSave, "the save is of a whole world, and not of one flow; load it into a world");
         return reader.flow();
       });
 }
 
-Loaded read_entries(const Stage& stage, std::span<const std::string> entries, const LoadOptions& options) {
-  json::object whole{{"version", save_format_version}};
-  for (const std::string& text : entries)
-    merge_entry(whole, ParsedSave(text, options.limits, stage.rules.limits.collection_depth).top());
-  const std::string text = json::serialize(whole);
-  const ParsedSave merged(text, no_limits, 0);
-  const Field& save = merged.top();
-  if (save.find("flows") || save.find("flow") || merged.is_inks())
-    throw Error(ErrorCode::BadSave, "one of the entries is a whole save; give only what save_entries gave");
-  return Reader(stage, stage.rules, save, options).entries();
+Loaded read_any(const Stage& stage, const vm::Rules& flow_rules, std::string_view save, const LoadOptions& options) {
+  return with_reader(stage, flow_rules, save, options, {}, InkFlows::All, [](Reader&& reader, const Field& parsed) {
+    return is_of_one_flow(parsed) ? reader.flow() : reader.world();
+  });
+}
+
+Loaded read_entries(const Stage& stage, std::span<const std::string> entries, const LoadOptions& options,
+                    const std::shared_ptr<const vm::Carried>& carrying) {
+  std::map<std::string, MergedEntries> by_story;
+  bool any_carried = false;
+  const auto add = [&](std::string_view text, const LoadLimits& limits) {
+    const ParsedSave parsed(text, limits, stage.rules.limits.collection_depth);
+    const Field& entry = parsed.top();
+    if (entry.find("flows") || entry.find("flow") || parsed.is_inks())
+      throw Error(ErrorCode::BadSave, "one of the entries is a whole save; give only what save_entries gave");
+    any_carried |= entry.find("carried").has_value();
+    const auto digest = entry.find("story");
+    by_story.try_emplace(std::string(digest ? digest->text() : ""), entry).first->second.add(entry);
+  };
+  for (const std::string& text : entries) add(text, options.limits);
+  const std::string own = write_carried_entry(stage, any_carried ? nullptr : carrying).second.json;
+  add(own, no_limits);
+
+  // What this very story wrote goes last, since it is the newest.
+  std::deque<std::string> texts;
+  std::deque<ParsedSave> parts;
+  for (const bool of_this_story : {false, true}) {
+    for (auto& [digest, merged] : by_story) {
+      if ((digest == stage.identities.digest) == of_this_story)
+        parts.emplace_back(texts.emplace_back(merged.take()), no_limits, 0);
+    }
+  }
+  return Reader(stage, stage.rules, parts.back().top(), options, {}, false).entries(parts);
 }
 
 }  // namespace troupe::save

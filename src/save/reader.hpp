@@ -1,15 +1,23 @@
 #pragma once
 
-// Reading builds everything aside, and touches nothing that is running. Each function throws `BadSave` or
+// Reading builds everything aside, and changes nothing that is running. Each function throws `BadSave` or
 // `Limit`; or `UnknownName` or `InvalidArgument` for a recovery knot that will not do.
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "save/cells.hpp"
 #include "save/parsed_save.hpp"
 #include "save/writer.hpp"
+#include "vm/version.hpp"
+
+namespace troupe::vm {
+class Machine;
+}
 
 namespace troupe::save {
 
@@ -20,28 +28,34 @@ struct LoadedFlow {
   bool stale = true;  ///< Another flow may have changed the world since its choices were offered.
 };
 
-struct CellValue {
-  vm::Cell cell;
-  vm::Value value;  ///< An int, for a counter.
-};
-
 struct Loaded {
-  std::vector<CellValue> world;   ///< The World cells that the save gave.
-  std::vector<LoadedFlow> flows;  ///< In the order of their ids.
+  std::vector<CellValue> world;                ///< The World cells that the save gave.
+  std::shared_ptr<const vm::Carried> carried;  ///< By the world.
+  std::vector<LoadedFlow> flows;               ///< In the order of their ids.
   std::uint64_t spawned = 0;
   std::vector<vm::Token> tokens;     ///< In all of those, sorted.
   std::vector<SavedRecipe> recipes;  ///< At most one for each of the tokens, in the order to resolve them.
   LoadReport report;
 };
 
-/// Takes any save. One of a single flow becomes a world with that flow in it.
-Loaded read_world(const Stage& stage, std::string_view save, const LoadOptions& options);
-/// Gives exactly one flow, and nothing of a world's.
-Loaded read_flow(const Stage& stage, std::string_view save, const LoadOptions& options);
-Loaded read_entries(const Stage& stage, std::span<const std::string> entries, const LoadOptions& options);
+/// The running world, for gathering an offer again after an edit. Either member may be empty.
+struct Live {
+  /// Answers the pure binding or query that a machine has stopped at, for a flow; or returns false if it cannot.
+  std::function<bool(vm::Machine&, const LoadedFlow&)> ask_host;
+  /// Its state, for a flow that is loaded into it.
+  std::function<std::shared_ptr<const vm::Version>()> world;
+};
 
-/// As `read_world`, but what the world saved is homed by the stage's rules and what flows saved by `flow_rules`.
-Loaded read_world(const Stage& stage, const vm::Rules& flow_rules, std::string_view save, const LoadOptions& options);
+/// Refuses a flow's save.
+Loaded read_world(const Stage& stage, std::string_view save, const LoadOptions& options, const Live& live);
+/// Gives exactly one flow, and nothing of a world's. Refuses a world's save.
+Loaded read_flow(const Stage& stage, std::string_view save, const LoadOptions& options, const Live& live);
+/// What the world is `carrying` is read along with the entries, unless one of them says what it carries.
+Loaded read_entries(const Stage& stage, std::span<const std::string> entries, const LoadOptions& options,
+                    const std::shared_ptr<const vm::Carried>& carrying);
+
+/// Takes any save. What a world saved is homed by the stage's rules, and what flows saved by `flow_rules`.
+Loaded read_any(const Stage& stage, const vm::Rules& flow_rules, std::string_view save, const LoadOptions& options);
 
 void store(const vm::Rules& rules, vm::State& state, const CellValue& loaded);
 

@@ -1,7 +1,10 @@
 // A load's result, as sentences and as JSON.
 
+#include <algorithm>
+#include <span>
+
 #include <boost/json/value_from.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <troupe/save.hpp>
 
@@ -28,7 +31,10 @@ json::object flow_json(const FlowReport& flow) {
                       {"key", flow.key},
                       {"resumed", flow.resumed},
                       {"approximate", flow.approximate},
-                      {"dropped_choices", json::value_from(flow.dropped_choices)}};
+                      {"dropped_choices", json::value_from(flow.dropped_choices)},
+                      {"added_choices", json::value_from(flow.added_choices)},
+                      {"moved_effects", json::value_from(flow.moved_effects)}};
+  if (flow.approximate) object["place"] = flow.place;
   if (!flow.resumed) object["reason"] = flow.reason;
   return object;
 }
@@ -40,20 +46,26 @@ std::vector<std::string> LoadResult::losses() const {
   const auto add = [&](const auto& items, std::string_view sentence) {
     for (const auto& item : items) lines.push_back(fmt::format(fmt::runtime(sentence), to_string(Value(item))));
   };
-  add(report.unknown_variables, "the variable '{0}' is gone, and so is its value; if it was renamed, add #@was({0})");
+  add(report.unknown_variables,
+      "the variable '{0}' is gone, so its value is not used; if it was renamed, add #@was({0})");
   add(report.unresolved_renames,
       "the rename {} cannot be followed; give each old name one new name that is not in use");
   for (const ScopeChange& change : report.scope_changes) {
     if (change.now == Scope::World)
-      lines.push_back(fmt::format("the variable '{}' is now World, so flows lose their own values", change.variable));
+      lines.push_back(
+          fmt::format("the variable '{}' is now World, so the flows' own values are not used", change.variable));
   }
   add(report.reset_variables, "the variable '{}' held a divert to something that is gone, and takes its default");
-  add(report.dropped_counts, "the count of {} is dropped");
-  add(report.dropped_list_items, "the list item '{}' is gone, and is dropped from saved lists");
+  add(report.inexact_variables,
+      "'{}' held a whole number that does not fit in 32 bits, and now holds the nearest float");
+  add(report.dropped_counts, "the count of {} has no place in this story");
+  add(report.dropped_list_items, "the list item '{}' is gone, and is left out of saved lists");
   for (const FlowReport& flow : report.flows) {
     if (!flow.resumed) lines.push_back(fmt::format("{} cannot resume: {}", flow_name(flow), flow.reason));
     for (const std::string& text : flow.dropped_choices)
       lines.push_back(fmt::format("{} no longer offers the choice '{}'", flow_name(flow), text));
+    for (const std::string& sentence : flow.moved_effects)
+      lines.push_back(fmt::format("for {}, {}", flow_name(flow), sentence));
   }
   add(rehydration.dead_by_resolve, "{} is dead: its kind could not resolve it");
   add(rehydration.dead_by_unregistered_kind, "{} is dead: its kind is not registered");
@@ -73,7 +85,19 @@ std::vector<std::string> LoadResult::adjustments() const {
   for (const std::string& count : report.approximate_counts)
     lines.push_back(fmt::format("the count of {} is kept across an edit", count));
   for (const FlowReport& flow : report.flows) {
-    if (flow.approximate) lines.push_back(fmt::format("{} resumes at a place that was edited", flow_name(flow)));
+    if (flow.approximate)
+      lines.push_back(fmt::format("{} resumes at a place that was edited: {}", flow_name(flow), flow.place));
+    for (const std::string& text : flow.added_choices)
+      lines.push_back(fmt::format("{} now also offers the choice '{}'", flow_name(flow), text));
+  }
+  for (const std::string& thing : report.restored)
+    lines.push_back(fmt::format("{} was carried along, and is back in use", thing));
+  if (!report.carried.empty()) {
+    constexpr std::size_t most_named = 5;
+    const std::span named = std::span(report.carried).first(std::min(report.carried.size(), most_named));
+    const std::size_t more = report.carried.size() - named.size();
+    lines.push_back(fmt::format("later saves will carry along {}{}", fmt::join(named, "; "),
+                                more > 0 ? fmt::format("; and {} more", more) : ""));
   }
   return lines;
 }
@@ -94,6 +118,9 @@ json::object LoadResult::to_json() const {
                                   {"dropped_counts", json::value_from(report.dropped_counts)},
                                   {"approximate_counts", json::value_from(report.approximate_counts)},
                                   {"dropped_list_items", json::value_from(report.dropped_list_items)},
+                                  {"inexact_variables", json::value_from(report.inexact_variables)},
+                                  {"carried", json::value_from(report.carried)},
+                                  {"restored", json::value_from(report.restored)},
                                   {"flows", each_as_json(report.flows, flow_json)}}},
           {"rehydration",
            json::object{{"rebound", each_as_json(rehydration.rebound, token_json)},

@@ -3,6 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
+#include "save/flow_place.hpp"
 #include "save/ink_import.hpp"
 #include "save/parsed_save.hpp"
 #include "save/suspended_flow.hpp"
@@ -37,7 +38,7 @@ SavedFlow summarize_flow(const save::Field& saved) {
                  .status = save::read_status(header["status"]),
                  .turn = header["turn"].number<std::uint64_t>(),
                  .state = summarize_state(saved)};
-  if (const auto suspended = saved.find("suspended")) add_choices((*suspended)["choices"], flow);
+  if (const auto suspended = save::suspended_of(saved)) add_choices((*suspended)["choices"], flow);
   return flow;
 }
 

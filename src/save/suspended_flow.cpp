@@ -1,17 +1,18 @@
 #include "save/suspended_flow.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <set>
+#include <span>
 
 #include <fmt/core.h>
 
 #include "save/format.hpp"
+#include "save/offer.hpp"
+#include "save/stacks.hpp"
 #include "vm/collections.hpp"
 
 namespace troupe::save {
 namespace {
-
-using story::Op;
 
 vm::Draft read_draft(const Field& saved) {
   vm::Draft draft;
@@ -41,83 +42,157 @@ vm::Draft read_draft(const Field& saved) {
   return draft;
 }
 
-vm::Value constant_value(const vm::Script& script, Address address) {
-  if (address == none) return vm::Value::integer(0);
-  const story::Instruction& push = script.program.code[address];
-  switch (push.op) {
-  case Op::PushBool: return vm::Value::boolean(push.a != 0);
-  case Op::PushFloat: return vm::Value::real(std::bit_cast<float>(push.a));
-  case Op::PushString: return vm::Value::literal(script.program.literals[push.a].text);
-  case Op::PushList: return script.list_constants[push.a];
-  case Op::PushTarget: return vm::Value::target(push.a);
-  default: return vm::Value::integer(static_cast<std::int32_t>(push.a));
-  }
-}
-
-bool top_frame_has(const vm::FrozenStack& stack, std::uint32_t temporary) {
-  const auto first = stack.temporaries.begin() + stack.frames.back().first_temporary;
-  return std::ranges::find(first, stack.temporaries.end(), temporary, &vm::Temporary::name) != stack.temporaries.end();
+/// Whether a player would see the same choices.
+bool look_alike(std::span<const vm::PendingChoice> one, std::span<const vm::PendingChoice> other) {
+  return std::ranges::equal(one, other, [](const vm::PendingChoice& left, const vm::PendingChoice& right) {
+    return left.site == right.site && left.shown() == right.shown() &&
+           vm::trimmed(left.text.text()) == vm::trimmed(right.text.text());
+  });
 }
 
 class PlaceReader {
 public:
-  PlaceReader(Translator& translator, const Field& suspended, vm::FlowState& flow, FlowReport& report)
+  PlaceReader(Translator& translator, const Field& suspended, vm::FlowState& flow, FlowReport& report,
+              const std::function<vm::Rehearsal&()>& rehearsal)
       : translator_(translator),
         identities_(translator.stage.identities),
         program_(translator.program),
         suspended_(suspended),
         flow_(flow),
-        report_(report) {}
+        report_(report),
+        rehearsal_(rehearsal),
+        stacks_(translator, suspended, report, rehearsal) {}
 
-  void read() {
+  PlaceFindings read() {
     if (const auto reason = suspended_.find("unresumable")) throw Lost{std::string(reason->text())};
     const Status status = flow_.status;
     const auto position = suspended_.find("position");
     const Field choices = suspended_["choices"];
-    const bool at_choices = status == Status::Choosing || (status == Status::Sleeping && !position);
-    suspended_.require(status != Status::Ended && status != Status::Faulted && at_choices != position.has_value() &&
-                           (!at_choices || choices.size() > 0),
-                       "does not fit the flow's status");
+    const bool fits = position ? status == Status::Ready || status == Status::Waiting || status == Status::Sleeping
+                               : choices.size() > 0 && status != Status::Waiting && status < Status::Ended;
+    suspended_.require(fits, "does not fit the flow's status");
     if (position) read_position(*position);
 
+    const bool edited = translator_.places.edited() || suspended_.flag("edited");
     std::optional<Lost> lost;
+    std::vector<SavedChoiceNow> found;
     flow_.choices.reserve(choices.size());
-    choices.each([&](const Field& choice) {
+    choices.each([&](const Field& saved) {
       try {
-        flow_.choices.push_back(read_choice(choice));
+        SavedChoiceNow choice = read_choice(saved);
+        if (edited) found.push_back(choice);
+        flow_.choices.push_back(std::move(choice.choice));
       } catch (Lost& cause) {
-        lost = std::move(cause);
-        report_.dropped_choices.emplace_back(vm::trimmed(choice["text"].text()));
+        if (!lost) lost = std::move(cause);
+        note_dropped(saved["text"].text(), !saved.flag("withdrawn"));
       }
     });
-    const bool stands = status == Status::Choosing ? std::ranges::any_of(flow_.choices, &vm::PendingChoice::shown)
-                                                   : !at_choices || !flow_.choices.empty();
-    if (!stands) throw lost.value_or(Lost{"none of its choices can be offered any more"});
+    if (!position && flow_.choices.empty()) throw lost.value_or(Lost{});
+    // A save of ink's has no outline, and shows that the story was edited only by the text of its choices.
+    if (suspended_.flag("edited") && !found.empty() && !std::exchange(report_.approximate, true))
+      report_.place = identities_.map.describe(identities_.element(found.front().match.mark).id);
+    if (edited) gather(std::move(found), !position);
+    if (!position) settle_status(edited, lost);
+    return std::move(stacks_.findings);
   }
 
 private:
-  MarkId place(const Field& id, std::initializer_list<MarkKind> kinds) {
-    const Matcher::Match found = translator_.place(id);
-    id.require(kinds.size() == 0 || std::ranges::count(kinds, identities_.mark(found.mark).kind) > 0,
-               "names the wrong kind of place");
-    report_.approximate |= found.approximate;
-    return found.mark;
+  void note_dropped(std::string_view text, bool shown) {
+    if (!shown || vm::trimmed(text).empty()) return;
+    report_.dropped_choices.emplace_back(vm::trimmed(text));
+    stacks_.findings.new_offer = true;
   }
 
-  vm::PendingChoice read_choice(const Field& saved) {
-    const MarkId body = place(saved["at"], {MarkKind::Choice, MarkKind::Named, MarkKind::Gather});
-    vm::PendingChoice choice{.site = identities_.sites[body], .text = vm::Value::string(saved["text"].text())};
-    if (choice.site == none) throw Lost{fmt::format("no choice leads to {}", translator_.describe(saved["at"]))};
+  SavedChoiceNow read_choice(const Field& saved) {
+    if (const auto reason = saved.find("gone")) throw Lost{std::string(reason->text())};
+    SavedChoiceNow found{.match = stacks_.place(saved["at"], {MarkKind::Whole, MarkKind::Inner})};
+    vm::PendingChoice& choice = found.choice;
+    choice.site = identities_.marks.site_of(found.match.mark);
+    if (choice.site == none) throw Lost{fmt::format("no choice leads to {}", translator_.places.describe(saved["at"]))};
+    if (found.match.old != nullptr) require_way_there(found.match, saved["at"]);
     const story::ChoiceSite& site = program_.choices[choice.site];
+    choice.text = vm::Value::string(saved["text"].text());
     choice.fallback = (site.flags & story::ChoicePoint::Fallback) != 0;
     choice.withdrawn = saved.flag("withdrawn") && site.condition != none;
+    choice.unchecked = saved.flag("unchecked");
     if (const auto visits = saved.find("visits"))
       choice.detour = detour_to(choice.site, visits->number<std::uint32_t>());
     std::vector<vm::Entries::Entry> tags;
     saved.each_in("tags", [&](const Field& tag) { tags.push_back({{}, vm::Value::string(tag.text())}); });
     if (!tags.empty()) choice.tags = vm::make_collection(vm::Type::Array, vm::Entries(tags));
-    choice.stack = stack_of(saved, body);
-    return choice;
+    choice.stack = stacks_.stack_of(saved, found.match);
+    if (const auto fork = saved.find("fork")) read_fork(saved, *fork, found);
+    return found;
+  }
+
+  void read_fork(const Field& saved, const Field& id, SavedChoiceNow& found) {
+    found.in_thread = true;
+    if (translator_.places.find(id).mark == none) return;
+    found.fork = stacks_.place(id, {MarkKind::Thread});
+    found.choice.fork = identities_.marks.continuation(found.fork.mark);
+    const auto depth = saved.find("fork_depth");
+    found.choice.fork_depth = depth ? depth->number<std::uint8_t>(1) : 1;
+  }
+
+  /// A choice that was moved to another scene does not take the flow there, while its question stays behind.
+  void require_way_there(const Places::Match& choice, const Field& id) const {
+    const align::Alignment& alignment = translator_.places.alignment();
+    const Element& now = identities_.element(choice.mark);
+    const align::Elements lead = align::flank(alignment.old_outline, *choice.old, &Element::before);
+    const Element* question = lead.empty() ? nullptr : alignment.now(lead.front());
+    if (question == nullptr || alignment.at_home(*choice.old, now)) return;
+    constexpr std::size_t most_scopes = 16;
+    std::vector<ElementId> scopes{now.scope};
+    for (std::size_t next = 0; next < scopes.size() && next < most_scopes; ++next) {
+      if (scopes[next] == question->scope) return;
+      const auto ways_in = identities_.map.entrances.find(scopes[next]);
+      if (ways_in == identities_.map.entrances.end()) continue;
+      for (const ElementId way : ways_in->second) {
+        // Nothing that the player has yet to pick may stand between.
+        const Element& divert = alignment.new_outline[way];
+        const Element& holder = alignment.new_outline[divert.parent];
+        if (!holder.is(Element::Kind::Choice) || holder.holds(question->id)) scopes.push_back(divert.scope);
+      }
+    }
+    throw Lost{
+        fmt::format("it needs {}, which was moved away from the line before it", translator_.places.describe(id)),
+        alignment.old_outline[choice.old->scope].name};
+  }
+
+  void gather(std::vector<SavedChoiceNow> saved, bool complete) {
+    if (saved.empty()) return;
+    const auto stack_at_fork = [&](const SavedChoiceNow& one) {
+      return stacks_.cut(one.choice.stack, one.choice.fork_depth, one.fork.mark);
+    };
+    const Regathering how{identities_, translator_.places.alignment(), rehearsal_(), stack_at_fork, complete};
+    const std::vector<vm::PendingChoice> before = std::exchange(flow_.choices, gather_again(how, std::move(saved)));
+    if (look_alike(before, flow_.choices)) return;
+    stacks_.findings.new_offer = true;
+    std::multiset<std::uint32_t> sites;
+    for (const vm::PendingChoice& choice : flow_.choices) sites.insert(choice.site);
+    for (const vm::PendingChoice& choice : before) {
+      if (!sites.extract(choice.site)) note_dropped(choice.text.text(), choice.shown());
+    }
+    for (const vm::PendingChoice& choice : flow_.choices) {
+      if (sites.extract(choice.site) && choice.shown())
+        report_.added_choices.emplace_back(vm::trimmed(choice.text.text()));
+    }
+    if (flow_.choices.empty() && complete) {
+      const Element& choice = identities_.element(program_.choices[before.front().site].body);
+      throw Lost{fmt::format("none of its choices can be offered any more; the first was {}",
+                             identities_.map.describe(choice.id)),
+                 identities_.map.outline[choice.scope].name};
+    }
+  }
+
+  /// An edit may leave only a fallback to take, or give a flow that had no choice one.
+  void settle_status(bool edited, const std::optional<Lost>& lost) {
+    const bool any_shown = std::ranges::any_of(flow_.choices, &vm::PendingChoice::shown);
+    const bool all_withdrawn = std::ranges::all_of(flow_.choices, &vm::PendingChoice::withdrawn);
+    if (flow_.status == Status::Sleeping) return;  // It checks them again as it wakes.
+    if (flow_.status == Status::Choosing && !any_shown && (!edited || all_withdrawn))
+      throw lost.value_or(Lost{"none of its choices can be offered any more"});
+    flow_.status = any_shown ? Status::Choosing : Status::Ready;
   }
 
   [[nodiscard]] Address detour_to(std::uint32_t site, std::uint32_t visits) const {
@@ -129,23 +204,25 @@ private:
   void read_position(const Field& saved) {
     flow_.position = std::make_unique<vm::Position>();
     vm::Position& position = *flow_.position;
-    saved.each_in("operands", [&](const Field& operand) { position.operands.push_back(translator_.value(operand)); });
+    saved.each_in("operands", [&](const Field& operand) { position.operands.push_back(stacks_.value(operand)); });
     if (const auto knot = saved.find("entering")) {
       knot->require(flow_.status == Status::Ready, "does not fit the flow's status");
       position.entering = translator_.container(*knot);
       if (position.operands.size() == program_.parameter_count(position.entering)) return;
-      throw Lost{fmt::format("it starts at {}, whose parameters changed", translator_.describe(*knot))};
+      throw Lost{fmt::format("it starts at {}, whose parameters changed", translator_.places.describe(*knot))};
     }
 
     const Field id = saved["at"];
-    const MarkId at = flow_.status == Status::Ready ? place(id, {}) : place(id, {MarkKind::External});
-    id.require(identities_.mark(at).kind != MarkKind::SharedText, "names the wrong kind of place");
-    position.next = flow_.status == Status::Ready ? identities_.continuation(at) : identities_.mark(at).address;
-    if (flow_.status != Status::Ready) check_call(position);
-    position.stack = stack_of(saved, at);
+    const bool ready = flow_.status == Status::Ready;
+    const Places::Match at = ready ? stacks_.place(id, {}) : stacks_.place(id, {MarkKind::External});
+    const Marks& marks = identities_.marks;
+    id.require(marks[at.mark].part.kind != MarkKind::SharedText, "names the wrong kind of place");
+    position.next = ready ? marks.continuation(at.mark) : marks[at.mark].address;
+    if (!ready) check_call(position);
+    position.stack = stacks_.stack_of(saved, at);
     saved.each_in("threads", [&](const Field& thread) {
-      const MarkId fork = place(thread["at"], {MarkKind::Thread});
-      position.threads.push_back({identities_.continuation(fork), stack_of(thread, fork)});
+      const Places::Match fork = stacks_.place(thread["at"], {MarkKind::Thread});
+      position.threads.push_back({marks.continuation(fork.mark), stacks_.stack_of(thread, fork)});
     });
     if (const auto draft = saved.find("draft")) position.draft = read_draft(*draft);
   }
@@ -160,99 +237,21 @@ private:
       throw Lost{fmt::format("it waits on '{}', and lacks some of the call's arguments", external.name)};
   }
 
-  /// The stack of a choice, thread or position whose top frame is at a mark.
-  vm::SharedStack stack_of(const Field& owner, MarkId at) {
-    const auto number = owner.find("stack");
-    if (!number && !translator_.edited()) return nullptr;
-    const std::uint32_t index = number ? number->number<std::uint32_t>(0, none - 1) : none;
-    // Only an edit can make one saved stack into several, by adding temporaries to a scope.
-    const std::pair key(index, translator_.edited() ? identities_.mark(at).scope : 0);
-    if (const auto known = stacks_.find(key); known != stacks_.end()) return known->second;
-
-    vm::FrozenStack stack;
-    if (number) {
-      const Field stacks = suspended_["stacks"];
-      read_frames(stacks.at(index), at, stack);
-    } else {
-      stack.frames.emplace_back();
-      add_new_temporaries(stack, at);
-    }
-    const bool bare = stack.frames.size() == 1 && stack.temporaries.empty() && stack.frames[0].text_return == none;
-    return stacks_[key] = bare ? nullptr : std::make_shared<vm::FrozenStack>(std::move(stack));
-  }
-
-  void read_frames(const Field& frames, MarkId top, vm::FrozenStack& stack) {
-    frames.require(frames.size() > 0, "has no frames");
-    MarkId caller = none;
-    for (std::size_t depth = 0; depth < frames.size(); ++depth) {
-      const Field saved = frames.at(depth);
-      vm::Frame frame{.first_temporary = static_cast<std::uint32_t>(stack.temporaries.size())};
-      if (caller != none) {
-        const bool tunnel = identities_.mark(caller).kind == MarkKind::Tunnel;
-        frame.kind = tunnel ? vm::Frame::Kind::Tunnel : vm::Frame::Kind::Function;
-        frame.return_to = identities_.continuation(caller);
-      }
-      if (const auto start = saved.find("text_start")) {
-        start->require(frame.kind == vm::Frame::Kind::Function, "belongs only to a function");
-        frame.text_start = start->number<std::uint32_t>();
-      }
-      if (const auto way_back = saved.find("shared_text"))
-        frame.text_return = identities_.continuation(place(*way_back, {MarkKind::SharedText}));
-      stack.frames.push_back(frame);
-
-      caller = top;
-      if (depth + 1 < frames.size()) {
-        const Field callee = frames.at(depth + 1);
-        caller = place(callee["call"], {MarkKind::Call, MarkKind::Tunnel, MarkKind::External});
-      }
-      read_temporaries(saved["temporaries"], caller, stack);
-      if (translator_.edited()) add_new_temporaries(stack, caller);
-    }
-  }
-
-  [[nodiscard]] std::span<const Declaration> declarations_around(MarkId at) const {
-    const auto found = identities_.survey.declarations.find(identities_.mark(at).scope);
-    return found == identities_.survey.declarations.end() ? std::span<const Declaration>() : found->second;
-  }
-
-  void read_temporaries(const Field& saved, MarkId at, vm::FrozenStack& stack) {
-    saved.each_member([&](std::string_view name, const Field& value) {
-      const std::uint32_t number = program_.temporaries.find(name);
-      if (number == none || top_frame_has(stack, number)) return;
-      try {
-        stack.temporaries.push_back({translator_.value(value), number});
-      } catch (const Lost&) {
-        // Temporaries outlive diverts, and one that an earlier knot left behind is not worth a flow's place.
-        const auto declared = declarations_around(at);
-        if (std::ranges::find(declared, number, &Declaration::name) != declared.end()) throw;
-      }
-    });
-  }
-
-  /// Gives the top frame the temporaries that an edit declared on the way to where it stands.
-  void add_new_temporaries(vm::FrozenStack& stack, MarkId at) {
-    const Mark& mark = identities_.mark(at);
-    for (const Declaration& declared : declarations_around(at)) {
-      if (declared.order > mark.order || !program_.layout.holds(declared.within, mark.container)) continue;
-      if (top_frame_has(stack, declared.name)) continue;
-      stack.temporaries.push_back({constant_value(translator_.stage.rules.script, declared.constant), declared.name});
-      report_.approximate |= declared.constant == none;
-    }
-  }
-
   Translator& translator_;
   const Identities& identities_;
   const story::Program& program_;
   const Field& suspended_;
   vm::FlowState& flow_;
   FlowReport& report_;
-  boost::unordered_flat_map<std::pair<std::uint32_t, ContainerId>, vm::SharedStack> stacks_;
+  const std::function<vm::Rehearsal&()>& rehearsal_;
+  StackReader stacks_;
 };
 
 }  // namespace
 
-void read_suspended_flow(Translator& translator, const Field& suspended, vm::FlowState& flow, FlowReport& report) {
-  PlaceReader(translator, suspended, flow, report).read();
+PlaceFindings read_suspended_flow(Translator& translator, const Field& suspended, vm::FlowState& flow,
+                                  FlowReport& report, const std::function<vm::Rehearsal&()>& rehearsal) {
+  return PlaceReader(translator, suspended, flow, report, rehearsal).read();
 }
 
 Status read_status(const Field& saved) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "save/carried.hpp"
 #include "save/format.hpp"
 #include "save/json_text.hpp"
 #include "story/utf8.hpp"
@@ -14,12 +15,13 @@
 namespace troupe::save {
 namespace {
 
+using align::Need;
 using vm::Type;
 
-static_assert(save_format_version == 1);
-constexpr std::size_t usual_save_bytes = 4000;
+static_assert(save_format_version == 2);
+constexpr std::size_t usual_save_bytes = 12000;
 constexpr std::size_t usual_part_bytes = 1000;
-constexpr std::string_view opening = R"({"version":1)";
+constexpr std::string_view opening = R"({"version":2)";
 
 class Writer {
 public:
@@ -50,8 +52,21 @@ public:
       fixed_counter(counter, state.counter(counter));
   }
 
+  /// `turn` is a flow's.
+  void carried(const std::shared_ptr<const vm::Carried>& held, std::optional<std::uint64_t> turn = {}) {
+    if (!held) return;
+    const auto& all = static_cast<const Carried&>(*held);
+    const bool with_place = turn && all.has_place(*turn);
+    const Carried::Text& text = with_place ? all.with_place : all.without_place;
+    if (!text.json.empty()) out_ << R"(,"carried":)" << text.json;
+    piece_.earlier = text.tables;
+    add_tokens(all.handles, piece_.tokens);
+    if (with_place) add_tokens(all.handles_in_place, piece_.tokens);
+  }
+
   void flow(const FlowView& flow, bool stale) {
     const vm::FlowState& state = flow.state;
+    carried(state.local.carried, state.answers);
     if (state.position || !state.choices.empty()) suspended(state, stale);
     (out_ << R"(,"flow":{"id":)").number(static_cast<std::uint64_t>(flow.id));
     if (!flow.key.empty()) (out_ << R"(,"key":)").string(flow.key);
@@ -80,7 +95,7 @@ public:
     out_ << R"(,")" << list << R"(":[)";
     if (held.as_int() != 0) count(counter, held.as_int());
     out_ << "]";
-    return list + '/' + to_string(identities_.entries[identities_.counted[counter]].id);
+    return list + '/' + to_string(identities_.id(identities_.counted[counter]));
   }
 
   JsonText& out() { return out_; }
@@ -93,8 +108,8 @@ public:
 
 private:
   void mark(MarkId id) {
-    out_ << identities_.entries[id].quoted_id;
-    piece_.marks.push_back(id);
+    out_ << identities_.quoted_id(id);
+    piece_.mentions.push_back({id, Need::Place});
   }
 
   [[nodiscard]] bool is_turn_stamp(std::uint32_t counter) const {
@@ -107,8 +122,8 @@ private:
 
   void count(std::uint32_t counter, std::int32_t stored) {
     const MarkId id = identities_.counted[counter];
-    (out_.next() << identities_.entries[id].count_prefix).number(is_turn_stamp(counter) ? stored - 1 : stored) << "}";
-    if (identities_.mark(id).kind != MarkKind::Named) piece_.marks.push_back(id);
+    (out_.next() << identities_.count_prefix(id)).number(is_turn_stamp(counter) ? stored - 1 : stored) << "}";
+    piece_.mentions.push_back({id, Need::Count});
   }
 
   void counts(const vm::State& state) {
@@ -120,7 +135,7 @@ private:
     boost::container::small_vector<Count, 64> all;
     state.counters.for_each([&](std::uint32_t counter, std::int32_t stored) {
       if (stored != 0 && counter >= story::FixedCounters)
-        all.push_back({identities_.entries[identities_.counted[counter]].id, counter, stored});
+        all.push_back({identities_.id(identities_.counted[counter]), counter, stored});
     });
     std::ranges::sort(all, {}, &Count::id);
     for (const bool turns : {false, true}) {
@@ -256,19 +271,25 @@ private:
           .number(std::ranges::find(program_.detours, pending.detour, &story::Detour::target)->visits);
     if (pending.withdrawn) out_ << R"(,"withdrawn":true)";
     stack(pending.stack);
+    if (pending.unchecked) out_ << R"(,"unchecked":true)";
+    if (pending.fork != none) {
+      out_ << R"(,"fork":)";
+      mark(identities_.marks.continuing_at(pending.fork, MarkKind::Thread));
+      if (pending.fork_depth > 1) (out_ << R"(,"fork_depth":)").number(pending.fork_depth);
+    }
     out_ << "}";
   }
 
   void position(const vm::Position& at, Status status) {
     out_ << (at.entering != none ? R"(,"position":{"entering":)" : R"(,"position":{"at":)");
     mark(at.entering != none       ? at.entering
-         : status == Status::Ready ? identities_.continuing_at(at.next)
-                                   : identities_.instruction_at(at.next));
+         : status == Status::Ready ? identities_.marks.continuing_at(at.next)
+                                   : identities_.marks.instruction_at(at.next));
     stack(at.stack);
     out_ << R"(,"threads":[)";
     for (const vm::Thread& thread : at.threads) {
       out_.next() << R"({"at":)";
-      mark(identities_.continuing_at(thread.resume_at, MarkKind::Thread));
+      mark(identities_.marks.continuing_at(thread.resume_at, MarkKind::Thread));
       stack(thread.stack);
       out_ << "}";
     }
@@ -322,12 +343,12 @@ private:
       temporaries(std::span(frozen.temporaries.data() + frame.first_temporary, frozen.temporaries.data() + end));
       if (depth > 0) {
         out_ << R"(,"call":)";
-        mark(identities_.instruction_at(frame.return_to - 1));
+        mark(identities_.marks.instruction_at(frame.return_to - 1));
       }
       if (frame.text_start != none) (out_ << R"(,"text_start":)").number(frame.text_start);
       if (frame.text_return != none) {
         out_ << R"(,"shared_text":)";
-        mark(identities_.continuing_at(frame.text_return, MarkKind::SharedText));
+        mark(identities_.marks.continuing_at(frame.text_return, MarkKind::SharedText));
       }
       out_ << "}";
     }
@@ -374,6 +395,31 @@ void write_recipes(JsonText& out, const std::vector<vm::Token>& tokens, const Re
   out << "}";
 }
 
+/// Writes what another version of the story will need, to find the places that a piece mentions.
+void write_places(JsonText& out, const Identities& identities, Piece& piece, Purpose purpose) {
+  sort_distinct(piece.mentions);
+  boost::container::small_vector<std::pair<ElementId, ElementId>, 256> ranges;
+  if (purpose == Purpose::Reloading) ranges.emplace_back(0, identities.map.origins.size());
+  out << R"(,"places":{)";
+  for (auto one = piece.mentions.begin(); one != piece.mentions.end(); ++one) {
+    // The directions to a place cover those to its count.
+    if (one + 1 != piece.mentions.end() && one[1].mark == one->mark) continue;
+    const Identities::Directions& directions = identities.directions(*one);
+    if (!directions.entry.empty()) out.next() << directions.entry;
+    ranges.insert(ranges.end(), directions.elements.begin(), directions.elements.end());
+  }
+  out << "}";
+  if (ranges.empty()) return;
+  std::ranges::sort(ranges);
+  out << R"(,"outline":")";
+  ElementId written = 0;
+  for (const auto& [first, end] : ranges) {
+    if (end > written) out << identities.records(std::max(first, written), end);
+    written = std::max(written, end);
+  }
+  out << R"(")";
+}
+
 }  // namespace
 
 void RecipeBook::append(RecipeBook more) {
@@ -395,12 +441,13 @@ Piece write_flow_of_world(const Stage& stage, const FlowView& flow, std::uint64_
   return writer.take();
 }
 
-WorldWriter::WorldWriter(const Stage& stage) : stage_(stage), listed_(stage.identities.entries.size()) {}
+WorldWriter::WorldWriter(const Stage& stage) : stage_(stage) {}
 
 void WorldWriter::add(FlowId id, const Piece& flow) {
   char* const kept = std::pmr::polymorphic_allocator<char>(&memory_).allocate(flow.json.size());
   flows_.emplace_back(id, std::string_view(kept, std::ranges::copy(flow.json, kept).out));
-  for (const MarkId mark : flow.marks) listed_[mark] = true;
+  for (const Mention& one : flow.mentions) mentions_.emplace(one.mark, one.need);
+  earlier_.insert(flow.earlier.begin(), flow.earlier.end());
   tokens_.insert(tokens_.end(), flow.tokens.begin(), flow.tokens.end());
 }
 
@@ -413,27 +460,32 @@ Piece WorldWriter::write(const vm::State& world, std::uint64_t spawned) {
   JsonText& out = writer.out();
   out.reserve(bytes);
   writer.state(world, Scope::World, {Scope::World, Scope::Local});
+  writer.carried(world.carried);
   (out << R"(,"spawned":)").number(spawned) << R"(,"flows":[)";
   for (const auto& [id, json] : flows_) out.next() << json << "}";
   out << "]";
 
   Piece whole = writer.take();
-  for (MarkId mark = 0; mark < listed_.size(); ++mark) {
-    if (listed_[mark]) whole.marks.push_back(mark);
-  }
+  for (const auto& [mark, need] : mentions_) whole.mentions.push_back({mark, need});
+  whole.earlier.insert(whole.earlier.end(), earlier_.begin(), earlier_.end());
   whole.tokens.insert(whole.tokens.end(), tokens_.begin(), tokens_.end());
   sort_distinct(whole.tokens);
   return whole;
 }
 
-Save finish(const Identities& identities, Piece piece, const RecipeBook& book) {
+Save finish(const Identities& identities, Piece piece, const RecipeBook& book, Purpose purpose) {
   JsonText out(std::move(piece.json));
   write_recipes(out, piece.tokens, book);
-  sort_distinct(piece.marks);
-  out << R"(,"story":")" << identities.digest << R"(","fingerprints":{)";
-  for (const MarkId id : piece.marks) out.next() << identities.entries[id].fingerprint;
+  out << R"(,"story":")" << identities.digest << R"(")" << identities.formerly
+      << write_earlier(std::move(piece.earlier));
+  write_places(out, identities, piece, purpose);
   // A string holds whatever bytes the host gave it. Saying so tells such a save from one that an editor has re-encoded.
-  out << (story::utf8_length(out.view()) == out.view().size() ? "}}" : R"(},"raw_bytes":true})");
+  out << (story::utf8_length(out.view()) == out.view().size() ? "}" : R"(,"raw_bytes":true})");
+  if (purpose == Purpose::Storing && out.view().size() > save_limits.file_bytes) {
+    throw Error(ErrorCode::Limit, fmt::format("the save would be larger than {} bytes, which is all that a load takes; "
+                                              "save the flows one by one",
+                                              save_limits.file_bytes));
+  }
 
   Save save{out.take()};
   for (const vm::Token& token : piece.tokens) save.tokens.push_back(detail::HandleAccess::make(token));
@@ -451,6 +503,13 @@ std::pair<std::string, Save> write_entry(const Stage& stage, vm::Cell cell, cons
 
 std::pair<std::string, Save> write_spawned_entry(const Identities& identities, std::uint64_t spawned) {
   return {"spawned", finish(identities, {fmt::format(R"({},"spawned":{})", opening, spawned)})};
+}
+
+std::pair<std::string, Save> write_carried_entry(const Stage& stage,
+                                                 const std::shared_ptr<const vm::Carried>& carried) {
+  Writer writer(stage, usual_part_bytes);
+  writer.carried(carried);
+  return {"carried", finish(stage.identities, writer.take())};
 }
 
 }  // namespace troupe::save

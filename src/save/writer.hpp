@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory_resource>
+#include <set>
 #include <string>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include <troupe/save.hpp>
 
 #include "save/identities.hpp"
+#include "save/tables.hpp"
 #include "vm/flow_state.hpp"
 #include "vm/rules.hpp"
 
@@ -23,8 +27,9 @@ struct Stage {
 /// A `SaveState` as a JSON object that is not yet closed, and what it refers to.
 struct Piece {
   std::string json;
-  boost::container::small_vector<MarkId, 32> marks;
-  std::vector<vm::Token> tokens;  ///< Sorted and distinct.
+  boost::container::small_vector<Mention, 64> mentions;
+  std::vector<std::shared_ptr<const Tables>> earlier;  ///< For what it carries.
+  std::vector<vm::Token> tokens;                       ///< Sorted and distinct.
 };
 
 struct SavedRecipe {
@@ -65,16 +70,23 @@ private:
   Stage stage_;
   std::pmr::monotonic_buffer_resource memory_;
   std::vector<std::pair<FlowId, std::string_view>> flows_;
-  std::vector<bool> listed_;  // By mark.
+  boost::unordered_flat_set<std::pair<MarkId, align::Need>> mentions_;
+  std::set<std::shared_ptr<const Tables>> earlier_;
   std::vector<vm::Token> tokens_;
 };
 
-/// Adds the tables that stand beside a piece. Only the recipes of its own tokens are kept.
-Save finish(const Identities& identities, Piece piece, const RecipeBook& book = {});
+enum class Purpose : std::uint8_t {
+  Storing,    ///< It has as much of the outline as its places need, and must load under the default limits.
+  Reloading,  ///< It never leaves the process, and has the whole outline.
+};
+
+/// Adds the tables that stand beside a piece. Only the recipes of its own tokens are kept. Throws `Limit`.
+Save finish(const Identities& identities, Piece piece, const RecipeBook& book = {}, Purpose purpose = Purpose::Storing);
 
 /// The entry that holds one World cell, and its name.
 std::pair<std::string, Save> write_entry(const Stage& stage, vm::Cell cell, const vm::Value& value);
 std::pair<std::string, Save> write_spawned_entry(const Identities& identities, std::uint64_t spawned);
+std::pair<std::string, Save> write_carried_entry(const Stage& stage, const std::shared_ptr<const vm::Carried>& carried);
 
 void sort_distinct(auto& items) {
   std::ranges::sort(items);

@@ -22,7 +22,12 @@ Layout::Layout(const Container& root) { add(root, none, none); }
 
 ContainerId Layout::add(const Container& container, ContainerId parent, std::uint32_t index) {
   const ContainerId id = size();
-  entries_.push_back({&container, parent, index, spot_count(), none});
+  const Role role = parent == none
+                        ? Role::Root
+                        : role_of(container, index == none, *entries_[parent].container, entries_[parent].role);
+  const bool is_scope = role == Role::Root || role == Role::Knot || role == Role::Stitch || role == Role::Declarations;
+  entries_.push_back(
+      {&container, parent, index, spot_count(), none, is_scope ? id : entries_[parent].scope, role, container.flags});
   containers_at_.resize(containers_at_.size() + container.content.size() + 1, none);
   if (!container.name.empty()) children_[{parent, container.name}] = id;
   for (std::uint32_t at = 0; at < container.content.size(); ++at) {
@@ -79,17 +84,16 @@ std::string Layout::path(Spot spot) const {
   return (spot.container == 0 ? "" : path(spot.container) + '.') + std::to_string(spot.index);
 }
 
-ContainerId Layout::named_scope(ContainerId id) const {
-  ContainerId knot = 0;
-  ContainerId stitch = 0;
-  for (; id != 0; id = entries_[id].parent) stitch = std::exchange(knot, id);
-  // The compiler's own containers have names that no writer can give: `c-0`, `$r1`, `global decl`.
-  const auto is_scope = [&](ContainerId at) {
-    return at != 0 && entries_[at].index == none &&
-           entries_[at].container->name.find_first_of("-$") == std::string::npos;
-  };
-  if (!is_scope(knot)) return 0;
-  return is_scope(stitch) ? stitch : knot;
+std::string_view Layout::label(ContainerId id) const {
+  const Role role = entries_[id].role;
+  const bool written = role == Role::Knot || role == Role::Stitch || role == Role::Label;
+  return written ? entries_[id].container->name : entries_[id].container->label;
+}
+
+void Layout::keep_counts(ContainerId id, std::uint8_t flags) {
+  Entry& entry = entries_[id];
+  if (!entry.container->is_counted() && entry.scope != id) flags |= Container::CountAtStartOnly;
+  entry.counts |= flags;
 }
 
 std::vector<ContainerId> Layout::visited(ContainerId from, Spot to) const {
@@ -100,12 +104,17 @@ std::vector<ContainerId> Layout::visited(ContainerId from, Spot to) const {
   }
   std::vector<ContainerId> counted;
   bool at_start = true;
+  bool past_reference = false;  // The reference, which knows only the container's own flags, has stopped looking.
   for (; to.container != none; to = {entries_[to.container].parent, entries_[to.container].index}) {
-    const std::uint8_t flags = entries_[to.container].container->flags;
-    const bool start_only = (flags & Container::CountAtStartOnly) != 0;
-    if (!start_only && from != none && holds(to.container, from)) break;
+    const Entry& entry = entries_[to.container];
+    const bool start_only = (entry.counts & Container::CountAtStartOnly) != 0;
+    if (from != none && holds(to.container, from)) {
+      if (!start_only) break;
+      past_reference |= (entry.container->flags & Container::CountAtStartOnly) == 0;
+    }
     at_start = at_start && to.index == 0;
-    const bool counts = (flags & (Container::CountVisits | Container::CountTurns)) != 0;
+    const bool counts = (entry.counts & (Container::CountVisits | Container::CountTurns)) != 0 &&
+                        !(past_reference && entry.container->is_counted());
     if (counts && (at_start || !start_only)) counted.push_back(to.container);
   }
   return counted;

@@ -9,6 +9,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "story/roles.hpp"
 #include "story/tree.hpp"
 
 namespace troupe::story {
@@ -36,6 +37,9 @@ public:
     std::uint32_t index;       ///< In the parent's content; `none` when only its name reaches it.
     std::uint32_t first_spot;  ///< The number of its first spot. It has one for each node, and one for its end.
     ContainerId after;         ///< The first container that is not inside this one.
+    ContainerId scope;         ///< The stitch that holds it, or else its knot, or else the root.
+    Role role;
+    std::uint8_t counts;  ///< The container's flags, and those of the counts that are kept without being read.
   };
 
   explicit Layout(const Container& root);
@@ -62,8 +66,19 @@ public:
   [[nodiscard]] std::string path(ContainerId id) const;
   [[nodiscard]] std::string path(Spot spot) const;
 
-  /// The stitch that holds a container, or else its knot, or else the root.
-  [[nodiscard]] ContainerId named_scope(ContainerId id) const;
+  /// Calls `visit` with each child that only its name reaches.
+  void for_each_aside(ContainerId parent, const auto& visit) const {
+    for (ContainerId id = parent + 1; id < entries_[parent].after; id = entries_[id].after) {
+      if (entries_[id].index == none) visit(id);
+    }
+  }
+
+  /// What the writer called a knot, stitch, gather or choice; or nothing.
+  [[nodiscard]] std::string_view label(ContainerId id) const;
+  [[nodiscard]] bool is_named(ContainerId id) const { return !label(id).empty(); }
+
+  /// Has a container keep counts that its own flags do not ask for. No count that they do ask for changes.
+  void keep_counts(ContainerId id, std::uint8_t flags);
 
   /// The containers that count a visit when a divert in `from` lands on `to`, innermost first. `from`
   /// is `none` for a divert by the host. Containers that `to` merely stands before are not among them.

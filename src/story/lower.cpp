@@ -13,8 +13,7 @@
 namespace troupe::story {
 namespace {
 
-/// The temporary through which compiled choices share their text between the offer and the pick.
-constexpr std::string_view text_return = "$r";
+using made_names::text_return;
 
 /// A shuffle is seeded by the sum of the UTF-16 code units of its path.
 std::uint32_t shuffle_seed(const std::string& path) {
@@ -32,14 +31,16 @@ public:
     program_.addresses.resize(layout_.spot_count());
     program_.code.reserve(layout_.spot_count());
     targets_.resize(layout_.spot_count());
+    program_.targets.resize(layout_.spot_count(), none);
     landed_on_.resize(layout_.spot_count());
-    for (ContainerId id = 0; id < layout_.size(); ++id) survey(id);
+    for (ContainerId id = 0; id < layout_.size(); ++id) resolve_paths(id);
+    for (ContainerId id = 0; id < layout_.size(); ++id) number_counters(id);
 
     // Containers that only a name reaches follow the code that holds them, so a knot stays together.
     for (ContainerId id = 0; id < layout_.size(); ++id) {
       if (layout_[id].index != none) continue;
       evaluating_ = false;
-      scope_ = layout_.named_scope(id);
+      scope_ = layout_[id].scope;
       lower_container(id);
       code_.emit(Op::FallOff);
     }
@@ -61,20 +62,33 @@ private:
 
   template <class T>
   [[nodiscard]] const T* node_at(ContainerId id, std::size_t index) const {
-    return index < content(id).size() ? std::get_if<T>(&content(id)[index].value) : nullptr;
+    return layout_[id].container->node<T>(index);
   }
 
-  /// Numbers a container's counters, declares its globals and finds where its paths lead.
-  void survey(ContainerId id) {
-    const std::uint8_t flags = layout_[id].container->flags;
-    if ((flags & Container::CountVisits) != 0) program_.containers[id].visits = program_.counter_count++;
-    if ((flags & Container::CountTurns) != 0) program_.containers[id].turns = program_.counter_count++;
+  /// Whatever has a name is counted even if the story never asks, since a patch may. JSON does not say which choices
+  /// have labels, so there each one counts its visits. Functions are too hot to count on the off chance.
+  void number_counters(ContainerId id) {
+    if (layout_.is_named(id) && !program_.containers[layout_[id].scope].called) {
+      program_.layout.keep_counts(id, Container::CountVisits | Container::CountTurns);
+    } else if (layout_[id].role == Role::ChoiceBody && program_.tree.files.empty()) {
+      program_.layout.keep_counts(id, Container::CountVisits);
+    }
+    if ((layout_[id].counts & Container::CountVisits) != 0) program_.containers[id].visits = program_.counter_count++;
+    if ((layout_[id].counts & Container::CountTurns) != 0) program_.containers[id].turns = program_.counter_count++;
+  }
+
+  /// Finds where a container's paths lead, and declares its globals.
+  void resolve_paths(ContainerId id) {
     for (at_ = {id, 0}; at_.index < content(id).size(); ++at_.index) {
       const auto& node = content(id)[at_.index].value;
       if (const auto* assignment = std::get_if<Assignment>(&node)) {
         if (assignment->global && !assignment->reassign) program_.globals.add(assignment->name);
       } else if (const auto* divert = std::get_if<Divert>(&node)) {
         if (!divert->through_variable && divert->kind != Divert::Kind::External) resolve(divert->target);
+        const ContainerId callee = divert->kind == Divert::Kind::External   ? layout_.child(0, divert->target)
+                                   : divert->kind == Divert::Kind::Function ? program_.target_of(at_)
+                                                                            : none;
+        if (callee != none) program_.containers[callee].called = true;
       } else if (const auto* choice = std::get_if<ChoicePoint>(&node)) {
         resolve(choice->target);
       } else if (const auto* count = std::get_if<CountRead>(&node)) {
@@ -89,13 +103,14 @@ private:
     const auto spot = layout_.find(path, at_.container);
     if (!spot) fail(fmt::format("the path '{}' leads nowhere; compile the story again", path));
     targets_[layout_.number(at_)] = *spot;
+    program_.targets[layout_.number(at_)] = layout_.container_at(*spot);
     if (spot->index != none) landed_on_[layout_.number(*spot)] = true;
   }
 
   [[nodiscard]] Spot target() const { return targets_[layout_.number(at_)]; }
 
   [[nodiscard]] ContainerId target_container() const {
-    const ContainerId id = layout_.container_at(target());
+    const ContainerId id = program_.target_of(at_);
     if (id == none) fail(fmt::format("'{}' is not a container; compile the story again", layout_.path(target())));
     return id;
   }
@@ -288,8 +303,10 @@ private:
     const std::uint32_t visits = once_only ? program_.containers[body].visits : none;
     if (once_only && visits == none) return code_.emit(Op::Uncounted, body);
     const bool conditional = (choice.flags & ChoicePoint::Condition) != 0;
+    const bool computed = conditional || (choice.flags & (ChoicePoint::StartText | ChoicePoint::ChoiceOnlyText)) != 0;
+    const Address start = computed && !expression_parts_.empty() ? expression_parts_.front() : code_.here();
     program_.choices.push_back(
-        {at_, body, link_to({body, none}), conditional ? condition_start() : none, visits, choice.flags});
+        {at_, body, link_to({body, none}), start, conditional ? condition_start() : none, visits, choice.flags});
     code_.emit(Op::Choice, static_cast<std::uint32_t>(program_.choices.size() - 1), none);
     if ((choice.flags & ChoicePoint::StartText) != 0 && (choice.flags & ChoicePoint::ChoiceOnlyText) != 0)
       join_choice_text();
@@ -382,8 +399,13 @@ private:
     const Address offer = program_.address(choice);
     const std::uint32_t site = program_.code[offer].a;
     const Spot body{program_.choices[site].body, none};
-    const std::vector<ContainerId> visits = layout_.visited(link.from.container, body);
-    if (visits == layout_.visited(choice.container, body)) return count_visits(link);
+    const auto read_visits = [&](ContainerId from) {
+      std::vector<ContainerId> visits = layout_.visited(from, body);
+      std::erase_if(visits, [&](ContainerId id) { return !layout_[id].container->is_counted(); });
+      return visits;
+    };
+    const std::vector<ContainerId> visits = read_visits(link.from.container);
+    if (visits == read_visits(choice.container)) return count_visits(link);
     const Address target = count_visits({link.from, body});
     program_.detours.push_back({site, static_cast<std::uint32_t>(visits.size()), target});
     const Address detour = code_.label();

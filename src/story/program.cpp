@@ -32,7 +32,7 @@ ContainerId Program::find_target(std::string_view name) const {
   const ContainerId scope = dot == std::string_view::npos ? 0 : find_target(name.substr(0, dot));
   if (scope == none) return none;
   for (ContainerId id = scope + 1; id < layout[scope].after; ++id) {
-    if (layout[id].container->name == name.substr(dot + 1) && layout.named_scope(id) == scope) return id;
+    if (layout[id].scope == scope && layout.is_named(id) && layout.label(id) == name.substr(dot + 1)) return id;
   }
   return none;
 }
@@ -48,18 +48,15 @@ std::vector<std::string> Program::leading_tags(ContainerId id) const {
   Spot spot{id, parameter_count(id)};
   while (layout.container_at(spot) != none) spot = {layout.container_at(spot), 0};
 
-  const auto& content = layout[spot.container].container->content;
-  const auto is = [&](std::size_t at, Command command) {
-    const auto* found = at < content.size() ? std::get_if<Command>(&content[at].value) : nullptr;
-    return found != nullptr && *found == command;
-  };
+  const Container& holder = *layout[spot.container].container;
+  const auto& content = holder.content;
   std::vector<std::string> tags;
   for (std::size_t at = spot.index; at < content.size(); ++at) {
     if (const auto* whole = std::get_if<WholeTag>(&content[at].value)) {
       tags.push_back(whole->text);
-    } else if (is(at, Command::BeginTag)) {
+    } else if (holder.has(at, Command::BeginTag)) {
       const std::size_t text_at = at + 1;
-      while (at < content.size() && !is(at, Command::EndTag)) ++at;
+      while (at < content.size() && !holder.has(at, Command::EndTag)) ++at;
       const auto* text = at == text_at + 1 ? std::get_if<Text>(&content[text_at].value) : nullptr;
       if (text != nullptr) tags.push_back(text->text.substr(0, text->text.find_last_not_of(" \t") + 1));
     } else {
@@ -69,19 +66,24 @@ std::vector<std::string> Program::leading_tags(ContainerId id) const {
   return tags;
 }
 
-std::string Program::describe(Spot spot) const {
+SourceLine Program::line_of(Spot spot) const {
   // The end of a container has no line of its own, so it takes that of the last node before it.
-  for (Spot at = spot; at.container != none; at = {layout[at.container].parent, layout[at.container].index}) {
+  for (Spot at = spot; !tree.files.empty() && at.container != none;
+       at = {layout[at.container].parent, layout[at.container].index}) {
     const auto& content = layout[at.container].container->content;
     for (std::size_t index = std::min<std::size_t>(at.index + std::size_t{1}, content.size()); index-- > 0;) {
-      const SourceLine where = content[index].where;
-      if (where.line == 0) continue;
-      const ContainerId scope = layout.named_scope(spot.container);
-      return fmt::format("{}:{}{}", tree.files[where.file], where.line,
-                         scope == 0 ? "" : fmt::format(" (in {})", layout.path(scope)));
+      if (content[index].where.line != 0) return content[index].where;
     }
   }
-  return layout.path(spot);
+  return {};
+}
+
+std::string Program::describe(Spot spot) const {
+  const SourceLine where = line_of(spot);
+  if (where.line == 0) return layout.path(spot);
+  const ContainerId scope = layout[spot.container].scope;
+  return fmt::format("{}:{}{}", tree.files[where.file], where.line,
+                     scope == 0 ? "" : fmt::format(" (in {})", layout.path(scope)));
 }
 
 }  // namespace troupe::story

@@ -32,12 +32,14 @@ struct ContainerCode {
   Address entry = none;         ///< Counts a visit to the container, then runs it.
   std::uint32_t visits = none;  ///< The counter of its visits, if it has one.
   std::uint32_t turns = none;   ///< The counter that holds 1 + `TURNS()` at its last visit, if it has one.
+  bool called = false;          ///< The story calls it as a function.
 };
 
 struct ChoiceSite {
   Spot spot;             ///< The choice point.
   ContainerId body;      ///< What the pick runs.
   Address target;        ///< Where the pick goes.
+  Address start;         ///< The code from here to the `Choice` computes the text, and then the condition.
   Address condition;     ///< The code from here to the `Choice` computes the condition; or `none`.
   std::uint32_t visits;  ///< The counter that hides a once-only choice; `none` for a sticky one.
   std::uint8_t flags;    ///< Of `ChoicePoint`.
@@ -46,7 +48,7 @@ struct ChoiceSite {
 /// Another way into a choice's body, which first counts more visits. See `Lowering::route`.
 struct Detour {
   std::uint32_t site;    ///< In `Program::choices`.
-  std::uint32_t visits;  ///< How many containers it counts.
+  std::uint32_t visits;  ///< How many containers it counts, of those whose counts the story reads.
   Address target;
 };
 
@@ -85,6 +87,7 @@ struct Program {
 
   std::vector<std::uint32_t> origins;  ///< For each instruction, the number of the spot that it came from.
   std::vector<Address> addresses;      ///< For each spot, the first instruction at or after it.
+  std::vector<ContainerId> targets;    ///< For each spot; see `target_of`.
 
   /// Where a divert to a spot lands, once the visits that `Layout::visited` lists are counted.
   [[nodiscard]] Address address(Spot spot) const;
@@ -97,6 +100,11 @@ struct Program {
   /// The constant tags that a container starts with.
   [[nodiscard]] std::vector<std::string> leading_tags(ContainerId id) const;
 
+  /// The container that a node's path leads to; or `none`, if it has no path or that leads into a container.
+  [[nodiscard]] ContainerId target_of(Spot spot) const { return targets[layout.number(spot)]; }
+
+  /// Line 0 for a story from JSON.
+  [[nodiscard]] SourceLine line_of(Spot spot) const;
   /// For messages: `file:line (in knot)` for a story from source, else the path in the JSON.
   [[nodiscard]] std::string describe(Spot spot) const;
 };

@@ -96,8 +96,21 @@ struct Node {
 struct Container {
   enum Flag : std::uint8_t { CountVisits = 1, CountTurns = 2, CountAtStartOnly = 4 };
 
+  /// The node at an index, if there is one and it is a `T`.
+  template <class T>
+  [[nodiscard]] const T* node(std::size_t index) const {
+    return index < content.size() ? std::get_if<T>(&content[index].value) : nullptr;
+  }
+  [[nodiscard]] bool has(std::size_t index, Command command) const {
+    const auto* found = node<Command>(index);
+    return found != nullptr && *found == command;
+  }
+  /// Whether the story asks for its visits or its turns.
+  [[nodiscard]] bool is_counted() const { return (flags & (CountVisits | CountTurns)) != 0; }
+
   std::string name;  ///< Empty when only its index names it.
   std::uint8_t flags = 0;
+  std::string label;                              ///< Of a choice's body. JSON has no place for it.
   std::vector<Node> content;                      ///< Runs in order.
   std::vector<std::unique_ptr<Container>> named;  ///< Reached only by name.
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -40,6 +41,13 @@ struct Temporary {
 
 /// A thread's call stack at one moment, shared by the choices and forks made then.
 struct FrozenStack {
+  /// A temporary of the top frame, or null.
+  [[nodiscard]] const Value* find(std::uint32_t name) const {
+    const auto found = std::ranges::find(temporaries.begin() + frames.back().first_temporary, temporaries.end(), name,
+                                         &Temporary::name);
+    return found == temporaries.end() ? nullptr : &found->value;
+  }
+
   boost::container::small_vector<Frame, 2> frames;
   boost::container::small_vector<Temporary, 4> temporaries;
 };

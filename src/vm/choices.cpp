@@ -27,24 +27,32 @@ Value Machine::take_choice_tags() {
   return make_collection(Type::Array, Entries({entries.data(), entries.size()}));
 }
 
-void Machine::offer(const story::Instruction& instruction) {
+/// Pops a choice's text, and adds the choice if it stands.
+void Machine::gather(const story::Instruction& instruction, bool stands) {
   const story::ChoiceSite& site = program_->choices[instruction.a];
   const auto has = [&](ChoicePoint::Flag flag) { return (site.flags & flag) != 0; };
-  const bool holds = !has(ChoicePoint::Condition) || is_truthy(operands_.pop());
   choice_tags_.clear();
   Value text = has(ChoicePoint::ChoiceOnlyText) ? pop_choice_text() : Value::literal("");
   Value start = has(ChoicePoint::StartText) ? pop_choice_text() : Value::literal("");
-  if (!holds || (site.visits != none && view_.counter(site.visits) > 0)) return;
+  if (!stands) return;
 
   if (!start.text().empty()) text = text.text().empty() ? std::move(start) : Value::string(start.text(), text.text());
   SharedStack stack = stack_.freeze();
   const bool shares_stack = !choices_.empty() && choices_.back().stack == stack;
   extra_output_ +=
       sizeof(PendingChoice) + text.text().size() + (shares_stack ? 0 : values_in(stack) * sizeof(Temporary));
-  PendingChoice& choice = choices_.emplace_back(instruction.a, has(ChoicePoint::Fallback), false, instruction.b,
-                                                std::move(text), Value{}, std::move(stack));
+  PendingChoice& choice =
+      choices_.emplace_back(instruction.a, has(ChoicePoint::Fallback), false, false, std::uint8_t{0}, instruction.b,
+                            none, std::move(text), Value{}, std::move(stack));
+  if (!threads_.empty()) choice.note_fork(threads_.front().resume_at, threads_.front().stack);
   if (!choice_tags_.empty()) choice.tags = take_choice_tags();
   check_output(0);
+}
+
+void Machine::offer(const story::Instruction& instruction) {
+  const story::ChoiceSite& site = program_->choices[instruction.a];
+  const bool holds = (site.flags & ChoicePoint::Condition) == 0 || is_truthy(operands_.pop());
+  gather(instruction, holds && !is_used_up(site));
 }
 
 Machine::Halt Machine::choose(std::uint32_t index) {
@@ -54,7 +62,7 @@ Machine::Halt Machine::choose(std::uint32_t index) {
   // A step that shares the world always reviews: the condition's cells must be among its reads, in case it goes on to
   // write.
   const bool unchanged = !rules_->shares_state || (view_.has_world() && view_.last_flow_write() <= flow_->offered_at);
-  if (unchanged || program_->choices[choice.site].condition == none) return take(choice, true);
+  if ((unchanged && !choice.unchecked) || program_->choices[choice.site].condition == none) return take(choice, true);
   choices_ = flow_->choices;
   return review(index);
 }
@@ -89,7 +97,7 @@ Machine::Halt Machine::reviewed(std::optional<bool> holds) {
   // The flow's own later writes can falsify a condition too, and ink lets such a choice stand.
   const bool changed_by_another =
       std::ranges::any_of(condition_reads_, [&](Cell cell) { return view_.last_flow_write(cell) > flow_->offered_at; });
-  if (holds && (choice.withdrawn || changed_by_another)) choice.withdrawn = !*holds;
+  if (holds && (choice.withdrawn || choice.unchecked || changed_by_another)) choice.withdrawn = !*holds;
   if (refused_ || request_.kind != Request::Kind::Choose) return review_from(reviewing_ + 1);
   if (!choice.withdrawn) {
     awaited_.clear();

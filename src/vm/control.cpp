@@ -29,7 +29,7 @@ void Machine::go_indirect(const story::Instruction& instruction) {
 Machine::Halt Machine::leave_frame(Frame::Kind kind) {
   const Value onward = kind == Frame::Kind::Tunnel ? operands_.pop() : Value{};
   const Frame::Kind current = stack_.top().kind;
-  if (current == Frame::Kind::HostCall) return end_flow();
+  if (current == Frame::Kind::HostCall || (rehearsing() && rehearsal_->only_one)) return end_flow();
   if (current == Frame::Kind::Condition)
     return condition_returned(operands_.size() > condition_operands_ && is_truthy(operands_.pop()));
   if (current != kind) {
@@ -63,13 +63,14 @@ bool Machine::resume_thread() {
 }
 
 Machine::Halt Machine::end_thread() {
-  if (checking_condition()) return end_flow();
+  if (checking_condition() && !rehearsing()) return end_flow();
   if (resume_thread()) return {};
   done_at_line_ = lines_ + (draft_.line_pending() ? 1 : 0);
   return out_of_content();
 }
 
 Stop Machine::end_flow() {
+  if (rehearsing()) return finish(Status::Ended);
   if (checking_condition()) throw Fault{"a wake condition must be a function that returns a value"};
   if (request_.kind == Request::Kind::Call && !operands_.empty()) result_ = operands_.pop();
   choices_.clear();

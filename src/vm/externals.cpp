@@ -12,6 +12,7 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
   const story::External& external = program_->externals[instruction.a];
   const Link link = rules_->links[instruction.a];
   const std::span<const Value> values = operands_.last(external.arguments);
+  if (rehearsing() && has_effects(link)) return pretend_call(Doubt::Skipped), Halt();
   switch (link) {
   case Link::Repeatable: --fuel_; return Stop::Calling;
   case Link::Fallback:

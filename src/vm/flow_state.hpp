@@ -15,15 +15,26 @@ namespace troupe::vm {
 
 /// A choice that has been gathered, with the thread that picking it resumes.
 struct PendingChoice {
-  std::uint32_t site = none;  ///< In `Program::choices`.
-  bool fallback = false;      ///< It is never shown, and is taken when no other choice stands.
-  bool withdrawn = false;     ///< Its condition stopped holding after it was offered.
-  Address detour = none;      ///< Where picking it goes, if not to its site's target.
-  Value text;                 ///< A string.
-  Value tags;                 ///< An array of strings, or void.
+  std::uint32_t site = none;    ///< In `Program::choices`.
+  bool fallback = false;        ///< It is never shown, and is taken when no other choice stands.
+  bool withdrawn = false;       ///< Its condition stopped holding after it was offered.
+  bool unchecked = false;       ///< An edit changed its condition, and the load could not tell whether that holds.
+  std::uint8_t fork_depth = 0;  ///< How many frames there were at `fork`.
+  Address detour = none;        ///< Where picking it goes, if not to its site's target.
+  Address fork = none;          ///< If a thread gathered it: where the flow went on after that thread.
+  Value text;                   ///< A string.
+  Value tags;                   ///< An array of strings, or void.
   SharedStack stack;
 
   [[nodiscard]] bool shown() const { return !fallback && !withdrawn; }
+
+  /// A fork that is too deep to note only leaves a patch less to go on.
+  void note_fork(Address resume_at, const SharedStack& forked) {
+    const std::size_t depth = forked ? forked->frames.size() : 1;
+    if (depth > UINT8_MAX) return;
+    fork = resume_at;
+    fork_depth = static_cast<std::uint8_t>(depth);
+  }
 };
 
 /// A thread that forked, and goes on when its fork is done.
@@ -58,6 +69,7 @@ struct Watch {
 /// | `status`           | `position`                             | `choices`                         |
 /// |--------------------|----------------------------------------|-----------------------------------|
 /// | `Ready`            | null at the story's start              | those gathered so far             |
+/// |                    | or null after a patch, and then…       | …only fallbacks stand             |
 /// | `Choosing`         | null                                   | at least one is shown             |
 /// | `Waiting`          | at the async call                      | those gathered so far             |
 /// | `Sleeping`         | at `troupe_sleep`; or null, and then…  | …all withdrawn, until one stands  |
@@ -81,6 +93,7 @@ struct FlowState {
   /// Calls `visit` with each value through which the flow keeps a token reachable.
   void for_each_root(const auto& visit) const {
     local.for_each_root(visit);
+    if (local.carried && local.carried->has_place(answers)) visit(local.carried->handles_in_place);
     for_each_held([&](const Value& value) {
       if (holds_tokens(value)) visit(value);
     });

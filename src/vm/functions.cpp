@@ -42,7 +42,8 @@ std::int32_t Machine::draw() {
       apply_to_numbers(Operator::Add, view_.counter(story::SeedCounter), view_.counter(story::PreviousRandomCounter));
   std::int32_t drawn = 0;
   first_draws(seed.as_int(), {&drawn, 1});
-  return view_.edit_counter(story::PreviousRandomCounter) = drawn;
+  if (!rehearsing()) view_.edit_counter(story::PreviousRandomCounter) = drawn;
+  return drawn;
 }
 
 void Machine::random() {

@@ -19,8 +19,10 @@ void Machine::check_string(std::string_view text) const {
 bool Machine::visit(story::ContainerId container) {
   const story::ContainerCode& counters = program_->containers[container];
   // Checking a condition leaves no trace, so a function that it calls counts no visit.
-  if (!view_.can_write_counter(counters.visits) || !view_.can_write_counter(counters.turns))
+  if (!view_.can_write_counter(counters.visits) || !view_.can_write_counter(counters.turns)) {
+    if (rehearsing()) pretend_visit(container);
     return checking_condition();
+  }
   if (counters.visits != none) {
     std::int32_t& visits = view_.edit_counter(counters.visits);
     visits += visits < INT32_MAX ? 1 : 0;
@@ -207,7 +209,7 @@ Stop Machine::interpret() {
 
     case Op::GetGlobal: operands_.push(view_.variable(instruction.a)); break;
     case Op::SetGlobal:
-      if (!assign_global(instruction.a)) return blocked();
+      if (!assign_global(instruction.a)) TROUPE_CONTROL(blocked())
       break;
     case Op::GetTemp: {
       const Value* value = stack_.find(instruction.a, instruction.b);
@@ -221,14 +223,14 @@ Stop Machine::interpret() {
       if (variable != nullptr && variable->is(Type::Int)) {
         *variable = operands_.pop();
       } else if (!assign_temporary(instruction)) {
-        return blocked();
+        TROUPE_CONTROL(blocked())
       }
       break;
     }
     case Op::DeclareTemp: declare_temporary(instruction); break;
 
     case Op::Visit:
-      if (!visit(instruction.a)) return blocked();
+      if (!visit(instruction.a)) TROUPE_CONTROL(blocked())
       break;
     case Op::GetCounter:
       operands_.push(
@@ -271,6 +273,7 @@ Stop Machine::interpret() {
     case Op::Thread: fork(instruction.a); break;
     case Op::Choice:
       if (checking_ == Checking::Choice) TROUPE_CONTROL(reviewed(is_truthy(operands_.pop())))
+      if (rehearsing()) TROUPE_CONTROL(pass_choice(instruction))
       offer(instruction);
       break;
     case Op::External: TROUPE_CONTROL(call_external(instruction))
@@ -280,19 +283,19 @@ Stop Machine::interpret() {
     case Op::Uncounted: throw_uncounted(instruction.a);
 
     case Op::Random:
-      if (!can_draw()) return blocked();
+      if (!can_draw()) TROUPE_CONTROL(blocked())
       random();
       break;
     case Op::SeedRandom:
-      if (!can_draw()) return blocked();
+      if (!can_draw()) TROUPE_CONTROL(blocked())
       seed_random();
       break;
     case Op::ListRandom:
-      if (!can_draw()) return blocked();
+      if (!can_draw()) TROUPE_CONTROL(blocked())
       list_random();
       break;
     case Op::Shuffle:
-      if (checking_condition()) return blocked();
+      if (checking_condition()) TROUPE_CONTROL(blocked())
       shuffle(instruction.a);
       break;
     case Op::ListFromInt: list_from_int(); break;

@@ -144,7 +144,7 @@ Machine::Halt Machine::advance() {
   if (position != nullptr && position->entering != none) return enter(position->entering, position->operands);
   if (position != nullptr) {
     resume(*position);
-  } else if (flow_->status == Status::Sleeping) {
+  } else if (!flow_->choices.empty()) {
     choices_ = flow_->choices;
     return review_from(0);
   } else {
@@ -230,7 +230,9 @@ Stop Machine::refuel() {
   return Stop::Yielded;
 }
 
-Stop Machine::blocked() {
+/// For an instruction that cannot write what it must.
+Machine::Halt Machine::blocked() {
+  if (rehearsing()) return pretend(code_[next_]);
   if (checking_condition())
     throw Fault{"a wake condition may not set a variable or use randomness; move that after the wait"};
   return Stop::NeedsWorld;
@@ -252,7 +254,7 @@ void Machine::fail(std::string_view message) {
     return;
   }
   error_ = std::string(message) + where();
-  if (checking_condition()) end_condition();
+  if (checking_condition() && !rehearsing()) end_condition();
   woke_ = true;
   choices_.clear();
   finish(Status::Faulted);

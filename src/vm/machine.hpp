@@ -10,6 +10,7 @@
 #include "vm/context_view.hpp"
 #include "vm/flow_state.hpp"
 #include "vm/operand_stack.hpp"
+#include "vm/rehearsal.hpp"
 #include "vm/rules.hpp"
 
 namespace troupe::vm {
@@ -75,6 +76,12 @@ public:
   /// Ends the step with a story error.
   void fail(std::string_view message);
 
+  // For `Rehearsal`. Call the first after `share_world`.
+  void rehearse(RehearsalNotes& notes);
+  void end_rehearsal();
+  void guess(Doubt doubt);
+  void pretend_call(Doubt doubt);
+
   // Once `Finished`.
   [[nodiscard]] Status status() const { return status_; }
   [[nodiscard]] std::string_view error() const { return error_; }
@@ -101,7 +108,7 @@ private:
   /// What an instruction does next: nothing special, or stop the interpreter.
   using Halt = std::optional<Stop>;
 
-  enum class Checking : std::uint8_t { Nothing, Sleep, Watch, Choice };
+  enum class Checking : std::uint8_t { Nothing, Sleep, Watch, Choice, Offer };
 
   /// A moment that the step can go back to.
   struct Checkpoint {
@@ -128,7 +135,7 @@ private:
   void restore(const Checkpoint& checkpoint);
   Stop finish(Status status);
   Stop refuel();
-  Stop blocked();
+  Halt blocked();
   void warn(const std::string& message);
   [[nodiscard]] std::string where() const;
 
@@ -203,6 +210,10 @@ private:
 
   // choices.cpp
   void offer(const story::Instruction& instruction);
+  [[nodiscard]] bool is_used_up(const story::ChoiceSite& site) {
+    return site.visits != none && view_.counter(site.visits) > 0;
+  }
+  void gather(const story::Instruction& instruction, bool stands);
   Value pop_choice_text();
   Value take_choice_tags();
   Halt choose(std::uint32_t index);
@@ -211,6 +222,12 @@ private:
   Halt review(std::uint32_t index);
   Halt reviewed(std::optional<bool> holds);
   Halt conclude_review();
+
+  // rehearsal.cpp
+  [[nodiscard]] bool rehearsing() const { return checking_ == Checking::Offer; }
+  Halt pretend(const story::Instruction& instruction);
+  void pretend_visit(story::ContainerId container);
+  Halt pass_choice(const story::Instruction& instruction);
 
   // functions.cpp: ink's built-in functions.
   void read_count(story::Op op);
@@ -273,6 +290,7 @@ private:
   std::size_t condition_levels_ = 0;
   std::uint32_t reviewing_ = none;
   bool watch_held_ = false;  // The host's condition held when this step checked it.
+  RehearsalNotes* rehearsal_ = nullptr;
   CellSet condition_reads_;
   CellSet awaited_;
 

@@ -37,6 +37,10 @@ enum class Link : std::uint8_t {
   Sleep,
 };
 
+constexpr bool has_effects(Link link) {
+  return link == Link::Action || link == Link::Cue || link == Link::Async || link == Link::Sleep;
+}
+
 /// The link of a standard external, if this is one and takes that many arguments.
 std::optional<Link> standard_link(const story::External& external);
 

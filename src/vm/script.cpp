@@ -19,7 +19,7 @@ Script::Script(story::Tree tree)
     list_constants.push_back(distinct.empty() ? list : lists.make(distinct));
   }
 
-  const story::ContainerId declarations = program.layout.child(0, "global decl");
+  const story::ContainerId declarations = program.layout.child(0, story::made_names::declarations);
   if (declarations == none) return;
   const Rules rules(*this, WorldPolicy::isolated(), {}, std::vector<Link>(program.externals.size()));
   FlowState flow;

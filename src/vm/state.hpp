@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 
 #include "vm/collections.hpp"
@@ -11,6 +13,21 @@ namespace troupe::vm {
 
 /// A variable or a counter, numbered together: the program's globals first, then its counters.
 using Cell = std::uint32_t;
+
+/// What a load found no place for in the story. Only saves look inside it, but its handles must stay alive.
+struct Carried {
+  Carried() = default;
+  Carried(const Carried&) = delete;
+  Carried& operator=(const Carried&) = delete;
+  virtual ~Carried() = default;
+
+  /// A flow's place in another version of the story is worth keeping only until the flow takes another step.
+  [[nodiscard]] bool has_place(std::uint64_t turn) const { return place_turn == turn; }
+
+  Value handles;  ///< An array of them.
+  Value handles_in_place;
+  std::optional<std::uint64_t> place_turn;
+};
 
 /// The variables and counters of one scope: a world's, or one flow's Local ones.
 struct State {
@@ -51,6 +68,7 @@ struct State {
 
   /// Calls `visit` with each variable that holds a token. Costs nothing while they are known to hold none.
   void for_each_root(const auto& visit) const {
+    if (carried) visit(carried->handles);
     if (std::exchange(variables.vetted, true)) return;
     variables.for_each([&](std::uint32_t, const Value& value) {
       if (!holds_tokens(value)) return;
@@ -61,6 +79,7 @@ struct State {
 
   Variables variables;
   Counters counters;
+  std::shared_ptr<const Carried> carried;
 };
 
 /// A cell that a step left with another value. A counter's values are ints.

@@ -13,7 +13,19 @@ Version Version::after(const WorldState& world, std::span<const Change> changes)
   next.root_ = changes.empty() ? root_ : edited(root_, shift_, world, changes);
   next.sequence = world.sequence;
   next.last_flow_write = world.last_flow_write;
+  next.carried = world.state.carried;
   return next;
+}
+
+Version Version::of(const WorldState& world, const Rules& rules) {
+  std::vector<Change> stored;
+  world.state.variables.for_each([&](Cell cell, const Value& value) {
+    if (cell < rules.globals) stored.push_back({cell, {}, value});
+  });
+  world.state.counters.for_each([&](std::uint32_t counter, std::int32_t count) {
+    if (count != 0) stored.push_back({rules.counter_cell(counter), {}, Value::integer(count)});
+  });
+  return Version(static_cast<std::uint32_t>(rules.scopes.size())).after(world, stored);
 }
 
 // Changes to neighbouring cells come together, so each run of them copies its path once.
@@ -45,7 +57,7 @@ bool Version::agrees(const Version& other, Cell cell) const {
 }
 
 State Version::to_state(std::span<const Value> defaults) const {
-  State state;
+  State state{.carried = carried};
   const auto globals = static_cast<Cell>(defaults.size());
   for (Cell cell = 0; cell < cells_; ++cell) {
     const Entry* entry = find(cell);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "vm/rules.hpp"
 #include "vm/state.hpp"
 
 namespace troupe::vm {
@@ -21,6 +22,9 @@ public:
 
   /// A version in which each of `cells` cells has its default.
   explicit Version(std::uint32_t cells);
+
+  /// A version that holds a world's state as it is.
+  static Version of(const WorldState& world, const Rules& rules);
 
   /// The version that `world` is at, given that this one differs from it only by `changes`.
   [[nodiscard]] Version after(const WorldState& world, std::span<const Change> changes) const;
@@ -44,6 +48,7 @@ public:
 
   std::uint64_t sequence = 0;
   std::uint64_t last_flow_write = 0;
+  std::shared_ptr<const Carried> carried;
 
 private:
   static constexpr std::uint32_t bits = 3;

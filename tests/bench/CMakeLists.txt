@@ -23,5 +23,6 @@ troupe_benchmark(features_bench features.cpp)
 target_link_libraries(features_bench PRIVATE benchmark::benchmark)
 
 troupe_benchmark(contention_bench contention.cpp)
+troupe_benchmark(align_bench align.cpp)
 troupe_benchmark(save_bench save.cpp)
 troupe_benchmark(server_load server_load.cpp)

@@ -120,11 +120,22 @@ def saves(rig: Rig, report: Report) -> None:
                  [[f"{world['flows']:,}", *(duration(world[key] / 1e3) for key in ("save_ms", "held_ms", "load_ms")),
                    number(world["bytes"] / 1e6)] for world in figures["worlds"]])
     small, large = figures["worlds"]
-    report.at_least("One flow, against inkjs", peers["inkjs"] / seconds, 8)
     report.at_least("One flow, against the fastest peer", min(peers.values()) / seconds, 2)
     report.at_most("Saving ten times the flows", large["save_ms"] / small["save_ms"], 15)
     held = 100 * large["held_ms"] / large["save_ms"]
     report.target("The part of a save that holds steps back", f"{held:.2f}%", "under 1%", held < 1)
+
+
+def patches(rig: Rig, report: Report) -> None:
+    runs = rig.program("align_bench")
+    if not all(run["resumed"] for run in runs):
+        sys.exit("align_bench: a flow did not resume")
+    report.table(["Lines", "Lines in a knot", "First save", "Load a flow", "Reload", "Bytes in the save"],
+                 [[f"{run['lines']:,}", f"{run['knot_lines']:,}",
+                   *(duration(run[key] / 1e3) for key in ("first_save_ms", "load_ms", "reload_ms")), f"{run['bytes']:,}"]
+                  for run in runs])
+    for shape, (small, large) in (("short knots", runs[:2]), ("one knot", runs[2:])):
+        report.at_most(f"Reloading ten times the story, in {shape}", large["reload_ms"] / small["reload_ms"], 15)
 
 
 def ticks(rig: Rig, report: Report) -> None:

@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Shell, "play resumes from its save, and replaces none that it c
   const std::string saved = read("slot");
   CHECK_THAT(saved, Contains(R"("paid":{"Int":2})"));
 
-  for (const std::string& unfit : {saved.substr(0, 100), std::string(R"({"version": 2})"), std::string()}) {
+  for (const std::string& unfit : {saved.substr(0, 100), std::string(R"({"version": 3})"), std::string()}) {
     write("unfit", unfit);
     const Outcome refused = run("play inn.ink --load unfit --save unfit");
     CHECK(refused.status == 1);
@@ -136,7 +136,13 @@ TEST_CASE_METHOD(Shell, "play resumes from its save, and replaces none that it c
     CHECK(read("unfit") == unfit);
   }
   write("ruin.ink", "VAR paid = 0\n=== yard\nYou had paid {paid}.\n-> END\n");
-  CHECK_THAT(run("play ruin.ink --load slot --save slot").err, Contains("cannot resume"));
+  const Outcome stranded = run("play ruin.ink --load slot --save slot");
+  CHECK(stranded.status == 1);
+  CHECK_THAT(stranded.err,
+             Contains("cannot resume") && Contains("the choice 'Pay' at the top of the story (inn.ink:3)"));
+  write("retouched.ink", "VAR paid = 0\n- (bar) Welcome.\n+ [Pay up]\n  ~ paid++\n  -> bar\n+ Leave.\n- -> END\n");
+  CHECK_THAT(run("play retouched.ink --load slot").err,
+             Contains("the choice 'Pay up' at the top of the story (retouched.ink:3)"));
   CHECK(read("slot") == saved);
   CHECK(run("play ruin.ink --load slot --recover yard").out == "You had paid 2.\n");
   CHECK(run("play inn.ink --save inn.ink").status == 1);

@@ -17,12 +17,12 @@
 
 #include "patch.hpp"
 #include "prose.hpp"
+#include "save/support.hpp"
 #include "story_author.hpp"
 #include "story_edits.hpp"
 #include "story_judge.hpp"
 #include "story_model.hpp"
 #include "story_reader.hpp"
-#include "save/support.hpp"
 
 namespace saves::model {
 namespace {

@@ -1,4 +1,4 @@
 troupe_suite(save
-  edits.cpp files.cpp format.cpp golden.cpp handles.cpp import.cpp protocol.cpp
-  save_state.cpp simulation.cpp)
+  carrying.cpp counts.cpp edits.cpp files.cpp format.cpp golden.cpp handles.cpp import.cpp offers.cpp protocol.cpp
+  save_state.cpp simulation.cpp source_map.cpp)
 target_link_libraries(save_tests PRIVATE troupe::testing)

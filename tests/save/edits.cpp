@@ -73,7 +73,7 @@ TEST_CASE("an unresumable flow keeps its variables, and goes to the recovery kno
   constexpr std::string_view edited = "VAR v = 0\nVAR way = -> camp\n=== camp\nBack with {v}.\n-> END";
   const Resumed ended(edited, save);
   CHECK(ended.flow.status() == Status::Ended);
-  CHECK_THAT(ended.place().reason, Catch::Contains("a choice in 'cave'"));
+  CHECK_THAT(ended.place().reason, Catch::Contains("the choice 'In {...}' in 'cave' (story.ink:7)"));
   CHECK(ended.loaded.report.unknown_variables == Texts{"old"});
   CHECK(ended.loaded.report.reset_variables == Texts{"way"});
   CHECK(ended.loaded.report.dropped_counts == Texts{"cave"});
@@ -98,11 +98,11 @@ TEST_CASE("a used choice stays used if it keeps its text or its body, and hides 
   CHECK(after("* [A] a\n* [B] b", "* [New] n\n* [B] b\n* [A] a") == Texts{"New", "B", "Again"});
   CHECK(after("* [A] a\n* [B] b", "* [A!] a\n* [B] b") == Texts{"B", "Again"});
   CHECK(after("* [A] a\n* [B] b", "* [A] a!\n* [B] b") == Texts{"B", "Again"});
-  CHECK(after("* [A] a\n* [B] b", "* [A!] a!\n* [B] b") == Texts{"A!", "B", "Again"});
+  CHECK(after("* [A] a\n* [B] b", "* [C] c\n* [B] b") == Texts{"C", "B", "Again"});
   CHECK(after("* [A] same\n* [B] same", "* [B] same") == Texts{"B", "Again"});
   CHECK(after("* [A] a\n* [A] b", "* [A] b") == Texts{"A", "Again"});
   CHECK(after("* [A] a\n* [A] a", "* [A] a") == Texts{"A", "Again"});
-  CHECK(after("* [A] a", "* [A] other\n* [Other] a") == Texts{"A", "Other", "Again"});
+  CHECK(after("* [A] a", "* [A] other\n* [Other] a") == Texts{"Other", "Again"});
 }
 
 TEST_CASE("a choice on offer that was deleted is reported, and the turn number moves on") {
@@ -135,7 +135,7 @@ TEST_CASE("a scope change is reported, and a private value never becomes the wor
   CHECK(preview_load(story, before.save().json, {}, swapped).report.scope_changes == changes);
   CHECK(preview_load(story, before.save().json).report.scope_changes.empty());
 
-  CHECK(after.load(flow.save_flow_state().json).loaded.losses().size() == 1);
+  CHECK(after.spawn().load_flow_state(flow.save_flow_state().json).losses().size() == 1);
   CHECK(after.get("secret") == Value(0));
 }
 
@@ -149,6 +149,7 @@ TEST_CASE("a direct world reloads, and a load despawns the flows that the save l
   CHECK(code_of([&] { later.advance(); }) == ErrorCode::Gone);
   CHECK(code_of([&] { kept.choose(turn.choices[0]); }) == ErrorCode::Stale);
   CHECK(code_of([&] { kept.load_flow_state(save.json); }) == ErrorCode::BadSave);
+  CHECK(code_of([&] { world.load(kept.save_flow_state().json); }) == ErrorCode::BadSave);
   CHECK(code_of([&] { (void)world.spawn({.key = "kept"}); }) == ErrorCode::InvalidArgument);
   CHECK(world.reload(story_of("* [Go] New. -> END")).report.flows.at(0).approximate);
   CHECK(kept.choose(0).text() == "New.\n");

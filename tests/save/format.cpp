@@ -32,11 +32,15 @@ VAR gold = 3
   flow.advance();
   flow.choose(0);
   const json::object saved = json::parse(flow.save_flow_state().json).as_object();
-  CHECK(saved.at("version") == 1);
+  CHECK(saved.at("version") == 2);
   CHECK(saved.at("globals") == json::parse(R"({"gold": {"Int": 3}})"));
   CHECK(saved.at("global_ids") == json::parse(R"({"gold": "$02_2473253812a959"})"));
-  CHECK(saved.at("visits") == json::parse(R"([{"id": "$01_3a1e91fc923848", "path": "forest.clearing", "count": 1}])"));
-  CHECK(saved.at("turns") == json::parse(R"([{"id": "$01_3a1e91fc923848", "path": "forest.clearing", "count": 0}])"));
+  CHECK(saved.at("visits").as_array().size() == 2);
+  CHECK(std::ranges::count(saved.at("visits").as_array(),
+                           json::parse(R"({"id": "$01_3a1e91fc923848", "path": "forest.clearing", "count": 1})")) == 1);
+  CHECK(saved.at("turns").as_array().size() == 2);
+  CHECK(std::ranges::count(saved.at("turns").as_array(),
+                           json::parse(R"({"id": "$01_3a1e91fc923848", "path": "forest.clearing", "count": 0})")) == 1);
   CHECK(saved.at("turn_index") == 1);
   CHECK(saved.at("rng_seed") == 7);
   CHECK(saved.at("previous_random") == 0);
@@ -45,12 +49,13 @@ VAR gold = 3
   CHECK(!json::parse(flow.save_flow_state().json).as_object().contains("suspended"));
 }
 
-TEST_CASE("a bare SaveState loads, without global_ids or suspended") {
-  Resumed game("VAR gold = 0\n{gold} {forest} {TURNS()}\n=== forest\n-> END",
-               R"({"version": 1, "globals": {"gold": {"Int": 9}}, "turns": [], "turn_index": 4, "rng_seed": 0,
+TEST_CASE("a bare SaveState loads, without global_ids and with a null suspended") {
+  Resumed game(
+      "VAR gold = 0\n{gold} {forest} {TURNS()}\n=== forest\n-> END",
+      R"({"version": 1, "globals": {"gold": {"Int": 9}}, "turns": [], "turn_index": 4, "rng_seed": 0, "suspended": null,
                    "visits": [{"id": ")" +
-                   to_string(save::definition_id(save::IdTag::Address, "", "forest")) +
-                   R"(", "count": 2}], "previous_random": 0})");
+          to_string(save::definition_id(save::IdTag::Address, "", "forest")) +
+          R"(", "count": 2}], "previous_random": 0})");
   CHECK(game.flow.advance().text() == "9 2 4\n");
 }
 
@@ -58,7 +63,7 @@ TEST_CASE("a save that another JSON library has written again loads the same") {
   constexpr std::string_view source = "VAR v = 7\n* [Go] -> END";
   const std::string save = saved_after(source, {});
   std::string rewritten = save;
-  for (const std::string number : {"\"version\":1", "\"Int\":7", "\"turn\":1"})
+  for (const std::string number : {"\"version\":2", "\"Int\":7", "\"turn\":1"})
     rewritten.insert(rewritten.find(number) + number.size(), ".0\r\n");
   CHECK(Resumed(source, rewritten).flow.save_flow_state().json == save);
   rewritten.replace(rewritten.find(":7.0"), 4, ":7.5");
@@ -102,7 +107,8 @@ TEST_CASE("the deepest value that a story may hold comes back under the default 
   CHECK(Resumed(story, saved).flow.get("v") == value);
   CHECK(summarize_save(saved).flows.size() == 1);
   const auto load_with = [&](const Limits& limits) {
-    return code_of([&] { direct(story).limits(limits).start().load(saved); });
+    return code_of(
+        [&] { direct(story).policy(WorldPolicy::isolated()).limits(limits).start().spawn().load_flow_state(saved); });
   };
   CHECK(load_with({.collection_depth = 127}) == ErrorCode::Limit);
   CHECK(load_with({.collection_items = 127}) == ErrorCode::Limit);
@@ -143,7 +149,7 @@ DirectWorld maze_world(const Story& story) {
 
 TEST_CASE("a flow that is saved and loaded at every step plays as one that is not") {
   const Story story = story_of(maze());
-  // Another knot makes it another story, so each place is found by its fingerprint.
+  // Another knot makes it another story, so each place is found by the outline that the save carries.
   const Story longer = story_of(maze() + "=== annex\nNew.\n-> END\n");
   for (const std::uint64_t seed : testing::seeds(8)) {
     INFO(testing::replay_hint(seed));
@@ -196,6 +202,15 @@ TEST_CASE("a damaged save is refused and changes nothing, or else gives a flow t
   CHECK(accepted > 0);
 }
 
+TEST_CASE("a save that is larger than any story may be loads under the default limits") {
+  const Story story = story_of("VAR text = 0");
+  DirectWorld world = direct(story).policy(WorldPolicy::isolated()).start();
+  std::vector<DirectFlow> flows;
+  while (flows.size() * Limits{}.string_bytes <= LoadLimits{}.file_bytes)
+    flows.push_back(world.spawn({.locals = {{"text", std::string(Limits{}.string_bytes, 'a')}}}));
+  CHECK(world.load(world.save().json).loaded.report.flows.size() == flows.size());
+}
+
 TEST_CASE("a cut, foreign, newer or oversized save names its fault") {
   const std::string good = saved_after("VAR v = 1\n* [Go] -> END", {});
   DirectFlow flow(story_of("VAR v = 1\n* [Go] -> END"));
@@ -205,7 +220,7 @@ TEST_CASE("a cut, foreign, newer or oversized save names its fault") {
   for (std::size_t size = 1; size < good.size(); ++size)
     REQUIRE_THAT(message(good.substr(0, size)), Catch::Contains("cut short"));
   CHECK_THAT(message(R"({"inkVersion": 21})"), Catch::Contains("not a save"));
-  CHECK_THAT(message(R"({"version": 2})"), Catch::Contains("newer"));
+  CHECK_THAT(message(R"({"version": 3})"), Catch::Contains("newer"));
   CHECK_THAT(message(R"({"inkSaveVersion": 11})"), Catch::Contains("8 to 10"));
   std::string wrong = good;
   CHECK_THAT(message(wrong.replace(wrong.find(R"({"Int":1})"), 9, R"({"Int":""})")),

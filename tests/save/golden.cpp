@@ -1,6 +1,6 @@
 // Saves that earlier versions wrote. They must go on opening, so the files never change.
 
-#include <boost/json/parse.hpp>
+#include <tuple>
 
 #include "support.hpp"
 
@@ -8,14 +8,7 @@ namespace saves {
 
 DirectWorld harbour(const Story& story) { return direct(story).kind(Timer{}).async("haggle").seed(1).start(); }
 
-TEST_CASE("the golden save of version 1 opens, in its story and in an edited one") {
-  const bool edited = GENERATE(false, true);
-  std::string source = read_save(golden("story.ink"));
-  if (edited) source.insert(source.find("* [Load rum]"), "* [Whistle] -> quay\n");
-  DirectWorld world = harbour(story_of(source));
-  DirectLoad game = world.load(read_save(golden("world-1.json")));
-  CHECK_THAT(game.loaded.losses(), Catch::Equals(Texts{}));
-  CHECK_THAT(game.loaded.adjustments(), Catch::Equals(Texts{}));
+void check_harbour(const DirectWorld& world, DirectLoad& game, bool edited) {
   CHECK(game.loaded.rehydration.rebound.size() == 1);
   CHECK(world.get("Cargo") == Value(List{{"Cargo.tea", "Cargo.rum"}}));
   REQUIRE(game.flows.size() == 3);
@@ -37,19 +30,37 @@ TEST_CASE("the golden save of version 1 opens, in its story and in an edited one
   CHECK(game.flows[2].advance().text() == "The fog lifts.\n");
 }
 
-TEST_CASE("the golden flow of version 1 goes on between two lines, and is written again as it was") {
-  // The digest covers the standard include too, which may change.
-  const auto members = [](std::string_view save) {
-    boost::json::object all = boost::json::parse(save).as_object();
-    all.erase("story");
-    return all;
+TEST_CASE("the golden world of each version opens, in its story and in an edited one") {
+  const bool edited = GENERATE(false, true);
+  std::string source = read_save(golden("story.ink"));
+  if (edited) source.insert(source.find("* [Load rum]"), "* [Whistle] -> quay\n");
+  DirectWorld world = harbour(story_of(source));
+  DirectLoad game = world.load(read_save(golden(GENERATE("world-1.json", "world-2.json"))));
+  CHECK_THAT(game.loaded.losses(), Catch::Equals(Texts{}));
+  CHECK_THAT(game.loaded.adjustments(),
+             Catch::Equals(edited ? Texts{"flow 'chooser' now also offers the choice 'Whistle'"} : Texts{}));
+  check_harbour(world, game, edited);
+}
+
+TEST_CASE("the golden flow of each version goes on between two lines, with its state as it was") {
+  // The digest and the outline cover the standard include too, which may change.
+  const auto state_of = [](std::string_view save) {
+    const SaveState state = read_save_state(save);
+    return std::tuple(state.globals, state.global_ids, state.turn_index, state.rng_seed, state.flow->said);
   };
-  const std::string save = read_save(golden("flow-1.json"));
+  const std::string save = read_save(golden(GENERATE("flow-1.json", "flow-2.json")));
   DirectFlow flow = harbour(Story::load(golden("story.ink"))).spawn();
   CHECK_THAT(flow.load_flow_state(save).losses(), Catch::Equals(Texts{}));
-  CHECK((members(flow.save_flow_state().json) == members(save)));
+  CHECK(state_of(flow.save_flow_state().json) == state_of(save));
   CHECK(flow.last_turn().text() == "The trader waits.\n");
   CHECK(flow.resolve(flow.advance().call.value(), 3).text() == "She says 8.\nThe gulls cry.\n");
+}
+
+TEST_CASE("the golden save of version 2 that carries a whole game gives it back") {
+  DirectWorld world = harbour(Story::load(golden("story.ink")));
+  DirectLoad game = world.load(read_save(golden("carried-2.json")));
+  CHECK_THAT(game.loaded.losses(), Catch::Equals(Texts{}));
+  check_harbour(world, game, false);
 }
 
 }  // namespace saves

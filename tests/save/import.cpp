@@ -45,14 +45,50 @@ TEST_CASE("damage to an ink save is named by its place") {
                     Catch::Contains("flows.DEFAULT_FLOW.choiceThreads.3.callstack is missing"));
 }
 
-TEST_CASE("an ink save does not resume in a story that has moved its places") {
+TEST_CASE("an ink save does not resume inside calls that the story has moved") {
   std::string source = read_save(golden("ink-story.ink"));
-  source.insert(source.find("* [Rest]"), "Cold.\n");
   source.insert(source.find("<- echo"), "Dark.\n");
   const LoadResult result = preview_load(story_of(source), read_save(golden("inkjs-10.json")));
-  REQUIRE(result.report.flows.size() == 2);
-  for (const FlowReport& flow : result.report.flows)
-    CHECK_THAT(flow.reason, Catch::Contains("the story that wrote it"));
+  CHECK_THAT(result.report.flows.at(0).reason, Catch::Contains("the story that wrote it"));
+}
+
+namespace {
+
+/// The default flow of the golden inkjs save. It has used [Rest], and has [Descend] on offer.
+std::string inkjs_camper() {
+  boost::json::object save = boost::json::parse(read_save(golden("inkjs-10.json"))).as_object();
+  save["currentFlowName"] = "DEFAULT_FLOW";
+  return boost::json::serialize(save);
+}
+
+std::string camp_with(std::string_view piece, std::string_view replacement) {
+  std::string source = read_save(golden("ink-story.ink"));
+  return source.replace(source.find(piece), piece.size(), replacement);
+}
+
+}  // namespace
+
+TEST_CASE("an ink save's choice is found by its text when its number has moved") {
+  const std::string before = GENERATE("* [Rest]", "* [Descend]");
+  Resumed game(camp_with(before, "* [Whistle] -> END\n" + before), inkjs_camper());
+  CHECK(game.place().approximate);
+  // Nothing says which of the two choices above it is the one that was used.
+  CHECK_THAT(game.loaded.report.dropped_counts.at(0), Catch::Contains("in 'camp'"));
+  CHECK(take(game.flow, "Descend").lines.at(0).text == "A drip.");
+}
+
+TEST_CASE("an ink save whose choice is gone does not run the one that has its number") {
+  const Resumed game(camp_with("[Descend]", "[Jump off the cliff]"), inkjs_camper());
+  CHECK(!game.place().resumed);
+  CHECK_THAT(game.place().reason, Catch::Contains("'Descend'"));
+}
+
+TEST_CASE("an inkjs integer past 32 bits is reported") {
+  std::string save = inkjs_camper();
+  save.replace(save.find(R"("depth":10)"), 10, R"("depth":3000000001)");
+  const Resumed game(Story::load(golden("ink-story.ink")), save);
+  CHECK(game.loaded.report.inexact_variables == Texts{"depth"});
+  CHECK(game.loaded.losses().size() == 1);
 }
 
 }  // namespace saves

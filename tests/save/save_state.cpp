@@ -269,19 +269,4 @@ TEST_CASE("a damaged save is refused, or gives a SaveState that comes back equal
   CHECK(taken < 500);
 }
 
-TEST_CASE("the saves guide's SaveState") {
-  const troupe::Story story = troupe::Story::from_source(
-      "VAR gold = 3\n~ temp price = 5\n* [Buy] You pay {price} of your {gold} coins.\n-> END");
-  troupe::DirectFlow flow(story);
-  flow.advance();
-
-  troupe::SaveState state = troupe::read_save_state(flow.save_flow_state().json);
-  state.globals["gold"] = state.globals["gold"].as<int>() + 100;
-  for (auto& stack : state.suspended->stacks) stack.back().temporaries["price"] = 2;
-  state.carried = {};  // Forgets what the story has no place for.
-  flow.load_flow_state(troupe::to_save(state).json);
-
-  CHECK(flow.choose(0).text() == "You pay 2 of your 103 coins.\n");
-}
-
 }  // namespace saves

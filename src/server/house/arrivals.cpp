@@ -73,22 +73,18 @@ Task<> House::load(WorldPtr world) {
     tokens.insert(tokens.end(), saved.tokens.begin(), saved.tokens.end());
     world->entries[name].tokens = saved.tokens;
   }
-  std::set<std::string> kept;
   if (!saves.empty()) {
     const LoadOptions how{.recipes = recipes(*world, tokens)};
     const LoadResult loaded = co_await loop.answer(live.load_entries(std::move(saves), how));
     log_report(loaded, {{"world", world->name}});
-    // So that serving the wrong story, or the wrong scope, by mistake costs no variable.
-    for (const ScopeChange& change : loaded.report.scope_changes) kept.insert("globals/" + change.variable);
-    for (const std::string& variable : loaded.report.unknown_variables) kept.insert("globals/" + variable);
   }
 
-  // These differ only for a new world or an edited story.
+  // These differ only for a new world or an edited story. What that has no place for is now in the entry `carried`.
   const EntryMark beginning;
   WorldEntries fresh = co_await loop.answer(live.save_entries(beginning));
   world->check_standing();
   for (const auto& [name, saved] : stored) {
-    if (!fresh.entries.contains(name) && !kept.contains(name)) recorder.put_entry(*world, name, std::nullopt, 0);
+    if (!fresh.entries.contains(name)) recorder.put_entry(*world, name, std::nullopt, 0);
   }
   for (auto& [name, save] : fresh.entries) {
     const auto old = stored.find(name);

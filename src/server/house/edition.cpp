@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include <troupe/save.hpp>
+
 #include "house/world_plan.hpp"
 #include "secrets.hpp"
 
@@ -27,7 +29,8 @@ std::optional<std::string> contents(const std::filesystem::path& path) {
 
 Edition StoryFiles::read() {
   times_.clear();
-  std::string digests = digest(options_.recover_at);
+  // Sleeping flows wait on entries, whose names follow the format too.
+  std::string digests = digest(options_.recover_at) + std::to_string(save_format_version);
   const auto note = [&](const std::filesystem::path& path) {
     times_.emplace(path, saved_time(path));
     std::optional<std::string> text = contents(path);

@@ -1,11 +1,11 @@
-#include "save/fingerprint.hpp"
+#include "save/version1/fingerprint.hpp"
 
 #include <fmt/core.h>
 
 #include "save/definition_id.hpp"
 #include "story/lookup.hpp"
 
-namespace troupe::save {
+namespace troupe::save::version1 {
 namespace {
 
 /// The clues that use a place in the parent or the scope, which only a mark that has a twin needs.
@@ -70,18 +70,18 @@ std::uint64_t Fingerprint::key(Clue clue, ContainerId in) const {
   return mix(mix(mix(0, pair(in, static_cast<std::size_t>(kind) << 16 | says << 8 | where)), said[says]), seen[where]);
 }
 
-void ClueIndex::add(const Fingerprint& print, ContainerId scope, MarkId mark) {
+void ClueIndex::add(const Fingerprint& print, ContainerId scope, PlaceId mark) {
   for (const Fingerprint::Clue clue : Fingerprint::clues) {
-    MarkId& owner = marks_.try_emplace(print.key(clue, scope), mark).first->second;
+    PlaceId& owner = marks_.try_emplace(print.key(clue, scope), mark).first->second;
     if (owner != mark) owner = none;
   }
 }
 
-MarkId ClueIndex::find(std::uint64_t key) const { return story::index_in(marks_, key); }
+PlaceId ClueIndex::find(std::uint64_t key) const { return story::index_in(marks_, key); }
 
 std::string describe(MarkKind kind, std::string_view scope) {
   return scope.empty() ? fmt::format("{} at the top of the story", noun(kind))
                        : fmt::format("{} in '{}'", noun(kind), scope);
 }
 
-}  // namespace troupe::save
+}  // namespace troupe::save::version1

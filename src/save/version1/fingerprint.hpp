@@ -7,9 +7,9 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "save/marks.hpp"
+#include "save/version1/survey.hpp"
 
-namespace troupe::save {
+namespace troupe::save::version1 {
 
 /// What a save keeps of an unnamed mark, to find it again in an edited story.
 ///
@@ -52,15 +52,15 @@ struct Fingerprint {
 /// Which mark each clue singles out.
 class ClueIndex {
 public:
-  void add(const Fingerprint& print, ContainerId scope, MarkId mark);
+  void add(const Fingerprint& print, ContainerId scope, PlaceId mark);
   /// `none` if no mark answers to the key, or several do.
-  [[nodiscard]] MarkId find(std::uint64_t key) const;
+  [[nodiscard]] PlaceId find(std::uint64_t key) const;
 
 private:
-  boost::unordered_flat_map<std::uint64_t, MarkId> marks_;
+  boost::unordered_flat_map<std::uint64_t, PlaceId> marks_;
 };
 
 /// Such as "a choice in 'forest'", for reports.
 std::string describe(MarkKind kind, std::string_view scope);
 
-}  // namespace troupe::save
+}  // namespace troupe::save::version1

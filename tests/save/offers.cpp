@@ -1,0 +1,169 @@
+// An offer is gathered again after an edit.
+
+#include "support.hpp"
+
+namespace saves {
+namespace {
+
+Texts offer_after(std::string_view before, std::string_view after, const Texts& picks = {}) {
+  return offered(Resumed(after, saved_after(before, picks)).flow.last_turn());
+}
+
+/// The source, with one piece of it replaced.
+std::string with(std::string_view source, std::string_view piece, std::string_view replacement) {
+  std::string edited(source);
+  return edited.replace(edited.find(piece), piece.size(), replacement);
+}
+
+constexpr std::string_view market = R"(
+VAR coins = 3
+VAR greeted = false
+-> square
+=== square
+The square is busy.
+<- stall("figs")
+<- stall("plums")
+<- crier
+~ greeted = true
++ [Leave] -> END
+=== stall(ware)
++ [Buy {ware}] You buy {ware}. -> END
+=== crier
++ {not greeted} [Greet the crier] -> END
++ {greeted} [Nod to the crier] -> END
+=== juggler
++ [Watch the juggler] -> END
+)";
+
+}  // namespace
+
+TEST_CASE("an offer follows the edits to its threads") {
+  const Texts all{"Buy figs", "Buy plums", "Greet the crier", "Leave"};
+  CHECK(offer_after(market, with(market, "is busy", "is very busy")) == all);
+  CHECK(offer_after(market, with(market, "<- crier", "<- juggler\n<- crier")) ==
+        Texts{"Buy figs", "Buy plums", "Watch the juggler", "Greet the crier", "Leave"});
+  CHECK(offer_after(market, with(market, "<- crier\n", "")) == Texts{"Buy figs", "Buy plums", "Leave"});
+  CHECK(offer_after(market, with(market, "<- crier", "{coins > 5:\n<- crier\n}")) ==
+        Texts{"Buy figs", "Buy plums", "Leave"});
+  CHECK(offer_after(market, with(market, "=== crier", "+ [Smell the {ware}] -> END\n=== crier")) ==
+        Texts{"Buy figs", "Smell the figs", "Buy plums", "Smell the plums", "Greet the crier", "Leave"});
+  CHECK(offer_after(market, with(market, "+ [Buy", "+ {ware != \"figs\"} [Buy")) ==
+        Texts{"Buy plums", "Greet the crier", "Leave"});
+}
+
+TEST_CASE("what the flow set after gathering a choice does not change a guard that the edit left alone") {
+  CHECK(offer_after(market, with(market, "Nod to the", "Nod at the")).at(2) == "Greet the crier");
+  constexpr std::string_view door =
+      "VAR met = false\n{met:\n+ [Hello again] -> END\n- else:\n~ met = true\n+ [Who are you?] -> END\n}";
+  CHECK(offer_after(door, with(with(door, "- else", "+ [You again] -> END\n- else"), "?] -> END",
+                               "?] -> END\n+ [Run] -> END")) == Texts{"Who are you?", "Run"});
+}
+
+TEST_CASE("a guard is worked out again when a function that it calls is edited") {
+  constexpr std::string_view shop = "+ {open()} [Enter] -> END\n+ [Pass] -> END\n== function open\n~ return true";
+  CHECK(offer_after(shop, with(shop, "true", "false")) == Texts{"Pass"});
+  CHECK(offer_after(with(shop, "true", "false"), shop) == Texts{"Enter", "Pass"});
+}
+
+TEST_CASE("a temporary that an edit adds for a guard gets its real value") {
+  CHECK(offer_after("VAR gold = 9\nA stall.\n+ [Buy] -> END\n+ [Go] -> END",
+                    "VAR gold = 9\n~ temp rich = gold > 5\nA stall.\n+ {rich} [Buy] -> END\n+ [Go] -> END") ==
+        Texts{"Buy", "Go"});
+}
+
+TEST_CASE("gathering again draws no number and has no effect, and never shows old words for a new choice") {
+  constexpr std::string_view duel = R"(
+VAR tries = 0
+He kneels.
+* (end) [Spare him after {RANDOM(1, 1000)} breaths] He lives.
+* [Wait {count()} {&once|twice}]
+- -> END
+== function count
+~ tries++
+~ return tries
+)";
+  const std::string save = saved_after(duel, {});
+  const Resumed same(duel, save);
+  const Resumed retouched(with(duel, "kneels", "kneels down"), save);
+  CHECK(offered(retouched.flow.last_turn()) == offered(same.flow.last_turn()));
+  CHECK(retouched.flow.last_turn().id.number == same.flow.last_turn().id.number);
+
+  const Resumed rewritten(with(with(duel, "Spare", "Kill"), "lives", "dies"), save);
+  CHECK_THAT(offered(rewritten.flow.last_turn()).at(0), Catch::StartsWith("Kill him"));
+  CHECK(rewritten.flow.last_turn().id.number == same.flow.last_turn().id.number + 1);
+  const SaveState after = read_save_state(rewritten.flow.save_flow_state().json);
+  CHECK(after.globals == read_save_state(save).globals);
+  CHECK(after.previous_random == read_save_state(save).previous_random);
+}
+
+TEST_CASE("a new guard reads the world and asks the host") {
+  constexpr std::string_view gate =
+      "EXTERNAL has_key()\nVAR night = false\nA gate.\n+ [Open] -> END\n+ [Knock] -> END\n+ [Go] -> END";
+  const Story guarded = story_of(with(with(gate, "+ [Open", "+ {has_key()} [Open"), "+ [Knock", "+ {night} [Knock"));
+  const bool lucky = GENERATE(false, true);
+  Runtime runtime;
+  const World world = runtime.world(story_of(gate)).query("has_key", [&] { return lucky; }).start();
+  world.set("night", lucky);
+  const Flow flow = world.spawn();
+  flow.advance();
+  const std::string save = flow.save_flow_state().get().json;
+  const Texts wanted = lucky ? Texts{"Open", "Knock", "Go"} : Texts{"Go"};
+  world.reload(guarded).get();
+  CHECK(offered(flow.last_turn().get()) == wanted);
+  CHECK(offered(world.spawn_saved(save, "late").get().flow.last_turn().get()) == wanted);
+}
+
+TEST_CASE("a new guard that only a registry can answer is checked at the pick") {
+  constexpr std::string_view bomb =
+      "EXTERNAL timer_start(s)\nEXTERNAL timer_left(t)\n~ temp fuse = timer_start(60)\n+ [Cut] -> END\n+ [Run] -> END";
+  DirectWorld world = direct(story_of(bomb)).policy(WorldPolicy::isolated()).kind(Timer{}).start();
+  DirectFlow flow = world.spawn();
+  flow.advance();
+  world.reload(story_of(with(bomb, "+ [Cut", "+ {timer_left(fuse) > 100} [Cut")));
+  flow.load_flow_state(flow.save_flow_state().json);
+  const Turn turn = take(flow, "Cut");
+  CHECK(turn.pick_refused);
+  CHECK(offered(turn) == Texts{"Run"});
+}
+
+TEST_CASE("a flow whose choices are all guarded away takes its fallback, or cannot resume") {
+  constexpr std::string_view vault = "VAR key = false\nA vault.\n* [Open the vault] -> END\n";
+  const std::string locked = with(vault, "* [", "* {key} [");
+  CHECK_THAT(Resumed(locked, saved_after(vault, {})).place().reason, Catch::Contains("'Open the vault'"));
+  const std::string with_fallback = locked + "* ->\nYou give up. -> END";
+  Resumed game(with_fallback, Resumed(with_fallback, saved_after(vault, {})).flow.save_flow_state().json);
+  CHECK(game.flow.advance().text() == "You give up.\n");
+}
+
+TEST_CASE("a place that is moved into a tunnel returns from it") {
+  constexpr std::string_view scene = "The smith looks up from the anvil.\n* [Ask for a horseshoe] He nods.\n- ";
+  Resumed game("-> forge ->\nNight falls.\n-> END\n== forge\n" + std::string(scene) + "->->",
+               saved_after(std::string(scene) + "Night falls.\n-> END", {}));
+  CHECK(game.flow.choose(0).text() == "He nods.\nNight falls.\n");
+}
+
+TEST_CASE("a statement with effects that is moved across the saved place is reported") {
+  const auto story = [](int where) {
+    const auto pay = [&](int here) { return here == where ? "~ gold += 100\n" : ""; };
+    return std::string("VAR gold = 0\n-> road\n== road\nDust.\n") + pay(0) + "-> inn\n== inn\n" + pay(1) +
+           "The keeper nods.\n" + pay(2) + "* [Take it]\n" + pay(3) + "* [Refuse]\n- Later.\n" + pay(4) +
+           "-> bed\n== bed\n" + pay(5) + "-> END";
+  };
+  const int from = GENERATE(range(0, 6));
+  const int to = GENERATE(range(0, 6));
+  INFO(from << " to " << to);
+  const Resumed game(story(to), saved_after(story(from), {}));
+  REQUIRE(game.place().resumed);
+  REQUIRE(game.loaded.losses().size() == ((from < 3) != (to < 3) ? 1 : 0));
+  if (game.loaded.losses().empty()) return;
+  CHECK_THAT(game.place().moved_effects.at(0), Catch::Contains("'~ gold = ...'") && Catch::Contains("(story.ink:") &&
+                                                   Catch::Contains(from < to ? "a second time" : "will not run"));
+}
+
+TEST_CASE("so is one that is moved across the line that a flow has just said") {
+  DirectFlow flow(story_of("VAR gold = 0\n~ gold++\nOne.\nTwo.\n"));
+  flow.advance(Pace::Line);
+  CHECK(Resumed("VAR gold = 0\nOne.\n~ gold++\nTwo.\n", flow.save_flow_state().json).place().moved_effects.size() == 1);
+}
+
+}  // namespace saves
