@@ -49,7 +49,7 @@ void FlowActor::begin(Step& step, vm::Request request) {
   const bool may_go_back = request.pace == Pace::Line || rules.shares_state || core_->lockstep;
   const bool changes_matter = request.kind == RequestKind::Call || !core_->observers.empty();
   step.machine.begin(rules, record_.state, std::move(request));
-  if (!may_go_back && !changes_matter) step.machine.view().forgo_local_journal();
+  if (!may_go_back && !changes_matter) step.machine.view().forgo_local_undo();
   core_->version.refresh(step.version);
   step.machine.share_world(*step.version);
 }

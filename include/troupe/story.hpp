@@ -58,6 +58,8 @@ public:
   [[nodiscard]] std::vector<std::string> externals() const;
   /// Each line and choice that has words for the player, in the order of the source.
   [[nodiscard]] std::vector<SourceEntry> source_map() const;
+  /// The bytecode that Troupe runs, for people to read. Its form may change in any release.
+  [[nodiscard]] std::string disassemble() const;
 
   /// For Troupe's own use.
   [[nodiscard]] const detail::StoryData& data() const { return *data_; }

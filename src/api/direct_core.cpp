@@ -95,7 +95,7 @@ void DirectCore::restart(FlowRecord& flow, const SpawnOptions& options) {
 void DirectCore::run(vm::Machine& machine, FlowRecord& flow, const Order& order, Pace pace) {
   machine.begin(setup->rules, flow.state, flow.request_for(*setup, order, pace));
   machine.take_world(world, false);
-  if (pace == Pace::Turn && observers.empty()) machine.view().forgo_local_journal();
+  if (pace == Pace::Turn && observers.empty()) machine.view().forgo_local_undo();
   recheck.reset();
   // Most steps call no binding, and so need not read the clock.
   std::optional<Caller> lazy_caller;

@@ -7,6 +7,7 @@
 #include "compiler/compiler.hpp"
 #include "compiler/suggestion.hpp"
 #include "save/identities.hpp"
+#include "story/disassemble.hpp"
 #include "story/files.hpp"
 #include "story/json.hpp"
 #include "vm/draft.hpp"
@@ -116,6 +117,8 @@ std::vector<std::string> Story::externals() const {
   }
   return names;
 }
+
+std::string Story::disassemble() const { return story::disassemble(data_->script.program); }
 
 std::vector<SourceEntry> Story::source_map() const {
   using Kind = story::Element::Kind;

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <troupe/compile.hpp>
+#include <troupe/story.hpp>
 
 namespace troupe::cli {
 namespace {
@@ -37,6 +38,12 @@ int compile(const CompileCommand& command) {
     return 2;
   }
   try {
+    if (command.disassemble) {
+      const Story story = Story::load(command.story, {.count_all_visits = command.count_all_visits});
+      print_diagnostics(story.warnings());
+      write_story(command.output.empty() ? "-" : command.output, story.disassemble());
+      return 0;
+    }
     const CompiledJson compiled = compile_file(command.story, {.count_all_visits = command.count_all_visits});
     print_diagnostics(compiled.warnings);
     if (!command.output.empty()) write_story(command.output, compiled.json);

@@ -112,6 +112,7 @@ int main(int argc, char** argv) {
   command->add_option("story", compile.story, "The main .ink file")->required();
   command->add_option("-o,--output", compile.output, "The JSON file, or - for standard output; omit it to only check");
   command->add_flag("--count-all-visits", compile.count_all_visits, "Count visits to every knot, stitch and choice");
+  command->add_flag("--disassemble", compile.disassemble, "Write Troupe's bytecode in place of the JSON");
   command->callback([&] { status = troupe::cli::compile(compile); });
 
   troupe::cli::BenchCommand bench;

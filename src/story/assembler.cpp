@@ -21,9 +21,9 @@ bool Assembler::fuse(Instruction next) {
     if (next.op == Op::EndString && recent(2, Op::BeginString) != nullptr) return replace(2, {Op::PushString, text->a});
   }
   if (const auto* number = recent(1, Op::PushInt); number != nullptr && next.op >= Op::Add && next.op < Op::Not) {
-    const auto op = static_cast<Operator>(static_cast<int>(next.op) - static_cast<int>(Op::Add));
-    return replace(1, {op_with_int(op), number->a});
+    return replace(1, {op_with_int(operator_of(next.op)), number->a});
   }
+  if (next.op == Op::TunnelOnward && recent(1, Op::PushVoid) != nullptr) return replace(1, {Op::TunnelReturn});
   if (next.op == Op::JumpIf) {
     const auto* test = recent(1, Op::EqualInt);
     if (test != nullptr && recent(2, Op::Duplicate) != nullptr) return replace(2, {Op::JumpIfCase, next.a, test->a});
@@ -42,7 +42,8 @@ bool Assembler::replace(std::uint32_t count, Instruction fused) {
 void Assembler::shorten_jumps() {
   constexpr int longest_chain = 8;  // Jumps can form a loop.
   for (Instruction& instruction : program_.code) {
-    if (instruction.op < Op::Jump || instruction.op > Op::Tunnel) continue;
+    const Control control = traits_of(instruction.op).control;
+    if (control != Control::Jump && control != Control::Branch && control != Control::Call) continue;
     for (int hop = 0; hop < longest_chain && program_.code[instruction.a].op == Op::Jump; ++hop) {
       instruction.a = program_.code[instruction.a].a;
     }

@@ -352,6 +352,7 @@ private:
       if (string_depth_ > 0) --string_depth_;
       break;
     case Command::Nop: break;
+    case Command::TunnelReturn: code_.emit(Op::TunnelOnward); break;
     case Command::Void: push_constant(Op::PushVoid); break;
     case Command::Turns: code_.emit(Op::GetCounter, TurnCounter); break;
     case Command::VisitIndex: push_visits(at_.container, -1); break;
@@ -368,7 +369,6 @@ private:
       TROUPE_SAME_NAME(Duplicate)
       TROUPE_SAME_NAME(Pop)
       TROUPE_SAME_NAME(Return)
-      TROUPE_SAME_NAME(TunnelReturn)
       TROUPE_SAME_NAME(BeginTag)
       TROUPE_SAME_NAME(EndTag)
       TROUPE_SAME_NAME(ChoiceCount)
@@ -436,7 +436,7 @@ private:
       Instruction instruction = program_.code[address];  // A copy, because `route` may add code.
       if (instruction.op == Op::SetTextReturn) {
         instruction.a = program_.address(links_[instruction.a].to);
-      } else if (takes_address(instruction.op)) {
+      } else if (traits_of(instruction.op).a == Operand::Code) {
         instruction.a = route(links_[instruction.a]);
       } else if (instruction.op == Op::External && instruction.b != none) {
         instruction.b = route(links_[instruction.b]);

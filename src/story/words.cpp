@@ -6,9 +6,10 @@
 namespace troupe::story {
 namespace {
 
-#define TROUPE_SPELLING(name, word) std::string_view(word),
+#define TROUPE_SPELLING(name, word, ...) std::string_view(word),
 constexpr std::array command_words{TROUPE_COMMANDS(TROUPE_SPELLING)};
-constexpr std::array operator_words{TROUPE_BINARY_OPERATORS(TROUPE_SPELLING) TROUPE_UNARY_OPERATORS(TROUPE_SPELLING)};
+constexpr std::array operator_words{TROUPE_BINARY_OPERATORS(TROUPE_SPELLING, )
+                                        TROUPE_UNARY_OPERATORS(TROUPE_SPELLING, )};
 
 template <class Word>
 std::optional<Word> find_word(const auto& words, std::string_view word) {

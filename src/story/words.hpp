@@ -37,46 +37,46 @@ namespace troupe::story {
   X(ListRange, "range")       \
   X(ListRandom, "lrnd")
 
-// The operators that take two values, then those that take one.
-#define TROUPE_BINARY_OPERATORS(X) \
-  X(Add, "+")                      \
-  X(Subtract, "-")                 \
-  X(Multiply, "*")                 \
-  X(Divide, "/")                   \
-  X(Modulo, "%")                   \
-  X(Equal, "==")                   \
-  X(NotEqual, "!=")                \
-  X(Less, "<")                     \
-  X(LessEqual, "<=")               \
-  X(Greater, ">")                  \
-  X(GreaterEqual, ">=")            \
-  X(And, "&&")                     \
-  X(Or, "||")                      \
-  X(Min, "MIN")                    \
-  X(Max, "MAX")                    \
-  X(Pow, "POW")                    \
-  X(Has, "?")                      \
-  X(Hasnt, "!?")                   \
-  X(Intersect, "L^")
+// The operators that take two values, then those that take one. Further arguments are passed on to `X`.
+#define TROUPE_BINARY_OPERATORS(X, ...) \
+  X(Add, "+", __VA_ARGS__)              \
+  X(Subtract, "-", __VA_ARGS__)         \
+  X(Multiply, "*", __VA_ARGS__)         \
+  X(Divide, "/", __VA_ARGS__)           \
+  X(Modulo, "%", __VA_ARGS__)           \
+  X(Equal, "==", __VA_ARGS__)           \
+  X(NotEqual, "!=", __VA_ARGS__)        \
+  X(Less, "<", __VA_ARGS__)             \
+  X(LessEqual, "<=", __VA_ARGS__)       \
+  X(Greater, ">", __VA_ARGS__)          \
+  X(GreaterEqual, ">=", __VA_ARGS__)    \
+  X(And, "&&", __VA_ARGS__)             \
+  X(Or, "||", __VA_ARGS__)              \
+  X(Min, "MIN", __VA_ARGS__)            \
+  X(Max, "MAX", __VA_ARGS__)            \
+  X(Pow, "POW", __VA_ARGS__)            \
+  X(Has, "?", __VA_ARGS__)              \
+  X(Hasnt, "!?", __VA_ARGS__)           \
+  X(Intersect, "L^", __VA_ARGS__)
 
-#define TROUPE_UNARY_OPERATORS(X) \
-  X(Not, "!")                     \
-  X(Negate, "_")                  \
-  X(Floor, "FLOOR")               \
-  X(Ceiling, "CEILING")           \
-  X(ToInt, "INT")                 \
-  X(ToFloat, "FLOAT")             \
-  X(ListMin, "LIST_MIN")          \
-  X(ListMax, "LIST_MAX")          \
-  X(ListAll, "LIST_ALL")          \
-  X(ListCount, "LIST_COUNT")      \
-  X(ListValue, "LIST_VALUE")      \
-  X(ListInvert, "LIST_INVERT")
+#define TROUPE_UNARY_OPERATORS(X, ...)    \
+  X(Not, "!", __VA_ARGS__)                \
+  X(Negate, "_", __VA_ARGS__)             \
+  X(Floor, "FLOOR", __VA_ARGS__)          \
+  X(Ceiling, "CEILING", __VA_ARGS__)      \
+  X(ToInt, "INT", __VA_ARGS__)            \
+  X(ToFloat, "FLOAT", __VA_ARGS__)        \
+  X(ListMin, "LIST_MIN", __VA_ARGS__)     \
+  X(ListMax, "LIST_MAX", __VA_ARGS__)     \
+  X(ListAll, "LIST_ALL", __VA_ARGS__)     \
+  X(ListCount, "LIST_COUNT", __VA_ARGS__) \
+  X(ListValue, "LIST_VALUE", __VA_ARGS__) \
+  X(ListInvert, "LIST_INVERT", __VA_ARGS__)
 
 #define TROUPE_ENUMERATOR(name, ...) name,
 enum class Command : std::uint8_t { TROUPE_COMMANDS(TROUPE_ENUMERATOR) };
 enum class Operator : std::uint8_t {
-  TROUPE_BINARY_OPERATORS(TROUPE_ENUMERATOR) TROUPE_UNARY_OPERATORS(TROUPE_ENUMERATOR)
+  TROUPE_BINARY_OPERATORS(TROUPE_ENUMERATOR, ) TROUPE_UNARY_OPERATORS(TROUPE_ENUMERATOR, )
 };
 
 std::string_view spelling(Command command);

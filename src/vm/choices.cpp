@@ -21,7 +21,7 @@ using story::ChoicePoint;
 Value Machine::take_choice_tags() {
   boost::container::small_vector<Entries::Entry, 4> entries;
   for (; !choice_tags_.empty(); choice_tags_.pop_back()) {
-    extra_output_ += choice_tags_.back().text().size();
+    output_.tally.extra_bytes += choice_tags_.back().text().size();
     entries.push_back({{}, std::move(choice_tags_.back())});
   }
   return make_collection(Type::Array, Entries({entries.data(), entries.size()}));
@@ -39,12 +39,12 @@ void Machine::gather(const story::Instruction& instruction, bool stands) {
   if (!start.text().empty()) text = text.text().empty() ? std::move(start) : Value::string(start.text(), text.text());
   SharedStack stack = stack_.freeze();
   const bool shares_stack = !choices_.empty() && choices_.back().stack == stack;
-  extra_output_ +=
+  output_.tally.extra_bytes +=
       sizeof(PendingChoice) + text.text().size() + (shares_stack ? 0 : values_in(stack) * sizeof(Temporary));
   PendingChoice& choice =
       choices_.emplace_back(instruction.a, has(ChoicePoint::Fallback), false, false, std::uint8_t{0}, instruction.b,
                             none, std::move(text), Value{}, std::move(stack));
-  if (!threads_.empty()) choice.note_fork(threads_.front().resume_at, threads_.front().stack);
+  if (!threads_.empty()) choice.note_fork(threads_.waiting().front().resume_at, threads_.waiting().front().stack);
   if (!choice_tags_.empty()) choice.tags = take_choice_tags();
   check_output(0);
 }
@@ -72,16 +72,16 @@ Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
   stack_.thaw(choice.stack);
   next_ = choice.detour != none ? choice.detour : program_->choices[choice.site].target;
   choices_.clear();  // `choice` may be one of these.
-  reviewing_ = none;
+  check_.choice = none;
   return {};
 }
 
 /// Runs a choice's condition again. That ends at its `Choice` instruction, which calls `reviewed`.
 Machine::Halt Machine::review(std::uint32_t index) {
-  reviewing_ = index;
+  check_.choice = index;
   stack_.thaw(choices_[index].stack);
   next_ = program_->choices[choices_[index].site].condition;
-  begin_condition(Checking::Choice);
+  begin_condition(Purpose::Choice);
   return {};
 }
 
@@ -93,25 +93,25 @@ Machine::Halt Machine::review_from(std::uint32_t index) {
 /// `holds` is empty if the condition cannot run again without effects.
 Machine::Halt Machine::reviewed(std::optional<bool> holds) {
   end_condition();
-  PendingChoice& choice = choices_[reviewing_];
+  PendingChoice& choice = choices_[check_.choice];
   // The flow's own later writes can falsify a condition too, and ink lets such a choice stand.
   const bool changed_by_another =
       std::ranges::any_of(condition_reads_, [&](Cell cell) { return view_.last_flow_write(cell) > flow_->offered_at; });
   if (holds && (choice.withdrawn || choice.unchecked || changed_by_another)) choice.withdrawn = !*holds;
-  if (refused_ || request_.kind != Request::Kind::Choose) return review_from(reviewing_ + 1);
+  if (outcome_.refused || request_.kind != Request::Kind::Choose) return review_from(check_.choice + 1);
   if (!choice.withdrawn) {
     awaited_.clear();
     return take(choice, true);
   }
-  refused_ = true;
+  outcome_.refused = true;
   return review_from(0);
 }
 
 Machine::Halt Machine::conclude_review() {
-  reviewing_ = next_ = none;
+  check_.choice = next_ = none;
   const auto standing = std::ranges::find(choices_, false, &PendingChoice::withdrawn);
   if (standing == choices_.end()) return finish(Status::Sleeping);
-  woke_ = true;
+  outcome_.woke = true;
   awaited_.clear();
   if (std::ranges::any_of(choices_, &PendingChoice::shown)) return finish(Status::Choosing);
   return take(*standing, false);

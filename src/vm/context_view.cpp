@@ -10,7 +10,7 @@ void ContextView::open(const Rules& rules, State& local) {
   world_ = nullptr;
   version_ = nullptr;
   condition_reads_ = nullptr;
-  local_journal_.record(true);
+  local_log_.record(true);
   close();
   update_access();
 }
@@ -68,18 +68,18 @@ std::uint64_t ContextView::last_flow_write(Cell cell) const {
 }
 
 void ContextView::undo(Mark mark) {
-  local_->undo(local_journal_, mark.local);
-  if (has_world()) world_->state.undo(world_journal_, mark.world);
+  local_->undo(local_log_, mark.local);
+  if (has_world()) world_->state.undo(world_log_, mark.world);
 }
 
 void ContextView::add_changes(Scope scope, std::vector<Change>& changes) {
   if (scope == Scope::World && !has_world()) return;
   State& state = scope == Scope::World ? world_->state : *local_;
-  const State::Journal& journal = scope == Scope::World ? world_journal_ : local_journal_;
-  state.variables.for_each_touched(journal.variables, [&](Cell cell, const Value& before, const Value& after) {
+  const State::UndoLog& log = scope == Scope::World ? world_log_ : local_log_;
+  state.variables.for_each_touched(log.variables, [&](Cell cell, const Value& before, const Value& after) {
     if (!before.identical(after) && !same(before, after)) changes.push_back({cell, before, after});
   });
-  state.counters.for_each_touched(journal.counters, [&](std::uint32_t index, std::int32_t before, std::int32_t after) {
+  state.counters.for_each_touched(log.counters, [&](std::uint32_t index, std::int32_t before, std::int32_t after) {
     if (before != after)
       changes.push_back({static_cast<Cell>(defaults_.size()) + index, Value::integer(before), Value::integer(after)});
   });

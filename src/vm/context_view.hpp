@@ -61,13 +61,12 @@ public:
     const bool local = scopes_[global] == Scope::Local;
     State::Variables& variables = (local ? *local_ : world_->state).variables;
     if (new_value.may_hold_tokens()) variables.vetted = false;
-    return variables.edit(global, defaults_, &(local ? local_journal_ : world_journal_).variables);
+    return variables.edit(global, defaults_, &(local ? local_log_ : world_log_).variables);
   }
 
   [[gnu::always_inline]] std::int32_t& edit_counter(std::uint32_t index) {
     const bool local = counter_scopes_[index] == Scope::Local;
-    return (local ? *local_ : world_->state)
-        .counters.edit(index, {}, &(local ? local_journal_ : world_journal_).counters);
+    return (local ? *local_ : world_->state).counters.edit(index, {}, &(local ? local_log_ : world_log_).counters);
   }
 
   /// The commit that the step sees, and the last one in which a flow changed any cell, or this cell.
@@ -75,17 +74,17 @@ public:
   [[nodiscard]] std::uint64_t last_flow_write() const;
   [[nodiscard]] std::uint64_t last_flow_write(Cell cell) const;
 
-  Mark mark() { return {local_journal_.mark(), world_journal_.mark()}; }
+  Mark mark() { return {local_log_.mark(), world_log_.mark()}; }
   void undo(Mark mark);
   /// For a step that will not go back, and whose Local changes nobody will ask for.
-  void forgo_local_journal() { local_journal_.record(false); }
+  void forgo_local_undo() { local_log_.record(false); }
 
   /// Appends what the step changed in one scope. It can no longer be undone.
   void add_changes(Scope scope, std::vector<Change>& changes);
-  /// Lets go of the values that the journals hold.
+  /// Lets go of the values that the logs hold.
   void close() {
-    local_journal_.clear();
-    world_journal_.clear();
+    local_log_.clear();
+    world_log_.clear();
     forget_reads();
   }
 
@@ -103,8 +102,8 @@ private:
   WorldState* world_ = nullptr;
   const Version* version_ = nullptr;
   std::array<bool, 2> writable_{};
-  State::Journal local_journal_;
-  State::Journal world_journal_;
+  State::UndoLog local_log_;
+  State::UndoLog world_log_;
   CellSet reads_;
   CellSet* condition_reads_ = nullptr;
 };

@@ -26,12 +26,11 @@ void Machine::go_indirect(const story::Instruction& instruction) {
 }
 
 /// `~ return` and `->->`, apart from the plain return from a function.
-Machine::Halt Machine::leave_frame(Frame::Kind kind) {
-  const Value onward = kind == Frame::Kind::Tunnel ? operands_.pop() : Value{};
+Machine::Halt Machine::leave_frame(Frame::Kind kind, const Value& onward) {
   const Frame::Kind current = stack_.top().kind;
-  if (current == Frame::Kind::HostCall || (rehearsing() && rehearsal_->only_one)) return end_flow();
+  if (current == Frame::Kind::HostCall || (rehearsing() && check_.notes->only_one)) return end_flow();
   if (current == Frame::Kind::Condition)
-    return condition_returned(operands_.size() > condition_operands_ && is_truthy(operands_.pop()));
+    return condition_returned(operands_.size() > check_.operands && is_truthy(operands_.pop()));
   if (current != kind) {
     throw Fault{kind == Frame::Kind::Function      ? "'~ return' is outside any function; call the knot as 'name()'"
                 : current == Frame::Kind::Function ? "'->->' is inside a function; leave it with '~ return'"
@@ -47,32 +46,29 @@ Machine::Halt Machine::leave_frame(Frame::Kind kind) {
 
 void Machine::fork(Address resume_at) {
   if (stack_.depth() + threads_.size() > rules_->limits.call_depth) throw_too_deep();
-  threads_.push_back({resume_at, stack_.freeze()});
-  const std::size_t values = values_in(threads_.back().stack);
-  thread_values_ += values;
-  charge(values * 64);
+  threads_.push({resume_at, stack_.freeze()});
+  charge(values_in(threads_.waiting().back().stack) * 64);
 }
 
 bool Machine::resume_thread() {
   if (threads_.empty()) return false;
-  next_ = threads_.back().resume_at;
-  stack_.thaw(threads_.back().stack);
-  thread_values_ -= values_in(threads_.back().stack);
-  threads_.pop_back();
+  const Thread thread = threads_.pop();
+  next_ = thread.resume_at;
+  stack_.thaw(thread.stack);
   return true;
 }
 
 Machine::Halt Machine::end_thread() {
   if (checking_condition() && !rehearsing()) return end_flow();
   if (resume_thread()) return {};
-  done_at_line_ = lines_ + (draft_.line_pending() ? 1 : 0);
+  output_.tally.done_at_line = output_.tally.lines + (draft_.line_pending() ? 1 : 0);
   return out_of_content();
 }
 
 Stop Machine::end_flow() {
   if (rehearsing()) return finish(Status::Ended);
   if (checking_condition()) throw Fault{"a wake condition must be a function that returns a value"};
-  if (request_.kind == Request::Kind::Call && !operands_.empty()) result_ = operands_.pop();
+  if (request_.kind == Request::Kind::Call && !operands_.empty()) outcome_.result = operands_.pop();
   choices_.clear();
   return finish(Status::Ended);
 }
@@ -92,7 +88,8 @@ Machine::Halt Machine::out_of_content() {
   if (request_.kind == Request::Kind::Call || checking_condition()) return end_flow();
   if (std::ranges::any_of(choices_, &PendingChoice::shown)) return finish(Status::Choosing);
   if (!choices_.empty()) return take(choices_.front(), false);
-  if (done_at_line_ != none && lines_ <= done_at_line_) return finish(Status::Ended);
+  if (output_.tally.done_at_line != none && output_.tally.lines <= output_.tally.done_at_line)
+    return finish(Status::Ended);
   switch (stack_.top().kind) {
   case Frame::Kind::Tunnel: throw Fault{"the tunnel ran out of content; end it with '->->'"};
   case Frame::Kind::Function: throw Fault{"the function ran out of content; end it with '~ return'"};

@@ -14,7 +14,7 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
   const std::span<const Value> values = operands_.last(external.arguments);
   if (rehearsing() && has_effects(link)) return pretend_call(Doubt::Skipped), Halt();
   switch (link) {
-  case Link::Repeatable: --fuel_; return Stop::Calling;
+  case Link::Repeatable: --budget_.fuel; return Stop::Calling;
   case Link::Fallback:
     if (instruction.b == none)
       throw Fault{fmt::format("the external '{}' is not bound, and has no ink fallback", external.name)};
@@ -31,15 +31,16 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
       throw Fault{fmt::format("'{}' waits, so a function that the host calls cannot use it", external.name)};
     if (const Halt halt = prepare_side_effect(external.name)) return halt;
     if (link == Link::Async) return finish(Status::Waiting);
-    begin_condition(Checking::Sleep);
+    begin_condition(Purpose::Sleep);
     call_value(Value(values[0]), Frame::Kind::Condition, next_ + 1);
     return {};
   case Link::Cue:
     if (checking_condition()) throw Fault{fmt::format("a wake condition may not call the cue '{}'", external.name)};
-    extra_output_ += sizeof(Effect) + values.size_bytes();
+    output_.tally.extra_bytes += sizeof(Effect) + values.size_bytes();
     check_output(0);
-    effects_.push_back(
-        {instruction.a, lines_ + (draft_.line_pending() && draft_.has_line() ? 1 : 0), {values.begin(), values.end()}});
+    output_.effects.push_back({instruction.a,
+                               output_.tally.lines + (draft_.line_pending() && draft_.has_line() ? 1 : 0),
+                               {values.begin(), values.end()}});
     answer({});
     return {};
   case Link::Call: call_value(operands_.pop(), Frame::Kind::Function, next_ + 1); return {};
@@ -72,7 +73,7 @@ bool Machine::may_write_world() {
   };
   const auto in_stack = [&](const SharedStack& stack) { return stack && in_frames(stack->frames); };
   return from(next_ + 1) || in_frames(stack_.frames()) ||
-         std::ranges::any_of(threads_,
+         std::ranges::any_of(threads_.waiting(),
                              [&](const Thread& thread) { return from(thread.resume_at) || in_stack(thread.stack); }) ||
          std::ranges::any_of(choices_, [&](const PendingChoice& choice) {
            return choice.fallback &&
@@ -99,33 +100,33 @@ void Machine::call_value(const Value& callee, Frame::Kind kind, Address return_t
 }
 
 /// From here nothing can be written, reads are noted, and text goes nowhere.
-void Machine::begin_condition(Checking purpose) {
-  checking_ = purpose;
-  condition_depth_ = stack_.depth();
-  condition_operands_ = operands_.size();
-  condition_levels_ = draft_.outer.size();
+void Machine::begin_condition(Purpose purpose) {
+  check_.purpose = purpose;
+  check_.depth = stack_.depth();
+  check_.operands = operands_.size();
+  check_.levels = draft_.outer.size();
   condition_reads_.clear();
   view_.begin_condition(condition_reads_);
   draft_.begin_string(stack_.depth());
 }
 
 void Machine::end_condition() {
-  checking_ = Checking::Nothing;
+  check_.purpose = Purpose::Nothing;
   view_.end_condition();
-  while (draft_.outer.size() > condition_levels_) draft_.end_capture();
-  operands_.truncate(condition_operands_);
+  while (draft_.outer.size() > check_.levels) draft_.end_capture();
+  operands_.truncate(check_.operands);
   // A condition that was given too few arguments has taken some of these.
-  while (operands_.size() < condition_operands_) operands_.push({});
+  while (operands_.size() < check_.operands) operands_.push({});
   awaited_.insert(condition_reads_.begin(), condition_reads_.end());
 }
 
 Machine::Halt Machine::condition_returned(bool holds) {
-  const Checking purpose = checking_;
+  const Purpose purpose = check_.purpose;
   end_condition();
   next_ = stack_.pop() - 1;
-  if (purpose == Checking::Watch) return watch_checked(holds);
+  if (purpose == Purpose::Watch) return watch_checked(holds);
   if (!holds) return finish(Status::Sleeping);
-  woke_ = true;
+  outcome_.woke = true;
   awaited_.clear();
   answer(Value::boolean(true));
   return {};
@@ -133,15 +134,15 @@ Machine::Halt Machine::condition_returned(bool holds) {
 
 Machine::Halt Machine::watch_checked(bool holds) {
   next_ = none;
-  watch_held_ = holds;
+  outcome_.watch_held = holds;
   const Watch& watch = *flow_->watch;
   const bool at_rest = flow_->status == Status::Ready ||
                        (watch.knot != none && (flow_->status == Status::Ended || flow_->status == Status::Faulted));
   if (!holds || !watch.primed || !at_rest) return finish(Status::Sleeping);
-  woke_ = true;
+  outcome_.woke = true;
   awaited_.clear();
   const Halt halt = wake();
-  started_ = halt != Stop::NeedsWorld;
+  outcome_.started = halt != Stop::NeedsWorld;
   return halt;
 }
 

@@ -84,6 +84,9 @@ public:
     const Origins kept = origins(old_value);
     return kept.empty() ? new_value : make({}, kept);
   }
+  [[gnu::always_inline]] void assign(Value& variable, Value value) const {
+    variable = value.is_list() ? assigned_over(variable, std::move(value)) : std::move(value);
+  }
 
 private:
   static Value combined(const Value& left, const Value& right, std::uint32_t first, std::uint32_t last, auto combine);

@@ -19,41 +19,33 @@ void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
   flow_ = &flow;
   request_ = std::move(request);
   view_.open(rules, flow.local);
-  acted_ = false;
   reset();
 }
 
 void Machine::reset() {
   next_ = none;
   operands_.truncate(0);
-  threads_.clear();
+  threads_.assign({});
   choices_.clear();
   draft_.clear();
-  transcript_.clear();
-  effects_.clear();
-  warned_at_.clear();
-  error_.clear();
-  result_ = {};
+  output_.cut_to({});
+  outcome_ = {};
+  check_ = {};
+  budget_.granted = std::min<std::uint64_t>(slice, rules_->limits.step_jumps);
+  budget_.fuel = static_cast<std::int64_t>(budget_.granted);
   if (!awaited_.empty()) awaited_.clear();
-  started_ = finished_ = refused_ = watch_held_ = false;
-  woke_ = true;
-  checking_ = Checking::Nothing;
-  done_at_line_ = reviewing_ = none;
-  lines_ = 0;
-  extra_output_ = thread_values_ = 0;
-  jumps_ = std::min<std::uint64_t>(slice, rules_->limits.step_jumps);
-  fuel_ = static_cast<std::int64_t>(jumps_);
 }
 
 void Machine::take_world(WorldState& world, bool stale) {
   if (stale) {
     view_.end_condition();
-    if (acted_) {
-      checking_ = Checking::Nothing;
-      finished_ = false;
+    if (outcome_.acted) {
+      check_ = {};
+      outcome_.finished = false;
+      draft_.clear();
       restore(last_action_);
-      fuel_ = fuel_at_action_;
-      jumps_ = jumps_at_action_;
+      // Running again from there costs none of the step's limit.
+      budget_ = last_action_.budget;
     } else {
       view_.undo({});
       reset();
@@ -70,11 +62,11 @@ Request Machine::abandon() {
 }
 
 Stop Machine::run() {
-  while (!finished_) {
+  while (!outcome_.finished) {
     try {
-      if (!started_) {
+      if (!outcome_.started) {
         const Halt halt = start();
-        started_ = halt != Stop::NeedsWorld;
+        outcome_.started = halt != Stop::NeedsWorld;
         if (halt) return *halt;
       }
       return interpret();
@@ -98,10 +90,10 @@ Machine::Halt Machine::start() {
     next_ = program_->address({request_.target, none});
     return {};
   case Request::Kind::Watch:
-    if (watch_held_) return wake();
+    if (outcome_.watch_held) return wake();
     stack_.clear();
-    woke_ = false;
-    begin_condition(Checking::Watch);
+    outcome_.woke = false;
+    begin_condition(Purpose::Watch);
     call_value(flow_->watch->condition, Frame::Kind::Condition, none);
     return {};
   case Request::Kind::Cancel: resume(*flow_->position); return end_flow();
@@ -125,10 +117,7 @@ void Machine::begin_turn() {
 
 Machine::Halt Machine::enter(story::ContainerId knot, std::span<const Value> arguments) {
   const std::vector<story::ContainerId> visited = program_->layout.visited(none, {knot, none});
-  const bool writable = std::ranges::all_of(visited, [&](story::ContainerId id) {
-    return view_.can_write_counter(program_->containers[id].visits) &&
-           view_.can_write_counter(program_->containers[id].turns);
-  });
+  const bool writable = std::ranges::all_of(visited, [&](story::ContainerId id) { return can_count(id); });
   if (!writable || !view_.can_write_counter(story::TurnCounter)) return Stop::NeedsWorld;
   begin_turn();
   for (const story::ContainerId id : visited) visit(id);
@@ -140,7 +129,7 @@ Machine::Halt Machine::enter(story::ContainerId knot, std::span<const Value> arg
 
 Machine::Halt Machine::advance() {
   const Position* position = flow_->position.get();
-  if (flow_->status == Status::Sleeping) woke_ = false;
+  if (flow_->status == Status::Sleeping) outcome_.woke = false;
   if (position != nullptr && position->entering != none) return enter(position->entering, position->operands);
   if (position != nullptr) {
     resume(*position);
@@ -157,19 +146,17 @@ Machine::Halt Machine::advance() {
 void Machine::resume(const Position& position) {
   next_ = position.next;
   stack_.thaw(position.stack);
-  threads_ = position.threads;
+  threads_.assign(position.threads);
   operands_.assign(position.operands);
   if (!position.draft.empty()) draft_ = position.draft;
   choices_ = flow_->choices;
-  thread_values_ = 0;
-  for (const Thread& thread : threads_) thread_values_ += values_in(thread.stack);
 }
 
 void Machine::capture(Position& position) {
   position.entering = none;
   position.next = next_;
   position.stack = stack_.freeze();
-  position.threads = threads_;
+  position.threads = threads_.waiting();
   position.operands.assign(operands_.begin(), operands_.end());
 }
 
@@ -177,25 +164,15 @@ void Machine::save(Checkpoint& checkpoint) {
   capture(checkpoint.position);
   checkpoint.choices = choices_;
   checkpoint.state = view_.mark();
-  checkpoint.transcript_bytes = transcript_.bytes();
-  checkpoint.effects = effects_.size();
-  checkpoint.warnings = warned_at_.size();
-  checkpoint.extra_output = extra_output_;
-  checkpoint.lines = lines_;
-  checkpoint.done_at_line = done_at_line_;
+  checkpoint.output = output_.extent();
+  checkpoint.budget = budget_;
 }
 
 void Machine::restore(const Checkpoint& checkpoint) {
-  if (&checkpoint == &last_action_) draft_.clear();
   resume(checkpoint.position);
   choices_ = checkpoint.choices;
   view_.undo(checkpoint.state);
-  transcript_.truncate(checkpoint.transcript_bytes);
-  effects_.resize(checkpoint.effects);
-  warned_at_.resize(checkpoint.warnings);
-  extra_output_ = checkpoint.extra_output;
-  lines_ = checkpoint.lines;
-  done_at_line_ = checkpoint.done_at_line;
+  output_.cut_to(checkpoint.output);
 }
 
 void Machine::answer(Value result) {
@@ -204,35 +181,35 @@ void Machine::answer(Value result) {
   ++next_;
   if (rules_->links[external] != Link::Action || view_.has_world() || !rules_->shares_state) return;
   save(last_action_);
+  outcome_.acted = true;
   last_action_.position.draft = draft_;
-  fuel_at_action_ = fuel_;
-  jumps_at_action_ = jumps_;
-  acted_ = true;
 }
 
 Stop Machine::refuel() {
   const Limits& limits = rules_->limits;
-  if (operands_.size() + stack_.temporary_count() + thread_values_ > limits.stack_values) {
+  if (operands_.size() + stack_.temporary_count() + threads_.values() > limits.stack_values) {
     throw Fault{fmt::format(
         "the flow holds more than {} temporaries and operands; look for a loop that leaves values behind, or "
         "raise Limits::stack_values",
         limits.stack_values)};
   }
-  jumps_ += static_cast<std::uint64_t>(-fuel_ - 1);
-  if (jumps_ >= limits.step_jumps) {
+  budget_.granted += static_cast<std::uint64_t>(-budget_.fuel - 1);
+  if (budget_.granted >= limits.step_jumps) {
     throw Fault{
         fmt::format("the step did not finish in {} jumps; look for an endless loop, or raise Limits::step_jumps",
                     limits.step_jumps)};
   }
-  const std::uint64_t more = std::min<std::uint64_t>(slice, limits.step_jumps - jumps_);
-  jumps_ += more;
-  fuel_ = static_cast<std::int64_t>(more) - 1;
+  const std::uint64_t more = std::min<std::uint64_t>(slice, limits.step_jumps - budget_.granted);
+  budget_.granted += more;
+  budget_.fuel = static_cast<std::int64_t>(more) - 1;
   return Stop::Yielded;
 }
 
 /// For an instruction that cannot write what it must.
 Machine::Halt Machine::blocked() {
   if (rehearsing()) return pretend(code_[next_]);
+  // Checking a condition leaves no trace, so a function that it calls counts no visit.
+  if (checking_condition() && code_[next_].op == story::Op::Visit) return ++next_, Halt();
   if (checking_condition())
     throw Fault{"a wake condition may not set a variable or use randomness; move that after the wait"};
   return Stop::NeedsWorld;
@@ -240,31 +217,32 @@ Machine::Halt Machine::blocked() {
 
 Stop Machine::finish(Status status) {
   // A flow that waits keeps its unfinished line, for the result to complete.
-  if (status != Status::Waiting && (status != Status::Sleeping || next_ == none)) lines_ += draft_.flush(transcript_);
-  status_ = status;
-  finished_ = started_ = true;
+  if (status != Status::Waiting && (status != Status::Sleeping || next_ == none))
+    output_.tally.lines += draft_.flush(output_.transcript);
+  outcome_.status = status;
+  outcome_.finished = outcome_.started = true;
   return Stop::Finished;
 }
 
 void Machine::fail(std::string_view message) {
-  started_ = true;
-  if (checking_ == Checking::Choice) {
+  outcome_.started = true;
+  if (check_.purpose == Purpose::Choice) {
     // The condition cannot be checked again without effects, so the choice stays as it was.
     reviewed(std::nullopt);
     return;
   }
-  error_ = std::string(message) + where();
+  outcome_.error = Value::string(message, where());
   if (checking_condition() && !rehearsing()) end_condition();
-  woke_ = true;
+  outcome_.woke = true;
   choices_.clear();
   finish(Status::Faulted);
-  transcript_.add(Transcript::Kind::Error, error_);
+  output_.transcript.add(Transcript::Kind::Error, outcome_.error.text());
 }
 
 void Machine::warn(const std::string& message) {
-  if (std::ranges::find(warned_at_, next_) != warned_at_.end()) return;
-  warned_at_.push_back(next_);
-  transcript_.add(Transcript::Kind::Warning, message + where());
+  if (std::ranges::find(output_.warned_at, next_) != output_.warned_at.end()) return;
+  output_.warned_at.push_back(next_);
+  output_.transcript.add(Transcript::Kind::Warning, message + where());
 }
 
 std::string Machine::where() const {
@@ -283,12 +261,12 @@ std::string Machine::where() const {
 void Machine::commit(std::uint64_t sequence) {
   FlowState& flow = *flow_;
   if (request_.kind == Request::Kind::Watch) {
-    flow.watch->primed = !watch_held_ || (flow.watch->primed && !woke_);
-    if (status_ == Status::Faulted || (woke_ && !flow.watch->every_time)) flow.watch.reset();
+    flow.watch->primed = !outcome_.watch_held || (flow.watch->primed && !outcome_.woke);
+    if (outcome_.status == Status::Faulted || (outcome_.woke && !flow.watch->every_time)) flow.watch.reset();
   }
-  if (woke_ && request_.kind != Request::Kind::Call) {
-    const bool mid_turn =
-        status_ == Status::Ready || status_ == Status::Waiting || (status_ == Status::Sleeping && next_ != none);
+  if (outcome_.woke && request_.kind != Request::Kind::Call) {
+    const bool mid_turn = outcome_.status == Status::Ready || outcome_.status == Status::Waiting ||
+                          (outcome_.status == Status::Sleeping && next_ != none);
     if (mid_turn) {
       if (!flow.position) flow.position = std::make_unique<Position>();
       capture(*flow.position);
@@ -303,8 +281,8 @@ void Machine::commit(std::uint64_t sequence) {
     } else {
       flow.choices.assign(std::make_move_iterator(choices_.begin()), std::make_move_iterator(choices_.end()));
     }
-    flow.said.keep(transcript_);
-    flow.status = status_;
+    flow.said.keep(output_.transcript);
+    flow.status = outcome_.status;
     flow.call_resumed = false;
     ++flow.answers;
   }

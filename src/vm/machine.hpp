@@ -12,6 +12,7 @@
 #include "vm/operand_stack.hpp"
 #include "vm/rehearsal.hpp"
 #include "vm/rules.hpp"
+#include "vm/step_state.hpp"
 
 namespace troupe::vm {
 
@@ -42,13 +43,6 @@ enum class Stop : std::uint8_t {
   Calling,     ///< It needs an `answer` from a binding. Running it again without one just asks again.
 };
 
-/// Something for the host that the step did, kept until the step commits so that a re-run hides it.
-struct Effect {
-  std::uint32_t external;  ///< A cue; or `none`, for a binding's use of the dead handle `values[0]`.
-  std::uint32_t position;  ///< The lines before it.
-  std::vector<Value> values;
-};
-
 /// Runs one step of one flow at a time. It knows nothing of threads or bindings: it stops when it needs
 /// something, and whoever drives it may carry it to another thread first. Its buffers are scratch, to be
 /// used again for any flow of any story.
@@ -68,9 +62,9 @@ public:
   // While `Calling`.
   [[nodiscard]] std::uint32_t called() const { return code_[next_].a; }
   [[nodiscard]] std::span<const Value> arguments() { return operands_.last(program_->externals[called()].arguments); }
-  [[nodiscard]] bool checking_condition() const { return checking_ != Checking::Nothing; }
+  [[nodiscard]] bool checking_condition() const { return check_.purpose != Purpose::Nothing; }
   void note_dead_handle(Token token) {
-    if (!checking_condition()) effects_.push_back({none, lines_, {Value::handle(token)}});
+    if (!checking_condition()) output_.effects.push_back({none, output_.tally.lines, {Value::handle(token)}});
   }
   void answer(Value result);
   /// Ends the step with a story error.
@@ -83,14 +77,14 @@ public:
   void pretend_call(Doubt doubt);
 
   // Once `Finished`.
-  [[nodiscard]] Status status() const { return status_; }
-  [[nodiscard]] std::string_view error() const { return error_; }
-  [[nodiscard]] const Transcript& transcript() const { return transcript_; }
-  [[nodiscard]] std::span<const Effect> effects() const { return effects_; }
-  [[nodiscard]] const Value& result() const { return result_; }
-  [[nodiscard]] bool pick_refused() const { return refused_; }
+  [[nodiscard]] Status status() const { return outcome_.status; }
+  [[nodiscard]] std::string_view error() const { return outcome_.error.text(); }
+  [[nodiscard]] const Transcript& transcript() const { return output_.transcript; }
+  [[nodiscard]] std::span<const Effect> effects() const { return output_.effects; }
+  [[nodiscard]] const Value& result() const { return outcome_.result; }
+  [[nodiscard]] bool pick_refused() const { return outcome_.refused; }
   /// False if the step only found that the flow must go on sleeping.
-  [[nodiscard]] bool woke() const { return woke_; }
+  [[nodiscard]] bool woke() const { return outcome_.woke; }
   /// The World cells whose change could wake the flow, as far as this step checked its conditions.
   [[nodiscard]] const CellSet& awaited() const { return awaited_; }
   /// Parks the flow where the step left it. `sequence` is the world's commit after the step's own changes.
@@ -98,7 +92,7 @@ public:
 
   /// False after a step that ran away, and so may have left huge buffers.
   [[nodiscard]] bool worth_keeping() const {
-    return status_ != Status::Faulted && transcript_.bytes() < (std::size_t{64} << 10);
+    return outcome_.status != Status::Faulted && output_.transcript.bytes() < (std::size_t{64} << 10);
   }
 
   [[nodiscard]] ContextView& view() { return view_; }
@@ -108,20 +102,7 @@ private:
   /// What an instruction does next: nothing special, or stop the interpreter.
   using Halt = std::optional<Stop>;
 
-  enum class Checking : std::uint8_t { Nothing, Sleep, Watch, Choice, Offer };
-
-  /// A moment that the step can go back to.
-  struct Checkpoint {
-    Position position;
-    std::vector<PendingChoice> choices;
-    ContextView::Mark state;
-    std::size_t transcript_bytes = 0;
-    std::size_t effects = 0;
-    std::size_t warnings = 0;
-    std::size_t extra_output = 0;
-    std::uint32_t lines = 0;
-    std::uint32_t done_at_line = none;
-  };
+  using Purpose = Check::Purpose;
 
   // machine.cpp: the life of a step.
   void reset();
@@ -139,14 +120,19 @@ private:
   void warn(const std::string& message);
   [[nodiscard]] std::string where() const;
 
-  // interpreter.cpp: the dispatch loop, and the instructions that are hot enough to live beside it.
+  // interpreter.cpp: the dispatch loop, and what each opcode does.
   Stop interpret();
-  void charge(std::size_t bytes) { fuel_ -= static_cast<std::int64_t>(bytes / 64); }
-  void check_string(std::string_view text) const;
+  template <story::Op op>
+  Halt dispatch(const story::Instruction& instruction, Address& at);
+  template <story::Op op>
+  auto execute(const story::Instruction& instruction, Address& at);
+  template <story::Touches what>
+  bool may_write(const story::Instruction& instruction);
+  Halt jump(Address to, Address& at);
+  Halt go_on(Halt halt, Address& at);
+  void charge(std::size_t bytes) { budget_.fuel -= static_cast<std::int64_t>(bytes / 64); }
   template <story::Operator op>
   void binary(const Value& right);
-  void binary(story::Operator op, Value right);
-  void unary(story::Operator op);
   [[gnu::always_inline]] void call(Frame::Kind kind, Address return_to) {
     if (stack_.depth() + threads_.size() > rules_->limits.call_depth) [[unlikely]]
       throw_too_deep();
@@ -157,14 +143,24 @@ private:
     draft_.trim_back_to(start == none ? 0 : start);
     return stack_.pop();
   }
-  bool visit(story::ContainerId container);
-  bool assign_global(std::uint32_t global);
-  bool assign_temporary(const story::Instruction& instruction);
   void declare_temporary(const story::Instruction& instruction);
+
+  // variables.cpp: variables, references and counts, and the operators' slow ways.
+  [[nodiscard]] bool can_count(story::ContainerId container) const {
+    const story::ContainerCode& counters = program_->containers[container];
+    return view_.can_write_counter(counters.visits) && view_.can_write_counter(counters.turns);
+  }
+  void visit(story::ContainerId container);
+  void assign_global(std::uint32_t global);
+  [[nodiscard]] bool can_write_through(const Value& ref);
+  void assign_temporary(const story::Instruction& instruction);
   const Value& read_through(const Value& ref);
   const Value& missing_temporary(std::uint32_t name);
   Value final_ref(Value ref);
   Value make_ref(const story::Instruction& instruction);
+  void binary(story::Operator op, Value right);
+  void unary(story::Operator op);
+  void check_string(std::string_view text) const;
 
   // text.cpp. Those that return a bool give false when the line that they close ends the step.
   bool close_pending_line();
@@ -191,15 +187,15 @@ private:
   void end_tag();
   void end_string();
   [[gnu::always_inline]] void check_output(std::size_t more) {
-    if (transcript_.bytes() + draft_.size() + draft_.tags.bytes() + extra_output_ + more > rules_->limits.output_bytes)
-        [[unlikely]]
+    if (output_.transcript.bytes() + draft_.size() + draft_.tags.bytes() + output_.tally.extra_bytes + more >
+        rules_->limits.output_bytes) [[unlikely]]
       throw_too_much_output();
   }
   [[noreturn]] void throw_too_much_output() const;
 
   // control.cpp: tunnels, threads and ends.
   void go_indirect(const story::Instruction& instruction);
-  Halt leave_frame(Frame::Kind kind);
+  Halt leave_frame(Frame::Kind kind, const Value& onward = {});
   void fork(Address resume_at);
   bool resume_thread();
   Halt end_thread();
@@ -224,7 +220,7 @@ private:
   Halt conclude_review();
 
   // rehearsal.cpp
-  [[nodiscard]] bool rehearsing() const { return checking_ == Checking::Offer; }
+  [[nodiscard]] bool rehearsing() const { return check_.purpose == Purpose::Rehearsal; }
   Halt pretend(const story::Instruction& instruction);
   void pretend_visit(story::ContainerId container);
   Halt pass_choice(const story::Instruction& instruction);
@@ -232,7 +228,6 @@ private:
   // functions.cpp: ink's built-in functions.
   void read_count(story::Op op);
   [[noreturn]] void throw_uncounted(story::ContainerId container) const;
-  [[nodiscard]] bool can_draw() const { return view_.can_write_counter(story::SeedCounter); }
   std::int32_t draw();
   void random();
   void seed_random();
@@ -246,12 +241,13 @@ private:
   Halt prepare_side_effect(std::string_view name);
   [[nodiscard]] bool may_write_world();
   void call_value(const Value& callee, Frame::Kind kind, Address return_to);
-  void begin_condition(Checking purpose);
+  void begin_condition(Purpose purpose);
   void end_condition();
   Halt condition_returned(bool holds);
   Halt watch_checked(bool holds);
   Halt wake();
 
+  // What the step was given.
   const Rules* rules_ = nullptr;
   const story::Program* program_ = nullptr;
   const story::Instruction* code_ = nullptr;
@@ -259,49 +255,23 @@ private:
   Request request_;
   ContextView view_;
 
-  // Where the step is.
+  // Where it is: a `Position` and its choices, thawed for speed. `resume` and `capture` go between the two.
   Address next_ = none;
   OperandStack operands_;
   CallStack stack_;
-  std::vector<Thread> threads_;
+  ThreadStack threads_;
   std::vector<PendingChoice> choices_;
   Draft draft_;
-  bool started_ = false;
-  bool finished_ = false;
-  /// `DONE` excuses running out of content until one more line is final: the reference forgets it then.
-  std::uint32_t done_at_line_ = none;
 
-  // What it has said.
-  Transcript transcript_;
-  std::vector<Effect> effects_;
-  std::vector<Address> warned_at_;
-  std::uint32_t lines_ = 0;
-  std::size_t extra_output_ = 0;  // Bytes in choices and effects.
-  std::string error_;
-  Value result_;
-  Status status_ = Status::Ready;
-  bool refused_ = false;
-  bool woke_ = true;
-
-  // Conditions.
-  Checking checking_ = Checking::Nothing;
-  std::uint32_t condition_depth_ = 0;  // The frames below this are not the condition's to write to.
-  std::size_t condition_operands_ = 0;
-  std::size_t condition_levels_ = 0;
-  std::uint32_t reviewing_ = none;
-  bool watch_held_ = false;  // The host's condition held when this step checked it.
-  RehearsalNotes* rehearsal_ = nullptr;
+  Output output_;
+  Outcome outcome_;
+  Check check_;
+  Budget budget_;
   CellSet condition_reads_;
   CellSet awaited_;
 
-  std::int64_t fuel_ = 0;  // Jumps left before the step yields.
-  std::uint64_t jumps_ = 0;
-  std::size_t thread_values_ = 0;
   Checkpoint last_newline_;  // Only when stepping by line.
-  Checkpoint last_action_;
-  std::int64_t fuel_at_action_ = 0;  // So that running again from there costs none of the step's limit.
-  std::uint64_t jumps_at_action_ = 0;
-  bool acted_ = false;
+  Checkpoint last_action_;   // Only once `outcome_.acted`.
   std::string scratch_;
   std::vector<Value> choice_tags_;  // Of the choice being offered, last first.
 };

@@ -13,18 +13,18 @@
 namespace troupe::vm {
 
 /// A table that stores only the small pages that have been written, so that a parked flow keeps little
-/// more than what differs from the defaults. Writes go through a journal, which can undo them.
+/// more than what differs from the defaults. Writes go through a log, which can undo them.
 template <class T, std::uint32_t PageSize>
 class PagedTable {
   struct Page {
     std::array<T, PageSize> cells{};
     std::uint32_t number = 0;
-    std::uint32_t journalled_at = story::none;  // Only a hint: the journal's entry there must name this page.
+    std::uint32_t logged_at = story::none;  // Only a hint: the log's entry there must name this page.
   };
 
 public:
   /// Pages as they were before a step wrote to them: one copy for each page after each mark.
-  class Journal {
+  class UndoLog {
   public:
     std::uint32_t mark() { return mark_ = static_cast<std::uint32_t>(pages_.size()); }
     [[nodiscard]] bool empty() const { return pages_.empty(); }
@@ -49,35 +49,35 @@ public:
   }
 
   /// The cell, to write to. A new page starts as `defaults`, or as zeros past their end.
-  [[gnu::always_inline]] T& edit(std::uint32_t cell, std::span<const T> defaults, Journal* journal = nullptr) {
+  [[gnu::always_inline]] T& edit(std::uint32_t cell, std::span<const T> defaults, UndoLog* log = nullptr) {
     const std::uint32_t number = cell / PageSize;
     if (find(cell) == nullptr) add_page(number, defaults);
     Page& page = pages_[directory_[number] - 1];
-    if (journal == nullptr) vetted = false;
-    if (journal != nullptr && journal->recording && !is_journalled(page, *journal)) {
-      page.journalled_at = static_cast<std::uint32_t>(journal->pages_.size());
-      journal->pages_.push(page);
+    if (log == nullptr) vetted = false;
+    if (log != nullptr && log->recording && !is_logged(page, *log)) {
+      page.logged_at = static_cast<std::uint32_t>(log->pages_.size());
+      log->pages_.push(page);
     }
     return page.cells[cell % PageSize];
   }
 
   /// Takes back every write since `mark`.
-  void undo(Journal& journal, std::uint32_t mark) {
-    while (journal.pages_.size() > mark) {
-      Page old = journal.pages_.pop();
+  void undo(UndoLog& log, std::uint32_t mark) {
+    while (log.pages_.size() > mark) {
+      Page old = log.pages_.pop();
       Page& page = pages_[directory_[old.number] - 1];
       page = std::move(old);
       vetted = false;
     }
-    journal.mark_ = mark;
+    log.mark_ = mark;
   }
 
-  /// Calls `visit(cell, before, now)` once for each cell of each page that the journal covers.
-  void for_each_touched(const Journal& journal, const auto& visit) {
-    for (const Page& old : journal.pages_) pages_[directory_[old.number] - 1].journalled_at = 0;
-    for (const Page& old : journal.pages_) {
+  /// Calls `visit(cell, before, now)` once for each cell of each page that the log covers.
+  void for_each_touched(const UndoLog& log, const auto& visit) {
+    for (const Page& old : log.pages_) pages_[directory_[old.number] - 1].logged_at = 0;
+    for (const Page& old : log.pages_) {
       Page& page = pages_[directory_[old.number] - 1];
-      if (std::exchange(page.journalled_at, story::none) == story::none) continue;
+      if (std::exchange(page.logged_at, story::none) == story::none) continue;
       for (std::uint32_t at = 0; at < PageSize; ++at) visit(old.number * PageSize + at, old.cells[at], page.cells[at]);
     }
   }
@@ -94,14 +94,14 @@ public:
     prefetch_all(pages_);
   }
 
-  /// The owner's note that it need not look through the cells again. A writer with a journal clears it if it
+  /// The owner's note that it need not look through the cells again. A writer with a log clears it if it
   /// must; any other change does so by itself.
   mutable bool vetted = false;
 
 private:
-  [[gnu::always_inline]] static bool is_journalled(const Page& page, const Journal& journal) {
-    return page.journalled_at >= journal.mark_ && page.journalled_at < journal.pages_.size() &&
-           journal.pages_[page.journalled_at].number == page.number;
+  [[gnu::always_inline]] static bool is_logged(const Page& page, const UndoLog& log) {
+    return page.logged_at >= log.mark_ && page.logged_at < log.pages_.size() &&
+           log.pages_[page.logged_at].number == page.number;
   }
 
   [[gnu::noinline]] void add_page(std::uint32_t number, std::span<const T> defaults) {

@@ -68,15 +68,13 @@ bool Rehearsal::run(Address start, const SharedStack& stack, RehearsalNotes& not
 // The machine's part.
 
 void Machine::rehearse(RehearsalNotes& notes) {
-  rehearsal_ = &notes;
-  checking_ = Checking::Offer;
-  condition_depth_ = 0;
+  check_ = {.purpose = Purpose::Rehearsal, .notes = &notes};
   condition_reads_.clear();
   view_.begin_condition(condition_reads_);
 }
 
 void Machine::end_rehearsal() {
-  rehearsal_->last_stack = stack_.freeze();
+  check_.notes->last_stack = stack_.freeze();
   abandon();
 }
 
@@ -85,7 +83,7 @@ void Machine::guess(Doubt doubt) {
   const story::Op following = code_[next_ + 1].op;
   const bool has_result = op != story::Op::SetGlobal && op != story::Op::SetTemp;
   const bool steers = has_result && following != story::Op::Pop && following != story::Op::Output;
-  RehearsalNotes::Guess& guess = rehearsal_->guesses.emplace_back(doubt, steers, std::vector{next_});
+  RehearsalNotes::Guess& guess = check_.notes->guesses.emplace_back(doubt, steers, std::vector{next_});
   for (const Frame& frame : stack_.frames().last(std::min<std::size_t>(stack_.depth(), 16)))
     guess.addresses.insert(guess.addresses.end(), {frame.return_to - 1, frame.text_return});
 }
@@ -99,8 +97,9 @@ void Machine::pretend_call(Doubt doubt) {
 
 /// Stands in for an instruction that would write.
 Machine::Halt Machine::pretend(const story::Instruction& instruction) {
-  guess(instruction.op == story::Op::Shuffle ? Doubt::Asked : Doubt::Skipped);
+  if (instruction.op != story::Op::Visit) guess(instruction.op == story::Op::Shuffle ? Doubt::Asked : Doubt::Skipped);
   switch (instruction.op) {
+  case story::Op::Visit: pretend_visit(instruction.a); break;
   case story::Op::Random: random(); break;
   case story::Op::ListRandom: list_random(); break;
   case story::Op::Shuffle: shuffle(instruction.a); break;
@@ -122,21 +121,23 @@ Machine::Halt Machine::pass_choice(const story::Instruction& instruction) {
   const story::ChoiceSite& site = program_->choices[instruction.a];
   const bool holds = (site.flags & story::ChoicePoint::Condition) == 0 || is_truthy(operands_.pop());
   gather(instruction, true);
-  PassedChoice& passed = rehearsal_->passed.emplace_back(choices_.back(), holds && !is_used_up(site));
+  PassedChoice& passed = check_.notes->passed.emplace_back(choices_.back(), holds && !is_used_up(site));
   if (!passed.stands) choices_.pop_back();
 
-  for (const RehearsalNotes::Guess& guess : std::exchange(rehearsal_->guesses, {})) {
+  for (const RehearsalNotes::Guess& guess : std::exchange(check_.notes->guesses, {})) {
     const auto made_from = [&](Address first) {
       return std::ranges::any_of(guess.addresses, [&](Address at) { return first <= at && at <= next_; });
     };
-    Doubt& doubt = made_from(site.condition) ? passed.condition : made_from(site.start) ? passed.text : rehearsal_->way;
-    if (&doubt != &rehearsal_->way || guess.steers) doubt = std::max(doubt, guess.doubt);
+    Doubt& doubt = made_from(site.condition) ? passed.condition
+                   : made_from(site.start)   ? passed.text
+                                             : check_.notes->way;
+    if (&doubt != &check_.notes->way || guess.steers) doubt = std::max(doubt, guess.doubt);
   }
-  if (!rehearsal_->knows_world && !condition_reads_.empty())
-    passed.condition = passed.text = rehearsal_->way = Doubt::Unknown;
-  passed.way = rehearsal_->way;
+  if (!check_.notes->knows_world && !condition_reads_.empty())
+    passed.condition = passed.text = check_.notes->way = Doubt::Unknown;
+  passed.way = check_.notes->way;
   ++next_;
-  return rehearsal_->only_one ? Halt(finish(Status::Choosing)) : Halt();
+  return check_.notes->only_one ? Halt(finish(Status::Choosing)) : Halt();
 }
 
 }  // namespace troupe::vm

@@ -39,7 +39,7 @@ struct State {
     std::uint32_t counters = 0;
   };
 
-  struct Journal {
+  struct UndoLog {
     Mark mark() { return {variables.mark(), counters.mark()}; }
     void clear() {
       variables.clear();
@@ -47,8 +47,8 @@ struct State {
     }
     void record(bool on) { variables.recording = counters.recording = on; }
 
-    Variables::Journal variables;
-    Counters::Journal counters;
+    Variables::UndoLog variables;
+    Counters::UndoLog counters;
   };
 
   [[nodiscard, gnu::always_inline]] const Value& variable(std::uint32_t global, std::span<const Value> defaults) const {
@@ -61,9 +61,9 @@ struct State {
     return stored != nullptr ? *stored : 0;
   }
 
-  void undo(Journal& journal, Mark mark) {
-    variables.undo(journal.variables, mark.variables);
-    counters.undo(journal.counters, mark.counters);
+  void undo(UndoLog& log, Mark mark) {
+    variables.undo(log.variables, mark.variables);
+    counters.undo(log.counters, mark.counters);
   }
 
   /// Calls `visit` with each variable that holds a token. Costs nothing while they are known to hold none.

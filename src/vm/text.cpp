@@ -13,7 +13,7 @@ void Machine::throw_too_much_output() const {
 
 bool Machine::close_pending_line() {
   if (request_.pace == Pace::Turn || !draft_.has_line()) {
-    lines_ += draft_.close_line(transcript_) ? 1 : 0;
+    output_.tally.lines += draft_.close_line(output_.transcript) ? 1 : 0;
     return true;
   }
   // What ran since the newline only served to show that no glue follows. It runs again next time.

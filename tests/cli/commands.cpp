@@ -162,6 +162,16 @@ TEST_CASE_METHOD(Shell, "inspect shows a save, and with --check fails on a loss"
   CHECK_THAT(lost.out, Contains(R"("unknown_variables":["paid"])"));
 }
 
+TEST_CASE_METHOD(Shell, "compile --disassemble lists each instruction with its operands, its effects and its line") {
+  write("toll.ink", "VAR gold = 3\n-> gate\n== gate\n~ gold -= 2\nPaid.\n-> END\n");
+  const Outcome listed = run("compile toll.ink --disassemble");
+  CHECK(listed.status == 0);
+  CHECK_THAT(listed.out,
+             Contains("== gate\n") && Contains("SubtractInt    2\n") && Contains(R"(Line           "Paid.")"));
+  CHECK_THAT(listed.out,
+             Catch::Matches(R"([^]*GetGlobal +gold +; read[^]*SetGlobal +gold +; write\n[^]*toll.ink:5[^]*)"));
+}
+
 TEST_CASE_METHOD(Shell, "wrong usage gives status 2") {
   for (const char* arguments :
        {"", "dance", "play", "play inn.ink --seed x", "play inn.ink --loud", "bench inn.ink --flows 0",

@@ -143,7 +143,8 @@ TEST_CASE("coverage adds up over runtimes, and outlasts the flows") {
   };
   CHECK(visit("counter", WorldPolicy::globals()) == std::vector<std::string>{"back_room", "back_room.cellar"});
   CHECK(visit("back_room", WorldPolicy::shared()) == std::vector<std::string>{"back_room.cellar"});
-  CHECK_THROWS_WITH(Coverage(Story::from_source("{lone()}\n=== function lone\nAlone.")), Catch::Contains("count_all_visits"));
+  CHECK_THROWS_WITH(Coverage(Story::from_source("{lone()}\n=== function lone\nAlone.")),
+                    Catch::Contains("count_all_visits"));
 }
 
 }  // namespace kit

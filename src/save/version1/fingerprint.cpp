@@ -8,22 +8,22 @@
 namespace troupe::save::version1 {
 namespace {
 
-/// The clues that use a place in the parent or the scope, which only a mark that has a twin needs.
+/// The clues that use a place in the parent or the scope, which only a place that has a twin needs.
 constexpr std::uint16_t place_clues = 0x3000;
 
-std::string_view noun(MarkKind kind) {
+std::string_view noun(PlaceKind kind) {
   switch (kind) {
-  case MarkKind::Choice: return "a choice";
-  case MarkKind::Gather: return "a gather";
-  case MarkKind::Sequence: return "a sequence";
-  case MarkKind::Block: return "a block";
-  case MarkKind::Line:
-  case MarkKind::Print: return "a line";
-  case MarkKind::Call: return "a function call";
-  case MarkKind::Tunnel: return "a tunnel call";
-  case MarkKind::External: return "a call to an external";
-  case MarkKind::Thread: return "the start of a thread";
-  case MarkKind::SharedText: return "a choice's text";
+  case PlaceKind::Choice: return "a choice";
+  case PlaceKind::Gather: return "a gather";
+  case PlaceKind::Sequence: return "a sequence";
+  case PlaceKind::Block: return "a block";
+  case PlaceKind::Line:
+  case PlaceKind::Print: return "a line";
+  case PlaceKind::Call: return "a function call";
+  case PlaceKind::Tunnel: return "a tunnel call";
+  case PlaceKind::External: return "a call to an external";
+  case PlaceKind::Thread: return "the start of a thread";
+  case PlaceKind::SharedText: return "a choice's text";
   default: return {};
   }
 }
@@ -43,7 +43,7 @@ std::optional<Fingerprint> Fingerprint::parse(std::string_view text) {
     return static_cast<std::uint32_t>(number.value_or(0));
   };
   if (!sound) return std::nullopt;
-  print.kind = static_cast<MarkKind>(text.front());
+  print.kind = static_cast<PlaceKind>(text.front());
   text.remove_prefix(1);
   print.telling = static_cast<std::uint16_t>(take(4));
   for (std::uint32_t* part : {&print.text, &print.body, &print.around.parent, &print.around.before}) *part = take(8);
@@ -70,16 +70,16 @@ std::uint64_t Fingerprint::key(Clue clue, ContainerId in) const {
   return mix(mix(mix(0, pair(in, static_cast<std::size_t>(kind) << 16 | says << 8 | where)), said[says]), seen[where]);
 }
 
-void ClueIndex::add(const Fingerprint& print, ContainerId scope, PlaceId mark) {
+void ClueIndex::add(const Fingerprint& print, ContainerId scope, PlaceId place) {
   for (const Fingerprint::Clue clue : Fingerprint::clues) {
-    PlaceId& owner = marks_.try_emplace(print.key(clue, scope), mark).first->second;
-    if (owner != mark) owner = none;
+    PlaceId& owner = places_.try_emplace(print.key(clue, scope), place).first->second;
+    if (owner != place) owner = none;
   }
 }
 
-PlaceId ClueIndex::find(std::uint64_t key) const { return story::index_in(marks_, key); }
+PlaceId ClueIndex::find(std::uint64_t key) const { return story::index_in(places_, key); }
 
-std::string describe(MarkKind kind, std::string_view scope) {
+std::string describe(PlaceKind kind, std::string_view scope) {
   return scope.empty() ? fmt::format("{} at the top of the story", noun(kind))
                        : fmt::format("{} in '{}'", noun(kind), scope);
 }

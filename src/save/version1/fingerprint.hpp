@@ -11,10 +11,10 @@
 
 namespace troupe::save::version1 {
 
-/// What a save keeps of an unnamed mark, to find it again in an edited story.
+/// What a save keeps of an unnamed place, to find it again in an edited story.
 ///
-/// Each clue pairs part of what the mark says with part of its surroundings. A clue counts only if it
-/// singled the mark out in the story that was saved, and singles one out in the story that loads. So the
+/// Each clue pairs part of what the place says with part of its surroundings. A clue counts only if it
+/// singled the place out in the story that was saved, and singles one out in the story that loads. So the
 /// deletion of one of two like choices never passes its count to the other.
 struct Fingerprint {
   enum class Says : std::uint8_t { Both, Text, Body };
@@ -42,25 +42,25 @@ struct Fingerprint {
   [[nodiscard]] std::uint64_t key(Clue clue, ContainerId in) const;
 
   std::string_view scope;
-  MarkKind kind = MarkKind::Block;
+  PlaceKind kind = PlaceKind::Block;
   std::uint16_t telling = 0;  ///< A bit for each clue that singled it out.
   std::uint32_t text = 0;
   std::uint32_t body = 0;
   Surroundings around;
 };
 
-/// Which mark each clue singles out.
+/// Which place each clue singles out.
 class ClueIndex {
 public:
-  void add(const Fingerprint& print, ContainerId scope, PlaceId mark);
-  /// `none` if no mark answers to the key, or several do.
+  void add(const Fingerprint& print, ContainerId scope, PlaceId place);
+  /// `none` if no place answers to the key, or several do.
   [[nodiscard]] PlaceId find(std::uint64_t key) const;
 
 private:
-  boost::unordered_flat_map<std::uint64_t, PlaceId> marks_;
+  boost::unordered_flat_map<std::uint64_t, PlaceId> places_;
 };
 
 /// Such as "a choice in 'forest'", for reports.
-std::string describe(MarkKind kind, std::string_view scope);
+std::string describe(PlaceKind kind, std::string_view scope);
 
 }  // namespace troupe::save::version1

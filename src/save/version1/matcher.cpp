@@ -50,11 +50,11 @@ std::vector<std::uint64_t> spellings(const Content& content, const std::vector<s
 
 /// Whether a clue is worth anything, even if it is unique. An empty body tells nothing wherever it may be,
 /// and neither does a call without the statement around it.
-bool has_weight(const Survey& survey, const Mark& mark, Fingerprint::Clue clue) {
+bool has_weight(const Survey& survey, const Place& mark, Fingerprint::Clue clue) {
   if (clue.around != Fingerprint::Around::Anywhere) return true;
   const bool text = survey.contents[mark.text].solid();
   const bool body = survey.contents[mark.body].solid();
-  if (clue.says == Fingerprint::Says::Body) return body && (mark.address == none || mark.kind == MarkKind::Line);
+  if (clue.says == Fingerprint::Says::Body) return body && (mark.address == none || mark.kind == PlaceKind::Line);
   return text || clue.says == Fingerprint::Says::Both;
 }
 
@@ -74,22 +74,22 @@ void Matcher::name_places() {
   hashes.reserve(survey_.contents.size());
   for (const Content& content : survey_.contents)
     hashes.push_back(hash_content(content, [&](std::uint32_t name) { return names[name]; }));
-  const std::vector<Mark>& marks = survey_.marks;
-  const auto print_of = [&](PlaceId id) { return fingerprint(id, hashes[marks[id].text], hashes[marks[id].body]); };
+  const std::vector<Place>& places = survey_.places;
+  const auto print_of = [&](PlaceId id) { return fingerprint(id, hashes[places[id].text], hashes[places[id].body]); };
 
   ClueIndex clues;
-  for (PlaceId id = 0; id < marks.size(); ++id) {
-    if (marks[id].kind != MarkKind::Named) clues.add(print_of(id), marks[id].scope, id);
+  for (PlaceId id = 0; id < places.size(); ++id) {
+    if (places[id].kind != PlaceKind::Named) clues.add(print_of(id), places[id].scope, id);
   }
 
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> twins;
   std::uint64_t whole = 0;
-  for (PlaceId id = 0; id < marks.size(); ++id) {
-    const Mark& at = marks[id];
+  for (PlaceId id = 0; id < places.size(); ++id) {
+    const Place& at = places[id];
     const std::string& scope = survey_.paths[at.scope];
-    std::string name = at.kind == MarkKind::Named ? survey_.paths[id] : "";
+    std::string name = at.kind == PlaceKind::Named ? survey_.paths[id] : "";
     std::string value = name;
-    if (at.kind != MarkKind::Named) {
+    if (at.kind != PlaceKind::Named) {
       Fingerprint print = print_of(id);
       for (std::size_t bit = 0; bit < Fingerprint::clues.size(); ++bit) {
         const Fingerprint::Clue clue = Fingerprint::clues[bit];
@@ -119,9 +119,9 @@ void Matcher::index_clues(const FormerNames& former) {
   std::vector<std::vector<std::uint64_t>> hashes;
   hashes.reserve(survey_.contents.size());
   for (const Content& content : survey_.contents) hashes.push_back(spellings(content, names));
-  for (PlaceId id = 0; id < survey_.marks.size(); ++id) {
-    const Mark& mark = survey_.marks[id];
-    if (mark.kind == MarkKind::Named) continue;
+  for (PlaceId id = 0; id < survey_.places.size(); ++id) {
+    const Place& mark = survey_.places[id];
+    if (mark.kind == PlaceKind::Named) continue;
     for (const std::uint64_t text : hashes[mark.text]) {
       for (const std::uint64_t body : hashes[mark.body]) clues_.add(fingerprint(id, text, body), mark.scope, id);
     }
@@ -129,7 +129,7 @@ void Matcher::index_clues(const FormerNames& former) {
 }
 
 Fingerprint Matcher::fingerprint(PlaceId id, std::uint64_t text, std::uint64_t body) const {
-  const Mark& at = survey_.marks[id];
+  const Place& at = survey_.places[id];
   return {survey_.paths[at.scope],
           at.kind,
           0,
@@ -139,7 +139,7 @@ Fingerprint Matcher::fingerprint(PlaceId id, std::uint64_t text, std::uint64_t b
 }
 
 MarkId Matcher::mark_of(PlaceId id) const {
-  const Address address = survey_.marks[id].address;
+  const Address address = survey_.places[id].address;
   return address == none ? id : identities_.marks.instruction_at(address);
 }
 
@@ -164,13 +164,13 @@ PlaceId Matcher::vote(const Fingerprint& saved, ContainerId scope, Fingerprint::
 Matcher::Match Matcher::match(const Fingerprint& saved, ContainerId scope) const {
   const auto found = [&](PlaceId id, bool approximate) {
     return id == none ? Match{}
-                      : Match{mark_of(id), approximate, survey_.marks[id].around.before == saved.around.before};
+                      : Match{mark_of(id), approximate, survey_.places[id].around.before == saved.around.before};
   };
   if (scope == none) return {};
   if (const PlaceId whole = vote(saved, scope, Fingerprint::Says::Both); whole != none) return found(whole, false);
   const PlaceId by_text = vote(saved, scope, Fingerprint::Says::Text);
   // A flow between lines stands after the one that it said, whatever follows that now.
-  if (by_text != none && saved.kind == MarkKind::Line) return found(by_text, false);
+  if (by_text != none && saved.kind == PlaceKind::Line) return found(by_text, false);
   const PlaceId by_body = vote(saved, scope, Fingerprint::Says::Body);
   if (by_text != none && by_body != none && by_text != by_body) return {};
   return found(std::min(by_text, by_body), true);

@@ -11,7 +11,7 @@
 
 namespace troupe::save::version1 {
 
-/// Finds in one story the marks that a save of format 1 names. Any thread may read it.
+/// Finds in one story the places that a save of format 1 names. Any thread may read it.
 class Matcher {
 public:
   struct Match {

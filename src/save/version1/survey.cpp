@@ -21,15 +21,15 @@ namespace made_names = story::made_names;
 class Surveyor {
 public:
   Surveyor(const story::Program& program, Survey& survey)
-      : program_(program), layout_(program.layout), out_(survey), marks_(survey.marks) {}
+      : program_(program), layout_(program.layout), out_(survey), places_(survey.places) {}
 
   void run() {
     out_.contents.emplace_back();
     out_.paths.resize(layout_.size());
-    marks_.resize(layout_.size());
+    places_.resize(layout_.size());
     read_.resize(layout_.size());
     for (const story::ChoiceSite& site : program_.choices) {
-      marks_[site.body].kind = MarkKind::Choice;
+      places_[site.body].kind = PlaceKind::Choice;
       bodies_.emplace(layout_.number(site.spot), site.body);
     }
     for (ContainerId id = 0; id < layout_.size(); ++id) classify(id);
@@ -65,27 +65,27 @@ private:
 
   void classify(ContainerId id) {
     const story::Container& container = *layout_[id].container;
-    Mark& mark = marks_[id];
-    mark.container = id;
-    mark.scope = layout_[id].scope;
-    if (mark.scope == id || (mark.kind != MarkKind::Choice && layout_[id].role == Role::Label)) {
-      const std::string& prefix = out_.paths[mark.scope];
-      std::string path = mark.scope == id ? layout_.path(id) : prefix + (prefix.empty() ? "" : ".") + container.name;
+    Place& place = places_[id];
+    place.container = id;
+    place.scope = layout_[id].scope;
+    if (place.scope == id || (place.kind != PlaceKind::Choice && layout_[id].role == Role::Label)) {
+      const std::string& prefix = out_.paths[place.scope];
+      std::string path = place.scope == id ? layout_.path(id) : prefix + (prefix.empty() ? "" : ".") + container.name;
       if (taken_.insert(path).second) {
-        mark.kind = MarkKind::Named;
+        place.kind = PlaceKind::Named;
         out_.paths[id] = std::move(path);
       }
     } else if (layout_[id].role == Role::Gather) {
-      mark.kind = MarkKind::Gather;
-    } else if (mark.kind != MarkKind::Choice && layout_[id].role == Role::Sequence) {
-      mark.kind = MarkKind::Sequence;
+      place.kind = PlaceKind::Gather;
+    } else if (place.kind != PlaceKind::Choice && layout_[id].role == Role::Sequence) {
+      place.kind = PlaceKind::Sequence;
     }
   }
 
   /// Whether a container's content is its own, and no part of the statement that holds it.
   [[nodiscard]] bool stands_alone(ContainerId id) const {
-    return marks_[id].kind == MarkKind::Named || marks_[id].kind == MarkKind::Choice ||
-           marks_[id].kind == MarkKind::Gather;
+    return places_[id].kind == PlaceKind::Named || places_[id].kind == PlaceKind::Choice ||
+           places_[id].kind == PlaceKind::Gather;
   }
 
   std::uint32_t keep(Content content) {
@@ -94,35 +94,35 @@ private:
     return static_cast<std::uint32_t>(out_.contents.size() - 1);
   }
 
-  void place(PlaceId id, const Setting& setting) {
-    marks_[id].parent = setting.parent;
-    marks_[id].around.before = static_cast<std::uint32_t>(setting.before);
-    marks_[id].order = ++order_;
+  void put(PlaceId id, const Setting& setting) {
+    places_[id].parent = setting.parent;
+    places_[id].around.before = static_cast<std::uint32_t>(setting.before);
+    places_[id].order = ++order_;
   }
 
-  /// Marks a container and all that is in it. Returns what it adds to the statement that holds it.
+  /// Surveys a container and all that is in it. Returns what it adds to the statement that holds it.
   Content read(ContainerId id, Setting setting) {
     if (read_[id]) return {};
     read_[id] = true;
-    const MarkKind kind = marks_[id].kind;
-    if (kind != MarkKind::Choice) place(id, setting);
-    if (stands_alone(id)) setting = {id, out_.contents[marks_[id].text].shape};
+    const PlaceKind kind = places_[id].kind;
+    if (kind != PlaceKind::Choice) put(id, setting);
+    if (stands_alone(id)) setting = {id, out_.contents[places_[id].text].shape};
 
     Run run{id, setting};
     const story::Container& container = *layout_[id].container;
     for (std::uint32_t index = 0; index < container.content.size(); ++index) read_node(run, {id, index});
     end_statement(run);
-    if (kind == MarkKind::Sequence) run.first = run.rest = {};
+    if (kind == PlaceKind::Sequence) run.first = run.rest = {};
     for (ContainerId inner = id + 1; inner < layout_[id].after; inner = layout_[inner].after) {
       const bool first_item =
-          kind == MarkKind::Sequence && layout_[inner].container->name == made_names::sequence_item(0);
+          kind == PlaceKind::Sequence && layout_[inner].container->name == made_names::sequence_item(0);
       (first_item ? run.first : run.rest).add(read(inner, setting));
     }
 
     Content whole = run.first;
     whole.add(run.rest);
-    if (kind != MarkKind::Choice) marks_[id].text = keep(std::move(run.first));
-    marks_[id].body = keep(kind == MarkKind::Choice ? whole : std::move(run.rest));
+    if (kind != PlaceKind::Choice) places_[id].text = keep(std::move(run.first));
+    places_[id].body = keep(kind == PlaceKind::Choice ? whole : std::move(run.rest));
     return stands_alone(id) ? Content{} : whole;
   }
 
@@ -164,20 +164,20 @@ private:
 
   void add_rest(Run& run, story::Spot spot, Address address) {
     // Both formats give these kinds the same letters.
-    Mark mark{static_cast<MarkKind>(*resting_kind(program_.code[address])), marks_[spot.container].scope,
-              spot.container};
-    mark.address = address;
-    if (!run.evaluating && mark.kind != MarkKind::Line) end_expression(run);
-    const auto id = static_cast<PlaceId>(marks_.size());
-    marks_.push_back(mark);
-    place(id, run.setting);
+    Place place{static_cast<PlaceKind>(*resting_kind(program_.code[address])), places_[spot.container].scope,
+                spot.container};
+    place.address = address;
+    if (!run.evaluating && place.kind != PlaceKind::Line) end_expression(run);
+    const auto id = static_cast<PlaceId>(places_.size());
+    places_.push_back(place);
+    put(id, run.setting);
     run.in_statement.push_back(id);
-    if (mark.kind != MarkKind::Line) run.in_expression.push_back(id);
+    if (place.kind != PlaceKind::Line) run.in_expression.push_back(id);
   }
 
   void end_expression(Run& run) {
     const std::uint32_t expression = run.in_expression.empty() ? 0 : keep(std::move(run.expression));
-    for (const PlaceId id : run.in_expression) marks_[id].body = expression;
+    for (const PlaceId id : run.in_expression) places_[id].body = expression;
     run.in_expression.clear();
     run.expression = {};
     run.parts.assign(1, {});
@@ -189,14 +189,14 @@ private:
     const Content statement = std::exchange(run.statement, {});
     const std::uint32_t kept = keep(statement);
     if (own && statement.solid()) {
-      for (const PlaceId line : run.before_statement) marks_[line].body = kept;
+      for (const PlaceId line : run.before_statement) places_[line].body = kept;
       run.before_statement.clear();
     }
     std::array<std::uint32_t, 128> seen{};
     for (const PlaceId id : run.in_statement) {
-      marks_[id].text = kept;
-      marks_[id].nth = seen[static_cast<std::uint8_t>(marks_[id].kind)]++;
-      if (marks_[id].kind == MarkKind::Line) run.before_statement.push_back(id);
+      places_[id].text = kept;
+      places_[id].nth = seen[static_cast<std::uint8_t>(places_[id].kind)]++;
+      if (places_[id].kind == PlaceKind::Line) run.before_statement.push_back(id);
     }
     run.in_statement.clear();
     if (!own) return;
@@ -208,7 +208,7 @@ private:
   void read_choice(Run& run, story::Spot spot, const story::ChoicePoint& choice) {
     using story::ChoicePoint;
     const auto body = bodies_.find(layout_.number(spot));
-    if (body != bodies_.end() && marks_[body->second].kind == MarkKind::Choice) {
+    if (body != bodies_.end() && places_[body->second].kind == PlaceKind::Choice) {
       const ContainerId shared =
           (choice.flags & ChoicePoint::StartText) != 0 ? layout_.child(run.id, made_names::shared_text) : none;
       Content text = shared != none && !stands_alone(shared) ? read(shared, run.setting) : Content{};
@@ -224,8 +224,8 @@ private:
         for (const std::uint32_t name : run.parts[part].names)
           setting.before = mix(setting.before, hash_bytes(out_.names[name]));
       }
-      place(body->second, setting);
-      marks_[body->second].text = keep(std::move(text));
+      put(body->second, setting);
+      places_[body->second].text = keep(std::move(text));
     }
     end_statement(run, false);
   }
@@ -239,7 +239,7 @@ private:
   /// A path to something unnamed is the compiler's own plumbing, and says nothing.
   void add_path(Content& content, std::string_view role, const std::string& path, ContainerId from) {
     const ContainerId target = layout_.container_at(*layout_.find(path, from));
-    if (target != none && marks_[target].kind == MarkKind::Named) add_name(content, role, out_.paths[target]);
+    if (target != none && places_[target].kind == PlaceKind::Named) add_name(content, role, out_.paths[target]);
   }
 
   template <class T>
@@ -279,35 +279,35 @@ private:
       std::uint64_t digest = 0;
       std::uint32_t count = 0;
     };
-    std::vector<PlaceId> in_order(marks_.size());
-    for (PlaceId id = 0; id < marks_.size(); ++id) in_order[id] = id;
-    std::ranges::stable_sort(in_order, {}, [&](PlaceId id) { return marks_[id].order; });
+    std::vector<PlaceId> in_order(places_.size());
+    for (PlaceId id = 0; id < places_.size(); ++id) in_order[id] = id;
+    std::ranges::stable_sort(in_order, {}, [&](PlaceId id) { return places_[id].order; });
     std::vector<Tally> parents(layout_.size());
     std::vector<Tally> scopes(layout_.size());
     for (const PlaceId id : in_order) {
-      Mark& mark = marks_[id];
-      if (mark.kind == MarkKind::Named) continue;
-      const std::uint64_t says = mix(mix(static_cast<std::uint8_t>(mark.kind), out_.contents[mark.text].shape),
-                                     out_.contents[mark.body].shape);
-      for (Tally* tally : {&parents[mark.parent], &scopes[mark.scope]}) tally->digest = mix(tally->digest, says);
-      mark.around.in_parent = parents[mark.parent].count++;
-      mark.around.in_scope = scopes[mark.scope].count++;
+      Place& place = places_[id];
+      if (place.kind == PlaceKind::Named) continue;
+      const std::uint64_t says = mix(mix(static_cast<std::uint8_t>(place.kind), out_.contents[place.text].shape),
+                                     out_.contents[place.body].shape);
+      for (Tally* tally : {&parents[place.parent], &scopes[place.scope]}) tally->digest = mix(tally->digest, says);
+      place.around.in_parent = parents[place.parent].count++;
+      place.around.in_scope = scopes[place.scope].count++;
     }
-    for (Mark& mark : marks_) {
-      const Mark& parent = marks_[mark.parent];
-      const std::uint64_t heading = parent.kind != MarkKind::Named ? mix(1, out_.contents[parent.text].shape)
-                                    : parent.scope == mark.parent  ? 0
-                                                                   : hash_bytes(layout_[mark.parent].container->name);
-      mark.around.parent = static_cast<std::uint32_t>(heading);
-      mark.around.in_parent = static_cast<std::uint32_t>(mix(parents[mark.parent].digest, mark.around.in_parent));
-      mark.around.in_scope = static_cast<std::uint32_t>(mix(scopes[mark.scope].digest, mark.around.in_scope));
+    for (Place& place : places_) {
+      const Place& parent = places_[place.parent];
+      const std::uint64_t heading = parent.kind != PlaceKind::Named ? mix(1, out_.contents[parent.text].shape)
+                                    : parent.scope == place.parent  ? 0
+                                                                    : hash_bytes(layout_[place.parent].container->name);
+      place.around.parent = static_cast<std::uint32_t>(heading);
+      place.around.in_parent = static_cast<std::uint32_t>(mix(parents[place.parent].digest, place.around.in_parent));
+      place.around.in_scope = static_cast<std::uint32_t>(mix(scopes[place.scope].digest, place.around.in_scope));
     }
   }
 
   const story::Program& program_;
   const story::Layout& layout_;
   Survey& out_;
-  std::vector<Mark>& marks_;
+  std::vector<Place>& places_;
   boost::unordered_flat_map<std::uint32_t, ContainerId> bodies_;  // By the number of a choice point's spot.
   boost::unordered_flat_map<std::uint32_t, Address> rests_;       // By the number of the spot that made it.
   boost::unordered_flat_set<std::string> taken_;

@@ -24,7 +24,7 @@ using story::none;
 using PlaceId = std::uint32_t;
 
 /// The letters are written in saves.
-enum class MarkKind : char {
+enum class PlaceKind : char {
   Named = 'n',  ///< A knot, stitch, function or label.
   Choice = 'c',
   Gather = 'g',
@@ -51,7 +51,7 @@ struct Content {
   bool has_text = false;
 };
 
-/// What tells apart two marks that say the same.
+/// What tells apart two places that say the same.
 struct Surroundings {
   std::uint32_t parent = 0;     ///< The first words of the choice, gather or label that holds it.
   std::uint32_t before = 0;     ///< The last text before it, and a choice's condition.
@@ -66,8 +66,8 @@ struct Surroundings {
 /// | `Gather`, `Block`   | its first statement | the other statements                     |
 /// | `Line`              | the line            | the next statement                       |
 /// | other instructions  | the statement       | the expression, or else the divert       |
-struct Mark {
-  MarkKind kind = MarkKind::Block;
+struct Place {
+  PlaceKind kind = PlaceKind::Block;
   ContainerId scope = 0;      ///< Its knot or stitch.
   ContainerId container = 0;  ///< Itself, or the one that the instruction is in.
   ContainerId parent = 0;
@@ -82,7 +82,7 @@ struct Mark {
 struct Survey {
   explicit Survey(const story::Program& program);
 
-  std::vector<Mark> marks;
+  std::vector<Place> places;
   std::vector<Content> contents;
   story::Names names;
   std::vector<std::string> paths;  ///< For each container that is `Named`, its dotted name.

@@ -1,0 +1,125 @@
+#pragma once
+
+// What the machine knows of the step that it is running, in groups that are each reset or copied whole.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "vm/context_view.hpp"
+#include "vm/flow_state.hpp"
+
+namespace troupe::vm {
+
+struct RehearsalNotes;
+
+/// Something for the host that the step did, kept until the step commits so that a re-run hides it.
+struct Effect {
+  std::uint32_t external;  ///< A cue; or `none`, for a binding's use of the dead handle `values[0]`.
+  std::uint32_t position;  ///< The lines before it.
+  std::vector<Value> values;
+};
+
+/// The threads that wait for the running one, outermost first.
+class ThreadStack {
+public:
+  [[nodiscard]] const std::vector<Thread>& waiting() const { return threads_; }
+  [[nodiscard]] std::size_t size() const { return threads_.size(); }
+  [[nodiscard]] bool empty() const { return threads_.empty(); }
+  /// The frames and temporaries in all their stacks.
+  [[nodiscard]] std::size_t values() const { return values_; }
+
+  void push(Thread thread) {
+    values_ += values_in(thread.stack);
+    threads_.push_back(std::move(thread));
+  }
+  Thread pop() {
+    Thread thread = std::move(threads_.back());
+    threads_.pop_back();
+    values_ -= values_in(thread.stack);
+    return thread;
+  }
+  void assign(std::span<const Thread> threads) {
+    threads_.clear();
+    values_ = 0;
+    for (const Thread& thread : threads) push(thread);
+  }
+
+private:
+  std::vector<Thread> threads_;
+  std::size_t values_ = 0;
+};
+
+/// What a step has said. It only grows, so going back is cutting it short.
+struct Output {
+  struct Tally {
+    std::uint32_t lines = 0;
+    /// `DONE` excuses running out of content until one more line is final: the reference forgets it then.
+    std::uint32_t done_at_line = none;
+    std::size_t extra_bytes = 0;  ///< In choices and effects.
+  };
+
+  struct Extent {
+    Tally tally;
+    std::size_t transcript_bytes = 0;
+    std::size_t effects = 0;
+    std::size_t warnings = 0;
+  };
+
+  [[nodiscard]] Extent extent() const { return {tally, transcript.bytes(), effects.size(), warned_at.size()}; }
+  [[gnu::always_inline]] void cut_to(const Extent& extent) {
+    tally = extent.tally;
+    transcript.truncate(extent.transcript_bytes);
+    effects.erase(effects.begin() + static_cast<std::ptrdiff_t>(extent.effects), effects.end());
+    warned_at.resize(extent.warnings);
+  }
+
+  Tally tally;
+  Transcript transcript;
+  std::vector<Effect> effects;
+  std::vector<Address> warned_at;
+};
+
+/// How far a step has got, and how it ended.
+struct Outcome {
+  Status status = Status::Ready;
+  bool started = false;
+  bool finished = false;
+  bool acted = false;    ///< It has called an action, and cannot go back past that.
+  bool refused = false;  ///< The pick.
+  bool woke = true;
+  bool watch_held = false;  ///< The host's condition held when this step checked it.
+  Value result;
+  Value error = Value::literal("");
+};
+
+/// The condition that a step is working out, if it is. Meanwhile nothing can be written.
+struct Check {
+  enum class Purpose : std::uint8_t { Nothing, Sleep, Watch, Choice, Rehearsal };
+
+  Purpose purpose = Purpose::Nothing;
+  std::uint32_t depth = 0;      ///< The frames below this are not the condition's to write to.
+  std::uint32_t choice = none;  ///< The one under review.
+  std::size_t operands = 0;     ///< How many there were when it began,
+  std::size_t levels = 0;       ///< and how many of the draft.
+  RehearsalNotes* notes = nullptr;
+};
+
+/// A step's allowance of jumps.
+struct Budget {
+  std::int64_t fuel = 0;      ///< Those left before it yields.
+  std::uint64_t granted = 0;  ///< Those given so far.
+};
+
+/// A moment that a step can go back to.
+struct Checkpoint {
+  Position position;
+  std::vector<PendingChoice> choices;
+  ContextView::Mark state;
+  Output::Extent output;
+  Budget budget;
+};
+
+}  // namespace troupe::vm

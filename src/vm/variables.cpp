@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include "vm/collections.hpp"
+#include "vm/machine.hpp"
+#include "vm/operators.hpp"
+
+namespace troupe::vm {
+namespace {
+
+/// About how many bytes an operator may have to go through.
+std::size_t bulk(const Value& value) {
+  if (value.is_string()) return value.text().size();
+  if (value.is_collection()) return value.object<Collection>().entries.weight() * 64;
+  return value.is(Type::List) ? std::size_t{Lists::count(value)} * 8 : 0;
+}
+
+}  // namespace
+
+void Machine::visit(story::ContainerId container) {
+  const story::ContainerCode& counters = program_->containers[container];
+  if (counters.visits != none) {
+    std::int32_t& visits = view_.edit_counter(counters.visits);
+    visits += visits < INT32_MAX ? 1 : 0;
+  }
+  if (counters.turns != none) {
+    const std::int32_t turn = view_.counter(story::TurnCounter);
+    view_.edit_counter(counters.turns) = apply_to_numbers(Operator::Add, turn, 1).as_int();
+  }
+}
+
+void Machine::assign_global(std::uint32_t global) {
+  Value value = operands_.pop();
+  if (value.is(Type::Ref)) [[unlikely]]
+    value = read_through(value);
+  Value& variable = view_.edit_variable(global, value);
+  rules_->script.lists.assign(variable, std::move(value));
+}
+
+const Value& Machine::missing_temporary(std::uint32_t name) {
+  static const Value zero = Value::integer(0);
+  warn(fmt::format("the variable '{}' is read before its '~ temp' line has run, and counts as 0",
+                   program_->temporaries[name]));
+  return zero;
+}
+
+/// Follows a reference to a reference. Diverts within one frame can tie them in a loop.
+Value Machine::final_ref(Value ref) {
+  for (std::size_t hops = 0; ref.ref_frame() != none; ++hops) {
+    const Value* next = stack_.find_in(ref.ref_frame(), ref.ref_name());
+    if (next == nullptr || !next->is(Type::Ref)) break;
+    if (hops > stack_.temporary_count())
+      throw Fault{"two 'ref' parameters refer to each other; give them names of their own"};
+    ref = *next;
+  }
+  return ref;
+}
+
+const Value& Machine::read_through(const Value& ref) {
+  const Value last = final_ref(ref);
+  if (last.ref_frame() == none) return view_.variable(last.ref_name());
+  const Value* value = stack_.find_in(last.ref_frame(), last.ref_name());
+  return value != nullptr ? *value : missing_temporary(last.ref_name());
+}
+
+Value Machine::make_ref(const story::Instruction& instruction) {
+  const Value* temporary = stack_.find(instruction.a, none);
+  if (temporary == nullptr && instruction.b != none) return Value::global_ref(instruction.b);
+  return final_ref(Value::temporary_ref(instruction.a, stack_.depth() - 1));
+}
+
+bool Machine::can_write_through(const Value& ref) {
+  const Value last = final_ref(ref);
+  if (last.ref_frame() == none) return view_.can_write_variable(last.ref_name());
+  return !checking_condition() || last.ref_frame() >= check_.depth;
+}
+
+void Machine::assign_temporary(const story::Instruction& instruction) {
+  std::uint32_t name = instruction.a;
+  Value* variable = stack_.find(name, instruction.b);
+  if (variable != nullptr && variable->is(Type::Ref)) {
+    const Value last = final_ref(*variable);
+    if (last.ref_frame() == none) return assign_global(last.ref_name());
+    name = last.ref_name();
+    variable = stack_.find_in(last.ref_frame(), name);
+  }
+  if (variable == nullptr) {
+    throw Fault{fmt::format("the variable '{}' is set before its '~ temp' line has run", program_->temporaries[name])};
+  }
+  rules_->script.lists.assign(*variable, operands_.pop());
+}
+
+void Machine::binary(Operator op, Value right) {  // NOLINT(performance-unnecessary-value-param): keeps it in registers
+  Value& left = operands_.top();
+  Value result = apply(rules_->script, op, left, right);
+  const bool grew_in_place =
+      left.is(Type::String) && result.is(Type::String) && result.text().data() == left.text().data();
+  const bool only_types_compared = left.is_collection() != right.is_collection() && !result.is_string();
+  if (!only_types_compared) charge(bulk(right) + (grew_in_place ? 0 : bulk(left)));
+  left = std::move(result);
+  if (left.is(Type::String)) check_string(left.text());
+}
+
+void Machine::unary(Operator op) {
+  Value& operand = operands_.top();
+  if (operand.is(Type::List)) charge(bulk(operand));
+  operand = apply(rules_->script, op, operand);
+}
+
+void Machine::check_string(std::string_view text) const {
+  if (text.size() > rules_->limits.string_bytes) {
+    throw Fault{
+        fmt::format("a string is longer than {} bytes; raise Limits::string_bytes", rules_->limits.string_bytes)};
+  }
+}
+
+}  // namespace troupe::vm
