@@ -9,6 +9,7 @@ namespace {
 constexpr float retouched = 0.84F;  ///< A typo was fixed, or a small word added.
 constexpr float reworded = 0.5F;    ///< About half of it is left. Another word in a short text can leave as much.
 constexpr float unlike = 0.4F;
+constexpr float unrelated = 0.3F;
 
 /// A text of this weight is no stock phrase.
 constexpr int distinctive = 12;
@@ -18,6 +19,7 @@ struct FlankEvidence {
   bool nearest = false;  ///< The nearest that the old one had is still there, or neither has any.
   bool any = false;      ///< Some statement that says enough is.
   bool settled = false;  ///< Some statement there is matched already.
+  bool intact = false;   ///< The nearest is not only there, but at most retouched.
   float score = 0;
 };
 
@@ -40,8 +42,8 @@ public:
     // Most pairs in a gap end here.
     const bool known_by_words = !old_.is(Kind::Choice) && !old_.is(Kind::Gather) && !old_.is(Kind::Branch) &&
                                 !old_.is(Kind::Block) && !old_.is(Kind::Tunnel);
-    if (known_by_words && own_ < unlike) return 0;
-    if (old_.is(Kind::Choice) || old_.is(Kind::Branch)) body_ = compare_bodies();
+    if (known_by_words && own_ < unrelated) return 0;
+    if (old_.is(Kind::Choice) || old_.is(Kind::Branch)) body_ = compare_bodies(old_, now_);
     before_ = compare_flanks(&Element::before);
     after_ = compare_flanks(&Element::after);
     if (!accepted()) return 0;
@@ -59,6 +61,11 @@ private:
   [[nodiscard]] bool linked(Direction link) const {
     const Element* counterpart = so_far_.now(so_far_.old_outline.find(old_.*link));
     return counterpart != nullptr && counterpart->id == now_.*link;
+  }
+
+  [[nodiscard]] bool is_entered_from_home() const {
+    const Element* way_in = so_far_.new_outline.find(so_far_.new_outline[now_.scope].before);
+    return way_in != nullptr && so_far_.at_home(old_, *way_in);
   }
 
   [[nodiscard]] float likeness(const Element& old, const Element& now) const {
@@ -90,12 +97,14 @@ private:
     const auto spoken = std::ranges::find_if(olds, [](const Element* one) { return one->has(Element::Spoken); });
     const Element* nearest = olds.empty() ? nullptr : spoken != olds.end() ? *spoken : olds.front();
     FlankEvidence found;
-    if (olds.empty() && nows.empty() && at_home_) found = {.nearest = true, .score = 0.5F};
+    if (olds.empty() && nows.empty() && (at_home_ || is_entered_from_home()))
+      found = {.nearest = true, .intact = true, .score = 0.5F};
     // Lines that are put where there were none replace no question.
     const auto is_new_line = [&](const Element* one) {
       return one->scope == now_.scope && !one->is(Kind::Choice) && so_far_.was(one) == nullptr;
     };
-    found.nearest |= in_gap_ && direction == &Element::before && olds.empty() && std::ranges::all_of(nows, is_new_line);
+    found.intact = found.nearest |=
+        in_gap_ && direction == &Element::before && olds.empty() && std::ranges::all_of(nows, is_new_line);
     float old_nearness = 1;
     // What lies outside a choice or branch lies around all that it holds, so it does not tell twins apart by depth.
     const Element& parent = so_far_.old_outline[old_.parent];
@@ -113,6 +122,7 @@ private:
           // The end of the story follows all sorts of things.
           const bool telling = !old->is(Kind::Divert) && (settled || unique);
           found.nearest |= old == nearest && !old->is(Kind::Divert);
+          found.intact |= old == nearest && (likeness(*old, *now) >= retouched || (settled && old->line_id != 0));
           found.any |= telling;
           found.settled |= settled;
           found.score = std::max(found.score, like * nearness * (telling ? 1 : 0.5F));
@@ -124,26 +134,46 @@ private:
     return found;
   }
 
-  [[nodiscard]] BodyEvidence compare_bodies() const {
-    const Elements olds = body(so_far_.old_outline, old_, 3);
-    const Elements nows = body(so_far_.new_outline, now_, 6);
+  [[nodiscard]] BodyEvidence compare_bodies(const Element& old_head, const Element& new_head) const {
+    const Elements olds = body(so_far_.old_outline, old_head, 3);
+    Elements nows = body(so_far_.new_outline, new_head, 6);
     const auto speaks = [](const Element* one) { return one->has(Element::Spoken); };
     const bool both_speak = std::ranges::any_of(olds, speaks) && std::ranges::any_of(nows, speaks);
+    const bool both_do_something = !olds.empty() && !nows.empty();
+    // The body may have been moved to a knot of its own.
+    if (const Element* knot = nows.empty() ? nullptr : so_far_.new_outline.find(nows.front()->target);
+        knot != nullptr && so_far_.was(knot) == nullptr) {
+      for (const Element* moved : body(so_far_.new_outline, *knot, 3)) nows.push_back(moved);
+    }
     BodyEvidence found;
     for (const Element* old : olds) {
       float best = 0;
       for (const Element* now : nows) {
-        const float like = agreement(*old, *now);
+        // One sign can turn a piece of logic into its opposite.
+        const bool comparable = speaks(old) || old->is(Kind::Block) || old->words == now->words || old->target != none;
+        const float like = comparable ? agreement(*old, *now) : 0;
         best = std::max(best, like);
         const bool has_one_id = old->line_id != 0 && old->line_id == now->line_id;
-        if (has_one_id || is_unique(*old, *now)) found.distinct = std::max(found.distinct, like);
+        const bool ends = old->is(Kind::Divert) && old->target == none;
+        if (has_one_id || (is_unique(*old, *now) && !ends)) found.distinct = std::max(found.distinct, like);
       }
       found.mean += best / static_cast<float>(olds.size());
       // Many choices end with the same divert, so where there are words those decide.
       if (!both_speak || speaks(old)) found.best = std::max(found.best, best);
     }
-    found.contradicts = !olds.empty() && !nows.empty() && std::max(found.best, found.distinct) < unlike;
+    found.contradicts = both_do_something && std::max(found.best, found.distinct) < unlike;
     return found;
+  }
+
+  /// Whether a stock answer in the old list, such as "Yes", does something else in the new one.
+  [[nodiscard]] bool has_a_changed_answer(Elements olds, Elements nows) const {
+    olds.push_back(&old_);
+    nows.push_back(&now_);
+    return std::ranges::any_of(olds, [&](const Element* old) {
+      const auto twin = std::ranges::find(nows, old->words, &Element::words);
+      return old->sketch.weight() < distinctive && twin != nows.end() && so_far_.now(old) == nullptr &&
+             compare_bodies(*old, **twin).contradicts;
+    });
   }
 
   [[nodiscard]] bool is_distinctive() const {
@@ -178,6 +208,7 @@ private:
     }
     if (is_distinctive()) return true;
     if (own_ >= retouched) return before || after || (is_unique(old_, now_) && at_home_ && linked(&Element::parent));
+    if (!old_.has(Element::Spoken) && in_gap_ && linked(&Element::before) && linked(&Element::after)) return true;
     const bool right_before = before_.nearest || linked(&Element::before);
     const bool right_after = after_.nearest || linked(&Element::after);
     return own_ >= reworded && (in_gap_ ? right_before || right_after : before_.nearest && after_.nearest);
@@ -197,7 +228,10 @@ private:
 
   [[nodiscard]] bool same_choice() const {
     const Elements old_peers = peers(so_far_.old_outline, old_);
-    const bool alone = old_peers.empty() && peers(so_far_.new_outline, now_).empty();
+    const Elements new_peers = peers(so_far_.new_outline, now_);
+    const bool alone = old_peers.empty() && new_peers.empty();
+    if (!before_.intact && old_.sketch.weight() < distinctive && has_a_changed_answer(old_peers, new_peers))
+      return false;
     const bool same_body = body_.distinct >= retouched && body_.mean >= 0.6F;
     const bool alike = own_ >= retouched || (own_ >= reworded && body_.best >= retouched) ||
                        (own_ >= 0.7F && body_.distinct >= 0.7F) || same_body;

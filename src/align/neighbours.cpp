@@ -1,6 +1,7 @@
 #include "align/neighbours.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace troupe::align {
 namespace {
@@ -94,9 +95,11 @@ private:
 
 Elements flank(const Outline& outline, const Element& element, Direction direction) {
   Elements statements;
+  bool is_way_in = false;
   walk(outline, element, direction, [&](const Element& passed) {
-    const bool only_leads_on =
-        passed.is(Kind::Scope) || passed.is(Kind::Gather) || (passed.is(Kind::Divert) && passed.target != none);
+    const bool only_leads_on = std::exchange(is_way_in, direction == &Element::before && passed.is(Kind::Scope)) ||
+                               passed.is(Kind::Scope) || passed.is(Kind::Gather) ||
+                               (passed.is(Kind::Divert) && passed.target != none);
     if (!only_leads_on) statements.push_back(&passed);
   });
   return statements;

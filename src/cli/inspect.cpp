@@ -75,7 +75,10 @@ int inspect(const InspectCommand& command) {
   } else {
     const std::string loading =
         preview ? fmt::format("loading into {}\n{}", command.story->string(), preview_text(*preview)) : "";
-    write_out(harmless(summary_text(summary) + loading));
+    const std::string_view caveat = preview && summary.format.starts_with("ink")
+                                        ? "  a save of ink's shows an edit only if that moved the choices on offer\n"
+                                        : "";
+    write_out(harmless(summary_text(summary) + loading + std::string(caveat)));
   }
   if (!command.check || !preview || preview->losses().empty()) return 0;
   throw Error(ErrorCode::BadSave, fmt::format("{} would lose state in {}; first, {}", command.save.string(),

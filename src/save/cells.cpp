@@ -172,12 +172,17 @@ void CellReader::restore_variables(const SavedPart& part, const Field& carried) 
     const auto partial = global != none ? partial_.find(global) : partial_.end();
     const bool has_value = held != nullptr || partial != partial_.end();
 
-    if (global == none || !fits(global) || (has_value && !variable.stand_in)) {
+    // A `#@was` that comes a version late still brings the value back, if the new variable has not been used.
+    const bool in_use =
+        has_value && !variable.stand_in && (held == nullptr || !same(held->value, rules_.script.defaults[global]));
+    if (in_use && program.globals[global] != name)
+      findings_.unresolved_renames.insert(fmt::format("{} -> {}", name, program.globals[global]));
+    if (global == none || !fits(global) || in_use) {
       findings_.carried.insert(the_variable(name));
       return carrier_.add_variable(name, std::move(variable));
     }
     const Value whole = translator.respelt(variable.whole);
-    if (!has_value) return place_whole(translator, global, whole);
+    if (!has_value || !variable.stand_in) return place_whole(translator, global, whole);
     const Value live = partial != partial_.end() ? partial->second : translator.plain(held->value);
     place_whole(translator, global,
                 made_whole(live, translator.respelt(*variable.stand_in), whole, is_only_assigned(program, global)));
@@ -205,8 +210,13 @@ void CellReader::read_count(Translator& translator, const Field& count, bool tur
 
   if (counter != none && fits(rules_.counter_cell(counter))) {
     add_count(counter, stored, turns, carried || places.edited());
-    if (carried || found.approximate)
-      (carried ? findings_.restored : findings_.approximate_counts).insert(carried ? "the count of " + name() : name());
+    if (carried) findings_.restored.insert("the count of " + name());
+    if (found.approximate && !carried) {
+      const Identities& story = translator.stage.identities;
+      const std::string now = story.path(found.mark);
+      findings_.approximate_counts.insert(fmt::format(
+          "{}, now {}", name(), now.empty() || now == name() ? story.map.describe(story.element(found.mark).id) : now));
+    }
     return;
   }
   const bool is_inherited = counter != none && scope_ == Scope::World && !carried;

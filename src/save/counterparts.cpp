@@ -20,6 +20,7 @@ public:
     // A line that went off by itself does not take the flow along.
     const bool is_there = now_ != nullptr && (part_.kind == MarkKind::Whole || now_->line_id != 0 ||
                                               old_.is(Kind::Scope) || align::kept_its_company(alignment_, old_));
+    if (between_lines && was_lifted_out()) return {start_of_next(), true, &old_};
     if (const MarkId mark = is_there ? same_part() : none; mark != none)
       return {mark, was_edited(), &old_, now_->logic == old_.logic};
     if (!between_lines) return {};
@@ -42,6 +43,15 @@ private:
     }
     // The only call of a statement that is still there has merely been renamed.
     return part_.kind == MarkKind::Call && part_.nth == 0 && count == 1 ? last : none;
+  }
+
+  /// Whether a line was moved away, and the statements on each side of it have closed up. A swap with one of those
+  /// could as well be that one's move.
+  [[nodiscard]] bool was_lifted_out() const {
+    const Element* before = alignment_.now(alignment_.old_outline.find(old_.before));
+    const Element* after = alignment_.now(alignment_.old_outline.find(old_.after));
+    return now_ != nullptr && now_->line_id == 0 && old_.is(Kind::Line) && before != nullptr && after != nullptr &&
+           after->before == before->id && now_->after != before->id && now_->before != after->id;
   }
 
   [[nodiscard]] bool has_same_code() const {

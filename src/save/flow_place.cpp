@@ -63,7 +63,8 @@ void carry(const SavedPart& saved, bool stranded, const PlaceLoad& load) {
   // What is left of a save of ink's that did not fit is no use to any story.
   if (!header || (suspended && suspended->find("unresumable"))) return;
   load.carrier.add_place(saved.translator.places, *header, suspended, stranded);
-  load.findings.carried.emplace(stranded ? "the place of a flow that cannot resume" : "a flow's temporaries");
+  load.findings.carried.emplace(stranded ? "the place of a flow that cannot resume"
+                                         : "temporaries that this story lacks");
 }
 
 /// Reads the place that a flow is carrying, if it has not moved since. Nothing if its own place is to stand.

@@ -107,7 +107,11 @@ Identities::Directions Identities::make_directions(Mention mention) const {
   // A save gives away no words that its player has not seen.
   const std::string description = mark.part.kind == MarkKind::Start ? map.locate(owner.id) : map.describe(owner.id);
   const bool unread = mark.part.kind == MarkKind::Whole && !program.layout[mention.mark].container->is_counted();
-  const Reference reference{owner.id, mark.part, unread, behind, ahead, description};
+  std::string parameters;
+  for (const std::uint32_t name : stands_there ? marks.parameters_around(owner.id) : std::vector<std::uint32_t>())
+    parameters += program.temporaries[name] + ',';
+  std::erase_if(parameters, [](char sign) { return sign == '.' || sign == '/'; });
+  const Reference reference{owner.id, mark.part, unread, behind, ahead, parameters, description};
   made.entry =
       fmt::format("{}:{}", quoted_id(mention.mark), json_string(by_name ? path(mention.mark) : reference.to_string()));
   return made;

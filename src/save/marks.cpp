@@ -40,21 +40,30 @@ int operands_added(const story::Program& program, story::Spot at) {
   }
 }
 
-/// For each spot, how many operands its expression has after it. Only a difference between two stories matters.
-std::vector<std::uint8_t> count_operands(const story::Program& program) {
-  std::vector<std::uint8_t> counts(program.layout.spot_count());
+/// For each call's spot, a hash of how the operands under its arguments were worked out. It leaves names out, since
+/// those may be changed with no harm.
+boost::unordered_flat_map<std::uint32_t, std::uint32_t> hash_operands(const story::Program& program) {
+  constexpr std::uint32_t mask = 0xFFFF;
+  boost::unordered_flat_map<std::uint32_t, std::uint32_t> hashes;
+  std::vector<std::uint64_t> operands;  // Each hash covers those under it too.
   for (ContainerId id = 0; id < program.layout.size(); ++id) {
     const story::Container& container = *program.layout[id].container;
-    int operands = 0;
     int expressions = 0;
     for (story::Spot at{id, 0}; at.index < container.content.size(); ++at.index) {
-      if (container.has(at.index, Command::BeginEval) && expressions++ == 0) operands = 0;
+      if (container.has(at.index, Command::BeginEval) && expressions++ == 0) operands.clear();
       if (container.has(at.index, Command::EndEval)) --expressions;
-      operands += operands_added(program, at);
-      counts[program.layout.number(at)] = static_cast<std::uint8_t>(operands);
+      const int added = expressions > 0 ? operands_added(program, at) : 0;
+      const auto* number = container.node<std::int32_t>(at.index);
+      const auto* op = container.node<story::Operator>(at.index);
+      const std::uint64_t top = operands.empty() ? 0 : operands.back();
+      operands.resize(static_cast<std::size_t>(std::max(static_cast<int>(operands.size()) + added, 0)));
+      if (container.node<Divert>(at.index) != nullptr && operands.size() > 1)
+        hashes[program.layout.number(at)] = operands[operands.size() - 2] & mask;
+      if (!operands.empty() && (added > 0 || op != nullptr))
+        operands.back() = story::mix(top, number != nullptr ? *number : op != nullptr ? static_cast<int>(*op) : -1);
     }
   }
-  return counts;
+  return hashes;
 }
 
 }  // namespace
@@ -98,7 +107,7 @@ Marks::Marks(const story::Program& program, const story::SourceMap& map)
 
 void Marks::add_instructions() {
   constexpr std::uint32_t callee_mask = 0xFFFF;
-  const std::vector<std::uint8_t> operands = count_operands(program_);
+  const auto operands = hash_operands(program_);
   for (Address address = 0; address < program_.code.size(); ++address) {
     const std::optional<MarkKind> kind = resting_kind(program_.code[address]);
     if (!kind) continue;
@@ -110,7 +119,7 @@ void Marks::add_instructions() {
       const ContainerId function = program_.target_of(at);
       const std::uint64_t name = story::hash_bytes(function != none ? program_.layout.label(function) : call.target);
       mark.part.callee = story::mix(name, call.external_arguments) & callee_mask;
-      mark.part.operands = operands[spot];
+      mark.part.operands = operands.contains(spot) ? operands.at(spot) : 0;
     }
     by_address_[address] = size();
     marks_.push_back(mark);
@@ -119,14 +128,20 @@ void Marks::add_instructions() {
 
 void Marks::add_declarations() {
   for (Address address = 0; address < program_.code.size(); ++address) {
-    if (program_.code[address].op != Op::DeclareTemp) continue;
+    const Op op = program_.code[address].op;
+    if (op != Op::DeclareTemp && op != Op::SetTemp) continue;
     const story::Spot at = program_.origin(address);
     const bool constant = program_.layout[at.container].container->has(at.index - std::size_t{1}, Command::EndEval) &&
                           address > 0 && program_.code[address - 1].op >= Op::PushBool &&
                           program_.code[address - 1].op <= Op::PushTarget;
     const ElementId element = map_.owners[program_.origins[address]];
+    const bool is_parameter =
+        program_.layout[at.container].scope == at.container && at.index < program_.parameter_count(at.container);
+    const auto kind = op == Op::SetTemp ? Declaration::Kind::Change
+                      : is_parameter    ? Declaration::Kind::Parameter
+                                        : Declaration::Kind::Temporary;
     declarations_[map_.outline[element].scope].push_back(
-        {program_.code[address].a, constant ? address - 1 : none, element});
+        {kind, program_.code[address].a, constant ? address - 1 : none, element});
   }
 }
 
@@ -187,6 +202,15 @@ Address Marks::continuation(MarkId id) const {
 std::span<const Declaration> Marks::declarations_around(ElementId element) const {
   const auto found = declarations_.find(map_.outline[element].scope);
   return found == declarations_.end() ? std::span<const Declaration>() : found->second;
+}
+
+std::vector<std::uint32_t> Marks::parameters_around(ElementId element) const {
+  std::vector<std::uint32_t> names;
+  for (const Declaration& declared : declarations_around(element)) {
+    if (declared.kind != Declaration::Kind::Parameter) break;
+    names.insert(names.begin(), declared.name);
+  }
+  return names;
 }
 
 }  // namespace troupe::save

@@ -49,7 +49,7 @@ struct Mark {
     MarkKind kind = MarkKind::Inner;
     std::uint32_t callee = 0;    ///< A hash of the name of what a call calls.
     std::uint32_t nth = 0;       ///< Among those of the same kind and callee.
-    std::uint32_t operands = 0;  ///< How many its expression has worked out. A flow that rests there holds as many.
+    std::uint32_t operands = 0;  ///< A hash of those that a flow which rests there holds, under the arguments.
   };
 
   Part part;
@@ -58,8 +58,11 @@ struct Mark {
   Address address = none;    ///< For an instruction.
 };
 
-/// A `~ temp` line or a parameter.
+/// Something that gives a temporary a value. A scope's parameters come first, from the last to the first.
 struct Declaration {
+  enum class Kind : std::uint8_t { Parameter, Temporary, Change };
+
+  Kind kind;
   std::uint32_t name;  ///< In `Program::temporaries`.
   Address constant;    ///< The instruction that pushes its value, if that is a constant.
   ElementId element;
@@ -90,6 +93,8 @@ public:
   [[nodiscard]] std::uint32_t site_of(MarkId body) const { return body < sites_.size() ? sites_[body] : none; }
   /// Those of the scope that holds an element.
   [[nodiscard]] std::span<const Declaration> declarations_around(ElementId element) const;
+  /// The names of that scope's parameters, in order.
+  [[nodiscard]] std::vector<std::uint32_t> parameters_around(ElementId element) const;
 
 private:
   void add_instructions();

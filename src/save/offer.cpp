@@ -33,15 +33,18 @@ public:
 
   std::vector<vm::PendingChoice> run() {
     form_groups();
-    if (how_.complete) {
-      for (const Group* anchor : {&groups_.front(), &groups_.back()}) {
-        for (const bool outermost : {true, false}) {
-          if (rehearse_from(*anchor, outermost)) return std::move(offer_);
-        }
+    std::optional<Retracing> best;
+    for (const Group& anchor : groups_) {
+      constexpr std::ptrdiff_t most_anchors = 6;
+      if (!how_.complete || (&anchor - groups_.data() >= most_anchors && &anchor != &groups_.back())) continue;
+      for (const bool outermost : {true, false}) {
+        std::optional<Retracing> tried = best && best->missed == 0 ? std::nullopt : retrace(anchor, outermost);
+        if (tried && (!best || tried->missed < best->missed)) best = std::move(tried);
       }
     }
+    if (best) add_visits(*best);
     for (const Group& group : groups_) {
-      if (!group.strayed) add_group(group);
+      if (!best && !group.strayed) add_group(group);
     }
     return std::move(offer_);
   }
@@ -53,6 +56,18 @@ private:
     const Element* first;  // In the new story.
     bool same_way = true;  // The edit changed nothing that decides whether the flow comes by.
     bool strayed = false;  // The edit moved it away from the rest of its old group.
+  };
+
+  /// One pass through one list of choices, and the saved group that it was, if any.
+  struct Visit {
+    std::vector<vm::PassedChoice> choices;
+    const Group* group;
+  };
+
+  /// A rehearsal of the whole offer.
+  struct Retracing {
+    std::vector<Visit> visits;
+    std::size_t missed;  // Saved groups that it did not come by.
   };
 
   [[nodiscard]] const Element& element_of(const vm::PendingChoice& choice) const {
@@ -129,11 +144,7 @@ private:
   [[nodiscard]] bool is_visit_of(const Group& group, const vm::PendingChoice& passed) const {
     if (!are_peers(*group.first, element_of(passed))) return false;
     const vm::SharedStack& saved = group.members.front()->choice.stack;
-    const story::Program& program = identities_.program;
-    const ContainerId knot = identities_.map.origins[group.first->scope].container;
-    for (std::uint32_t parameter = 0; parameter < program.parameter_count(knot); ++parameter) {
-      const std::uint32_t name =
-          program.temporaries.find(program.layout[knot].container->node<story::Assignment>(parameter)->name);
+    for (const std::uint32_t name : identities_.marks.parameters_around(group.first->id)) {
       const vm::Value* was = saved ? saved->find(name) : nullptr;
       const vm::Value* now = passed.stack ? passed.stack->find(name) : nullptr;
       if (was != nullptr && now != nullptr && !same(*was, *now)) return false;
@@ -141,43 +152,45 @@ private:
     return true;
   }
 
-  /// Runs the whole offer again, for the lists that have come or gone and for their order. Returns false, adding
-  /// nothing, if that does not come by where the flow did and the edit does not explain why.
-  bool rehearse_from(const Group& anchor, bool outermost) {
+  /// Runs the whole offer again, for the lists that have come or gone and for their order. Nothing if that does not
+  /// come by where the flow did, and the edit does not explain why.
+  std::optional<Retracing> retrace(const Group& anchor, bool outermost) {
     const SavedChoiceNow& first = *anchor.members.front();
-    if (anchor.strayed || (first.in_thread && first.fork.mark == none)) return false;
+    if (first.in_thread && first.fork.mark == none) return std::nullopt;
     const Element& start =
         start_of_offer(first.in_thread ? identities_.element(first.fork.mark) : *anchor.first, outermost);
-    const std::optional<vm::RehearsalNotes> notes =
+    std::optional<vm::RehearsalNotes> notes =
         how_.rehearsal.offer(identities_.marks.continuation(identities_.marks.start_of(start.id)),
                              first.in_thread ? how_.stack_at_fork(first) : first.choice.stack);
-    if (!notes) return false;
+    if (!notes) return std::nullopt;
 
-    // Each run of passed choices is one visit to one list.
-    std::vector<std::pair<std::span<const vm::PassedChoice>, const Group*>> visits;
-    std::vector<const Group*> unvisited;
-    for (const Group& group : groups_) unvisited.push_back(&group);
-    for (std::span rest(notes->passed); !rest.empty(); rest = rest.subspan(visits.back().first.size())) {
-      const auto last = std::ranges::adjacent_find(rest, [&](const auto& one, const auto& next) {
-        return nows_.next_sibling(element_of(one.choice)) != &element_of(next.choice);
-      });
-      const auto group =
-          std::ranges::find_if(unvisited, [&](const Group* one) { return is_visit_of(*one, rest.front().choice); });
-      visits.emplace_back(std::span(rest.begin(), last == rest.end() ? last : last + 1),
-                          group != unvisited.end() ? *group : nullptr);
-      if (group != unvisited.end()) unvisited.erase(group);
+    std::vector<Visit> visits;
+    std::vector<const Group*> missed;
+    missed.reserve(groups_.size());
+    for (const Group& group : groups_) missed.push_back(&group);
+    for (vm::PassedChoice& passed : notes->passed) {
+      if (visits.empty() ||
+          nows_.next_sibling(element_of(visits.back().choices.back().choice)) != &element_of(passed.choice)) {
+        const auto group =
+            std::ranges::find_if(missed, [&](const Group* one) { return is_visit_of(*one, passed.choice); });
+        visits.push_back({{}, group != missed.end() ? *group : nullptr});
+        if (group != missed.end()) missed.erase(group);
+      }
+      visits.back().choices.push_back(std::move(passed));
     }
-    const bool sure = notes->way < Doubt::Skipped;
-    if (std::ranges::any_of(unvisited, [&](const Group* one) { return one->same_way || (!sure && !one->strayed); }))
-      return false;
+    const bool sure = notes->way < Doubt::Skipped && !anchor.strayed;
+    const bool explained =
+        std::ranges::none_of(missed, [&](const Group* one) { return one->same_way || (!sure && !one->strayed); });
+    return explained ? std::optional(Retracing{std::move(visits), missed.size()}) : std::nullopt;
+  }
 
-    for (const auto& [passed, group] : visits) {
-      if (group != nullptr) add_group(*group, &passed.front().choice);
-      for (const vm::PassedChoice& one : group == nullptr ? passed : passed.first(0)) {
-        if (is_news(one)) add_if_it_stands(one);
+  void add_visits(const Retracing& retracing) {
+    for (const Visit& visit : retracing.visits) {
+      if (visit.group != nullptr) add_group(*visit.group, &visit.choices.front().choice);
+      for (const vm::PassedChoice& one : visit.choices) {
+        if (visit.group == nullptr && is_news(one)) add_if_it_stands(one);
       }
     }
-    return true;
   }
 
   /// Whether the edit could be why a choice, in a list that offered nothing before, stands now.

@@ -143,6 +143,7 @@ Places::Match Places::find(const Field& id, std::optional<std::string_view> path
     const Element* old = outline().find(place->element);
     id.require(old != nullptr, "is not in the save's outline");
     found = counterpart_of(identities_, alignment(), *old, place->part);
+    found.old_parameters = place->parameters;
   }
   if (found.mark == none && (path || !is_numbered(*saved)))
     found = named(path.value_or(entry(id.text()).value_or("")), saved);

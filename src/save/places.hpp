@@ -27,9 +27,10 @@ class Places {
 public:
   struct Match {
     MarkId mark = none;
-    bool approximate = false;      ///< It was reworded or moved.
-    const Element* old = nullptr;  ///< What it was, if the save has an outline.
-    bool same_condition = true;    ///< For a choice.
+    bool approximate = false;              ///< It was reworded or moved.
+    const Element* old = nullptr;          ///< What it was, if the save has an outline.
+    bool same_condition = true;            ///< For a choice.
+    std::string_view old_parameters = {};  ///< As in its `Reference`.
   };
 
   /// `save` has the tables. Both it and the renames must outlive this.

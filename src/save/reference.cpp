@@ -31,14 +31,15 @@ std::optional<Reference> Reference::parse(std::string_view text) {
   reference.part = {static_cast<MarkKind>(kind.front()), number(), number(), number()};
   reference.behind = next();
   reference.ahead = next();
+  reference.parameters = next();
   return sound ? std::optional(reference) : std::nullopt;
 }
 
 std::string Reference::to_string() const {
   const auto unless_zero = [](std::uint32_t number) { return number == 0 ? "" : std::to_string(number); };
-  std::string fields =
-      fmt::format("{}.{}{}.{}.{}.{}.{}.{}", element, static_cast<char>(part.kind), unread ? "?" : "",
-                  unless_zero(part.callee), unless_zero(part.nth), unless_zero(part.operands), behind, ahead);
+  std::string fields = fmt::format("{}.{}{}.{}.{}.{}.{}.{}.{}", element, static_cast<char>(part.kind),
+                                   unread ? "?" : "", unless_zero(part.callee), unless_zero(part.nth),
+                                   unless_zero(part.operands), behind, ahead, parameters);
   fields.erase(fields.find_last_not_of('.') + 1);
   return fields.append("/").append(description);
 }

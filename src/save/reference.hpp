@@ -19,6 +19,7 @@ struct Reference {
   bool unread = false;      ///< It is counted only in case an edit asks.
   std::string_view behind;  ///< See `EffectsAround`.
   std::string_view ahead;
+  std::string_view parameters;  ///< Of its scope, in order, with a comma after each.
   std::string_view description;
 };
 

@@ -46,8 +46,7 @@ std::vector<std::string> LoadResult::losses() const {
   const auto add = [&](const auto& items, std::string_view sentence) {
     for (const auto& item : items) lines.push_back(fmt::format(fmt::runtime(sentence), to_string(Value(item))));
   };
-  add(report.unknown_variables,
-      "the variable '{0}' is gone, so its value is not used; if it was renamed, add #@was({0})");
+  add(report.unknown_variables, "the variable '{0}' is not in this story; if it was renamed, add #@was({0})");
   add(report.unresolved_renames,
       "the rename {} cannot be followed; give each old name one new name that is not in use");
   for (const ScopeChange& change : report.scope_changes) {
@@ -83,7 +82,7 @@ std::vector<std::string> LoadResult::adjustments() const {
           fmt::format("the variable '{}' is now Local, and each flow takes the world's value", change.variable));
   }
   for (const std::string& count : report.approximate_counts)
-    lines.push_back(fmt::format("the count of {} is kept across an edit", count));
+    lines.push_back(fmt::format("a count is kept across an edit: that of {}", count));
   for (const FlowReport& flow : report.flows) {
     if (flow.approximate)
       lines.push_back(fmt::format("{} resumes at a place that was edited: {}", flow_name(flow), flow.place));

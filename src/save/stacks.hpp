@@ -28,15 +28,14 @@ public:
   vm::SharedStack stack_of(const Field& owner, const Places::Match& at);
   /// A copy of the first frames of a stack, whose top frame is then at a mark.
   vm::SharedStack cut(const vm::SharedStack& stack, std::size_t frames, MarkId at);
+  void note_approximate(MarkId at);
 
   PlaceFindings findings;
 
 private:
   void read_frames(const Field& frames, const Places::Match& top, vm::FrozenStack& stack);
   void read_temporaries(const Field& saved, MarkId at, vm::FrozenStack& stack);
-  void follow_edit(vm::FrozenStack& stack, const Places::Match& at);
-  void enter_new_tunnel(vm::FrozenStack& stack, const Places::Match& at);
-  void add_new_temporaries(vm::FrozenStack& stack, MarkId at);
+  void follow_edit(vm::FrozenStack& stack, const Places::Match& at, const Field* temporaries);
 
   Translator& translator_;
   const Identities& identities_;

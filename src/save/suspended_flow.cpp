@@ -89,8 +89,7 @@ public:
     });
     if (!position && flow_.choices.empty()) throw lost.value_or(Lost{});
     // A save of ink's has no outline, and shows that the story was edited only by the text of its choices.
-    if (suspended_.flag("edited") && !found.empty() && !std::exchange(report_.approximate, true))
-      report_.place = identities_.map.describe(identities_.element(found.front().match.mark).id);
+    if (suspended_.flag("edited") && !found.empty()) stacks_.note_approximate(found.front().match.mark);
     if (edited) gather(std::move(found), !position);
     if (!position) settle_status(edited, lost);
     return std::move(stacks_.findings);
@@ -109,7 +108,7 @@ private:
     vm::PendingChoice& choice = found.choice;
     choice.site = identities_.marks.site_of(found.match.mark);
     if (choice.site == none) throw Lost{fmt::format("no choice leads to {}", translator_.places.describe(saved["at"]))};
-    if (found.match.old != nullptr) require_way_there(found.match, saved["at"]);
+    if (found.match.old != nullptr) follow_question(found.match, saved["at"]);
     const story::ChoiceSite& site = program_.choices[choice.site];
     choice.text = vm::Value::string(saved["text"].text());
     choice.fallback = (site.flags & story::ChoicePoint::Fallback) != 0;
@@ -134,12 +133,16 @@ private:
     found.choice.fork_depth = depth ? depth->number<std::uint8_t>(1) : 1;
   }
 
-  /// A choice that was moved to another scene does not take the flow there, while its question stays behind.
-  void require_way_there(const Places::Match& choice, const Field& id) const {
+  /// The flow is approximate if the line before its choice was edited. A choice that was moved to another scene does
+  /// not take the flow there, while its question stays behind.
+  void follow_question(const Places::Match& choice, const Field& id) {
     const align::Alignment& alignment = translator_.places.alignment();
     const Element& now = identities_.element(choice.mark);
     const align::Elements lead = align::flank(alignment.old_outline, *choice.old, &Element::before);
     const Element* question = lead.empty() ? nullptr : alignment.now(lead.front());
+    if (!lead.empty() && lead.front()->has(Element::Spoken) &&
+        (question == nullptr || question->words != lead.front()->words))
+      stacks_.note_approximate(choice.mark);
     if (question == nullptr || alignment.at_home(*choice.old, now)) return;
     constexpr std::size_t most_scopes = 16;
     std::vector<ElementId> scopes{now.scope};
@@ -174,8 +177,15 @@ private:
       if (!sites.extract(choice.site)) note_dropped(choice.text.text(), choice.shown());
     }
     for (const vm::PendingChoice& choice : flow_.choices) {
-      if (sites.extract(choice.site) && choice.shown())
+      if (!sites.extract(choice.site) || !choice.shown()) continue;
+      // To the player, a choice that went and one with the same words that came are one that was edited.
+      const auto gone = std::ranges::find(report_.dropped_choices, vm::trimmed(choice.text.text()));
+      if (gone == report_.dropped_choices.end()) {
         report_.added_choices.emplace_back(vm::trimmed(choice.text.text()));
+      } else {
+        report_.dropped_choices.erase(gone);
+        stacks_.note_approximate(program_.choices[choice.site].body);
+      }
     }
     if (flow_.choices.empty() && complete) {
       const Element& choice = identities_.element(program_.choices[before.front().site].body);

@@ -65,12 +65,12 @@ private:
     return layout_[id].container->node<T>(index);
   }
 
-  /// Whatever has a name is counted even if the story never asks, since a patch may. JSON does not say which choices
-  /// have labels, so there each one counts its visits. Functions are too hot to count on the off chance.
+  /// Whatever has a name is counted even if the story never asks, since a patch may. So are the visits of every choice,
+  /// which a patch may label or make once-only. Functions are too hot to count on the off chance.
   void number_counters(ContainerId id) {
     if (layout_.is_named(id) && !program_.containers[layout_[id].scope].called) {
       program_.layout.keep_counts(id, Container::CountVisits | Container::CountTurns);
-    } else if (layout_[id].role == Role::ChoiceBody && program_.tree.files.empty()) {
+    } else if (layout_[id].role == Role::ChoiceBody) {
       program_.layout.keep_counts(id, Container::CountVisits);
     }
     if ((layout_[id].counts & Container::CountVisits) != 0) program_.containers[id].visits = program_.counter_count++;

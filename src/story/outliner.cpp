@@ -15,6 +15,13 @@ namespace {
 
 constexpr std::uint32_t low_bits(std::uint64_t hash, int bits) { return hash & ((std::uint32_t{1} << bits) - 1); }
 
+/// What follows the name in a `~` line that ends at a node.
+std::string sign_of(const Container& holder, std::size_t last) {
+  if (holder.node<Assignment>(last) != nullptr) return " = ...";
+  const auto* op = holder.node<Assignment>(last - 1) != nullptr ? holder.node<Operator>(last - 2) : nullptr;
+  return op != nullptr ? ' ' + std::string(spelling(*op)) + "= ..." : "(...)";
+}
+
 class Outliner {
   using Kind = Element::Kind;
 
@@ -314,8 +321,9 @@ private:
     note_effects(id, gist, kind == Kind::Tunnel || (kind == Kind::Logic && !declares));
     if (holder.node<Divert>(last) != nullptr && program_.target_of(end) != none)
       targets_.emplace_back(id, program_.target_of(end));
+    map_.origins[id].leaves_tunnel = holder.has(last, Command::TunnelReturn);
     if (kind == Kind::Logic && !gist.callees.empty()) targets_.emplace_back(id, gist.callees.back());
-    map_.origins[id].text = kind == Kind::Logic    ? "~ " + gist.subject + (set != nullptr ? " = ..." : "(...)")
+    map_.origins[id].text = kind == Kind::Logic    ? "~ " + gist.subject + sign_of(holder, last)
                             : kind == Kind::Tunnel ? "-> " + gist.subject + " ->"
                             : kind == Kind::Thread ? "<- " + gist.subject
                                                    : "";

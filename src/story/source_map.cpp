@@ -87,7 +87,7 @@ std::string_view noun(Kind kind) {
   case Kind::Thread: return "the thread";
   case Kind::Divert: break;
   }
-  return "the divert";
+  return "the divert or return";
 }
 
 std::string whereabouts(const SourceMap& map, ElementId id) {

@@ -23,6 +23,7 @@ struct SourceMap {
     std::string line_id;  ///< From a `#line:` or `#id:` tag.
     /// 0 unless running it changes something. It is the same for statements that differ only in their constants.
     std::uint32_t effect = 0;
+    bool leaves_tunnel = false;
   };
 
   /// Such as "the choice 'Pay up' in 'inn' (story.ink:12)".

@@ -34,11 +34,12 @@ template <Operator op>
 
 /// Every loop in a story goes through here, so jumps alone count towards the step's limit.
 [[gnu::always_inline]] inline Machine::Halt Machine::jump(Address to, Address& at) {
+  if (--budget_.fuel < 0) [[unlikely]] {
+    next_ = to;
+    return refuel();
+  }
   at = to;
-  if (--budget_.fuel >= 0) [[likely]]
-    return {};
-  next_ = at;
-  return refuel();
+  return {};
 }
 
 /// After a helper that either halts or sets `next_`.

@@ -107,8 +107,14 @@ Truth truth_of(const SavedGame& game, const Index& before, const Index& after) {
   // Every page opens with a gather, which outlives it.
   const bool next_survives = after.has(next.back()) || before[next.front()].kind == Kind::Page;
   if (after.has(line) || next_survives) may_stand_at(after.after(line));
+  // A line that is moved away by itself does not take the flow along.
+  const bool lifted_out =
+      after.has(line) && std::ranges::any_of(before.ids(), [&](Id other) {
+        const bool led_to_it = before.after(other) == line || before.inside(other) == line;
+        return led_to_it && (after.after(other) == next.front() || after.inside(other) == next.front());
+      });
   for (const Id id : next) {
-    if (!intact && after.has(id)) may_stand_at(id);
+    if ((!intact || lifted_out) && after.has(id)) may_stand_at(id);
   }
   // A flow whose line is lost may stand before any next statement, but it is only required to for these.
   const Kind kind = before[next.front()].kind;

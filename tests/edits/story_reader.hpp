@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <map>
+#include <ranges>
 #include <set>
 #include <vector>
 
@@ -23,6 +24,7 @@ public:
   [[nodiscard]] Id inside(Id id) const;
   /// Neither it nor anything that holds it was deleted.
   [[nodiscard]] bool has(Id id) const { return entries_.at(id).alive; }
+  [[nodiscard]] auto ids() const { return std::views::keys(entries_); }
 
 private:
   struct Entry {

@@ -96,9 +96,7 @@ TEST_CASE("a state that the story has replaced meanwhile stays replaced") {
 }
 
 TEST_CASE("a carried count finds its place in a story that was edited meanwhile") {
-  std::string edited(with_dlc);
-  edited.replace(edited.find("Dive for the pearl"), 4, "Now dive");
-  Resumed back(edited, passed_through(base_game, after_the_island(), {"Wait"}));
+  Resumed back(with(with_dlc, "Dive for", "Now dive for"), passed_through(base_game, after_the_island(), {"Wait"}));
   CHECK(offered(take(back.flow, "Sail")) == Texts{"Row home"});
 }
 
@@ -154,6 +152,16 @@ TEST_CASE("a rollback over a rename keeps the value, both ways") {
   rolled_back.flow.jump("wood");
   take(rolled_back.flow, "Earn");
   CHECK(Resumed(newer, rolled_back.flow.save_flow_state().json).flow.get("gold") == Value(3));
+}
+
+TEST_CASE("a #@was that comes a version late brings the value back, unless the new variable has been used") {
+  constexpr std::string_view forgot = "VAR coins = 0\n- (top)\n+ [Earn]\n~ coins++\n-> top";
+  const std::string earned = saved_after(with(with(forgot, "coins", "gold"), "coins", "gold"), {"Earn", "Earn"});
+  const std::string mended = "#@was(gold)\n" + std::string(forgot);
+  CHECK(Resumed(mended, passed_through(forgot, earned)).flow.get("coins") == Value(2));
+  const Resumed late(mended, passed_through(forgot, earned, {"Earn"}));
+  CHECK(late.flow.get("coins") == Value(1));
+  CHECK(late.loaded.report.unresolved_renames == Texts{"gold -> coins"});
 }
 
 TEST_CASE("a change of scope can be taken back") {

@@ -100,6 +100,9 @@ TEST_CASE("a used choice stays used if it keeps its text or its body, and hides 
   CHECK(after("* [A] a\n* [B] b", "* [A] a!\n* [B] b") == Texts{"B", "Again"});
   CHECK(after("* [A] a\n* [B] b", "* [C] c\n* [B] b") == Texts{"C", "B", "Again"});
   CHECK(after("* [A] same\n* [B] same", "* [B] same") == Texts{"B", "Again"});
+  CHECK(after("* [Ask for pay] She counts coins.\n~ temp x = 1 + 9",
+              "* [Insult him] Guards seize you.\n~ temp x = 1 - 9") == Texts{"Insult him", "Again"});
+  CHECK(after("+ [Beg] A coin.", "* [Beg] A coin.") == Texts{"Again"});
   CHECK(after("* [A] a\n* [A] b", "* [A] b") == Texts{"A", "Again"});
   CHECK(after("* [A] a\n* [A] a", "* [A] a") == Texts{"A", "Again"});
   CHECK(after("* [A] a", "* [A] other\n* [Other] a") == Texts{"Other", "Again"});

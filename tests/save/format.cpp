@@ -35,7 +35,7 @@ VAR gold = 3
   CHECK(saved.at("version") == 2);
   CHECK(saved.at("globals") == json::parse(R"({"gold": {"Int": 3}})"));
   CHECK(saved.at("global_ids") == json::parse(R"({"gold": "$02_2473253812a959"})"));
-  CHECK(saved.at("visits").as_array().size() == 2);
+  CHECK(saved.at("visits").as_array().size() == 3);
   CHECK(std::ranges::count(saved.at("visits").as_array(),
                            json::parse(R"({"id": "$01_3a1e91fc923848", "path": "forest.clearing", "count": 1})")) == 1);
   CHECK(saved.at("turns").as_array().size() == 2);

@@ -62,8 +62,7 @@ std::string inkjs_camper() {
 }
 
 std::string camp_with(std::string_view piece, std::string_view replacement) {
-  std::string source = read_save(golden("ink-story.ink"));
-  return source.replace(source.find(piece), piece.size(), replacement);
+  return with(read_save(golden("ink-story.ink")), piece, replacement);
 }
 
 }  // namespace

@@ -9,12 +9,6 @@ Texts offer_after(std::string_view before, std::string_view after, const Texts& 
   return offered(Resumed(after, saved_after(before, picks)).flow.last_turn());
 }
 
-/// The source, with one piece of it replaced.
-std::string with(std::string_view source, std::string_view piece, std::string_view replacement) {
-  std::string edited(source);
-  return edited.replace(edited.find(piece), piece.size(), replacement);
-}
-
 constexpr std::string_view market = R"(
 VAR coins = 3
 VAR greeted = false
@@ -135,28 +129,21 @@ TEST_CASE("a flow whose choices are all guarded away takes its fallback, or cann
   CHECK(game.flow.advance().text() == "You give up.\n");
 }
 
-TEST_CASE("a place that is moved into a tunnel returns from it") {
-  constexpr std::string_view scene = "The smith looks up from the anvil.\n* [Ask for a horseshoe] He nods.\n- ";
-  Resumed game("-> forge ->\nNight falls.\n-> END\n== forge\n" + std::string(scene) + "->->",
-               saved_after(std::string(scene) + "Night falls.\n-> END", {}));
-  CHECK(game.flow.choose(0).text() == "He nods.\nNight falls.\n");
-}
-
 TEST_CASE("a statement with effects that is moved across the saved place is reported") {
   const auto story = [](int where) {
     const auto pay = [&](int here) { return here == where ? "~ gold += 100\n" : ""; };
     return std::string("VAR gold = 0\n-> road\n== road\nDust.\n") + pay(0) + "-> inn\n== inn\n" + pay(1) +
            "The keeper nods.\n" + pay(2) + "* [Take it]\n" + pay(3) + "* [Refuse]\n- Later.\n" + pay(4) +
-           "-> bed\n== bed\n" + pay(5) + "-> END";
+           "-> bed\n== bed\n" + pay(5) + "* [Sleep] -> dawn\n== dawn\n* [Rise] -> noon\n== noon\n" + pay(6) + "-> END";
   };
-  const int from = GENERATE(range(0, 6));
-  const int to = GENERATE(range(0, 6));
+  const int from = GENERATE(range(0, 7));
+  const int to = GENERATE(range(0, 7));
   INFO(from << " to " << to);
   const Resumed game(story(to), saved_after(story(from), {}));
   REQUIRE(game.place().resumed);
   REQUIRE(game.loaded.losses().size() == ((from < 3) != (to < 3) ? 1 : 0));
   if (game.loaded.losses().empty()) return;
-  CHECK_THAT(game.place().moved_effects.at(0), Catch::Contains("'~ gold = ...'") && Catch::Contains("(story.ink:") &&
+  CHECK_THAT(game.place().moved_effects.at(0), Catch::Contains("'~ gold += ...'") && Catch::Contains("(story.ink:") &&
                                                    Catch::Contains(from < to ? "a second time" : "will not run"));
 }
 
@@ -164,6 +151,41 @@ TEST_CASE("so is one that is moved across the line that a flow has just said") {
   DirectFlow flow(story_of("VAR gold = 0\n~ gold++\nOne.\nTwo.\n"));
   flow.advance(Pace::Line);
   CHECK(Resumed("VAR gold = 0\nOne.\n~ gold++\nTwo.\n", flow.save_flow_state().json).place().moved_effects.size() == 1);
+}
+
+TEST_CASE("choices that are moved into a thread or a block stay on offer, and no effect is said to have moved") {
+  constexpr std::string_view reward =
+      "* [Ask for the reward]\nShe counts out the coins.\n~ gold += 100\n-> hub\n+ [Look] -> hub\n";
+  const std::string flat = "VAR gold = 0\n-> hub\n== hub\nGold {gold}.\n" + std::string(reward) + "+ [Wait] -> hub\n";
+  const std::string moved = GENERATE_COPY(with(flat, reward, "<- talk\n") + "== talk\n" + std::string(reward),
+                                          with(flat, reward, "{gold >= 0:\n" + std::string(reward) + "}\n"));
+  for (const auto& [before, after] : {std::pair(flat, moved), std::pair(moved, flat)}) {
+    const Resumed game(after, saved_after(before, {}));
+    CHECK(offered(game.flow.last_turn()) == Texts{"Ask for the reward", "Look", "Wait"});
+    CHECK(game.place().dropped_choices.empty());
+    CHECK(game.place().moved_effects.empty());
+  }
+}
+
+TEST_CASE("stock answers under another question are other choices, however they say what they do") {
+  const auto asking = [](const std::string& question, const std::string& outcome) {
+    return "VAR helped = false\nVAR killed = false\n" + question + "\n* [Yes]\n" + outcome +
+           "\n* [No] -> END\n- -> END\n== help\nSacks.\n-> END\n== murder\nKnives.\n-> END";
+  };
+  const std::string question = GENERATE("Will you murder the king?", "The king sleeps. Strike now?");
+  for (const auto& [kind, cruel] :
+       {std::pair("-> help", "-> murder"), std::pair("~ helped = true", "~ killed = true")}) {
+    const std::string save = saved_after(asking("Will you help the miller?", kind), {});
+    CHECK(!Resumed(asking(question, cruel), save).place().resumed);
+  }
+}
+
+TEST_CASE("a line that is moved away does not take along the flow that has just said it") {
+  DirectFlow flow(story_of("The mayor coughs.\nYou have saved us.\nTake this purse.\nNow go home.\nThe end."));
+  for (int line = 0; line < 3; ++line) flow.advance(Pace::Line);
+  Resumed game("Take this purse.\nThe mayor coughs.\nYou have saved us.\nNow go home.\nThe end.",
+               flow.save_flow_state().json);
+  CHECK(game.flow.advance().text() == "Now go home.\nThe end.\n");
 }
 
 }  // namespace saves

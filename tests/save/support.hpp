@@ -17,6 +17,12 @@ using Texts = std::vector<std::string>;
 
 inline Story story_of(std::string_view source) { return Story::from_source(source); }
 
+/// The source, with one piece of it replaced.
+inline std::string with(std::string_view source, std::string_view piece, std::string_view replacement) {
+  std::string edited(source);
+  return edited.replace(edited.find(piece), piece.size(), replacement);
+}
+
 inline std::filesystem::path golden(std::string_view name) {
   return std::filesystem::path(TROUPE_TESTS_DIR) / "save" / "golden" / name;
 }
