@@ -230,10 +230,9 @@ template <Op op>
 }
 
 Stop Machine::interpret() {
-  const Instruction* const code = code_;
   for (Address at = next_;;) {
-    const Instruction& instruction = code[at];
     next_ = at++;
+    const Instruction& instruction = code_[next_];
     switch (instruction.op) {
 #define TROUPE_DISPATCH(name, ...)                                           \
   case Op::name:                                                             \
