@@ -88,7 +88,8 @@ def fill(options: argparse.Namespace, command: list[object]) -> None:
     for goal in options.stored // 1000, options.stored // 10, options.stored:
         with serving(*command) as (pid, port):
             subprocess.check_output(load(options, port, min(CONNECTIONS, goal - stored), goal - stored, 0))
-            stored, resident, megabytes = metric(port, "flows_stored"), metric(port, "flows_resident"), resident_megabytes(pid)
+            stored, resident = metric(port, "flows_stored"), metric(port, "flows_resident")
+            megabytes = resident_megabytes(pid)
         report(stored=stored, resident=resident, megabytes=megabytes,
                start_ms=round(statistics.median(start_milliseconds(command) for _ in range(5))))
 

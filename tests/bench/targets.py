@@ -132,8 +132,8 @@ def patches(rig: Rig, report: Report) -> None:
         sys.exit("align_bench: a flow did not resume")
     report.table(["Lines", "Lines in a knot", "First save", "Load a flow", "Reload", "Bytes in the save"],
                  [[f"{run['lines']:,}", f"{run['knot_lines']:,}",
-                   *(duration(run[key] / 1e3) for key in ("first_save_ms", "load_ms", "reload_ms")), f"{run['bytes']:,}"]
-                  for run in runs])
+                   *(duration(run[key] / 1e3) for key in ("first_save_ms", "load_ms", "reload_ms")),
+                   f"{run['bytes']:,}"] for run in runs])
     for shape, (small, large) in (("short knots", runs[:2]), ("one knot", runs[2:])):
         report.at_most(f"Reloading ten times the story, in {shape}", large["reload_ms"] / small["reload_ms"], 15)
 

@@ -15,11 +15,13 @@ class Browser:
         program = os.environ.get("CHROMIUM") or shutil.which("chromium")
         assert program, "install chromium, or name it in CHROMIUM"
         flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                 "--disable-component-update", "--disable-sync", "--remote-debugging-pipe", f"--user-data-dir={profile}"]
+                 "--disable-component-update", "--disable-sync", "--remote-debugging-pipe",
+                 f"--user-data-dir={profile}"]
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
         # Chromium reads descriptor 3 and writes 4.
-        self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", program, *flags],
+        redirect = 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1'
+        self.process = subprocess.Popen(["sh", "-c", redirect, "sh", program, *flags],
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.received = b""
         self.calls = 0
@@ -38,7 +40,8 @@ class Browser:
     def ask(self, method: str, parameters: Json) -> Json:
         assert self.process.stdin and self.process.stdout
         self.calls += 1
-        self.process.stdin.write(json.dumps({"id": self.calls, "method": method, "params": parameters} | self.session).encode() + b"\0")
+        request = {"id": self.calls, "method": method, "params": parameters} | self.session
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
         self.process.stdin.flush()
         while True:
             while b"\0" not in self.received:
@@ -78,7 +81,8 @@ class Browser:
         eventually(lambda: self.press("Tab") or self.evaluate("document.activeElement.textContent") == text)
 
     def resize(self, width: int, height: int) -> None:
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=width < 600)
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1,
+                  mobile=width < 600)
 
     def screenshot(self, name: str) -> None:
         """Only if SCREENSHOTS names a folder."""

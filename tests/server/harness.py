@@ -133,7 +133,8 @@ class Server(Client):
         with self.log_file.open("a") as log:
             self.process = subprocess.Popen(
                 [TROUPE, "serve", "story.ink", "--db", database, "--port", "0", "--threads", "2", *flags],
-                cwd=folder, env=os.environ | {"TROUPE_ADMIN_TOKEN": token}, stdout=subprocess.PIPE, stderr=log, text=True)
+                cwd=folder, env=os.environ | {"TROUPE_ADMIN_TOKEN": token}, stdout=subprocess.PIPE, stderr=log,
+                text=True)
         assert self.process.stdout
         with self.process.stdout as output:
             announcement = output.readline()

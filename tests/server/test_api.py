@@ -101,7 +101,8 @@ class Flows(ServerTest):
         server = self.serve("barter.ink")
         for path in GLOBALS, path_of(server.create(), "/variables"):
             before = server.ok("GET", path)
-            self.assertEqual(server.refusal("PATCH", path, {"variables": {"left": 1, "right": {"$divert": "no"}}})[0], 400)
+            half_wrong = {"variables": {"left": 1, "right": {"$divert": "no"}}}
+            self.assertEqual(server.refusal("PATCH", path, half_wrong)[0], 400)
             self.assertEqual(server.ok("GET", path), before)
 
     def test_state_is_private_unless_it_is_shared(self) -> None:
@@ -117,8 +118,10 @@ class Flows(ServerTest):
         turn = server.create(knot="common_room", variables={"coins": 9}, seed=4)
         variables = path_of(turn, "/variables")
         self.assertEqual(server.ok("GET", variables), {"pies": 2, "bell_rung": False, "guests": 0, "coins": 9})
-        self.assertEqual(server.ok("POST", path_of(turn, "/call"), {"function": "price", "arguments": [4]})["result"], 8)
-        self.assertEqual(server.refusal("PATCH", variables, {"variables": {"coins": 1, "zzz": 1}}), (400, "unknown_name"))
+        priced = server.ok("POST", path_of(turn, "/call"), {"function": "price", "arguments": [4]})
+        self.assertEqual(priced["result"], 8)
+        self.assertEqual(server.refusal("PATCH", variables, {"variables": {"coins": 1, "zzz": 1}}),
+                         (400, "unknown_name"))
         self.assertEqual(server.ok("PATCH", variables, {"variables": {"pies": 1}})["coins"], 9)
         server.ok("PATCH", variables, {"variables": {"coins": 3}})
         self.assertEqual(server.refusal("POST", path_of(turn, "/jump"), {"knot": "cellar"}), (400, "unknown_name"))
@@ -217,7 +220,8 @@ class Externals(ServerTest):
 
         # A handle that is only on the disk can be given to another flow.
         heir = server.create()
-        heir = server.ok("POST", path_of(heir, "/resolve"), {"turn": 1, "result": {"$handle": "Sword", "id": handle["id"]}})
+        sword = {"$handle": "Sword", "id": handle["id"]}
+        heir = server.ok("POST", path_of(heir, "/resolve"), {"turn": 1, "result": sword})
         self.assertEqual(lines(heir), ["The sword is sound."])
         self.assertEqual(lines(turn := server.choose(turn, "Look")), ["The sword is sound."])
         server.choose(turn, "Drop it")
@@ -231,7 +235,8 @@ class Externals(ServerTest):
     def test_a_recipe_is_kept_whole_or_refused(self) -> None:
         server = self.serve(FORGE, *FORGE_FLAGS)
         resolve = path_of(server.create(), "/resolve")
-        self.assertEqual(server.refusal("POST", resolve, b'{"turn": 1, "result": {"$mint": "Sword", "recipe": [1e999]}}'),
+        overflowing = b'{"turn": 1, "result": {"$mint": "Sword", "recipe": [1e999]}}'
+        self.assertEqual(server.refusal("POST", resolve, overflowing),
                          (400, "bad_request"))
         self.assertEqual(server.refusal("POST", resolve, {"turn": 1, "result": {"$handle": "Sword", "id": 7}}),
                          (400, "invalid_argument"))
@@ -346,4 +351,5 @@ class OpenApi(ServerTest):
                     self.assertEqual(server.refusal(other.upper(), path), (405, "wrong_method"))
                 with server.send("TRACE", path) as refused:
                     refused.read()
-                    self.assertEqual({*refused.headers["Allow"].lower().split(", ")}, self.document["paths"][pattern].keys())
+                    allowed = {*refused.headers["Allow"].lower().split(", ")}
+                    self.assertEqual(allowed, self.document["paths"][pattern].keys())

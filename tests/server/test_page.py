@@ -30,7 +30,8 @@ class Page(ServerTest):
 
         browser.press("3")
         browser.wait_for(SECOND, "Asleep")
-        server.ok("PATCH", "/v1/worlds/playground/globals", {"variables": {"bell_rung": True}}, token=server.link.split("=")[1])
+        server.ok("PATCH", "/v1/worlds/playground/globals", {"variables": {"bell_rung": True}},
+                  token=server.link.split("=")[1])
         browser.wait_for(SECOND, "The bell wakes you.")
 
         self.edit("-> kettle(90) ->", "-> kettel(90) ->")

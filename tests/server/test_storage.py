@@ -74,11 +74,13 @@ class Eviction(ServerTest):
                          {(3, "The bell wakes you.")})
 
     def test_a_sleeper_that_is_checked_in_vain_still_wakes_later(self) -> None:
-        story = "INCLUDE troupe.ink\n#@world\nVAR n = 0\n-> wait_until(-> ripe) ->\nUp.\n-> END\n== function ripe\n~ return n > 2\n"
+        story = ("INCLUDE troupe.ink\n#@world\nVAR n = 0\n-> wait_until(-> ripe) ->\nUp.\n-> END\n"
+                 "== function ripe\n~ return n > 2\n")
         server = self.serve(story, "--idle-seconds", "0")
         turn = server.create()
         for value in 1, 2, 3:
-            eventually(lambda: server.metric("flows_loaded_total") >= value - 1 and server.metric("worlds_resident") == 0)
+            eventually(lambda: server.metric("flows_loaded_total") >= value - 1
+                       and server.metric("worlds_resident") == 0)
             self.assertEqual(stored_status(server, turn), "sleeping")
             server.ok("PATCH", GLOBALS, {"variables": {"n": value}})
         eventually(lambda: stored_status(server, turn) == "ended")
@@ -100,7 +102,8 @@ class Edits(ServerTest):
         self.remove_the_pool()
         server = self.serve(None)
         self.assertEqual(server.refusal("GET", path_of(east)), (409, "unresumable"))
-        self.assertEqual(server.refusal("POST", path_of(east, "/choose"), {"turn": 2, "choice": 1}), (409, "unresumable"))
+        self.assertEqual(server.refusal("POST", path_of(east, "/choose"), {"turn": 2, "choice": 1}),
+                         (409, "unresumable"))
         self.assertEqual(lines(server.choose(west, 1)), ["Hello. You have 5."])
         self.assertEqual([entry["flow"] for entry in server.logged("carried_over")], [east["flow"]])
         server.stop()
