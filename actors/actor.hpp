@@ -1,7 +1,7 @@
 #pragma once
 
-// What Troupe's actors need of CAF. Only caf_adapter.cpp and caf_scheduler.hpp include CAF itself, which
-// keeps the protocols quick to compile and leaves one place to change for another version of it.
+// What Troupe's actors need of CAF. Only actors/caf includes CAF itself, which keeps the protocols quick to compile
+// and the same for each version of it.
 
 #include <chrono>
 #include <cstdint>
@@ -9,12 +9,18 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <typeinfo>
 #include <utility>
 
 #include <troupe/detail/host_scope.hpp>
 
 #include "actors/run_queue.hpp"
+
+namespace caf {
+class actor_system;
+}
 
 namespace troupe::detail {
 class Pump;
@@ -28,19 +34,19 @@ class Mailbox;
 /// A message that an actor takes even while it is busy, such as the answer that it is busy waiting for.
 struct Interrupt {};
 
-/// A message, with its type erased.
-class Letter {
+/// A message between Troupe's actors, with its type erased. It is one allocation, and one virtual call finds its
+/// handler.
+class AnyMessage {
 public:
-  explicit Letter(bool interrupts) : interrupts(interrupts) {}
-  virtual ~Letter() = default;
+  using node_type = AnyMessage;  // CAF's inbox asks for this and `next`.
 
-  // These leave room in front for CAF's mailbox element, so that a message is one allocation.
-  static void* operator new(std::size_t size);
-  static void operator delete(void* letter);
+  explicit AnyMessage(bool interrupts) : interrupts(interrupts) {}
+  virtual ~AnyMessage() = default;
 
   virtual void deliver(Actor& receiver) = 0;
   [[nodiscard]] virtual const std::type_info& type() const = 0;
 
+  AnyMessage* next = nullptr;
   bool interrupts;
 };
 
@@ -59,7 +65,9 @@ public:
   /// Where it should run, if that matters.
   [[nodiscard]] virtual Home* home() const { return nullptr; }
 
-  void post(std::unique_ptr<Letter> letter, Lane lane);
+  void post(std::unique_ptr<AnyMessage> message, Lane lane);
+  /// Once it has been spawned.
+  [[nodiscard]] Mailbox& mailbox() const { return *mailbox_; }
   /// Only between its messages.
   [[nodiscard]] bool busy() const { return busy_; }
 
@@ -97,9 +105,10 @@ void hand_over(auto& receiver, auto& message) {
 }
 
 template <class Receiver, class Message>
-std::unique_ptr<Letter> letter_for(Message message) {
-  struct Typed final : Letter {
-    explicit Typed(Message&& message) : Letter(std::is_base_of_v<Interrupt, Message>), message(std::move(message)) {}
+std::unique_ptr<AnyMessage> letter_for(Message message) {
+  struct Typed final : AnyMessage {
+    explicit Typed(Message&& message)
+        : AnyMessage(std::is_base_of_v<Interrupt, Message>), message(std::move(message)) {}
     void deliver(Actor& receiver) override { hand_over(static_cast<Receiver&>(receiver), message); }
     [[nodiscard]] const std::type_info& type() const override { return typeid(Message); }
 
@@ -133,16 +142,20 @@ void send_now(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
   receiver.give_back();
 }
 
-/// A CAF actor system.
+/// Where actors run: a CAF actor system of the host's, or one of its own.
 class System {
 public:
   struct Options {
     unsigned threads = 1;
+    /// If set, its scheduler and its clock do the work, and there are no other threads.
+    caf::actor_system* host = nullptr;
     /// If set there are no threads: `run_one` delivers one message to an actor drawn with this seed.
     std::optional<std::uint64_t> interleaving_seed = {};
     detail::ErrorReporter on_error = {};
     /// Called before each delivery, with the actor and the message's type.
     std::function<void(const Actor&, const std::type_info&)> trace = {};
+    /// The same for a CAF message, which an actor takes as it is sent, even while its step is away.
+    std::function<void(const Actor&, std::string_view message)> trace_request = {};
   };
 
   explicit System(Options options);
@@ -151,14 +164,14 @@ public:
   /// With a pump, the actor runs only when that is pumped.
   void spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::Pump> pump = {});
 
-  /// Only with threads.
+  /// Only with threads. The message does not keep its receiver alive meanwhile.
   void post_at(std::chrono::steady_clock::time_point time, std::weak_ptr<Actor> receiver,
-               std::unique_ptr<Letter> letter);
+               std::unique_ptr<AnyMessage> message);
 
   /// Only without threads. Returns false if no actor has anything to do.
   bool run_one();
 
-  /// Waits for every actor to have quit, and ends the threads.
+  /// Waits for every actor to have quit, and ends its own threads.
   void shut_down();
 
   /// Only without threads: the seed decides whether an idle actor can be borrowed. Otherwise none can.
@@ -166,11 +179,10 @@ public:
 
 private:
   friend class Mailbox;
-  struct Caf;
+  struct State;
 
   Options options_;
-  RunQueue queue_;  // It outlives CAF, because a sender may still be leaving it when its message has been handled.
-  std::unique_ptr<Caf> caf_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace troupe::actors

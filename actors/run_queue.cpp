@@ -11,7 +11,7 @@ namespace {
 /// Messages that take this long each are worth sharing with an idle worker, even if they then meet at one world.
 constexpr std::chrono::microseconds slow_message(8);
 /// How long kept jobs can wait behind a long one before another worker notices.
-constexpr std::chrono::microseconds nap(500);
+constexpr std::chrono::microseconds short_sleep(500);
 
 /// A worker's lock is held for nanoseconds, so trying again is far cheaper than sleeping on it.
 std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
@@ -27,9 +27,9 @@ void RunQueue::Worker::add(const Job& job) {
     in_flight.push_back(job);
   } else {
     if (kept.empty()) kept_for = job.home;
-    NewWork& work = job.home != nullptr && job.home == kept_for ? kept : loose;
+    NewWork& work = job.home != nullptr && job.home == kept_for ? kept : stealable;
     (job.lane == Lane::Writers ? work.writers : work.readers).push_back(job);
-    if (&work == &loose && !has_loose.load(std::memory_order_relaxed)) has_loose = true;
+    if (&work == &stealable && !has_stealable.load(std::memory_order_relaxed)) has_stealable = true;
   }
   ++size;
 }
@@ -38,14 +38,14 @@ RunQueue::Job RunQueue::Worker::remove(Jobs& lane) {
   const Job job = lane.front();
   lane.pop_front();
   size.store(size.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
-  if (loose.empty() && has_loose.load(std::memory_order_relaxed)) has_loose = false;
+  if (stealable.empty() && has_stealable.load(std::memory_order_relaxed)) has_stealable = false;
   return job;
 }
 
 RunQueue::Jobs& RunQueue::Worker::next_lane() {
-  if (!in_flight.empty() && (++turns % 4 != 0 || (kept.empty() && loose.empty()))) return in_flight;
+  if (!in_flight.empty() && (++turns % 4 != 0 || (kept.empty() && stealable.empty()))) return in_flight;
   ++new_work_turns;
-  NewWork& work = loose.empty() || (!kept.empty() && new_work_turns % 2 == 0) ? kept : loose;
+  NewWork& work = stealable.empty() || (!kept.empty() && new_work_turns % 2 == 0) ? kept : stealable;
   return work.readers.empty() || (!work.writers.empty() && new_work_turns % 5 == 0) ? work.writers : work.readers;
 }
 
@@ -79,13 +79,13 @@ void RunQueue::push(std::size_t worker, const Job& job) {
 
 // A sleeper counts itself before it looks for jobs, and a job is counted before this looks at the
 // sleepers, so one always sees the other.
-void RunQueue::wake_another(bool for_loose_job) {
-  if (sleepers_ == 0 || spinning_ || (!for_loose_job && nappers_ > 0)) return;
+void RunQueue::wake_another(bool for_stealable_job) {
+  if (sleepers_ == 0 || spinning_ || (!for_stealable_job && timed_sleepers_ > 0)) return;
   const std::scoped_lock guard(sleep_mutex_);
   wake_.notify_one();
 }
 
-void RunQueue::take_over(Worker& self, Worker& other, Reach reach) {
+void RunQueue::steal(Worker& self, Worker& other, Reach reach) {
   constexpr std::size_t most = 256;
   if (&self == &other || other.size == 0) return;
   const auto first = lock_eagerly(std::min(&self, &other)->mutex);
@@ -97,8 +97,8 @@ void RunQueue::take_over(Worker& self, Worker& other, Reach reach) {
       self.add(job);
     }
   };
-  take_half(other.loose.readers, true);
-  take_half(other.loose.writers, true);
+  take_half(other.stealable.readers, true);
+  take_half(other.stealable.writers, true);
   if (reach >= Reach::InFlight) take_half(other.in_flight, other.idle);
   if (reach < Reach::Everything) return;
   take_half(other.kept.readers, other.idle);
@@ -114,20 +114,19 @@ void RunQueue::watch_next(Worker& self) {
   self.watched_since = Clock::now();
 }
 
-void RunQueue::relieve_if_slow(Worker& self) {
+void RunQueue::steal_if_slow(Worker& self) {
   Worker& other = workers_[self.watched];
   const Clock::duration watched_for = Clock::now() - self.watched_since;
   const std::uint32_t messages = other.progress.load(std::memory_order_relaxed) - self.watched_progress;
   // A page fault can fill a short look, and that is no reason to split up a crowded world.
   if (messages * slow_message < watched_for)
-    take_over(self, other, watched_for < nap ? Reach::InFlight : Reach::Everything);
+    steal(self, other, watched_for < short_sleep ? Reach::InFlight : Reach::Everything);
 }
 
-void RunQueue::relieve_if_stuck(Worker& self) {
-  if (Clock::now() - self.watched_since < nap) return;
+void RunQueue::steal_if_stuck(Worker& self) {
+  if (Clock::now() - self.watched_since < short_sleep) return;
   Worker& other = workers_[self.watched];
-  if (other.progress.load(std::memory_order_relaxed) == self.watched_progress)
-    take_over(self, other, Reach::Everything);
+  if (other.progress.load(std::memory_order_relaxed) == self.watched_progress) steal(self, other, Reach::Everything);
   watch_next(self);
 }
 
@@ -135,22 +134,23 @@ bool RunQueue::is_work_offered() const { return std::ranges::any_of(workers_, &W
 
 void RunQueue::sleep() {
   std::unique_lock guard(sleep_mutex_);
+  if (closed_) return;
   ++sleepers_;
   if (std::ranges::all_of(workers_, [](const Worker& worker) { return worker.size == 0; })) {
     wake_.wait(guard);
   } else if (!is_work_offered()) {
-    ++nappers_;
-    wake_.wait_for(guard, nap);
-    --nappers_;
+    ++timed_sleepers_;
+    wake_.wait_for(guard, short_sleep);
+    --timed_sleepers_;
   }
   --sleepers_;
 }
 
 void RunQueue::find_work(Worker& self) {
   self.idle = true;
-  while (self.size == 0) {
+  while (self.size == 0 && !closed_) {
     for (Worker& other : workers_) {
-      if (self.size == 0 && other.offers_work()) take_over(self, other, other.idle ? Reach::Everything : Reach::Loose);
+      if (self.size == 0 && other.offers_work()) steal(self, other, other.idle ? Reach::Everything : Reach::Stealable);
     }
     if (self.size > 0) break;
     watch_next(self);
@@ -158,11 +158,11 @@ void RunQueue::find_work(Worker& self) {
       const bool offered = spin_until([&] { return is_work_offered(); });
       spinning_ = false;
       if (offered) continue;
-      relieve_if_slow(self);
+      steal_if_slow(self);
       if (self.size > 0) break;
     }
     sleep();
-    if (self.size == 0) relieve_if_slow(self);
+    if (self.size == 0) steal_if_slow(self);
   }
   self.idle = false;
 }
@@ -170,7 +170,7 @@ void RunQueue::find_work(Worker& self) {
 void* RunQueue::exchange(std::size_t worker, std::optional<Job> held) {
   Worker& self = workers_[worker];
   self.advance();
-  if (++self.jobs_run % 64 == 0) relieve_if_stuck(self);
+  if (++self.jobs_run % 64 == 0) steal_if_stuck(self);
   if (held && &home_of(*held, worker) != &self) push(worker, *std::exchange(held, std::nullopt));
   if (held && self.size == 0) return held->actor;
 
@@ -179,19 +179,25 @@ void* RunQueue::exchange(std::size_t worker, std::optional<Job> held) {
   void* actor = self.take();
   guard.unlock();
   if (actor != nullptr) {
-    if (self.size > 0) wake_another(self.has_loose);
+    if (self.size > 0) wake_another(self.has_stealable);
     return actor;
   }
-  while (actor == nullptr) {
+  while (actor == nullptr && !closed_) {
     find_work(self);
     guard = lock_eagerly(self.mutex);
     actor = self.take();
     guard.unlock();
   }
-  // Jobs that came while it was spinning or napping woke nobody.
+  // Jobs that came while it was spinning or in a short sleep woke nobody.
   if (std::ranges::any_of(workers_, [](const Worker& other) { return other.size > 0; }))
     wake_another(is_work_offered());
   return actor;
+}
+
+void RunQueue::close() {
+  const std::scoped_lock guard(sleep_mutex_);
+  closed_ = true;
+  wake_.notify_all();
 }
 
 void* RunQueue::try_pop() {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <mutex>
@@ -25,8 +26,8 @@ enum class Lane : std::uint8_t {
 /// A runtime's runnable actors. Each worker has lanes of its own, so that busy workers share no memory and
 /// a flow stays in one core's cache.
 ///
-/// A worker keeps its work in flight, and the jobs of one crowded world (see `Home`). Its other jobs are loose, and
-/// any idle worker takes them over; if they are another crowded world's, it becomes that world's home. Kept jobs move
+/// A worker keeps its work in flight, and the jobs of one crowded world (see `Home`). Its other jobs are stealable, and
+/// any idle worker takes them; if they are another crowded world's, it becomes that world's home. Kept jobs move
 /// only when their worker is getting through them slowly.
 class RunQueue {
 public:
@@ -48,9 +49,11 @@ public:
   void note_progress(std::size_t worker) { workers_[worker].advance(); }
 
   /// Adds `held` and takes the worker's next job. It spins briefly, then sleeps, until there is one.
+  /// Once the queue is closed, it gives null instead of waiting.
   void* exchange(std::size_t worker, std::optional<Job> held);
 
-  /// For shutting down: null when there is none.
+  void close();
+  /// For the jobs that are left when the workers have gone: null when there is none.
   void* try_pop();
 
 private:
@@ -73,10 +76,10 @@ private:
     Jobs& next_lane();
 
     void advance() { progress.store(progress.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
-    [[nodiscard]] bool offers_work() const { return has_loose || (idle && size > 0); }
+    [[nodiscard]] bool offers_work() const { return has_stealable || (idle && size > 0); }
 
     // What idle workers poll. It seldom changes, and so stays in their caches.
-    alignas(128) std::atomic<bool> has_loose{false};
+    alignas(128) std::atomic<bool> has_stealable{false};
     std::atomic<bool> idle{false};
 
     alignas(128) std::mutex mutex;
@@ -86,7 +89,7 @@ private:
     std::uint32_t new_work_turns = 0;
     Jobs in_flight;
     NewWork kept;
-    NewWork loose;
+    NewWork stealable;
     const Home* kept_for = nullptr;
 
     // Its own thread's: the worker that it last looked at, and what it saw when.
@@ -97,23 +100,24 @@ private:
   };
 
   /// How far an idle worker reaches into another's lanes. Each includes those before it.
-  enum class Reach : std::uint8_t { Loose, InFlight, Everything };
+  enum class Reach : std::uint8_t { Stealable, InFlight, Everything };
 
   Worker& home_of(const Job& job, std::size_t otherwise);
-  void take_over(Worker& self, Worker& other, Reach reach);
+  void steal(Worker& self, Worker& other, Reach reach);
   void watch_next(Worker& self);
-  void relieve_if_slow(Worker& self);
-  void relieve_if_stuck(Worker& self);
+  void steal_if_slow(Worker& self);
+  void steal_if_stuck(Worker& self);
   void find_work(Worker& self);
   [[nodiscard]] bool is_work_offered() const;
   void sleep();
-  void wake_another(bool for_loose_job);
+  void wake_another(bool for_stealable_job);
 
   std::vector<Worker> workers_;
   std::atomic<std::size_t> next_worker_{0};
   alignas(128) std::atomic<std::uint32_t> sleepers_{0};
-  std::atomic<std::uint32_t> nappers_{0};  // Sleepers that will soon look at the kept jobs again by themselves.
+  std::atomic<std::uint32_t> timed_sleepers_{0};  // Sleepers that will soon look at the kept jobs again by themselves.
   std::atomic<bool> spinning_{false};
+  std::atomic<bool> closed_{false};  // It is set under `sleep_mutex_`.
   std::mutex sleep_mutex_;
   std::condition_variable wake_;
 };

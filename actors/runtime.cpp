@@ -69,6 +69,10 @@ Runtime::Runtime(const RuntimeOptions& options)
               .on_error = options.on_error},
           options.clock)) {}
 
+Runtime::Runtime(caf::actor_system& system, const RuntimeOptions& options)
+    : core_(std::make_shared<actors::RuntimeCore>(
+          actors::System::Options{.host = &system, .on_error = options.on_error}, options.clock)) {}
+
 Runtime::~Runtime() { core_->shut_down(); }
 
 WorldBuilder<World> Runtime::world(Story story) {

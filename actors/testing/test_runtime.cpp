@@ -42,7 +42,11 @@ public:
             actors::System::Options{
                 .interleaving_seed = seed,
                 .on_error = [this](std::string_view message) { errors.emplace_back(message); },
-                .trace = [this](const actors::Actor& actor, const std::type_info& type) { note(actor, type); }},
+                .trace = [this](const actors::Actor& actor, const std::type_info& type) { note(actor, type); },
+                .trace_request =
+                    [this](const actors::Actor& actor, std::string_view message) {
+                      trace.push_back({actor.name(), std::string(message)});
+                    }},
             ClockMode::Manual)),
         runtime(core) {
     detail::Waker::of_this_thread()->chores.push_back(this);

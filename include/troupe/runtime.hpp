@@ -9,6 +9,10 @@
 #include <troupe/world.hpp>
 #include <troupe/world_builder.hpp>
 
+namespace caf {
+class actor_system;
+}
+
 namespace troupe {
 
 namespace actors {
@@ -21,7 +25,7 @@ enum class ClockMode : std::uint8_t {
 };
 
 struct RuntimeOptions {
-  unsigned threads = 0;  ///< Worker threads; 0 for one a core.
+  unsigned threads = 0;  ///< Worker threads; 0 for one a core. Unused on the host's own actor system.
   ClockMode clock = ClockMode::Steady;
   /// Hears what a callback or observer threw, on the thread that ran it. Without it, that goes to standard error.
   std::function<void(std::string_view)> on_error = {};
@@ -31,6 +35,9 @@ struct RuntimeOptions {
 class Runtime {
 public:
   explicit Runtime(const RuntimeOptions& options = {});
+  /// Runs on the host's scheduler and clock, and starts no thread. `system` must outlive the runtime, and no actor
+  /// that its scheduler runs may block on a future or destroy the runtime. See <troupe/caf.hpp>.
+  explicit Runtime(caf::actor_system& system, const RuntimeOptions& options = {});
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 

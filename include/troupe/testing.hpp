@@ -26,7 +26,7 @@ std::string replay_hint(std::uint64_t seed);
 /// One message, as it reached its actor.
 struct Delivery {
   std::string actor;    ///< Such as `world`, `collector`, `registry Timer` or `flow guard`, by key or else by id.
-  std::string message;  ///< Such as `Run`, `Write`, `Serve` or `Sweep`.
+  std::string message;  ///< Such as `Run`, `Write`, `Serve` or `Sweep`; or `msg::Advance` from CAF.
 
   bool operator==(const Delivery&) const = default;
 };

@@ -13,7 +13,9 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(EXPORT troupe NAMESPACE troupe:: FILE troupe-targets.cmake DESTINATION ${package_folder})
 
 write_basic_package_version_file(troupe-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${CMAKE_CURRENT_LIST_DIR}/troupe-config.cmake ${PROJECT_BINARY_DIR}/troupe-config-version.cmake
+configure_file(${CMAKE_CURRENT_LIST_DIR}/troupe-config.cmake troupe-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/troupe-config.cmake ${PROJECT_BINARY_DIR}/troupe-config-version.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/find_caf.cmake ${CMAKE_CURRENT_LIST_DIR}/FindCAF.cmake
         DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB)

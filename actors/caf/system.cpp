@@ -1,0 +1,84 @@
+#include "actors/caf/system.hpp"
+
+#include <utility>
+
+#include <caf/logger.hpp>
+#include <caf/make_actor.hpp>
+
+#include "actors/caf/mailbox.hpp"
+
+namespace troupe::actors {
+namespace {
+
+/// Runs a job for at most so many messages. A job that is not to run again gives up its reference.
+void run_job(caf::actor_system& system, caf::resumable* job, std::size_t most) {
+  if (job->resume(version::context_of(system), most) == caf::resumable::resume_later)
+    version::schedule(system, job);
+  else
+    intrusive_ptr_release(job);
+}
+
+}  // namespace
+
+void RunningActors::remove() {
+  if (--count_ > 0) return;
+  const std::scoped_lock lock(mutex_);
+  none_ = true;
+  none_left_.notify_one();
+}
+
+void RunningActors::wait_for_none() {
+  remove();
+  std::unique_lock lock(mutex_);
+  none_left_.wait(lock, [&] { return none_; });
+}
+
+System::State::State(const Options& options) : system(options.host), random(options.interleaving_seed.value_or(0)) {
+  if (system != nullptr) return;
+  if (!options.interleaving_seed) workers = std::make_unique<Workers>(options.threads);
+  config = std::make_unique<caf::actor_system_config>();
+  own_system = version::make_system(*config, workers.get());
+  system = own_system.get();
+  // CAF has given this thread a reference to its logger, which a destructor on any other would wait for for ever.
+  CAF_SET_LOGGER_SYS(nullptr);
+  constexpr std::size_t most_messages = 1000;
+  if (workers)
+    workers->start([owner = system](void* job) { run_job(*owner, static_cast<caf::resumable*>(job), most_messages); });
+}
+
+System::System(Options options) : options_(std::move(options)), state_(std::make_unique<State>(options_)) {}
+System::~System() = default;
+
+void System::spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::Pump> pump) {
+  caf::actor_system& system = *state_->system;
+  caf::actor_config config;
+  auto handle = caf::make_actor<Mailbox, caf::strong_actor_ptr>(system.next_actor_id(), system.node(), &system, config,
+                                                                *this, actor, std::move(pump));
+  actor->mailbox_ = static_cast<Mailbox*>(handle.release()->get());
+}
+
+void System::post_at(std::chrono::steady_clock::time_point time, std::weak_ptr<Actor> receiver,
+                     std::unique_ptr<AnyMessage> message) {
+  auto held = std::make_shared<std::unique_ptr<AnyMessage>>(std::move(message));
+  version::call_at(*state_->system, time, [receiver = std::move(receiver), held = std::move(held)] {
+    if (const std::shared_ptr<Actor> alive = receiver.lock()) alive->post(std::move(*held), Lane::InFlight);
+  });
+}
+
+bool System::run_one() {
+  std::deque<caf::resumable*>& jobs = version::test_jobs(*state_->system);
+  if (jobs.empty()) return false;
+  caf::resumable* job = std::exchange(jobs[state_->random() % jobs.size()], jobs.front());
+  jobs.pop_front();
+  run_job(*state_->system, job, 1);
+  return true;
+}
+
+void System::shut_down() {
+  while (options_.interleaving_seed && run_one()) {
+  }
+  state_->running.wait_for_none();
+  state_->own_system = nullptr;
+}
+
+}  // namespace troupe::actors
