@@ -51,7 +51,7 @@ add_subdirectory(src/story)
 add_subdirectory(src/compiler)
 add_subdirectory(src/vm)
 add_subdirectory(src/save)
-add_subdirectory(src/api)
+add_subdirectory(src/core)
 add_subdirectory(actors)
 
 if(TROUPE_BUILD_COMMAND OR TROUPE_BUILD_TESTS)

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "actors/world_core.hpp"
-#include "api/roots.hpp"
+#include "core/roots.hpp"
 
 namespace troupe::actors {
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "actors/step.hpp"
-#include "api/flow_record.hpp"
+#include "core/flow_record.hpp"
 
 namespace troupe::actors {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "actors/world_core.hpp"
-#include "api/rehydration.hpp"
+#include "core/rehydration.hpp"
 
 namespace troupe::actors {
 

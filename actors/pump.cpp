@@ -5,7 +5,7 @@
 #include <troupe/future.hpp>
 
 #include "actors/run_queue.hpp"
-#include "api/host_calls.hpp"
+#include "core/host_calls.hpp"
 
 namespace troupe::detail {
 namespace {

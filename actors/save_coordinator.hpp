@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "actors/world_core.hpp"
-#include "api/flow_record.hpp"
-#include "api/rehydration.hpp"
+#include "core/flow_record.hpp"
+#include "core/rehydration.hpp"
 
 namespace troupe::actors {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "actors/world_core.hpp"
-#include "api/host_calls.hpp"
+#include "core/host_calls.hpp"
 #include "vm/machine.hpp"
 
 namespace troupe::actors {

@@ -8,7 +8,7 @@
 #include <troupe/tick.hpp>
 
 #include "actors/step.hpp"
-#include "api/flow_record.hpp"
+#include "core/flow_record.hpp"
 
 namespace troupe::actors {
 

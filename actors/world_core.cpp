@@ -5,7 +5,7 @@
 #include "actors/pump.hpp"
 #include "actors/registry_actor.hpp"
 #include "actors/world_actor.hpp"
-#include "api/rehydration.hpp"
+#include "core/rehydration.hpp"
 
 namespace troupe::actors {
 

@@ -13,9 +13,9 @@
 #include "actors/journal.hpp"
 #include "actors/roster.hpp"
 #include "actors/runtime_core.hpp"
-#include "api/resource_store.hpp"
-#include "api/setup.hpp"
-#include "api/variables.hpp"
+#include "core/resource_store.hpp"
+#include "core/setup.hpp"
+#include "core/variables.hpp"
 #include "vm/version.hpp"
 
 namespace troupe::detail {

@@ -9,9 +9,9 @@
 
 #include <troupe/direct.hpp>
 
-#include "api/flow_record.hpp"
-#include "api/rehydration.hpp"
-#include "api/variables.hpp"
+#include "core/flow_record.hpp"
+#include "core/rehydration.hpp"
+#include "core/variables.hpp"
 
 namespace troupe::detail {
 

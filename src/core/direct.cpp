@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "api/direct_core.hpp"
+#include "core/direct_core.hpp"
 
 namespace troupe {
 

@@ -1,4 +1,4 @@
-#include "api/variables.hpp"
+#include "core/variables.hpp"
 
 #include <fmt/core.h>
 

@@ -11,7 +11,7 @@
 
 #include <troupe/registry.hpp>
 
-#include "api/roots.hpp"
+#include "core/roots.hpp"
 
 namespace troupe::detail {
 

@@ -2,10 +2,10 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
-#include "api/setup.hpp"
-#include "api/story_data.hpp"
 #include "compiler/compiler.hpp"
 #include "compiler/suggestion.hpp"
+#include "core/setup.hpp"
+#include "core/story_data.hpp"
 #include "save/identities.hpp"
 #include "story/files.hpp"
 #include "story/json.hpp"

@@ -1,4 +1,4 @@
-#include "api/setup.hpp"
+#include "core/setup.hpp"
 
 #include <algorithm>
 

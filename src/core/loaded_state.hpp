@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "api/roots.hpp"
-#include "api/setup.hpp"
+#include "core/roots.hpp"
+#include "core/setup.hpp"
 #include "save/reader.hpp"
 
 namespace troupe::detail {

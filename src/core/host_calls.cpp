@@ -1,4 +1,4 @@
-#include "api/host_calls.hpp"
+#include "core/host_calls.hpp"
 
 #include <fmt/core.h>
 

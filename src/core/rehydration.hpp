@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "api/loaded_state.hpp"
-#include "api/recipes.hpp"
+#include "core/loaded_state.hpp"
+#include "core/recipes.hpp"
 
 namespace troupe::detail {
 

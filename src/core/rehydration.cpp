@@ -1,10 +1,10 @@
-#include "api/rehydration.hpp"
+#include "core/rehydration.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "api/host_calls.hpp"
+#include "core/host_calls.hpp"
 
 namespace troupe::detail {
 

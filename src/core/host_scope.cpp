@@ -4,7 +4,7 @@
 
 #include <troupe/detail/host_scope.hpp>
 
-#include "api/host_calls.hpp"
+#include "core/host_calls.hpp"
 
 namespace troupe::detail {
 

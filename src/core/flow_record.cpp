@@ -1,4 +1,4 @@
-#include "api/flow_record.hpp"
+#include "core/flow_record.hpp"
 
 #include <algorithm>
 

@@ -11,8 +11,8 @@
 
 #include <troupe/spawn.hpp>
 
-#include "api/roots.hpp"
-#include "api/setup.hpp"
+#include "core/roots.hpp"
+#include "core/setup.hpp"
 #include "vm/machine.hpp"
 
 namespace troupe::detail {

@@ -1,4 +1,4 @@
-#include "api/loaded_state.hpp"
+#include "core/loaded_state.hpp"
 
 namespace troupe::detail {
 

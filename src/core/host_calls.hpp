@@ -7,8 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "api/flow_record.hpp"
-#include "api/resource_store.hpp"
+#include "core/flow_record.hpp"
+#include "core/resource_store.hpp"
 
 namespace troupe::detail {
 

@@ -1,4 +1,4 @@
-#include "api/resource_store.hpp"
+#include "core/resource_store.hpp"
 
 #include <algorithm>
 #include <unistd.h>

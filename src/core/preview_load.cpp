@@ -1,6 +1,6 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include "api/story_data.hpp"
+#include "core/story_data.hpp"
 #include "save/reader.hpp"
 #include "vm/convert.hpp"
 

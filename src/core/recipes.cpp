@@ -1,11 +1,11 @@
-#include "api/recipes.hpp"
+#include "core/recipes.hpp"
 
 #include <cmath>
 
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
-#include "api/host_calls.hpp"
+#include "core/host_calls.hpp"
 #include "story/json_document.hpp"
 
 namespace troupe::detail {

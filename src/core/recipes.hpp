@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "api/resource_store.hpp"
+#include "core/resource_store.hpp"
 #include "save/writer.hpp"
 
 namespace troupe::detail {

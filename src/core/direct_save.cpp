@@ -1,6 +1,6 @@
 // Saving and loading on the calling thread, where nothing is in flight and so no protocol is needed.
 
-#include "api/direct_core.hpp"
+#include "core/direct_core.hpp"
 
 namespace troupe {
 namespace detail {

@@ -14,7 +14,7 @@
 
 #include <troupe/events.hpp>
 
-#include "api/setup.hpp"
+#include "core/setup.hpp"
 #include "vm/context_view.hpp"
 #include "vm/convert.hpp"
 

@@ -1,8 +1,8 @@
-#include "api/direct_core.hpp"
+#include "core/direct_core.hpp"
 
 #include <troupe/detail/host_scope.hpp>
 
-#include "api/host_calls.hpp"
+#include "core/host_calls.hpp"
 
 namespace troupe::detail {
 namespace {

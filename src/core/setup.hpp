@@ -5,7 +5,7 @@
 
 #include <troupe/world_builder.hpp>
 
-#include "api/story_data.hpp"
+#include "core/story_data.hpp"
 #include "vm/rules.hpp"
 
 namespace troupe::detail {

@@ -1,4 +1,4 @@
-#include "api/roots.hpp"
+#include "core/roots.hpp"
 
 #include <algorithm>
 #include <cstdlib>
