@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(troupe VERSION 0.1.0 DESCRIPTION "An actor runtime for inkle's ink" LANGUAGES CXX)
 
+option(TROUPE_BUILD_ACTORS "Build troupe::troupe, which needs CAF, and not only troupe::core" ON)
 option(TROUPE_BUILD_COMMAND "Build the troupe command, with its server" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_BUILD_TESTS "Build the command, tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
@@ -27,14 +28,8 @@ function(troupe_warnings target)
                                            $<$<BOOL:${TROUPE_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-add_library(troupe STATIC)
-add_library(troupe::troupe ALIAS troupe)
-target_compile_features(troupe PUBLIC cxx_std_20)
-target_include_directories(troupe PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(troupe PUBLIC Boost::json Threads::Threads PRIVATE fmt::fmt)
-
-# One folder of the library. It compiles as one file, which halves the build and lets small helpers inline. The code
-# is position-independent, because game engines load their plug-ins as shared libraries.
+# One folder of the library that `troupe_library` names. It compiles as one file, which halves the build and lets small
+# helpers inline. The code is position-independent, because game engines load their plug-ins as shared libraries.
 function(troupe_part name)
   add_library(troupe_${name} OBJECT ${ARGN})
   set_target_properties(troupe_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 POSITION_INDEPENDENT_CODE ON)
@@ -44,15 +39,33 @@ function(troupe_part name)
                                                     ${PROJECT_SOURCE_DIR})
   target_link_libraries(troupe_${name} PRIVATE Boost::json fmt::fmt)
   troupe_warnings(troupe_${name})
-  target_sources(troupe PRIVATE $<TARGET_OBJECTS:troupe_${name}>)
+  target_sources(${troupe_library} PRIVATE $<TARGET_OBJECTS:troupe_${name}>)
 endfunction()
 
+add_library(troupe_core STATIC)
+add_library(troupe::core ALIAS troupe_core)
+set_target_properties(troupe_core PROPERTIES EXPORT_NAME core)
+target_compile_features(troupe_core PUBLIC cxx_std_20)
+target_include_directories(troupe_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(troupe_core PUBLIC Boost::json PRIVATE fmt::fmt)
+
+set(troupe_library troupe_core)
 add_subdirectory(src/story)
 add_subdirectory(src/compiler)
 add_subdirectory(src/vm)
 add_subdirectory(src/save)
 add_subdirectory(src/core)
-add_subdirectory(actors)
+
+if(TROUPE_BUILD_ACTORS)
+  add_library(troupe STATIC)
+  add_library(troupe::troupe ALIAS troupe)
+  target_link_libraries(troupe PUBLIC troupe::core Threads::Threads PRIVATE fmt::fmt)
+
+  set(troupe_library troupe)
+  add_subdirectory(actors)
+elseif(TROUPE_BUILD_COMMAND OR TROUPE_BUILD_TESTS)
+  message(FATAL_ERROR "The command and the tests need the actors; turn TROUPE_BUILD_COMMAND and TROUPE_BUILD_TESTS off too")
+endif()
 
 if(TROUPE_BUILD_COMMAND OR TROUPE_BUILD_TESTS)
   add_subdirectory(src/server)

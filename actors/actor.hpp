@@ -87,10 +87,6 @@ private:
   bool quitting_ = false;
 };
 
-/// A worker keeps back the last actor that it woke, to run it next. Call this before the host's code, which may be
-/// slow.
-void let_woken_actors_run();
-
 void hand_over(auto& receiver, auto& message) {
   if constexpr (requires { receiver.before_message(); }) receiver.before_message();
   receiver.receive(message);
@@ -119,7 +115,7 @@ void send(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
 bool visit_now(Actor& host, const auto& work) {
   if (!host.borrow()) return false;
   const bool free = !host.busy();
-  if (free) detail::call_host(work);
+  if (free) detail::contain_errors(work);
   host.give_back();
   return free;
 }
@@ -129,7 +125,7 @@ bool visit_now(Actor& host, const auto& work) {
 template <class Receiver, class Message>
 void send_now(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
   if (!receiver.borrow()) return send(receiver, std::move(message), lane);
-  detail::call_host([&] { hand_over(receiver, message); });
+  detail::contain_errors([&] { hand_over(receiver, message); });
   receiver.give_back();
 }
 

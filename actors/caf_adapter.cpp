@@ -223,7 +223,7 @@ private:
     Letter& letter = envelope->letter;
     if (actor_->busy_ && !letter.interrupts) return waiting_.push(std::move(envelope));
     if (system_.options_.trace) system_.options_.trace(*actor_, letter.type());
-    detail::call_host([&] { letter.deliver(*actor_); });
+    detail::contain_errors([&] { letter.deliver(*actor_); });
   }
 
   /// Destroying an unread request answers it.
@@ -260,8 +260,6 @@ Actor::~Actor() {
 void Actor::post(std::unique_ptr<Letter> letter, Lane lane) {
   mailbox_->accept(Envelope::around(std::move(letter)), lane);
 }
-
-void let_woken_actors_run() { LanePolicy::release_held(); }
 
 void Actor::warm_mailbox() const { vm::prefetch(mailbox_, sizeof(Mailbox)); }
 bool Actor::borrow() { return mailbox_->borrow(); }

@@ -16,6 +16,8 @@
 #include <caf/scheduler/coordinator.hpp>
 // clang-format on
 
+#include <troupe/detail/host_scope.hpp>
+
 #include "actors/run_queue.hpp"
 
 namespace troupe::actors {
@@ -41,6 +43,7 @@ public:
     if (serving != &queue) return queue.push(job);
     release_held();
     held = job;
+    detail::release_kept_work = &release_held;
   }
 
   /// The running actor goes on to another message, so what it has scheduled should not wait for it.

@@ -2,6 +2,7 @@
 
 #include <troupe/flow.hpp>
 
+#include "actors/access.hpp"
 #include "actors/registry_actor.hpp"
 #include "actors/tick.hpp"
 #include "actors/world_actor.hpp"
@@ -85,8 +86,7 @@ void FlowActor::finish(StepPtr step) {
   if (!machine.effects().empty() || machine.status() == Status::Waiting) {
     TurnId next = record_.turn_id();
     ++next.number;
-    const Resolver resolver(Flow(shared_from_this()), next);
-    let_woken_actors_run();
+    const Resolver resolver(RuntimeAccess::flow(shared_from_this()), next);
     announce_calls(step->caller(), &resolver);
   }
   std::vector<vm::Change> changes;
@@ -99,7 +99,6 @@ void FlowActor::finish(StepPtr step) {
   const bool done =
       machine.woke() && kind != RequestKind::Call && (status == Status::Ended || status == Status::Faulted);
   if (core_->roots && core_->roots->ever_rooted()) report_roots(done);
-  if (!changes.empty()) let_woken_actors_run();
   core_->observers.notify(*core_->setup, changes, id(), core_->holder());
   await_change(*step);
   if (kind == RequestKind::Call) {
@@ -123,7 +122,6 @@ void FlowActor::answer(Step& step) {
   if (!is_call && (machine.woke() || errand.turn)) turn = record_.turn_of(machine, *core_->setup, core_->holder());
   if (errand.tick != nullptr) return errand.tick->finish(errand.slot, std::move(turn), std::move(dead), errand.waking);
 
-  let_woken_actors_run();
   for (DeadHandleDeref& use : dead) core_->emit({.what = std::move(use)});
   if (is_call) return errand.result.with([&] { return result_of(machine, *core_->setup, core_->holder()); });
   if (!turn) return;

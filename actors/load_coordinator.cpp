@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/access.hpp"
 #include "actors/collector_actor.hpp"
 #include "actors/flow_actor.hpp"
 #include "actors/registry_actor.hpp"
@@ -201,9 +202,9 @@ void FlowActor::announce_again() {
   Turn turn = record_.last_turn(setup, core_->holder());
   if (core_->has_listener()) core_->emit({.what = turn});
   if (!binding.invoke) return;
-  const Resolver resolver(Flow(shared_from_this()), turn.id, true);
+  const Resolver resolver(RuntimeAccess::flow(shared_from_this()), turn.id, true);
   Call call(HostContext(core_->runtime->now(), core_->plan->context), id(), key());
-  call.resolver = &resolver;
+  detail::CallAccess::resolver(call) = &resolver;
   try {
     binding.invoke(call, turn.call->arguments);
   } catch (...) {

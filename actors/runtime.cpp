@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "actors/access.hpp"
 #include "actors/runtime_core.hpp"
 #include "actors/world_actor.hpp"
 #include "actors/world_core.hpp"
@@ -73,7 +74,7 @@ Runtime::~Runtime() { core_->shut_down(); }
 
 WorldBuilder<World> Runtime::world(Story story) {
   return {std::move(story), [core = core_](const Story& loaded, const detail::WorldPlan& plan) {
-            return World(actors::WorldCore::start(core, loaded, plan));
+            return actors::RuntimeAccess::world(actors::WorldCore::start(core, loaded, plan));
           }};
 }
 

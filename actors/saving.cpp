@@ -4,6 +4,7 @@
 
 #include <troupe/world.hpp>
 
+#include "actors/access.hpp"
 #include "actors/flow_actor.hpp"
 #include "actors/load_coordinator.hpp"
 #include "actors/save_coordinator.hpp"
@@ -58,15 +59,15 @@ Future<LoadResult> load_alone(const CorePtr& core, LoadCoordinator::Into into, s
 }
 
 /// What an `EntryMark` stands for.
-struct Moment {
+struct EntriesTaken {
   std::shared_ptr<const detail::Setup> setup;
   actors::VersionPtr version;
   FlowId last_flow;
 };
 
 WorldEntries entries_since(const actors::WorldCore& core, const EntryMark& since) {
-  const auto now = std::make_shared<Moment>(Moment{core.setup, core.version.get(), core.roster.last_id()});
-  const auto* then = static_cast<const Moment*>(since.moment.get());
+  const auto now = std::make_shared<EntriesTaken>(EntriesTaken{core.setup, core.version.get(), core.roster.last_id()});
+  const auto* then = static_cast<const EntriesTaken*>(since.moment.get());
   if (then != nullptr && then->setup != now->setup) then = nullptr;
   const save::Stage stage = stage_of(*now->setup);
   WorldEntries changed{.mark = {now}};
@@ -128,7 +129,7 @@ Future<LoadResult> World::load_entries(std::vector<std::string> entries, LoadOpt
 Future<RestoredFlow> World::spawn_saved(std::string save, std::string key, LoadOptions options) const {
   return request<RestoredFlow>(core_, [&](const auto& reply) {
     const auto answer = [reply](Result<LoadResult> result, const actors::FlowPtr& flow) {
-      reply->with([&] { return RestoredFlow{Flow(flow), std::move(result).value()}; });
+      reply->with([&] { return RestoredFlow{actors::RuntimeAccess::flow(flow), std::move(result).value()}; });
     };
     LoadCoordinator::Job job{LoadCoordinator::Into::NewFlow, {std::move(save)}, std::move(options), answer};
     job.key = std::move(key);

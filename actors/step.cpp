@@ -39,7 +39,6 @@ detail::Caller Step::caller() {
 }
 
 void Step::serve(detail::ResourceStore* store) {
-  let_woken_actors_run();
   const bool for_condition = machine.checking_condition();
   const std::optional<Time> recheck = serve_call(caller(), store);
   if (recheck && for_condition) errand.recheck = std::min(*recheck, errand.recheck.value_or(*recheck));

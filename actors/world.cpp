@@ -1,5 +1,6 @@
 #include <troupe/world.hpp>
 
+#include "actors/access.hpp"
 #include "actors/collector_actor.hpp"
 #include "actors/flow_actor.hpp"
 #include "actors/registry_actor.hpp"
@@ -9,6 +10,7 @@
 namespace troupe {
 namespace {
 
+using actors::RuntimeAccess;
 using actors::WorldActor;
 using actors::WorldCore;
 
@@ -26,7 +28,7 @@ Future<T> read_world(WorldCore& core, Read read) {
 }
 
 std::optional<Flow> flow_if_any(actors::FlowPtr flow) {
-  return flow ? std::optional(Flow(std::move(flow))) : std::nullopt;
+  return flow ? std::optional(RuntimeAccess::flow(std::move(flow))) : std::nullopt;
 }
 
 }  // namespace
@@ -34,14 +36,17 @@ std::optional<Flow> flow_if_any(actors::FlowPtr flow) {
 WorldId World::id() const { return core_->id; }
 Story World::story() const { return core_->current_setup()->story; }
 
-Flow World::spawn(const SpawnOptions& options) const { return Flow(core_->spawn(options)); }
+Flow World::spawn(const SpawnOptions& options) const { return RuntimeAccess::flow(core_->spawn(options)); }
 std::optional<Flow> World::find(std::string_view key) const { return flow_if_any(core_->roster.find(key)); }
 std::optional<Flow> World::find(FlowId id) const { return flow_if_any(core_->roster.find(id)); }
 std::size_t World::flow_count() const { return core_->roster.size(); }
 
 std::vector<Flow> World::flows() const {
-  const std::vector<actors::FlowPtr> all = core_->roster.all();
-  return {all.begin(), all.end()};
+  std::vector<actors::FlowPtr> all = core_->roster.all();
+  std::vector<Flow> flows;
+  flows.reserve(all.size());
+  for (actors::FlowPtr& flow : all) flows.push_back(RuntimeAccess::flow(std::move(flow)));
+  return flows;
 }
 
 Future<Value> World::get(std::string variable) const {

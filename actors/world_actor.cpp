@@ -85,7 +85,6 @@ JournalQueue::Place* WorldActor::commit(bool stales_choices, std::optional<FlowI
     for (const vm::Change& change : changes_) sleepers_.changed(change.cell, to_wake_);
     wake_listed();
   }
-  if (!core_->observers.empty()) let_woken_actors_run();
   core_->observers.notify(*core_->setup, changes_, flow, core_->holder());
   changes_.clear();
   return place;

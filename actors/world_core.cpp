@@ -40,7 +40,7 @@ std::shared_ptr<WorldCore> WorldCore::start(const std::shared_ptr<RuntimeCore>& 
   core->gate.exclusive([&](Lease lease) { launching = std::move(lease); });
   std::vector<std::shared_ptr<detail::Pump>> pumps = core->setup->binding_pumps;
   pumps.push_back(plan.event_pump);
-  for (std::size_t index = 0; index < plan.kinds.size(); ++index) pumps.push_back(plan.kinds[index].pinned);
+  for (std::size_t index = 0; index < plan.kinds.size(); ++index) pumps.push_back(plan.kind(index).pinned);
   for (const auto& pump : pumps) {
     if (pump) pump->serve(core);
   }
@@ -57,7 +57,7 @@ void WorldCore::launch() {
     roots = CollectorActor::sink(collector, runtime);
   }
   for (std::size_t index = 0; index < plan->kinds.size(); ++index) {
-    const detail::ErasedKind& kind = plan->kinds[index];
+    const detail::ErasedKind& kind = plan->kind(index);
     auto store = std::make_unique<detail::ResourceStore>(kind, roots, retention.emplace_back(),
                                                          detail::token_base(runtime->entropy()));
     system.spawn(registries.emplace_back(std::make_shared<RegistryActor>(shared_from_this(), std::move(store))),

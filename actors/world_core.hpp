@@ -73,7 +73,7 @@ public:
     message.pass = gate.try_enter();
     if (message.pass) {
       send(*receiver, std::move(message), lane);
-      return let_woken_actors_run();  // The caller may be the host's code.
+      return detail::enter_host([] {});  // The caller may be the host's code.
     }
     gate.enter_later([receiver, lane, held = std::make_shared<Message>(std::move(message))](Pass pass) {
       held->pass = std::move(pass);

@@ -8,6 +8,7 @@
 
 #include <troupe/testing.hpp>
 
+#include "actors/access.hpp"
 #include "actors/flow_actor.hpp"
 #include "actors/pump.hpp"
 
@@ -44,7 +45,7 @@ public:
                 .on_error = [this](std::string_view message) { errors.emplace_back(message); },
                 .trace = [this](const actors::Actor& actor, const std::type_info& type) { note(actor, type); }},
             ClockMode::Manual)),
-        runtime(core) {
+        runtime(new Runtime(actors::RuntimeAccess::runtime(core))) {
     detail::Waker::of_this_thread()->chores.push_back(this);
   }
   Scheduler(const Scheduler&) = delete;
@@ -69,7 +70,7 @@ public:
   std::vector<std::string> errors;
   std::vector<Coverage> coverages;
   const std::shared_ptr<actors::RuntimeCore> core;
-  std::optional<Runtime> runtime;
+  std::unique_ptr<Runtime> runtime;
 
 private:
   void note(const actors::Actor& actor, const std::type_info& type) {

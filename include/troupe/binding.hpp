@@ -18,6 +18,10 @@ namespace troupe {
 
 class Resolver;
 
+namespace detail {
+struct CallAccess;
+}
+
 enum class BindingClass : std::uint8_t {
   Pure,    ///< Runs inline, on any thread, and may run again.
   Query,   ///< Reads resources on their registry actor, and may run again.
@@ -36,16 +40,16 @@ public:
   [[nodiscard]] std::string_view key() const { return key_; }
 
   /// For a result that time alone will change: a wake condition that made this call is checked again then.
-  void recheck_at(Time time) { recheck = std::min(time, recheck.value_or(time)); }
-
-  // For Troupe's own use.
-  std::optional<Time> recheck;
-  detail::Resources* resources = nullptr;
-  const Resolver* resolver = nullptr;
+  void recheck_at(Time time) { recheck_ = std::min(time, recheck_.value_or(time)); }
 
 private:
+  friend detail::CallAccess;
+
   FlowId flow_;
   std::string_view key_;
+  std::optional<Time> recheck_;
+  detail::Resources* resources_ = nullptr;
+  const Resolver* resolver_ = nullptr;
 };
 
 /// What a binding gives the story, without running, when a resource that it takes is dead. The default is null.
@@ -71,6 +75,12 @@ struct FallbackHandler {
 };
 
 namespace detail {
+
+struct CallAccess {
+  static std::optional<Time> recheck(const Call& call) { return call.recheck_; }
+  static Resources*& resources(Call& call) { return call.resources_; }
+  static const Resolver*& resolver(Call& call) { return call.resolver_; }
+};
 
 /// A binding, with its signature erased.
 struct Binding {

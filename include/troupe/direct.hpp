@@ -16,7 +16,7 @@ namespace troupe {
 
 namespace detail {
 class DirectCore;
-struct FlowRecord;
+struct DirectFlowOwner;
 }  // namespace detail
 
 /// A flow that runs on the calling thread. Its calls are those of `Flow`, with plain results.
@@ -63,11 +63,11 @@ private:
   friend class DirectWorld;
 
   DirectFlow(std::shared_ptr<detail::DirectCore> world, const SpawnOptions& options);
-  DirectFlow(std::shared_ptr<detail::DirectCore> world, std::unique_ptr<detail::FlowRecord> record);
-  [[nodiscard]] detail::FlowRecord& record() const;
+  DirectFlow(std::shared_ptr<detail::DirectCore> world, std::unique_ptr<detail::DirectFlowOwner> owner);
+  [[nodiscard]] detail::DirectFlowOwner& living() const;
 
   std::shared_ptr<detail::DirectCore> world_;
-  std::unique_ptr<detail::FlowRecord> record_;
+  std::unique_ptr<detail::DirectFlowOwner> owner_;
 };
 
 /// What loading a direct world gives.
@@ -80,8 +80,6 @@ struct DirectLoad {
 /// calling thread. One thread at a time may use it and its flows. Copies name the same world.
 class DirectWorld {
 public:
-  DirectWorld(const Story& story, const detail::WorldPlan& plan);
-
   [[nodiscard]] DirectFlow spawn(const SpawnOptions& options = {});
   // A template, or g++ 12 would take `{.knot = "a", .key = "b"}` for a string too.
   [[nodiscard]] DirectFlow spawn(const std::convertible_to<std::string_view> auto& knot,
@@ -99,7 +97,8 @@ public:
   /// Calls `function` with a kind's registry, and returns its result.
   template <HandleKind K>
   auto with_registry(auto function, std::string_view name = K::KIND) {
-    Registry<K> registry(resources(name, typeid(K)));
+    const Visit visit(*core_, name, typeid(K));
+    Registry<K> registry(visit.resources());
     return function(registry);
   }
 
@@ -113,12 +112,30 @@ public:
   [[nodiscard]] HandleRetentionMetrics retention() const;
 
 private:
-  detail::Resources& resources(std::string_view name, std::type_index kind);
+  friend WorldBuilder<DirectWorld> direct(Story story);
+
+  /// The host's use of one registry, from its start to its end.
+  class Visit {
+  public:
+    Visit(detail::DirectCore& core, std::string_view name, std::type_index kind);
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit();
+
+    [[nodiscard]] detail::Resources& resources() const { return resources_; }
+
+  private:
+    detail::DirectCore& core_;
+    detail::Resources& resources_;
+  };
+
+  DirectWorld(const Story& story, const detail::WorldPlan& plan);
 
   std::shared_ptr<detail::DirectCore> core_;
 };
 
-/// Describes a world to play on the calling thread.
+/// Describes a world to play on the calling thread. Its `start` throws `InvalidArgument` for what needs a `Runtime`:
+/// `lockstep`, `events_to` and anything pinned.
 WorldBuilder<DirectWorld> direct(Story story);
 
 }  // namespace troupe

@@ -16,15 +16,14 @@ namespace troupe {
 
 namespace actors {
 class FlowActor;
-}
+struct RuntimeAccess;
+}  // namespace actors
 
 /// One flow of a story, running as an actor. Any thread may use it, and copies name the same flow.
 /// Its requests are served in the order sent. It lives until it is despawned or its world stops;
 /// after that, each is answered `Gone`.
 class Flow {
 public:
-  explicit Flow(std::shared_ptr<actors::FlowActor> actor) : actor_(std::move(actor)) {}
-
   [[nodiscard]] FlowId id() const;
   /// The key that it was spawned with, or empty.
   [[nodiscard]] const std::string& key() const;
@@ -78,10 +77,11 @@ public:
 
   bool operator==(const Flow&) const = default;
 
-  /// For Troupe's own use.
-  [[nodiscard]] const std::shared_ptr<actors::FlowActor>& actor() const { return actor_; }
-
 private:
+  friend actors::RuntimeAccess;
+
+  explicit Flow(std::shared_ptr<actors::FlowActor> actor) : actor_(std::move(actor)) {}
+
   std::shared_ptr<actors::FlowActor> actor_;
 };
 

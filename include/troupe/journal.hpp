@@ -44,7 +44,8 @@ struct JournalRecord {
   std::vector<Handle> dropped;  ///< Tokens whose resources were collected or removed.
 };
 
-/// Gets a world's records, one at a time, on any of the runtime's threads. It must be quick and must not block.
+/// Gets a world's records, one at a time, on any of the runtime's threads, or on the one that plays a direct world.
+/// It must be quick and must not block.
 ///
 /// A record comes after those of its flow's earlier steps, of every commit that it saw, and of the minting of
 /// its tokens. A token is dropped after the records that let go of it. So the records up to any point are one

@@ -171,6 +171,8 @@ private:
   K kind_;
 };
 
+struct KindsAccess;
+
 }  // namespace detail
 
 /// A world's kinds, indexed by name, for code that has only a handle to go on.
@@ -182,12 +184,16 @@ public:
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] std::size_t size() const { return kinds_.size(); }
 
-  // For Troupe's own use.
-  void add(std::shared_ptr<const detail::ErasedKind> kind);
-  [[nodiscard]] const detail::ErasedKind& operator[](std::size_t index) const { return *kinds_[index]; }
-
 private:
+  friend detail::KindsAccess;
+
   std::vector<std::shared_ptr<const detail::ErasedKind>> kinds_;
+};
+
+struct detail::KindsAccess {
+  /// Throws `BadBinding` if its name is taken.
+  static void add(HandleKinds& kinds, std::shared_ptr<const ErasedKind> kind);
+  static const ErasedKind& at(const HandleKinds& kinds, std::size_t index) { return *kinds.kinds_[index]; }
 };
 
 }  // namespace troupe

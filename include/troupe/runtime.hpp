@@ -45,10 +45,11 @@ public:
   /// Moves a `Manual` clock on, and wakes what was waiting for that. Throws for any other clock.
   void advance_clock(Time by);
 
-  /// For Troupe's own use.
+private:
+  friend actors::RuntimeAccess;
+
   explicit Runtime(std::shared_ptr<actors::RuntimeCore> core) : core_(std::move(core)) {}
 
-private:
   std::shared_ptr<actors::RuntimeCore> core_;
 };
 

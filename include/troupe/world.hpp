@@ -36,8 +36,6 @@ struct RestoredFlow {
 /// It lives until it is stopped or its runtime is destroyed; after that, each request is answered `Gone`.
 class World {
 public:
-  explicit World(std::shared_ptr<actors::WorldCore> core) : core_(std::move(core)) {}
-
   [[nodiscard]] WorldId id() const;
   [[nodiscard]] Story story() const;
 
@@ -116,13 +114,17 @@ public:
 
   bool operator==(const World&) const = default;
 
-  // For Troupe's own use.
-  [[nodiscard]] const std::shared_ptr<actors::WorldCore>& core() const { return core_; }
+private:
+  friend actors::RuntimeAccess;
+  template <HandleKind K>
+  friend class RegistryRef;
+
+  explicit World(std::shared_ptr<actors::WorldCore> core) : core_(std::move(core)) {}
+
   /// Runs `work` on a kind's registry actor, and then `answer`. Throws `UnknownName`.
   void visit_registry(std::string_view name, std::type_index kind, std::function<void(detail::Resources&)> work,
                       std::function<void()> answer) const;
 
-private:
   std::shared_ptr<actors::WorldCore> core_;
 };
 

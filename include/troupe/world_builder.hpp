@@ -22,6 +22,8 @@ namespace detail {
 
 /// All that a world is made from, apart from its story.
 struct WorldPlan {
+  [[nodiscard]] const ErasedKind& kind(std::size_t index) const { return KindsAccess::at(kinds, index); }
+
   WorldPolicy policy;
   Limits limits;
   HandleKinds kinds;
@@ -69,7 +71,7 @@ public:
     if constexpr (requires { kind.install(*this); }) kind.install(*this);
     auto erased = std::make_shared<detail::TypedKind<K>>(std::move(kind));
     erased->pinned = std::move(pinned.pump);
-    plan_.kinds.add(std::move(erased));
+    detail::KindsAccess::add(plan_.kinds, std::move(erased));
     return *this;
   }
 
@@ -108,7 +110,7 @@ public:
   /// Queues those events for a `FrameLoop` to drain, with the changes to variables that `World::observe` names.
   WorldBuilder& events_to(const auto& loop) { return set(plan_.event_pump, pinned_to(loop).pump); }
 
-  /// Hears of all that must be stored to keep a world of a `Runtime` across a crash. See journal.hpp.
+  /// Hears of all that must be stored to keep a world across a crash. See journal.hpp.
   WorldBuilder& journal(Journal journal) { return set(plan_.journal, std::move(journal)); }
 
   /// The world moves in `World::tick`s: wakings and sweeps wait for the next one.

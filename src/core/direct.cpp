@@ -28,12 +28,12 @@ ObserverId DirectWorld::observe(std::string_view variable, Observer observer) {
 
 void DirectWorld::unobserve(ObserverId id) { core_->observers.remove(id); }
 
-detail::Resources& DirectWorld::resources(std::string_view name, std::type_index kind) {
-  core_->check_idle();
-  detail::ResourceStore& store = core_->stores[core_->setup->registry_named(name, kind)];
-  store.activity().clear();
-  return store;
+DirectWorld::Visit::Visit(detail::DirectCore& core, std::string_view name, std::type_index kind)
+    : core_(core), resources_(core.stores[core.setup->registry_named(name, kind)]) {
+  core_.check_idle();
 }
+
+DirectWorld::Visit::~Visit() { static_cast<detail::ResourceStore&>(resources_).activity().clear(); }
 
 HandleRetentionMetrics DirectWorld::collect() {
   core_->check_idle();
@@ -49,77 +49,77 @@ DirectFlow::DirectFlow(const Story& story, const SpawnOptions& options)
     : DirectFlow(direct(story).policy(WorldPolicy::isolated()).fallback().start().spawn(options)) {}
 
 DirectFlow::DirectFlow(std::shared_ptr<detail::DirectCore> world, const SpawnOptions& options)
-    : world_(std::move(world)), record_(std::make_unique<detail::FlowRecord>()) {
-  world_->spawn(*record_, options);
+    : world_(std::move(world)), owner_(std::make_unique<detail::DirectFlowOwner>()) {
+  world_->spawn(*owner_, options);
 }
 
-DirectFlow::DirectFlow(std::shared_ptr<detail::DirectCore> world, std::unique_ptr<detail::FlowRecord> record)
-    : world_(std::move(world)), record_(std::move(record)) {}
+DirectFlow::DirectFlow(std::shared_ptr<detail::DirectCore> world, std::unique_ptr<detail::DirectFlowOwner> owner)
+    : world_(std::move(world)), owner_(std::move(owner)) {}
 
-detail::FlowRecord& DirectFlow::record() const {
-  if (record_->despawned)
+detail::DirectFlowOwner& DirectFlow::living() const {
+  if (owner_->despawned)
     throw Error(ErrorCode::Gone, "a load despawned this flow, since the save does not have it; use those that it gave");
-  return *record_;
+  return *owner_;
 }
 
 DirectFlow::DirectFlow(DirectFlow&& other) noexcept = default;
 
 DirectFlow& DirectFlow::operator=(DirectFlow other) noexcept {
   std::swap(world_, other.world_);
-  std::swap(record_, other.record_);
+  std::swap(owner_, other.owner_);
   return *this;
 }
 
 DirectFlow::~DirectFlow() {
-  if (record_) world_->despawn(*record_);
+  if (owner_) world_->despawn(*owner_);
 }
 
-FlowId DirectFlow::id() const { return record_->id; }
-const std::string& DirectFlow::key() const { return record_->key; }
-Status DirectFlow::status() const { return record().state.status; }
+FlowId DirectFlow::id() const { return owner_->id; }
+const std::string& DirectFlow::key() const { return owner_->key; }
+Status DirectFlow::status() const { return living().state.status; }
 
-Turn DirectFlow::advance(Pace pace) { return world_->step(record(), detail::AdvanceOrder{}, pace); }
+Turn DirectFlow::advance(Pace pace) { return world_->step(living(), detail::AdvanceOrder{}, pace); }
 
 Turn DirectFlow::wait(Pace pace) {
-  for (const TurnId asleep_at = record_->turn_id();;) {
+  for (const TurnId asleep_at = owner_->turn_id();;) {
     Turn turn = advance(pace);
     if (turn.id != asleep_at || !world_->recheck) return turn;
     std::this_thread::sleep_for(*world_->recheck - world_->now());
   }
 }
 
-Turn DirectFlow::choose(const Pick& pick, Pace pace) { return world_->step(record(), detail::ChooseOrder{pick}, pace); }
-Turn DirectFlow::choose(std::size_t index, Pace pace) { return choose(Pick{record_->turn_id(), index}, pace); }
+Turn DirectFlow::choose(const Pick& pick, Pace pace) { return world_->step(living(), detail::ChooseOrder{pick}, pace); }
+Turn DirectFlow::choose(std::size_t index, Pace pace) { return choose(Pick{owner_->turn_id(), index}, pace); }
 
 Turn DirectFlow::jump(std::string_view knot, std::vector<Value> arguments, Pace pace) {
-  return world_->step(record(), detail::JumpOrder{std::string(knot), std::move(arguments)}, pace);
+  return world_->step(living(), detail::JumpOrder{std::string(knot), std::move(arguments)}, pace);
 }
 
 CallResult DirectFlow::call(std::string_view function, std::vector<Value> arguments) {
-  return world_->call(record(), {std::string(function), std::move(arguments)});
+  return world_->call(living(), {std::string(function), std::move(arguments)});
 }
 
 Turn DirectFlow::resolve(const AsyncCall& call, Value result, Pace pace) {
-  return world_->step(record(), detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
+  return world_->step(living(), detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
 }
 
 Turn DirectFlow::fail(const AsyncCall& call, std::string reason) {
-  return world_->step(record(), detail::AnswerOrder{call.turn, vm::Request::Kind::Fail, std::move(reason)}, Pace::Turn);
+  return world_->step(living(), detail::AnswerOrder{call.turn, vm::Request::Kind::Fail, std::move(reason)}, Pace::Turn);
 }
 
 Turn DirectFlow::cancel(const AsyncCall& call) {
-  return world_->step(record(), detail::AnswerOrder{call.turn, vm::Request::Kind::Cancel, {}}, Pace::Turn);
+  return world_->step(living(), detail::AnswerOrder{call.turn, vm::Request::Kind::Cancel, {}}, Pace::Turn);
 }
 
-Turn DirectFlow::last_turn() const { return record().last_turn(*world_->setup, world_->holder()); }
-Value DirectFlow::get(std::string_view variable) const { return world_->reader(&record()).variable(variable); }
+Turn DirectFlow::last_turn() const { return living().last_turn(*world_->setup, world_->holder()); }
+Value DirectFlow::get(std::string_view variable) const { return world_->reader(&living()).variable(variable); }
 
 void DirectFlow::set(std::string_view variable, const Value& value) {
-  world_->write(&record(), detail::find_variable(world_->setup->program(), variable), value);
+  world_->write(&living(), detail::find_variable(world_->setup->program(), variable), value);
 }
 
-std::map<std::string, Value> DirectFlow::variables() const { return world_->reader(&record()).variables(); }
-std::int32_t DirectFlow::visits(std::string_view knot) const { return world_->reader(&record()).visits(knot); }
-void DirectFlow::reset(const SpawnOptions& options) { world_->restart(record(), options); }
+std::map<std::string, Value> DirectFlow::variables() const { return world_->reader(&living()).variables(); }
+std::int32_t DirectFlow::visits(std::string_view knot) const { return world_->reader(&living()).visits(knot); }
+void DirectFlow::reset(const SpawnOptions& options) { world_->restart(living(), options); }
 
 }  // namespace troupe

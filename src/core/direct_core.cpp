@@ -72,7 +72,7 @@ DirectCore::DirectCore(const Story& story, const WorldPlan& plan)
   seed_world(*setup, world, seed);
   if (setup->has_kinds()) roots = std::make_shared<DirectRoots>();
   for (std::size_t index = 0; index < plan.kinds.size(); ++index) {
-    stores.emplace_back(setup->plan->kinds[index], roots, retention.emplace_back(), token_base(fresh_entropy()));
+    stores.emplace_back(setup->plan->kind(index), roots, retention.emplace_back(), token_base(fresh_entropy()));
   }
 }
 

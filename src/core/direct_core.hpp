@@ -15,6 +15,8 @@
 
 namespace troupe::detail {
 
+struct DirectFlowOwner : FlowRecord {};
+
 /// A direct world's collector. It is locked because the host may destroy a handle on any thread.
 class DirectRoots final : public RootSink {
 public:
@@ -53,7 +55,7 @@ public:
   Save save_flow(const FlowRecord& flow, Recipes recipes);
   /// `added` gets the saved flows that the host does not hold.
   LoadResult load_world(std::string_view text, const LoadOptions& options,
-                        std::vector<std::unique_ptr<FlowRecord>>& added);
+                        std::vector<std::unique_ptr<DirectFlowOwner>>& added);
   LoadResult load_flow(FlowRecord& flow, std::string_view text, const LoadOptions& options);
   LoadResult reload(const Story& story, LoadOptions options);
 
@@ -82,7 +84,7 @@ private:
   [[nodiscard]] save::Piece write_world() const;
   Save finish_save(save::Piece piece, Recipes recipes);
   LoadResult replace_world(std::shared_ptr<const Setup> next, std::string_view text, const LoadOptions& options,
-                           Rehydration::Living living, std::vector<std::unique_ptr<FlowRecord>>& added);
+                           Rehydration::Living living, std::vector<std::unique_ptr<DirectFlowOwner>>& added);
   void rebind(Rehydration& rehydration);
   void install(FlowRecord& flow, save::LoadedFlow& loaded);
 

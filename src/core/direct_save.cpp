@@ -60,7 +60,7 @@ LoadResult DirectCore::load_flow(FlowRecord& flow, std::string_view text, const 
 
 LoadResult DirectCore::replace_world(std::shared_ptr<const Setup> next, std::string_view text,
                                      const LoadOptions& options, Rehydration::Living living,
-                                     std::vector<std::unique_ptr<FlowRecord>>& added) {
+                                     std::vector<std::unique_ptr<DirectFlowOwner>>& added) {
   save::Loaded loaded = save::read_world(stage_of(*next), text, options);
   std::optional<Rehydration> rehydration(std::in_place, *next, loaded, options, living);
   setup.swap(next);
@@ -76,7 +76,8 @@ LoadResult DirectCore::replace_world(std::shared_ptr<const Setup> next, std::str
   for (save::LoadedFlow& saved : loaded.flows) {
     const auto held = before.find(saved.id);
     const bool survives = held != before.end() && held->second->key == saved.key;
-    if (!survives) added.push_back(std::make_unique<FlowRecord>(FlowRecord{.id = saved.id, .key = saved.key}));
+    if (!survives)
+      added.push_back(std::make_unique<DirectFlowOwner>(DirectFlowOwner{{.id = saved.id, .key = saved.key}}));
     FlowRecord& flow = survives ? *before.extract(held).mapped() : *added.back();
     install(flow, saved);
     enrol(flow);
@@ -93,7 +94,7 @@ LoadResult DirectCore::replace_world(std::shared_ptr<const Setup> next, std::str
 }
 
 LoadResult DirectCore::load_world(std::string_view text, const LoadOptions& options,
-                                  std::vector<std::unique_ptr<FlowRecord>>& added) {
+                                  std::vector<std::unique_ptr<DirectFlowOwner>>& added) {
   const Busy busy(*this);
   return replace_world(setup, text, options, Rehydration::Living::Replace, added);
 }
@@ -101,7 +102,7 @@ LoadResult DirectCore::load_world(std::string_view text, const LoadOptions& opti
 LoadResult DirectCore::reload(const Story& story, LoadOptions options) {
   const Busy busy(*this);
   options.limits = save::no_limits;
-  std::vector<std::unique_ptr<FlowRecord>> none_added;
+  std::vector<std::unique_ptr<DirectFlowOwner>> none_added;
   return replace_world(std::make_shared<Setup>(story, setup->plan), finish_save(write_world(), Recipes::Omit).json,
                        options, Rehydration::Living::Keep, none_added);
 }
@@ -111,7 +112,7 @@ LoadResult DirectCore::reload(const Story& story, LoadOptions options) {
 Save DirectWorld::save() const { return core_->save_world(); }
 
 DirectLoad DirectWorld::load(std::string_view save, const LoadOptions& options) {
-  std::vector<std::unique_ptr<detail::FlowRecord>> added;
+  std::vector<std::unique_ptr<detail::DirectFlowOwner>> added;
   DirectLoad result{core_->load_world(save, options, added)};
   result.flows.reserve(added.size());
   for (auto& record : added) result.flows.push_back(DirectFlow(core_, std::move(record)));
@@ -120,10 +121,10 @@ DirectLoad DirectWorld::load(std::string_view save, const LoadOptions& options) 
 
 LoadResult DirectWorld::reload(const Story& story, const LoadOptions& options) { return core_->reload(story, options); }
 
-Save DirectFlow::save_flow_state(Recipes recipes) const { return world_->save_flow(record(), recipes); }
+Save DirectFlow::save_flow_state(Recipes recipes) const { return world_->save_flow(living(), recipes); }
 
 LoadResult DirectFlow::load_flow_state(std::string_view save, const LoadOptions& options) {
-  return world_->load_flow(record(), save, options);
+  return world_->load_flow(living(), save, options);
 }
 
 }  // namespace troupe

@@ -38,6 +38,14 @@ std::unique_ptr<vm::Watch> make_watch(const Setup& setup, const WakeCondition& w
   return watch;
 }
 
+/// Seeded replays depend on these exact numbers, so they are spelt out and not left to a library's hash.
+constexpr std::uint64_t mix_seed(std::uint64_t number) {
+  constexpr std::uint64_t multiplier = 0xe9846af9b1a615d;
+  number += 0x9e3779b9;
+  for (int round = 0; round < 2; ++round) number = (number ^ number >> 32) * multiplier;
+  return number ^ number >> 28;
+}
+
 class RequestMaker {
 public:
   RequestMaker(const Setup& setup, const FlowRecord& flow) : setup_(setup), flow_(flow), status_(flow.state.status) {}
@@ -146,10 +154,7 @@ std::vector<Value> to_host(const Setup& setup, std::span<const vm::Value> values
 
 std::int32_t story_seed(std::uint64_t world_seed, FlowId flow) {
   // Ink adds small numbers to the seed, so neighbouring seeds would replay each other's shuffles.
-  std::size_t mixed = 0;
-  boost::hash_combine(mixed, world_seed);
-  boost::hash_combine(mixed, static_cast<std::uint64_t>(flow));
-  return static_cast<std::int32_t>(mixed >> 33);
+  return static_cast<std::int32_t>(mix_seed(mix_seed(world_seed) + static_cast<std::uint64_t>(flow)) >> 33);
 }
 
 std::vector<vm::Change> seed_world(const Setup& setup, vm::WorldState& world, std::uint64_t world_seed) {

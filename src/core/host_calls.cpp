@@ -2,10 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <troupe/detail/host_scope.hpp>
+
 namespace troupe::detail {
 namespace {
 
 using story::none;
+
+std::optional<Value> invoke_binding(const Binding& binding, Call& call, std::span<Value> arguments) {
+  return enter_host([&] { return binding.invoke(call, arguments); });
+}
 
 void fault_binding(const Caller& caller, std::string_view name) {
   caller.machine.fail(fmt::format("the binding '{}' failed: {}", name, current_exception_message()));
@@ -61,14 +67,14 @@ std::optional<Time> serve_binding(const Caller& caller, const Binding& binding, 
   }
   const std::span arguments(converted.data(), converted.size());
   Call call = caller.call();
-  call.resources = store;
+  CallAccess::resources(call) = store;
   const bool live = binding.resource_arguments == 0 || resources_live(binding, arguments, *store);
-  const std::optional<Value> result = live ? binding.invoke(call, arguments) : std::optional(binding.if_dead);
+  const std::optional<Value> result = live ? invoke_binding(binding, call, arguments) : std::optional(binding.if_dead);
   if (store != nullptr) {
     for (const Token& token : store->activity().dead) caller.machine.note_dead_handle(token);
   }
   caller.machine.answer(result ? vm::from_host(script, *result, caller.setup.rules.limits) : vm::Value{});
-  return call.recheck;
+  return CallAccess::recheck(call);
 }
 
 }  // namespace
@@ -110,8 +116,8 @@ void announce_calls(const Caller& caller, const Resolver* resolver) {
     try {
       std::vector<Value> arguments = to_host(caller.setup, values, caller.holder);
       Call call = caller.call();
-      call.resolver = resolver;
-      binding.invoke(call, arguments);
+      CallAccess::resolver(call) = resolver;
+      invoke_binding(binding, call, arguments);
       return true;
     } catch (...) {
       fault_binding(caller, binding.name);

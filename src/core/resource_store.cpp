@@ -13,7 +13,8 @@ KindRetention RetentionCounters::read() const {
 
 HandleRetentionMetrics read_retention(const HandleKinds& kinds, const std::deque<RetentionCounters>& counters) {
   HandleRetentionMetrics metrics;
-  for (std::size_t index = 0; index < kinds.size(); ++index) metrics.emplace(kinds[index].name, counters[index].read());
+  for (std::size_t index = 0; index < kinds.size(); ++index)
+    metrics.emplace(KindsAccess::at(kinds, index).name, counters[index].read());
   return metrics;
 }
 

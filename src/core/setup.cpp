@@ -18,12 +18,12 @@ std::vector<std::string> HandleKinds::names() const {
   return all;
 }
 
-void HandleKinds::add(std::shared_ptr<const detail::ErasedKind> kind) {
-  if (contains(kind->name)) {
+void detail::KindsAccess::add(HandleKinds& kinds, std::shared_ptr<const ErasedKind> kind) {
+  if (kinds.contains(kind->name)) {
     throw Error(ErrorCode::BadBinding,
                 fmt::format("the kind '{}' is registered twice; give each kind its own KIND", kind->name));
   }
-  kinds_.push_back(std::move(kind));
+  kinds.kinds_.push_back(std::move(kind));
 }
 
 namespace detail {
@@ -74,7 +74,7 @@ std::uint32_t Setup::registry_of(vm::Token token) const {
 
 std::uint32_t Setup::registry_named(std::string_view name, std::type_index kind) const {
   const auto index = plan->kinds.find(name);
-  if (!index || plan->kinds[*index].kind_type != kind) {
+  if (!index || plan->kind(*index).kind_type != kind) {
     throw Error(ErrorCode::UnknownName,
                 fmt::format("this world has no such kind as '{}'; register it with kind()", name));
   }
@@ -92,7 +92,7 @@ std::uint32_t Setup::place(const Binding& binding) {
   }
   std::uint32_t found = none;
   for (std::uint32_t index = 0; index < kinds.size(); ++index) {
-    const ErasedKind& kind = kinds[index];
+    const ErasedKind& kind = plan->kind(index);
     if (binding.kind_type && binding.kind_type != kind.kind_type && binding.kind_type != kind.resource_type) continue;
     if (!binding.kind_name.empty() && binding.kind_name != kind.name) continue;
     if (found != none) throw_bad_binding(binding, "fits more than one kind; say which with troupe::OfKind");
@@ -101,7 +101,7 @@ std::uint32_t Setup::place(const Binding& binding) {
   if (found == none)
     throw_bad_binding(binding,
                       "takes a type that is neither an ink value nor a registered kind's; add the kind with kind()");
-  if (binding.pinned && binding.pinned != kinds[found].pinned)
+  if (binding.pinned && binding.pinned != plan->kind(found).pinned)
     throw_bad_binding(binding, "runs on its kind's registry; pin the kind instead");
   return found;
 }

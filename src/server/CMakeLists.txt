@@ -15,7 +15,7 @@ add_library(troupe_server STATIC
   routes/fields.cpp routes/flow_routes.cpp routes/openapi.cpp routes/route.cpp routes/router.cpp
   routes/service_routes.cpp routes/story_routes.cpp routes/stream_routes.cpp routes/values.cpp routes/world_routes.cpp
   house/arrivals.cpp house/audience.cpp house/departures.cpp house/edition.cpp house/house.cpp house/kinds.cpp
-  house/recorder.cpp house/survey.cpp house/waker.cpp house/world_plan.cpp
+  house/recorder.cpp house/preview.cpp house/alarms.cpp house/world_plan.cpp
   store/backup.cpp store/committer.cpp store/schema.cpp store/sqlite.cpp store/sqlite_store.cpp)
 # They share their heavy headers, so they compile as one. Beast has a file of its own.
 set_target_properties(troupe_server PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "house/waker.hpp"
+#include "house/alarms.hpp"
 #include "log.hpp"
 #include "routes/router.hpp"
 #include "secrets.hpp"

@@ -11,7 +11,7 @@
 
 #include <troupe/json.hpp>
 
-#include "house/waker.hpp"
+#include "house/alarms.hpp"
 #include "routes/fields.hpp"
 #include "routes/router.hpp"
 #include "support.hpp"

@@ -73,14 +73,14 @@ decltype(auto) argument(Call& call, std::span<Value> values, std::size_t index) 
   if constexpr (std::same_as<T, Call>) {
     return (call);
   } else if constexpr (std::same_as<T, Resolver>) {
-    return (*call.resolver);
+    return (*CallAccess::resolver(call));
   } else if constexpr (std::same_as<T, std::span<const Value>>) {
     return T(values);
   } else if constexpr (is_registry<T>) {
-    return T(*call.resources);
+    return T(*CallAccess::resources(call));
   } else if constexpr (ResourceParameter<T>) {
     const auto access = is_mutable<Parameter> ? Resources::Access::Write : Resources::Access::Read;
-    return *static_cast<T*>(call.resources->get(values[index].as<Handle>(), access, false));
+    return *static_cast<T*>(CallAccess::resources(call)->get(values[index].as<Handle>(), access, false));
   } else {
     try {
       return convert<T>(values[index]);

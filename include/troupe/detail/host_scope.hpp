@@ -29,14 +29,28 @@ private:
   const ErrorReporter* reporter_;
 };
 
-/// Calls an observer or callback, which has nobody to throw to.
-void call_host(const auto& callback) noexcept {
+/// Runs `work`, which has nobody to throw to.
+void contain_errors(const auto& work) noexcept {
   const HostScope scope;
   try {
-    callback();
+    work();
   } catch (...) {
     HostScope::report_exception();
   }
+}
+
+/// Set on a thread that may keep back work to run it next. Calling it lets other threads have that work.
+inline thread_local void (*release_kept_work)() = nullptr;
+
+/// The one way into the host's code, which may be slow, so no other work is left waiting behind it.
+decltype(auto) enter_host(auto&& callback) {
+  if (release_kept_work != nullptr) release_kept_work();
+  return callback();
+}
+
+/// Calls an observer or callback, which has nobody to throw to.
+void call_host(const auto& callback) noexcept {
+  contain_errors([&] { enter_host(callback); });
 }
 
 }  // namespace troupe::detail

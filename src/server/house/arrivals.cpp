@@ -129,7 +129,7 @@ Task<std::optional<FlowLease>> House::find_flow(std::string world_name, FlowNumb
   }
 }
 
-Task<> House::load(FlowPtr flow) {
+Task<> House::load(ResidentFlowPtr flow) {
   FlowState stored = store->state(flow->number).value();
   flow->turn = std::move(stored.turn);
   flow->tokens = std::move(stored.save.tokens);
@@ -151,7 +151,7 @@ Task<> House::load(FlowPtr flow) {
 }
 
 /// Gives a flow that has just been loaded a new turn, unless its stored one still holds.
-Task<> House::carry_over(FlowPtr flow) {
+Task<> House::carry_over(ResidentFlowPtr flow) {
   const Turn last = co_await loop.answer(flow->flow->last_turn());
   co_await recorded(flow->world);
   if (flow->turn_id) co_return;  // It has woken.
@@ -182,7 +182,7 @@ Task<FlowLease> House::add_flow(WorldPtr world, FlowIdentity identity, SpawnOpti
   co_return lease;
 }
 
-FlowPtr House::admit(FlowNumber number, const WorldPtr& world, FlowIdentity identity) {
+ResidentFlowPtr House::admit(FlowNumber number, const WorldPtr& world, FlowIdentity identity) {
   auto flow = std::make_shared<ResidentFlow>(loop, number, world, std::move(identity));
   flow->used = std::chrono::steady_clock::now();
   flow->place = by_use_.insert(by_use_.end(), flow.get());

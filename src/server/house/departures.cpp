@@ -47,7 +47,7 @@ std::vector<Task<>> House::idle_worlds(Moment before) {
   return leaving;
 }
 
-Task<> House::evict(FlowPtr flow) {
+Task<> House::evict(ResidentFlowPtr flow) {
   const Mutex::Lock lock = co_await flow->mutex.lock();
   co_await loop.answer(flow->flow->despawn());
   flow->flow.reset();

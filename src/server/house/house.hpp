@@ -81,14 +81,14 @@ private:
 
   // arrivals.cpp
   Task<> load(WorldPtr world);
-  Task<> load(FlowPtr flow);
-  Task<> carry_over(FlowPtr flow);
-  FlowPtr admit(FlowNumber number, const WorldPtr& world, FlowIdentity identity);
+  Task<> load(ResidentFlowPtr flow);
+  Task<> carry_over(ResidentFlowPtr flow);
+  ResidentFlowPtr admit(FlowNumber number, const WorldPtr& world, FlowIdentity identity);
 
   // departures.cpp
   std::vector<Task<>> idle_flows(Moment before);
   std::vector<Task<>> idle_worlds(Moment before);
-  Task<> evict(FlowPtr flow);
+  Task<> evict(ResidentFlowPtr flow);
   Task<> unload(WorldPtr world);
   Task<> unload_all();
   void forget(ResidentFlow& flow);
@@ -99,7 +99,7 @@ private:
 
   Totals totals_;  // With what is still to be committed.
   std::unordered_map<std::string, WorldPtr> worlds_;
-  std::unordered_map<FlowNumber, FlowPtr> flows_;
+  std::unordered_map<FlowNumber, ResidentFlowPtr> flows_;
   std::list<ResidentFlow*> by_use_;  // The least recently used first.
   std::set<FlowNumber> deleting_;    // The store still has these.
   Moment worlds_searched_;

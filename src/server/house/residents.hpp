@@ -73,14 +73,14 @@ struct ResidentFlow {
   std::list<ResidentFlow*>::iterator place;  ///< Among the flows in the order used.
 };
 
-using FlowPtr = std::shared_ptr<ResidentFlow>;
+using ResidentFlowPtr = std::shared_ptr<ResidentFlow>;
 
 /// A flow in memory, for one request alone.
 struct FlowLease {
   ResidentFlow* operator->() const { return resident.get(); }
   ResidentFlow& operator*() const { return *resident; }
 
-  FlowPtr resident;
+  ResidentFlowPtr resident;
   Mutex::Lock lock;
 };
 

@@ -1,7 +1,7 @@
 #include <boost/json.hpp>
 #include <fmt/core.h>
 
-#include "house/survey.hpp"
+#include "house/preview.hpp"
 #include "house/world_plan.hpp"
 #include "routes/route.hpp"
 
@@ -38,19 +38,19 @@ Task<HttpResponse> read_story(Exchange& exchange) {
 Task<HttpResponse> swap_story(Exchange& exchange) {
   House& house = exchange.house;
   Edition edition = candidate_of(exchange);
-  const Survey survey = co_await survey_stored(house, edition.story);
+  const StoryPreview preview = co_await preview_stored(house, edition.story);
   const bool swaps = !exchange.flag("dry_run");
-  if (swaps && survey.unresumable > 0 && house.options.recover_at.empty() && !exchange.flag("force")) {
+  if (swaps && preview.unresumable > 0 && house.options.recover_at.empty() && !exchange.flag("force")) {
     throw Refusal(409, "unresumable",
                   fmt::format("{} flows could not go on in this story; 'dry_run' says where, and 'force' swaps anyway",
-                              survey.unresumable));
+                              preview.unresumable));
   }
   if (swaps) co_await house.publish(std::move(edition));
-  const boost::json::object body{{"flows", survey.flows},
-                                 {"approximate", survey.approximate},
-                                 {"unresumable", survey.unresumable},
-                                 {"unresumable_by_knot", boost::json::value_from(survey.unresumable_by_knot)},
-                                 {"losses", boost::json::value_from(survey.losses)},
+  const boost::json::object body{{"flows", preview.flows},
+                                 {"approximate", preview.approximate},
+                                 {"unresumable", preview.unresumable},
+                                 {"unresumable_by_knot", boost::json::value_from(preview.unresumable_by_knot)},
+                                 {"losses", boost::json::value_from(preview.losses)},
                                  {"swapped", swaps}};
   co_return json_response(body);
 }

@@ -9,7 +9,7 @@
 namespace troupe::server {
 
 /// What a story would make of everything that is stored.
-struct Survey {
+struct StoryPreview {
   std::uint64_t flows = 0;
   std::uint64_t approximate = 0;
   std::uint64_t unresumable = 0;
@@ -18,6 +18,6 @@ struct Survey {
 };
 
 /// It changes nothing, and turns go on meanwhile.
-Task<Survey> survey_stored(House& house, Story story);
+Task<StoryPreview> preview_stored(House& house, Story story);
 
 }  // namespace troupe::server

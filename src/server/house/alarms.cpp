@@ -1,4 +1,4 @@
-#include "house/waker.hpp"
+#include "house/alarms.hpp"
 
 #include "log.hpp"
 
