@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include <troupe/detail/host_scope.hpp>
+
 namespace troupe::actors {
 namespace {
 
@@ -29,6 +31,7 @@ void Workers::stop() {
 
 void Workers::work(std::size_t worker) {
   this_worker = {.queue = &queue_, .index = worker};
+  detail::release_kept_work = &release_held;
   while (void* actor = queue_.exchange(worker, std::exchange(this_worker.held, std::nullopt))) run_(actor);
   this_worker = {};
 }

@@ -13,9 +13,10 @@
 #include "actors/journal.hpp"
 #include "actors/roster.hpp"
 #include "actors/runtime_core.hpp"
-#include "api/resource_store.hpp"
-#include "api/setup.hpp"
-#include "api/variables.hpp"
+#include "actors/subscribers.hpp"
+#include "core/resource_store.hpp"
+#include "core/setup.hpp"
+#include "core/variables.hpp"
 #include "vm/version.hpp"
 
 namespace troupe::detail {
@@ -73,7 +74,7 @@ public:
     message.pass = gate.try_enter();
     if (message.pass) {
       send(*receiver, std::move(message), lane);
-      return let_woken_actors_run();  // The caller may be the host's code.
+      return detail::enter_host([] {});  // The caller may be the host's code.
     }
     gate.enter_later([receiver, lane, held = std::make_shared<Message>(std::move(message))](Pass pass) {
       held->pass = std::move(pass);
@@ -88,7 +89,7 @@ public:
   /// Something that the flow's conditions read has changed.
   void wake(FlowId flow);
   void emit(Event event);
-  [[nodiscard]] bool has_listener() const { return plan->on_event || plan->event_pump; }
+  [[nodiscard]] bool has_listener() const { return plan->on_event || plan->event_pump || !subscribers.empty(); }
   [[nodiscard]] bool superseded(const TurnId& turn) const;
   Future<void> stop();
 
@@ -119,6 +120,7 @@ public:
 
   std::deque<detail::RetentionCounters> retention;
   detail::Observers observers;
+  Subscribers subscribers;
   Home home{static_cast<std::size_t>(id)};
   Gate gate;
   PublishedVersion version;

@@ -86,7 +86,7 @@ bool Mailbox::receive(caf::mailbox_element& element) {
   if (const auto* exit = version::get_if<caf::exit_msg>(element)) {
     if (exit->reason) post(std::make_unique<Exit>(exit->reason, protocol), Lane::InFlight);
   } else {
-    detail::call_host([&] { protocol->receive(element); });
+    detail::contain_errors([&] { protocol->receive(element); });
   }
   // The sender may be the host's code on a worker.
   Workers::release_held();
@@ -148,7 +148,7 @@ bool Mailbox::has_message() {
 void Mailbox::deliver(std::unique_ptr<AnyMessage> message) {
   if (actor_->busy_ && !message->interrupts) return waiting_.push(std::move(message));
   if (options().trace) options().trace(*actor_, message->type());
-  detail::call_host([&] { message->deliver(*actor_); });
+  detail::contain_errors([&] { message->deliver(*actor_); });
 }
 
 // Destroying an unread request answers it.
@@ -171,7 +171,5 @@ void Actor::post(std::unique_ptr<AnyMessage> message, Lane lane) { mailbox_->pos
 bool Actor::borrow() { return mailbox_->borrow(); }
 void Actor::give_back() { mailbox_->give_back(); }
 void Actor::warm_mailbox() const { vm::prefetch(mailbox_, sizeof(Mailbox)); }
-
-void let_woken_actors_run() { Workers::release_held(); }
 
 }  // namespace troupe::actors

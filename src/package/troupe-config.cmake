@@ -4,8 +4,8 @@ find_dependency(Boost 1.81 COMPONENTS json)
 find_dependency(fmt)
 
 # The libraries hold code that was compiled against this CAF. `COMPONENTS core` asks for `troupe::core` alone.
-if(NOT troupe_FIND_COMPONENTS STREQUAL core)
-  set(TROUPE_CAF_VERSIONS @TROUPE_CAF_VERSION@)
+set(TROUPE_CAF_VERSIONS @TROUPE_CAF_VERSION@)
+if(TROUPE_CAF_VERSIONS AND NOT "${troupe_FIND_COMPONENTS}" STREQUAL "core")
   include(${CMAKE_CURRENT_LIST_DIR}/find_caf.cmake)
   if(TROUPE_CAF_PROBLEM)
     set(troupe_FOUND FALSE)
