@@ -21,7 +21,10 @@ struct RuntimeAccess {
   static const std::shared_ptr<FlowActor>& actor(const Flow& flow) { return flow.actor_; }
   static const std::shared_ptr<WorldCore>& core(const World& world) { return world.core_; }
 
-  static constexpr auto visit_registry = &World::visit_registry;
+  template <class T>
+  static Future<T> with_resources(const World& world, const detail::ErasedKind& kind, auto function) {
+    return world.with_resources<T>(kind.name, kind.kind_type, std::move(function));
+  }
 };
 
 // What the answers to CAF's messages need, beyond the public API. Any thread may call these, after a world's end too.

@@ -7,6 +7,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include <caf/abstract_actor.hpp>
 #include <caf/actor_system.hpp>
@@ -79,6 +80,20 @@ const T* get_if(const caf::mailbox_element& element) {
   const auto& content = element.content();
   return content.size() == 1 && content.template match_element<T>(0) ? &content.template get_as<T>(0) : nullptr;
 }
+
+/// What the answer to a message needs.
+struct ReturnAddress {
+  caf::strong_actor_ptr receiver;
+  caf::strong_actor_ptr sender;
+  caf::message_id id;
+  std::vector<caf::strong_actor_ptr> stages = {};  ///< In 0.17.6, the actors of a composition that come next.
+};
+
+ReturnAddress return_address(caf::strong_actor_ptr receiver, const caf::mailbox_element& element);
+/// Returns false if there is nobody to answer.
+bool answer(ReturnAddress address, caf::message message);
+/// With no sender.
+void send(const caf::strong_actor_ptr& receiver, caf::message message);
 
 /// Makes a system whose jobs go to `workers`, which it stops when it ends; or, with none, wait in `test_jobs`.
 /// `config` must outlive it.

@@ -52,6 +52,27 @@ private:
 
 }  // namespace
 
+ReturnAddress return_address(caf::strong_actor_ptr receiver, const caf::mailbox_element& element) {
+  return {std::move(receiver), element.sender, element.mid, element.stages};
+}
+
+bool answer(ReturnAddress address, caf::message message) {
+  if (!address.stages.empty()) {
+    const caf::strong_actor_ptr next = std::move(address.stages.back());
+    address.stages.pop_back();
+    next->enqueue(caf::make_mailbox_element(address.sender, address.id, std::move(address.stages), std::move(message)),
+                  nullptr);
+    return true;
+  }
+  if (!address.sender) return false;
+  address.sender->enqueue(std::move(address.receiver), address.id.response_id(), std::move(message), nullptr);
+  return true;
+}
+
+void send(const caf::strong_actor_ptr& receiver, caf::message message) {
+  receiver->enqueue(nullptr, caf::make_message_id(), std::move(message), nullptr);
+}
+
 std::unique_ptr<caf::actor_system> make_system(caf::actor_system_config& config, Workers* workers) {
   if (workers == nullptr) {
     config.set("scheduler.policy", caf::atom("testing"));

@@ -35,6 +35,21 @@ void install_scheduler(caf::actor_system& system, caf::actor_system_config& /*co
 
 }  // namespace
 
+ReturnAddress return_address(caf::strong_actor_ptr receiver, const caf::mailbox_element& element) {
+  return {std::move(receiver), element.sender, element.mid};
+}
+
+bool answer(ReturnAddress address, caf::message message) {
+  if (!address.sender) return false;
+  address.sender->enqueue(
+      caf::make_mailbox_element(std::move(address.receiver), address.id.response_id(), std::move(message)), nullptr);
+  return true;
+}
+
+void send(const caf::strong_actor_ptr& receiver, caf::message message) {
+  receiver->enqueue(caf::make_mailbox_element(nullptr, caf::make_message_id(), std::move(message)), nullptr);
+}
+
 std::unique_ptr<caf::actor_system> make_system(caf::actor_system_config& config, Workers* workers) {
   static std::once_flag registered;
   std::call_once(registered, caf::core::init_global_meta_objects);

@@ -125,6 +125,28 @@ private:
   void visit_registry(std::string_view name, std::type_index kind, std::function<void(detail::Resources&)> work,
                       std::function<void()> answer) const;
 
+  /// Answers with what `function` makes of a kind's resources.
+  template <class T, class Function>
+  Future<T> with_resources(std::string_view name, std::type_index kind, Function function) const {
+    struct Job {
+      std::optional<Function> function;
+      detail::Reply<T> reply;
+      std::optional<Result<T>> result;
+    };
+    Future<T> future;
+    const auto job = std::make_shared<Job>(Job{std::move(function), detail::Reply<T>(future), {}});
+    const auto work = [job](detail::Resources& resources) {
+      job->result.emplace(detail::Reply<T>::attempt([&] { return (*job->function)(resources); }));
+      job->function.reset();  // The handles that it captured must not outlast the answer.
+    };
+    try {
+      visit_registry(name, kind, work, [job] { job->reply(std::move(*job->result)); });
+    } catch (const Error&) {
+      job->reply(std::current_exception());
+    }
+    return future;
+  }
+
   std::shared_ptr<actors::WorldCore> core_;
 };
 
@@ -143,24 +165,10 @@ public:
   /// Calls `function(Registry<K>&)` on the registry actor, as one atomic action, and answers with its result.
   template <class Function, class T = std::invoke_result_t<Function&, Registry<K>&>>
   Future<T> with(Function function) const {
-    struct Job {
-      std::optional<Function> function;
-      detail::Reply<T> reply;
-      std::optional<Result<T>> result;
-    };
-    Future<T> future;
-    const auto job = std::make_shared<Job>(Job{std::move(function), detail::Reply<T>(future), {}});
-    const auto work = [job](detail::Resources& resources) {
+    return world_.with_resources<T>(name_, typeid(K), [function = std::move(function)](auto& resources) mutable -> T {
       Registry<K> registry(resources);
-      job->result.emplace(detail::Reply<T>::attempt([&] { return (*job->function)(registry); }));
-      job->function.reset();  // The handles that it captured must not outlast the answer.
-    };
-    try {
-      world_.visit_registry(name_, typeid(K), work, [job] { job->reply(std::move(*job->result)); });
-    } catch (const Error&) {
-      job->reply(std::current_exception());
-    }
-    return future;
+      return function(registry);
+    });
   }
 
   Future<Handle> mint(Resource resource) const {
