@@ -1,7 +1,8 @@
 troupe_part(actors
-  collector_actor.cpp flow.cpp flow_actor.cpp flow_waking.cpp frame_loop.cpp gate.cpp journal.cpp load_coordinator.cpp
-  pump.cpp registry_actor.cpp roster.cpp run_queue.cpp runtime.cpp save_coordinator.cpp saving.cpp sleepers.cpp step.cpp
-  tick.cpp world.cpp world_actor.cpp world_core.cpp
+  addresses.cpp admission.cpp collector_actor.cpp flow.cpp flow_actor.cpp flow_table.cpp gate.cpp load_coordinator.cpp
+  registry_actor.cpp save_coordinator.cpp saving.cpp sleepers.cpp step.cpp tick.cpp waking.cpp world.cpp world_actor.cpp
+  world_core.cpp
+  frame_loop.cpp pump.cpp run_queue.cpp runtime.cpp
   access.cpp subscribers.cpp)
 
 add_subdirectory(caf)

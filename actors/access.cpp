@@ -7,13 +7,12 @@
 namespace troupe::actors {
 
 Actor& actor_of(const Flow& flow) { return *RuntimeAccess::actor(flow); }
-Actor& actor_of(const World& world) { return *RuntimeAccess::core(world)->world; }
-Actor& registry_of(const World& world, std::size_t kind) { return *RuntimeAccess::core(world)->registries[kind]; }
+Actor& actor_of(const World& world) { return *RuntimeAccess::core(world)->addresses.world(); }
+Actor& registry_of(const World& world, std::size_t kind) {
+  return *RuntimeAccess::core(world)->addresses.registry(kind);
+}
 Subscribers& subscribers_of(const World& world) { return RuntimeAccess::core(world)->subscribers; }
 
-HostContext host_context_of(const World& world) {
-  const WorldCore& core = *RuntimeAccess::core(world);
-  return {core.runtime->now(), core.plan->context};
-}
+HostContext host_context_of(const World& world) { return RuntimeAccess::core(world)->context(); }
 
 }  // namespace troupe::actors

@@ -4,30 +4,19 @@
 
 namespace troupe::actors {
 
-class CollectorActor::Sink final : public detail::RootSink {
-public:
-  Sink(std::shared_ptr<CollectorActor> collector, std::shared_ptr<RuntimeCore> runtime)
-      : runtime_(std::move(runtime)), collector_(std::move(collector)) {}
+void CollectorSink::report(detail::RootChange change, bool collect) {
+  if (!change.gained.empty()) note_root();
+  send(*collector_, CollectorActor::Report{std::move(change), collect});
+}
 
-  void report(detail::RootChange change, bool collect) override {
-    if (!change.gained.empty()) note_root();
-
-    send(*collector_, Report{std::move(change), collect});
-  }
-  [[nodiscard]] std::uint64_t snapshots() const override { return collector_->snapshots_; }
-
-private:
-  std::shared_ptr<RuntimeCore> runtime_;  // A send may touch its run queue.
-  std::shared_ptr<CollectorActor> collector_;
-};
-
-std::shared_ptr<detail::RootSink> CollectorActor::sink(std::shared_ptr<CollectorActor> collector,
-                                                       std::shared_ptr<RuntimeCore> runtime) {
-  return std::make_shared<Sink>(std::move(collector), std::move(runtime));
+void CollectorActor::collect(const WorldCore& core, std::function<void()> done, bool only_if_wanted) {
+  CollectorActor* collector = core.addresses.collector();
+  if (collector == nullptr) return done();
+  send(*collector, Collect{std::move(done), only_if_wanted});
 }
 
 void CollectorActor::receive(Report& report) {
-  ledger_.apply(report.change);
+  owners_.apply(report.change);
   wanted_ |= report.collect;
   begin_if_due();
 }
@@ -44,22 +33,22 @@ void CollectorActor::begin_if_due() {
   wanted_ = false;
   after_this_.swap(after_next_);
   ++snapshots_;
-  const bool has_candidates = ledger_.backlog() > 0;
-  ledger_.begin_snapshot();
-  if (has_candidates) return core_->gate.cut();
+  const bool has_candidates = owners_.backlog() > 0;
+  owners_.begin_snapshot();
+  if (has_candidates) return core_->admission.gate.cut();
   Quiet nothing_to_wait_for;
   receive(nothing_to_wait_for);
 }
 
 void CollectorActor::receive(Quiet& /*quiet*/) {
-  std::vector<detail::Token> unreachable = ledger_.end_snapshot();
+  std::vector<detail::Token> unreachable = owners_.end_snapshot();
   if (unreachable.empty()) {
     for (detail::RetentionCounters& counters : core_->retention) counters.last_sweep_drops = 0;
     return end();
   }
   const RegistryActor::Sweep sweep{std::make_shared<std::vector<detail::Token>>(std::move(unreachable)), snapshots_};
   sweeping_ = core_->plan->kinds.size();
-  for (std::size_t index = 0; index < sweeping_; ++index) send(*core_->registries[index], sweep);
+  for (std::size_t index = 0; index < sweeping_; ++index) send(*core_->addresses.registry(index), sweep);
 }
 
 void CollectorActor::receive(Swept& /*swept*/) {
@@ -75,7 +64,7 @@ void CollectorActor::end() {
 void CollectorActor::receive(Quit& /*last*/) {
   after_this_.clear();
   after_next_.clear();
-  ledger_ = {};
+  owners_ = {};
   core_ = nullptr;
   quit();
 }

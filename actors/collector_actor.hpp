@@ -32,12 +32,13 @@ public:
 
   explicit CollectorActor(std::shared_ptr<WorldCore> core) : Actor(256), core_(std::move(core)) {}
 
-  /// The way to it for root changes. It is safe to use after the runtime has gone.
-  static std::shared_ptr<detail::RootSink> sink(std::shared_ptr<CollectorActor> collector,
-                                                std::shared_ptr<RuntimeCore> runtime);
+  /// Calls `done` when what is unreachable now has been swept; at once, in a world without kinds.
+  static void collect(const WorldCore& core, std::function<void()> done, bool only_if_wanted = false);
 
   [[nodiscard]] std::string name() const override { return "collector"; }
   [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
+  /// How many have begun. Any thread may call it.
+  [[nodiscard]] std::uint64_t snapshots() const { return snapshots_; }
 
   void receive(Report& report);
   void receive(Collect& collect);
@@ -46,21 +47,35 @@ public:
   void receive(Quit& last);
 
 private:
-  class Sink;
-
   /// Only the backlog as it is now counts: how high it rose in the course of a tick depends on timing.
-  [[nodiscard]] bool is_wanted() const { return wanted_ || ledger_.backlog() >= detail::Ledger::backlog_limit; }
+  [[nodiscard]] bool is_wanted() const { return wanted_ || owners_.backlog() >= detail::OwnerCounts::backlog_limit; }
   void begin_if_due();
   void end();
 
   std::shared_ptr<WorldCore> core_;
-  detail::Ledger ledger_;
+  detail::OwnerCounts owners_;
   std::atomic<std::uint64_t> snapshots_{0};
   bool collecting_ = false;
   bool wanted_ = false;
   std::size_t sweeping_ = 0;                       // Registries that have yet to answer.
   std::vector<std::function<void()>> after_this_;  // Who waits for this snapshot, and for the next.
   std::vector<std::function<void()>> after_next_;
+};
+
+/// The way to a world's collector for root changes. It is safe to use after the runtime has gone.
+class CollectorSink final : public detail::RootSink {
+public:
+  explicit CollectorSink(std::shared_ptr<RuntimeCore> runtime) : runtime_(std::move(runtime)) {}
+
+  /// When the world is launched, and before any report.
+  void connect(std::shared_ptr<CollectorActor> collector) { collector_ = std::move(collector); }
+
+  void report(detail::RootChange change, bool collect) override;
+  [[nodiscard]] std::uint64_t snapshots() const override { return collector_->snapshots(); }
+
+private:
+  std::shared_ptr<RuntimeCore> runtime_;  // A send may touch its run queue.
+  std::shared_ptr<CollectorActor> collector_;
 };
 
 }  // namespace troupe::actors

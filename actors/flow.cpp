@@ -70,6 +70,18 @@ Future<std::int32_t> Flow::visits(std::string knot) const {
   return read_flow(actor_, [knot = std::move(knot)](detail::StateReader& state) { return state.visits(knot); });
 }
 
+Future<Save> Flow::save_flow_state(Recipes recipes) const {
+  return FlowActor::ask<Save>(actor_, FlowActor::SaveState{.recipes = recipes});
+}
+
+Future<LoadResult> Flow::load_flow_state(std::string save, LoadOptions options) const {
+  return FlowActor::ask<LoadResult>(
+      actor_,
+      FlowActor::LoadState{.save = std::move(save), .options = std::make_unique<LoadOptions>(std::move(options))});
+}
+
+Future<void> Flow::checkpoint() const { return FlowActor::ask<void>(actor_, FlowActor::Checkpoint{}); }
+
 Future<void> Flow::reset(SpawnOptions options) const {
   return FlowActor::ask<void>(actor_, FlowActor::Reset{.options = std::move(options)});
 }

@@ -1,182 +1,239 @@
 #include "actors/flow_actor.hpp"
 
+#include <utility>
+
 #include <troupe/flow.hpp>
 
 #include "actors/access.hpp"
+#include "actors/load_coordinator.hpp"
 #include "actors/registry_actor.hpp"
+#include "actors/save_coordinator.hpp"
 #include "actors/tick.hpp"
 #include "actors/world_actor.hpp"
+#include "core/host_calls.hpp"
 
 namespace troupe::actors {
 
-using RequestKind = vm::Request::Kind;
-
 FlowActor::FlowActor(std::shared_ptr<WorldCore> core, std::string key) : Actor(1), core_(std::move(core)) {
-  record_.key = std::move(key);
+  record.key = std::move(key);
 }
 
 void FlowActor::prepare(FlowId id, std::uint32_t era) {
-  record_.id = id;
-  era_ = record_.era = era;
-  save_mark_.store(core_->save_mark, std::memory_order_relaxed);
+  record.id = id;
+  era_ = record.era = era;
+  save_mark_.store(core_->admission.saves.last_mark(), std::memory_order_relaxed);
 }
 
 void FlowActor::prepare(FlowId id, const detail::Setup& setup, const SpawnOptions& options) {
-  prepare(id, core_->era);
-  record_.restart(setup, options, detail::story_seed(core_->seed, id));
-  report_roots(false);
+  prepare(id, core_->admission.era());
+  pipeline::spawn(*core_, setup, *this, options);
 }
 
 std::string FlowActor::name() const {
   return "flow " + (key().empty() ? std::to_string(static_cast<std::uint64_t>(id())) : key());
 }
 
-void FlowActor::report_roots(bool collect) {
-  if (!core_->roots) return;
-  detail::RootChange change = record_.update_roots();
-  if (collect || !change.empty()) core_->roots->report(std::move(change), collect);
+// Steps.
+
+template <class T>
+void FlowActor::start(Run<T>& run, Reply<T> ActorStep::Trip::* reply) {
+  record.state.warm();
+  run.reply.warm();
+  vm::Request request;
+  try {
+    request = record.request_for(setup(run), run.order, run.pace);
+  } catch (const Error&) {
+    return run.reply(std::current_exception());
+  }
+  run.order = {};  // The pass keeps its handles alive from here.
+  run.count = nullptr;
+  StepPtr step = ActorStep::make();
+  step->trip.pass = std::move(run.pass);
+  step->trip.*reply = std::move(run.reply);
+  start(std::move(step), std::move(request), {});
 }
 
-void FlowActor::begin(Step& step, vm::Request request) {
-  if (request.kind == RequestKind::Watch) {
-    if (record_.state.status != Status::Sleeping) forget_waits();
-  } else if (request.kind != RequestKind::Call) {
-    forget_waits();
-    if (record_.state.watch) checks_ |= HostCondition;
-  }
-  step.errand.core = core_.get();
-  step.errand.flow = this;
-  const vm::Rules& rules = core_->setup->rules;
-  const bool may_go_back = request.pace == Pace::Line || rules.shares_state || core_->lockstep;
-  const bool changes_matter = request.kind == RequestKind::Call || !core_->observers.empty();
-  step.machine.begin(rules, record_.state, std::move(request));
-  if (!may_go_back && !changes_matter) step.machine.view().forgo_local_journal();
-  core_->version.refresh(step.version);
-  step.machine.share_world(*step.version);
+void FlowActor::receive(Run<Turn>& run) { start(run, &ActorStep::Trip::turn); }
+void FlowActor::receive(Run<CallResult>& run) { start(run, &ActorStep::Trip::result); }
+
+void FlowActor::receive(Wake& wake) {
+  if (wake.changed) waking_.note_change();
+  std::optional<vm::Request> request = waking_.next_check(record.state);
+  if (!request) return;
+  StepPtr step = ActorStep::make();
+  step->trip.pass = std::move(wake.pass);
+  start(std::move(step), std::move(*request), {.waking = true});
 }
 
-void FlowActor::drive(StepPtr step) {
-  Step::Need need = step->run();
-  if (need == Step::Need::World && step->errand.tick == nullptr) {
-    set_busy(true);
-    step = WorldActor::write(std::move(step));
-    if (!step) return;
-    need = Step::Need::Nothing;
+void FlowActor::receive(JoinTick& join) {
+  Tick& tick = *join.tick;
+  tick.invite_batch(join.slot);
+  record.state.warm();
+  if (tick.is_woken(join.slot)) waking_.note_change();
+  std::optional<vm::Request> request = tick.request_for(join.slot, record);
+  bool waking = false;
+  if (!request) {
+    request = waking_.next_check(record.state);
+    waking = request.has_value();
   }
-  set_busy(need != Step::Need::Nothing);
-  yield(need == Step::Need::Nothing || need == Step::Need::Breather ? lane_.load(std::memory_order_relaxed)
-                                                                    : Lane::InFlight);
-  switch (need) {
-  case Step::Need::Nothing: return finish(std::move(step));
-  case Step::Need::Breather: return send(*this, Resume{{}, std::move(step)});
-  case Step::Need::Registry: return RegistryActor::call(std::move(step));
-  case Step::Need::World:
-    known_to_registries_ |= step->errand.watching_registries;
-    Tick& tick = *step->errand.tick;
-    return tick.put_off(std::move(step));
-  }
+  if (!request && record.state.status == Status::Ready && !record.state.watch) request.emplace();
+  if (!request) return tick.finish(join.slot, nullptr);
+
+  request->pace = tick.pace();
+  start(tick.make_step(join.slot), std::move(*request), tick.options_for(join.slot, waking));
 }
 
 void FlowActor::receive(Resume& resume) { drive(std::move(resume.step)); }
 
-void FlowActor::finish(StepPtr step) {
-  vm::Machine& machine = step->machine;
-  lane_.store(step->has_world() ? Lane::Writers : Lane::Readers, std::memory_order_relaxed);
-  if (!core_->lockstep) core_->home.note_step(step->has_world() || step->errand.used_registry);
-  if (!machine.effects().empty() || machine.status() == Status::Waiting) {
-    TurnId next = record_.turn_id();
-    ++next.number;
-    const Resolver resolver(RuntimeAccess::flow(shared_from_this()), next);
-    announce_calls(step->caller(), &resolver);
-  }
-  std::vector<vm::Change> changes;
-  const RequestKind kind = machine.request().kind;
-  if (!core_->observers.empty() || kind == RequestKind::Call) machine.view().add_changes(Scope::Local, changes);
-  machine.commit(step->version->sequence);
-  if (core_->journal) write_journal(step.get());
-
-  const Status status = record_.state.status;
-  const bool done =
-      machine.woke() && kind != RequestKind::Call && (status == Status::Ended || status == Status::Faulted);
-  if (core_->roots && core_->roots->ever_rooted()) report_roots(done);
-  core_->observers.notify(*core_->setup, changes, id(), core_->holder());
-  await_change(*step);
-  if (kind == RequestKind::Call) {
-    if (!changes.empty()) recheck_conditions();
-  } else if (machine.woke() && record_.state.watch) {
-    schedule_checks(HostCondition);
-  } else if (checks_.load(std::memory_order_relaxed) != 0 ||
-             (core_->lockstep && status == Status::Ready && machine.woke())) {
-    schedule_checks(0);
-  }
-  answer(*step);
+void FlowActor::start(StepPtr step, vm::Request request, const detail::StepOptions& options) {
+  waking_.before_step(*this, request.kind);
+  step->begin(*core_, *this, std::move(request), options);
+  drive(std::move(step));
 }
 
-void FlowActor::answer(Step& step) {
-  const vm::Machine& machine = step.machine;
-  Step::Errand& errand = step.errand;
-  std::vector<DeadHandleDeref> dead;
-  if (!machine.effects().empty() && core_->has_listener()) dead = detail::dead_handles_of(machine, id());
-  const bool is_call = machine.request().kind == RequestKind::Call;
-  std::optional<Turn> turn;
-  if (!is_call && (machine.woke() || errand.turn)) turn = record_.turn_of(machine, *core_->setup, core_->holder());
-  if (errand.tick != nullptr) return errand.tick->finish(errand.slot, std::move(turn), std::move(dead), errand.waking);
-
-  for (DeadHandleDeref& use : dead) core_->emit({.what = std::move(use)});
-  if (is_call) return errand.result.with([&] { return result_of(machine, *core_->setup, core_->holder()); });
-  if (!turn) return;
-  if (machine.woke() && core_->has_listener()) core_->emit({.what = *turn, .woke = errand.waking});
-  errand.turn(std::move(*turn));
+void FlowActor::drive(StepPtr step) {
+  using Need = detail::Step::Need;
+  Need need = step->run();
+  if (need == Need::World && step->trip.tick == nullptr) {
+    set_busy(true);
+    step = WorldActor::write(std::move(step));
+    if (!step) return;
+    need = Need::Nothing;
+  }
+  set_busy(need != Need::Nothing);
+  yield(need == Need::Nothing || need == Need::Yield ? lane_.load(std::memory_order_relaxed) : Lane::InFlight);
+  switch (need) {
+  case Need::Nothing: return finish(*step);
+  case Need::Yield: return send(*this, Resume{{}, std::move(step)});
+  case Need::Call: return RegistryActor::call(std::move(step));
+  case Need::World:
+    waking_.after_abandoning(*this, *step);
+    Tick& tick = *step->trip.tick;
+    return tick.put_off(std::move(step));
+  }
 }
 
-void FlowActor::receive(LastTurn& request) { request.reply(record_.last_turn(*core_->setup, core_->holder())); }
+void FlowActor::finish(ActorStep& step) {
+  ActorStep::Trip& trip = step.trip;
+  lane_.store(step.has_world() ? Lane::Writers : Lane::Readers, std::memory_order_relaxed);
+  if (!core_->lockstep) core_->home.note_step(step.has_world() || trip.used_registry);
+  if (step.is_call()) return trip.result.with([&] { return pipeline::finish_call(step); });
+  Turn turn = pipeline::finish_turn(step);
+  if (trip.tick != nullptr) return trip.tick->finish(trip.slot, step.machine.woke() ? &turn : nullptr);
+  trip.turn(std::move(turn));
+}
+
+// The host's other requests. What a request holds is moved out of it, so that its handles do not outlast the answer.
+
+void FlowActor::receive(LastTurn& request) { request.reply(record.last_turn(setup(request), core_->holder())); }
 
 void FlowActor::receive(Set& set) {
-  const detail::Setup& setup = *core_->setup;
-  const std::uint32_t global = setup.program().globals.find(set.variable);
-  if (global != story::none && setup.rules.scopes[global] == Scope::World) {
+  const detail::Setup& current = setup(set);
+  const std::uint32_t global = current.program().globals.find(set.variable);
+  if (global != story::none && current.rules.scopes[global] == Scope::World) {
     // The flow's later requests must see the write, so it waits for the world as it does for a step.
     set_busy(true);
     WorldActor::Set forwarded{{std::move(set.pass)}, std::move(set.reply), std::move(set.variable),
                               std::move(set.value),  StaleChoices::Keep,   shared_from_this()};
-    return send(*core_->world, std::move(forwarded));
+    return send(*core_->addresses.world(), std::move(forwarded));
   }
   set.reply.with([&] {
     const Value value = std::move(set.value);
-    const auto change =
-        write_variable(setup, record_.state.local, detail::find_variable(setup.program(), set.variable), value);
-    if (!change) return;
-    if (core_->journal) write_journal(nullptr);
-    report_roots(false);
-    core_->observers.notify(setup, {&*change, 1}, id(), core_->holder());
-    recheck_conditions();
+    pipeline::set_local(*core_, current, *this, detail::find_variable(current.program(), set.variable), value);
   });
 }
 
-void FlowActor::receive(Written& /*written*/) { set_busy(false); }
+void FlowActor::receive(Sleep& sleep) {
+  sleep.reply.with([&] { pipeline::watch(*core_, setup(sleep), *this, WakeCondition(std::move(sleep.wake))); });
+}
+
+void FlowActor::receive(CancelSleep& cancel) { cancel.reply(pipeline::unwatch(*core_, setup(cancel), *this)); }
 
 void FlowActor::receive(Reset& reset) {
-  reset.reply.with([&] {
-    record_.restart(*core_->setup, SpawnOptions(std::move(reset.options)),
-                    detail::story_seed(core_->seed + record_.state.answers, id()));
-    if (core_->journal) write_journal(nullptr);
-    report_roots(true);
-    if (core_->lockstep || record_.state.watch) wake();
-  });
+  reset.reply.with([&] { pipeline::reset(*core_, setup(reset), *this, SpawnOptions(std::move(reset.options))); });
 }
 
+void FlowActor::receive(Checkpoint& request) {
+  core_->journal.write_flow(*core_, setup(request), record);
+  request.reply(std::monostate{});
+}
+
+// Saves and loads.
+
+void FlowActor::receive(SaveState& request) {
+  const save::Stage stage = stage_of(setup(request));
+  save::Piece piece = save::write_flow(stage, {id(), key(), record.state});
+  if (piece.tokens.empty() || request.recipes == Recipes::Omit)
+    return request.reply(save::finish(stage.identities, std::move(piece)));
+  SaveCoordinator::gather_recipes(
+      core_, std::move(request.pass), piece.tokens,
+      [&identities = stage.identities, piece, reply = std::make_shared<Reply<Save>>(std::move(request.reply))](
+          const save::RecipeBook& book) { (*reply)(save::finish(identities, piece, book)); });
+}
+
+void FlowActor::write_for_saves() {
+  const PendingSaves::Due due = core_->admission.saves.after(save_mark_.load(std::memory_order_relaxed));
+  save_mark_.store(due.last_mark, std::memory_order_relaxed);
+  for (const PendingSave& save : due.saves) {
+    send(*save.coordinator, SaveCoordinator::FlowWritten{
+                                id(), save::write_flow_of_world(stage_of(*save.setup), {id(), key(), record.state},
+                                                                save.last_flow_write)});
+  }
+}
+
+void FlowActor::receive(LoadState& request) {
+  set_busy(true);
+  const auto reply = std::make_shared<Reply<LoadResult>>(std::move(request.reply));
+  LoadCoordinator::start(
+      core_,
+      {.into = LoadCoordinator::Into::Flow,
+       .saves = {std::move(request.save)},
+       .options = std::move(*request.options),
+       .answer = [reply](Result<LoadResult> result, const FlowPtr& /*flow*/) { (*reply)(std::move(result)); },
+       .flow = shared_from_this()},
+      std::move(request.pass));
+}
+
+void FlowActor::receive(Install& install) {
+  set_busy(false);
+  era_ = install.era;
+  pipeline::install(*core_, *install.setup, *this, std::move(*install.state), install.era);
+  send(*install.coordinator, LoadCoordinator::Done{});
+}
+
+// The end.
+
 void FlowActor::receive(Despawn& despawn) {
-  core_->roster.remove(*this);
-  record_.state = {};
-  if (core_->roots && core_->roots->ever_rooted()) report_roots(true);
-  forget_waits();
+  core_->addresses.flows.remove(*this);
+  pipeline::despawn(*core_, *this);
   despawn.reply(std::monostate{});
   quit();
 }
 
 void FlowActor::receive(Quit& /*last*/) {
-  record_.state = {};
+  record.state = {};
   quit();
+}
+
+// What an actor adds to the pipeline.
+
+void FlowActor::recheck_after(detail::Step& step, bool changed_locals) {
+  waking_.after_step(*this, static_cast<ActorStep&>(step), changed_locals);
+}
+
+void FlowActor::recheck_after(detail::FlowEdit edit) { waking_.after_edit(*this, edit); }
+
+std::optional<Resolver> FlowActor::resolver_for(const TurnId& turn) {
+  return Resolver(RuntimeAccess::flow(shared_from_this()), turn);
+}
+
+void FlowActor::repeat_call(const detail::Setup& setup, AsyncCall& call) {
+  const Resolver resolver(RuntimeAccess::flow(shared_from_this()), call.turn, true);
+  try {
+    announce_again(setup, record, core_->context(), call, resolver);
+  } catch (...) {
+    resolver.fail(detail::current_exception_message());
+  }
 }
 
 }  // namespace troupe::actors

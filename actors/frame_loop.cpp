@@ -47,7 +47,7 @@ std::size_t FrameLoop::drain(const std::function<void(Event&)>& handle, Budget b
     if (!queued) return pumped;
     const auto* turn = std::get_if<Turn>(&queued->event.what);
     queued->event.superseded =
-        queued->era != queued->world->era || (turn != nullptr && queued->world->superseded(turn->id));
+        queued->era != queued->world->admission.era() || (turn != nullptr && queued->world->superseded(turn->id));
     ++events;
     handle(queued->event);
     return true;

@@ -107,12 +107,13 @@ void Gate::release_held(std::unique_lock<std::mutex> lock) {
     std::shared_ptr<std::atomic<bool>> half_over;
     if (next.operation) {
       half_over = std::make_shared<std::atomic<bool>>(false);
-      next.operation(Lease(this, [this, half_over](const void*) {
+      const auto on_release = [this, half_over](const void*) {
         if (!half_over->exchange(true)) return;
         std::unique_lock again(mutex_);
         occupied_ = false;
         release_held(std::move(again));
-      }));
+      };
+      next.operation(Lease(std::shared_ptr<const void>(this, on_release)));
     } else {
       next.send(enter_anyway());
     }
@@ -130,7 +131,7 @@ void Gate::set_sender(bool sending) {
   if (!sending && before != std::thread::id()) sent_.notify_all();
 }
 
-void Gate::shut() {
+void Gate::shut(const Lease& /*lease*/) {
   std::deque<Held> dropped;
   const std::scoped_lock lock(mutex_);
   shut_ = true;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <cassert>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -40,8 +41,28 @@ private:
   std::uint8_t half_ = 0;
 };
 
-/// Sole use of a world. Requests go through again when the last copy is destroyed.
-using Lease = std::shared_ptr<const void>;
+/// Sole use of a world. Only the gate makes one, and requests go through again when the last copy is destroyed.
+class Lease {
+public:
+  /// False once it has been moved from.
+  explicit operator bool() const { return held_ != nullptr; }
+
+private:
+  friend Gate;
+
+  explicit Lease(std::shared_ptr<const void> held) : held_(std::move(held)) {}
+
+  std::shared_ptr<const void> held_;
+};
+
+/// As a parameter, shows that the caller holds a pass or the lease. Either way, no load is under way but its own.
+class Permit {
+public:
+  Permit([[maybe_unused]] const Pass& pass) { assert(pass); }
+  Permit([[maybe_unused]] const Lease& lease) { assert(lease); }
+  Permit(const Permit&) = delete;
+  Permit& operator=(const Permit&) = delete;
+};
 
 /// The way in for every request to one world. It knows which are in flight, so that a collection can wait
 /// for those that began before its snapshot, and a save, load or tick can have the world to itself.
@@ -56,14 +77,14 @@ public:
   Pass try_enter();
   /// Calls `send` with a pass when the requests held before it have gone; never, once the gate is shut.
   void enter_later(std::function<void(Pass)> send);
-  /// A pass for whoever has the lease, or another pass.
-  Pass enter_anyway();
+  /// A pass for work that follows from a request in flight, which must not wait behind those that are held.
+  Pass enter_under(const Permit& /*permit*/) { return enter_anyway(); }
 
   /// Holds all later requests, in order, and calls `operation` when all earlier ones have finished.
   /// It runs on whichever thread finished last, so it should only send messages. The gate must outlive the lease.
   void exclusive(std::function<void(Lease)> operation) { hold({.operation = std::move(operation)}); }
-  /// With the lease: drops every request that is held, and all that come later.
-  void shut();
+  /// Drops every request that is held, and all that come later.
+  void shut(const Lease& lease);
 
   /// Tells the requests now in flight from later ones. The last cut must have gone quiet.
   void cut();
@@ -87,6 +108,7 @@ private:
 
   static std::uint8_t shard_of_this_thread();
   Pass enter(std::uint8_t shard, std::uint64_t refuse_if);
+  Pass enter_anyway();
   void leave(std::uint8_t shard, std::uint8_t half);
   [[nodiscard]] std::uint64_t total() const;
   void end_cut_if_quiet(std::uint64_t state);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "actors/world_core.hpp"
@@ -33,24 +34,23 @@ public:
     FlowPtr flow = {};                                ///< For `Flow`.
     std::string key = {};                             ///< For `NewFlow`.
     std::shared_ptr<const void> no_spawning = {};
-    Lease lease = {};
-    std::shared_ptr<Pass> pass = {};
   };
 
   /// An actor has done what it was asked.
   struct Done {};
+  struct Rebound {
+    std::unique_ptr<detail::Rehydration> rehydration;
+  };
 
-  static void start(const std::shared_ptr<WorldCore>& core, Job job);
-  LoadCoordinator(std::shared_ptr<WorldCore> core, Job job);
+  using Held = std::variant<Pass, Lease>;
+
+  static void start(const std::shared_ptr<WorldCore>& core, Job job, Held held);
+  LoadCoordinator(std::shared_ptr<WorldCore> core, Job job, Held held);
 
   [[nodiscard]] std::string name() const override { return "load coordinator"; }
 
-  // For the actor that the coordinator is waiting on.
-  [[nodiscard]] detail::Rehydration& rehydration() { return *rehydration_; }
-  [[nodiscard]] Into into() const { return job_.into; }
-  [[nodiscard]] const save::Loaded& loaded() const { return loaded_; }
-
   void receive(Done& done);
+  void receive(Rebound& rebound);
 
 private:
   using Phase = void (LoadCoordinator::*)();
@@ -58,6 +58,7 @@ private:
   /// Goes on to `next` after so many `Done`s.
   void await(std::size_t count, Phase next);
   [[nodiscard]] bool whole() const { return job_.into <= Into::Story; }
+  [[nodiscard]] Permit permit() const;
 
   void read();
   void despawn_others();
@@ -72,9 +73,10 @@ private:
 
   std::shared_ptr<WorldCore> core_;
   Job job_;
+  Held held_;
   std::shared_ptr<const detail::Setup> replaced_;  // Flows point into its story until they have their new state.
   save::Loaded loaded_;
-  std::optional<detail::Rehydration> rehydration_;
+  std::unique_ptr<detail::Rehydration> rehydration_;
   RehydrationReport report_;
   Phase next_ = &LoadCoordinator::read;
   std::size_t awaited_ = 1;

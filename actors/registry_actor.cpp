@@ -1,7 +1,11 @@
 #include "actors/registry_actor.hpp"
 
+#include <utility>
+
 #include "actors/collector_actor.hpp"
 #include "actors/flow_actor.hpp"
+#include "actors/load_coordinator.hpp"
+#include "actors/save_coordinator.hpp"
 #include "actors/world_actor.hpp"
 
 namespace troupe::actors {
@@ -12,77 +16,78 @@ constexpr Sleepers::Subject any_resource = detail::ResourceStore::population - 1
 
 }  // namespace
 
-RegistryActor::RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> store)
+RegistryActor::RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> resources)
     : Actor(64),
+      RegistryOwner(std::move(resources)),
       core_(std::move(core)),
-      store_(std::move(store)),
-      name_(store_ ? "registry " + store_->kind().name : "pinned bindings") {}
+      name_(store ? "registry " + store->kind().name : "pinned bindings") {}
 
 void RegistryActor::call(StepPtr step) {
-  RegistryActor& registry = *step->errand.core->registries[step->errand.registry];
+  RegistryActor& registry = *step->core().addresses.registry(step->registry);
   send(registry, Serve{std::move(step)});
 }
 
-bool RegistryActor::call_now(Step& step) {
-  RegistryActor& registry = *step.errand.core->registries[step.errand.registry];
+bool RegistryActor::call_now(ActorStep& step) {
+  RegistryActor& registry = *step.core().addresses.registry(step.registry);
   return visit_now(registry, [&] { registry.serve(step); });
 }
 
-void RegistryActor::serve(Step& step) {
-  const bool for_condition = step.machine.checking_condition();
-  if (step.errand.tick == nullptr) step.errand.now.reset();
-  step.errand.used_registry = true;
-  step.serve(store_.get());
-  if (store_ && for_condition) {
-    // Noted here, with the read itself, so that no write can fall between the two.
-    const FlowId flow = step.errand.flow->id();
-    step.errand.watching_registries |= registry_bit(step.errand.registry);
-    for (const std::uint64_t id : store_->activity().read) sleepers_.add(flow, id);
-    if (store_->activity().scanned) sleepers_.add(flow, any_resource);
-  } else if (store_) {
-    if (core_->journal) write_journal();
-    wake_readers();
-  }
+void RegistryActor::serve(ActorStep& step) {
+  if (step.trip.tick == nullptr) step.options.now.reset();  // It may have waited since it last read the clock.
+  step.trip.used_registry = true;
+  step.serve(this);
 }
 
 void RegistryActor::receive(Serve& call) {
   serve(*call.step);
-  if (call.step->has_world()) return send(*core_->world, Resume{{}, std::move(call.step)});
-  const FlowPtr flow = call.step->errand.flow->shared_from_this();
+  if (call.step->has_world()) return send(*core_->addresses.world(), Resume{{}, std::move(call.step)});
+  const FlowPtr flow = call.step->flow_actor().shared_from_this();
   send(*flow, Resume{{}, std::move(call.step)});
 }
 
 void RegistryActor::receive(Visit& visit) {
-  store_->activity().clear();
-  visit.work(*store_);
-  if (core_->journal) write_journal();
-  wake_readers();
+  pipeline::visit(*core_, *this, visit.work);
   visit.answer();
 }
 
 void RegistryActor::receive(Sweep& sweep) {
-  store_->activity().clear();
-  store_->sweep(*sweep.unreachable, sweep.snapshot);
-  if (core_->journal) write_journal();
-  wake_readers();
-  send(*core_->collector, CollectorActor::Swept{});
+  pipeline::sweep(*core_, *this, *sweep.unreachable, sweep.snapshot);
+  send(*core_->addresses.collector(), CollectorActor::Swept{});
 }
 
 void RegistryActor::receive(Forget& forget) { sleepers_.remove(forget.flow); }
 
-void RegistryActor::wake_readers() {
-  const std::vector<std::uint64_t>& written = store_->activity().written;
-  if (sleepers_.empty() || written.empty()) return;
-  std::vector<FlowId> woken;
-  sleepers_.changed(any_resource, woken);
-  for (const std::uint64_t id : written) sleepers_.changed(id, woken);
-  for (const FlowId flow : woken) core_->wake(flow);
+void RegistryActor::receive(WriteRecipes& request) {
+  const HostContext context(request.now, core_->plan->context);
+  send(*request.coordinator, SaveCoordinator::RecipesWritten{recipes_in(*store, context, request.only.get())});
+}
+
+void RegistryActor::receive(Rebind& rebind) {
+  pipeline::rebind(*core_, *this, *rebind.rehydration, rebind.journaled);
+  send(*rebind.coordinator, LoadCoordinator::Rebound{std::move(rebind.rehydration)});
 }
 
 void RegistryActor::receive(Quit& /*last*/) {
-  store_ = nullptr;
+  store = nullptr;
   core_ = nullptr;
   quit();
+}
+
+// What an actor adds to the pipeline.
+
+void RegistryActor::note_reader(detail::Step& step) {
+  const FlowId flow = step.flow->record.id;
+  static_cast<ActorStep&>(step).trip.watching_registries |= registry_bit(step.registry);
+  for (const std::uint64_t id : store->activity().read) sleepers_.add(flow, id);
+  if (store->activity().scanned) sleepers_.add(flow, any_resource);
+}
+
+void RegistryActor::wake_readers() {
+  if (sleepers_.empty()) return;
+  std::vector<FlowId> woken;
+  sleepers_.changed(any_resource, woken);
+  for (const std::uint64_t id : store->activity().written) sleepers_.changed(id, woken);
+  for (const FlowId flow : woken) core_->wake(flow);
 }
 
 }  // namespace troupe::actors

@@ -10,15 +10,17 @@
 
 namespace troupe::actors {
 
+class LoadCoordinator;
+
 /// Owns one kind's resources, and runs every binding that touches them. It never waits for another actor.
-class RegistryActor final : public Actor {
+class RegistryActor final : public Actor, private detail::RegistryOwner {
 public:
   /// A step that has stopped at a call to one of this registry's bindings.
   struct Serve {
     StepPtr step;
   };
   struct Visit : Request {
-    std::function<void(detail::Resources&)> work;
+    std::function<void(detail::ResourceStore&)> work;  ///< It must not throw.
     std::function<void()> answer;
   };
   struct Sweep {
@@ -32,13 +34,15 @@ public:
   };
   struct Rebind {
     std::shared_ptr<LoadCoordinator> coordinator;
+    std::unique_ptr<detail::Rehydration> rehydration;  ///< It goes back in the answer.
+    bool journaled;
   };
 
-  /// `store` is null for a registry that only hosts pinned bindings with no kind.
-  RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> store);
+  /// `resources` is null for a registry that only hosts pinned bindings with no kind.
+  RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> resources);
 
   /// Serves the step's call on this thread, if the registry that it needs is free.
-  static bool call_now(Step& step);
+  static bool call_now(ActorStep& step);
   /// Sends a step to the registry that it needs.
   static void call(StepPtr step);
 
@@ -49,20 +53,17 @@ public:
   void receive(Visit& visit);
   void receive(Sweep& sweep);
   void receive(Forget& forget);
-  void receive(Quit& last);
-  // These are defined with the save and load coordinators.
   void receive(WriteRecipes& request);
   void receive(Rebind& rebind);
+  void receive(Quit& last);
 
 private:
-  void serve(Step& step);
-  /// Wakes the flows whose conditions read what the store's latest activity wrote.
-  void wake_readers();
-  /// Tells the journal what that activity minted, changed and dropped.
-  void write_journal();
+  void note_reader(detail::Step& step) override;
+  void wake_readers() override;
+
+  void serve(ActorStep& step);
 
   std::shared_ptr<WorldCore> core_;
-  std::unique_ptr<detail::ResourceStore> store_;
   std::string name_;
   Sleepers sleepers_;
 };

@@ -3,7 +3,6 @@
 
 #include "actors/access.hpp"
 #include "actors/runtime_core.hpp"
-#include "actors/world_actor.hpp"
 #include "actors/world_core.hpp"
 
 namespace troupe {
@@ -18,11 +17,7 @@ void RuntimeCore::advance_clock(Time by) {
     throw Error(ErrorCode::WrongState, "only a manual clock can be advanced; set RuntimeOptions::clock");
   if (by < Time{}) throw Error(ErrorCode::InvalidArgument, "the clock cannot go back");
   manual_now_ += by.count();
-  for (const auto& world : worlds()) {
-    if (world->lockstep) continue;
-    // Another thread may still be starting it, so it has a world actor only once the gate gives a pass.
-    world->gate.enter_later([world](Pass pass) { send(*world->world, WorldActor::ClockMoved{{std::move(pass)}}); });
-  }
+  for (const auto& world : worlds()) world->clock_moved();
 }
 
 std::uint64_t RuntimeCore::entropy() {

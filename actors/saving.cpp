@@ -1,4 +1,4 @@
-// The host's requests to save and load. Each takes a pass or the lease, and starts a coordinator.
+// The host's requests to save and load a world, whole or in pieces.
 
 #include <fmt/core.h>
 
@@ -7,6 +7,7 @@
 #include "actors/access.hpp"
 #include "actors/flow_actor.hpp"
 #include "actors/load_coordinator.hpp"
+#include "actors/registry_actor.hpp"
 #include "actors/save_coordinator.hpp"
 #include "actors/world_actor.hpp"
 
@@ -22,18 +23,13 @@ template <class T>
 Future<T> request(const CorePtr& core, const auto& begin) {
   Future<T> future;
   const auto reply = std::make_shared<detail::Reply<T>>(future);
-  if (is_overloaded(*core, *reply)) return future;
+  if (core->admission.refuses(*reply)) return future;
   try {
     begin(reply);
   } catch (const Error&) {
     (*reply)(std::current_exception());
   }
   return future;
-}
-
-void with_pass(const CorePtr& core, std::function<void(actors::Pass)> work) {
-  if (actors::Pass pass = core->gate.try_enter()) return work(std::move(pass));
-  core->gate.enter_later(std::move(work));
 }
 
 /// Runs a load under the lease. For a new story, the save is one that is made under the same lease.
@@ -44,46 +40,17 @@ Future<LoadResult> load_alone(const CorePtr& core, LoadCoordinator::Into into, s
         into, std::move(saves), std::move(options),
         [reply](Result<LoadResult> result, const actors::FlowPtr& /*flow*/) { (*reply)(std::move(result)); }});
     if (story) job->setup = std::make_shared<detail::Setup>(*story, core->plan);
-    if (into != LoadCoordinator::Into::Entries) job->no_spawning = core->roster.refuse_spawns();
-    core->gate.exclusive([core, job](actors::Lease lease) {
-      job->lease = std::move(lease);
-      if (!job->setup) return LoadCoordinator::start(core, std::move(*job));
+    if (into != LoadCoordinator::Into::Entries) job->no_spawning = core->addresses.flows.refuse_spawns();
+    core->admission.gate.exclusive([core, job](actors::Lease lease) {
+      if (!job->setup) return LoadCoordinator::start(core, std::move(*job), std::move(lease));
       Future<Save> saved;
-      SaveCoordinator::save_world(core, Recipes::Omit, detail::Reply<Save>(saved));
-      saved.then([core, job](Result<Save> save) {
+      SaveCoordinator::save_world(core, lease, Recipes::Omit, detail::Reply<Save>(saved));
+      saved.then([core, job, lease = std::move(lease)](Result<Save> save) mutable {
         job->saves.push_back(std::move(save->json));
-        LoadCoordinator::start(core, std::move(*job));
+        LoadCoordinator::start(core, std::move(*job), std::move(lease));
       });
     });
   });
-}
-
-/// What an `EntryMark` stands for.
-struct EntriesTaken {
-  std::shared_ptr<const detail::Setup> setup;
-  actors::VersionPtr version;
-  FlowId last_flow;
-};
-
-WorldEntries entries_since(const actors::WorldCore& core, const EntryMark& since) {
-  const auto now = std::make_shared<EntriesTaken>(EntriesTaken{core.setup, core.version.get(), core.roster.last_id()});
-  const auto* then = static_cast<const EntriesTaken*>(since.moment.get());
-  if (then != nullptr && then->setup != now->setup) then = nullptr;
-  const save::Stage stage = stage_of(*now->setup);
-  WorldEntries changed{.mark = {now}};
-  if (then == nullptr || then->last_flow != now->last_flow)
-    changed.entries.insert(save::write_spawned_entry(stage.identities, static_cast<std::uint64_t>(now->last_flow)));
-  if (then != nullptr && then->version == now->version) return changed;
-
-  const vm::Rules& rules = stage.rules;
-  for (vm::Cell cell = 0; cell < rules.scopes.size(); ++cell) {
-    if (rules.scopes[cell] != Scope::World || (then != nullptr && now->version->agrees(*then->version, cell))) continue;
-    const vm::Version::Entry* entry = now->version->find(cell);
-    const vm::Value value = entry != nullptr ? entry->value : detail::cell_value(rules, {}, cell);
-    const bool uncounted = cell >= rules.counter_cell(story::FixedCounters) && value.as_int() == 0;
-    if (then != nullptr || !uncounted) changed.entries.insert(save::write_entry(stage, cell, value));
-  }
-  return changed;
 }
 
 std::vector<Recipe> recipes_for(const std::vector<Handle>& tokens, const save::RecipeBook& book) {
@@ -105,8 +72,8 @@ std::vector<Recipe> recipes_for(const std::vector<Handle>& tokens, const save::R
 
 Future<Save> World::save() const {
   return request<Save>(core_, [&](const auto& reply) {
-    core_->gate.exclusive([core = core_, reply](const actors::Lease& /*lease*/) {
-      SaveCoordinator::save_world(core, Recipes::Include, std::move(*reply));
+    core_->admission.gate.exclusive([core = core_, reply](const actors::Lease& lease) {
+      SaveCoordinator::save_world(core, lease, Recipes::Include, std::move(*reply));
     });
   });
 }
@@ -133,26 +100,23 @@ Future<RestoredFlow> World::spawn_saved(std::string save, std::string key, LoadO
     };
     LoadCoordinator::Job job{LoadCoordinator::Into::NewFlow, {std::move(save)}, std::move(options), answer};
     job.key = std::move(key);
-    with_pass(core_, [core = core_, job = std::move(job)](actors::Pass pass) mutable {
-      job.pass = std::make_shared<actors::Pass>(std::move(pass));
-      LoadCoordinator::start(core, std::move(job));
+    core_->admission.with_pass([core = core_, job = std::move(job)](actors::Pass pass) mutable {
+      LoadCoordinator::start(core, std::move(job), std::move(pass));
     });
   });
 }
 
 Future<WorldEntries> World::save_entries(EntryMark since) const {
   return request<WorldEntries>(core_, [&](const auto& reply) {
-    const auto read = [core = core_.get(), since = std::move(since)](detail::StateReader& /*state*/) {
-      return entries_since(*core, since);
-    };
-    core_->submit(core_->world, actors::WorldActor::Read<WorldEntries>{{}, std::move(*reply), read},
-                  actors::Lane::InFlight);
+    core_->admission.submit(core_->addresses.world(),
+                            actors::WorldActor::ReadEntries{{}, std::move(*reply), std::move(since)},
+                            actors::Lane::InFlight);
   });
 }
 
 Future<std::vector<Recipe>> World::recipes(std::vector<Handle> tokens) const {
   return request<std::vector<Recipe>>(core_, [&](const auto& reply) {
-    with_pass(core_, [core = core_, reply, tokens = std::move(tokens)](actors::Pass pass) {
+    core_->admission.with_pass([core = core_, reply, tokens = std::move(tokens)](actors::Pass pass) {
       std::vector<detail::Token> wanted;
       wanted.reserve(tokens.size());
       for (const Handle& token : tokens) wanted.push_back(detail::HandleAccess::token(token));
@@ -163,14 +127,26 @@ Future<std::vector<Recipe>> World::recipes(std::vector<Handle> tokens) const {
   });
 }
 
-Future<Save> Flow::save_flow_state(Recipes recipes) const {
-  return actors::FlowActor::ask<Save>(actor_, actors::FlowActor::SaveState{.recipes = recipes});
+Future<std::optional<Handle>> World::restore(Recipe recipe) const {
+  Future<std::optional<Handle>> future;
+  const auto reply = std::make_shared<detail::Reply<std::optional<Handle>>>(future);
+  const std::optional<std::size_t> index = kinds().find(recipe.token.kind());
+  if (!index) {
+    (*reply)(std::optional<Handle>());
+    return future;
+  }
+  const auto work = [reply, core = core_.get(), recipe = std::move(recipe)](detail::ResourceStore& store) {
+    reply->with([&] { return restore_recipe(store, core->context(), recipe); });
+  };
+  core_->admission.submit(core_->addresses.registry(*index), actors::RegistryActor::Visit{{}, work, [] {}},
+                          actors::Lane::InFlight);
+  return future;
 }
 
-Future<LoadResult> Flow::load_flow_state(std::string save, LoadOptions options) const {
-  return actors::FlowActor::ask<LoadResult>(
-      actor_, actors::FlowActor::LoadState{.save = std::move(save),
-                                           .options = std::make_unique<LoadOptions>(std::move(options))});
+Future<void> World::journaled() const {
+  Future<void> future;
+  core_->journal.when_written([reply = std::make_shared<detail::Reply<void>>(future)] { (*reply)(std::monostate{}); });
+  return future;
 }
 
 }  // namespace troupe

@@ -1,71 +1,68 @@
 #include "actors/step.hpp"
 
+#include <utility>
 #include <vector>
 
 #include "actors/flow_actor.hpp"
 #include "actors/registry_actor.hpp"
+#include "actors/tick.hpp"
 
 namespace troupe::actors {
 namespace {
 
 constexpr std::size_t most_pooled_steps = 256;
 
-std::vector<std::unique_ptr<Step>>& step_pool() {
-  thread_local std::vector<std::unique_ptr<Step>> pool;
+std::vector<std::unique_ptr<ActorStep>>& step_pool() {
+  thread_local std::vector<std::unique_ptr<ActorStep>> pool;
   return pool;
 }
 
 }  // namespace
 
-StepPtr Step::make() {
+StepPtr ActorStep::make() {
   auto& pool = step_pool();
-  if (pool.empty()) return StepPtr(new Step);
+  if (pool.empty()) return StepPtr(new ActorStep);
   StepPtr step(pool.back().release());
   pool.pop_back();
   return step;
 }
 
-void RecycleStep::operator()(Step* step) const {
-  std::unique_ptr<Step> owned(step);
-  std::destroy_at(&step->errand);
-  std::construct_at(&step->errand);
+void RecycleStep::operator()(ActorStep* step) const {
+  std::unique_ptr<ActorStep> owned(step);
+  std::destroy_at(&step->trip);
+  std::construct_at(&step->trip);
   if (step->machine.worth_keeping() && step_pool().size() < most_pooled_steps) step_pool().push_back(std::move(owned));
 }
 
-detail::Caller Step::caller() {
-  WorldCore& core = *errand.core;
-  if (!errand.now) errand.now = core.runtime->now();
-  return {*core.setup, errand.flow->record(), machine, core.holder(), *errand.now};
+Permit ActorStep::permit() const { return trip.tick != nullptr ? Permit(trip.tick->lease()) : Permit(trip.pass); }
+
+FlowActor& ActorStep::flow_actor() const { return static_cast<FlowActor&>(*flow); }
+
+void ActorStep::begin(WorldCore& world, detail::FlowOwner& owner, vm::Request request, detail::StepOptions how) {
+  const detail::Setup& current = *world.admission.setup(permit());
+  how.may_run_again = current.rules.shares_state || world.lockstep;
+  pipeline::begin(*this, world, current, owner, std::move(request), how);
+  world.version.refresh(version);
+  machine.share_world(*version);
 }
 
-void Step::serve(detail::ResourceStore* store) {
-  const bool for_condition = machine.checking_condition();
-  const std::optional<Time> recheck = serve_call(caller(), store);
-  if (recheck && for_condition) errand.recheck = std::min(*recheck, errand.recheck.value_or(*recheck));
+ActorStep::Need ActorStep::run() {
+  Need need = pipeline::run(*this);
+  for (; need == Need::Call; need = pipeline::run(*this)) {
+    if (registry == story::none)
+      serve(nullptr);
+    else if (!RegistryActor::call_now(*this))
+      break;
+  }
+  return need;
+}
+
+void ActorStep::serve(detail::RegistryOwner* owner) {
+  pipeline::serve(*this, owner);
   // Having read nothing yet, the step can go on from the newest version, which is the least likely to go stale.
   if (!has_world() && machine.view().reads().empty()) {
-    errand.core->version.refresh(version);
+    core().version.refresh(version);
     machine.share_world(*version);
-  }
-}
-
-Step::Need Step::run() {
-  const detail::Setup& setup = *errand.core->setup;
-  while (true) {
-    switch (machine.run()) {
-    case vm::Stop::Finished: return Need::Nothing;
-    case vm::Stop::Yielded: return Need::Breather;
-    case vm::Stop::NeedsWorld: return Need::World;
-    case vm::Stop::Calling:
-      // A tick's actions run in flow order. No resource changes until they begin, so its queries need not wait.
-      if (errand.tick != nullptr && !has_world() && setup.rules.links[machine.called()] == vm::Link::Action)
-        return Need::World;
-      errand.registry = registry_for(setup, machine);
-      if (errand.registry == story::none)
-        serve(nullptr);
-      else if (!RegistryActor::call_now(*this))
-        return Need::Registry;
-    }
   }
 }
 

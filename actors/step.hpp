@@ -2,60 +2,57 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 #include "actors/world_core.hpp"
-#include "core/host_calls.hpp"
-#include "vm/machine.hpp"
+#include "core/pipeline.hpp"
 
 namespace troupe::actors {
 
+namespace pipeline = detail::pipeline;
+
 class Tick;
-struct Step;
+struct ActorStep;
 
 /// Gives a step back to its thread's pool, so that its buffers stay warm.
 struct RecycleStep {
-  void operator()(Step* step) const;
+  void operator()(ActorStep* step) const;
 };
-using StepPtr = std::unique_ptr<Step, RecycleStep>;
+using StepPtr = std::unique_ptr<ActorStep, RecycleStep>;
 
-/// One step of one flow, from its request to its answer. It begins and ends on the flow's actor, and
-/// between those it travels in messages: to a registry for a call, and to the world actor to write.
-/// The flow is busy all the while, so whoever has the step may touch the flow's Local state.
-struct Step {
-  /// Why `run` returned.
-  enum class Need : std::uint8_t { Nothing, Breather, World, Registry };
-
-  static StepPtr make();
-
-  /// Runs the machine, and each binding that can run on this thread now.
-  Need run();
-  /// Serves the call that it has stopped at.
-  void serve(detail::ResourceStore* store);
-  [[nodiscard]] detail::Caller caller();
-  [[nodiscard]] bool has_world() { return machine.view().has_world(); }
-
-  vm::Machine machine;
-  /// What it reads; after a commit, what that made. It stays between steps, as the thread's cache of the newest.
-  VersionPtr version;
-
-  /// What one use adds.
-  struct Errand {
-    WorldCore* core = nullptr;
-    FlowActor* flow = nullptr;  ///< It cannot quit while it is busy.
+/// A step that travels in messages: to a registry for a call, to the world actor to write, and back to its flow's
+/// actor to finish. The flow is busy all the while, and so cannot quit.
+struct ActorStep : detail::Step {
+  /// Who asked for the step, and where it has been.
+  struct Trip {
+    // A request's, or a waking's.
     Pass pass;
     Reply<Turn> turn;
     Reply<CallResult> result;
+    // Or a tick's.
     Tick* tick = nullptr;
-    std::uint32_t slot = 0;                        ///< In the tick.
-    std::uint32_t registry = story::none;          ///< The one that it needs.
-    std::optional<Time> now;                       ///< Read at the first call to the host.
-    std::optional<Time> recheck;                   ///< When a condition that it checked may change by itself.
-    std::uint8_t watching_registries = 0;          ///< The `registry_bit`s of those that served a condition.
-    JournalQueue::Place* journal_place = nullptr;  ///< Reserved by its commit.
+    std::uint32_t slot = 0;
+
+    std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
     bool used_registry = false;
-    bool waking = false;  ///< No request asked for it.
-  } errand;
+  };
+
+  static StepPtr make();
+
+  /// Begins it on the newest version, once `trip` has its pass or its tick.
+  void begin(WorldCore& world, detail::FlowOwner& owner, vm::Request request, detail::StepOptions how);
+  /// Runs it, with each call that can be served on this thread now.
+  Need run();
+  /// Serves the call that it has stopped at.
+  void serve(detail::RegistryOwner* owner);
+
+  [[nodiscard]] Permit permit() const;
+  [[nodiscard]] WorldCore& core() const { return static_cast<WorldCore&>(*environment); }
+  /// The address that it goes back to.
+  [[nodiscard]] FlowActor& flow_actor() const;
+
+  /// What it reads; after a commit, what that made. It stays between steps, as the thread's cache of the newest.
+  VersionPtr version;
+  Trip trip;
 };
 
 /// A registry's place in a small set, which it may share with others.

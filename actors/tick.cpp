@@ -34,35 +34,35 @@ Tick::Tick(std::shared_ptr<WorldCore> core, std::vector<Move> moves, Pace pace, 
     : core_(std::move(core)),
       moves_(std::move(moves)),
       pace_(pace),
-      now_(core_->runtime->now()),
-      follows_load_(core_->roster.refusing_spawns()),
-      last_flow_(core_->roster.last_id()),
+      now_(core_->now()),
+      follows_load_(core_->addresses.flows.refusing_spawns()),
+      last_flow_(core_->addresses.flows.last_id()),
       reply_(std::move(reply)) {}
 
 void Tick::take(Lease lease) {
   lease_ = std::move(lease);
   // The flows of a load that was asked for earlier did not exist then.
-  if (follows_load_) last_flow_ = core_->roster.last_id();
-}
-
-Tick::Mishaps& Tick::Slot::note() {
-  if (!mishaps) mishaps = std::make_unique<Mishaps>();
-  return *mishaps;
+  if (follows_load_) last_flow_ = core_->addresses.flows.last_id();
 }
 
 void Tick::fill_slots() {
-  const std::vector<FlowId> due = core_->roster.take_due(last_flow_);
+  const std::vector<FlowTable::Due> due = core_->addresses.flows.take_due(last_flow_);
   slots_.reserve(moves_.size() + due.size());
   for (Move& move : moves_) slots_.push_back({.id = std::visit(FlowOfMove{}, move), .move = &move});
   if (!std::ranges::is_sorted(slots_, {}, &Slot::id)) std::ranges::stable_sort(slots_, {}, &Slot::id);
-  for (const FlowId id : due) slots_.push_back({.id = id});
+  for (const auto& [id, woken] : due) slots_.push_back({.id = id, .woken = woken});
   std::ranges::inplace_merge(slots_, slots_.begin() + std::ssize(moves_), {}, &Slot::id);
-  core_->roster.find_each(slots_);
+  core_->addresses.flows.find_each(lease(), slots_);
 
-  std::optional<FlowId> previous;
+  Slot* first_of_flow = nullptr;
   for (Slot& slot : slots_) {
-    const bool repeated = std::exchange(previous, slot.id) == slot.id;
-    if (repeated) slot.flow = nullptr;
+    const bool repeated = first_of_flow != nullptr && first_of_flow->id == slot.id;
+    if (repeated) {
+      first_of_flow->woken |= slot.woken;
+      slot.flow = nullptr;
+    } else {
+      first_of_flow = &slot;
+    }
     if (slot.flow != nullptr || slot.move == nullptr) continue;
     result_.refused.push_back({slot.id, repeated ? Error(ErrorCode::Stale, "the flow already has a move in this tick")
                                                  : Error(ErrorCode::Gone, "the flow has been despawned")});
@@ -91,26 +91,40 @@ void Tick::invite_batch(std::uint32_t slot) {
   }
 }
 
-std::optional<detail::Order> Tick::order_for(std::uint32_t slot) const {
+std::optional<vm::Request> Tick::request_for(std::uint32_t slot, const detail::FlowRecord& flow) {
   const Move* move = slots_[slot].move;
-  return move != nullptr ? std::optional(std::visit(OrderOfMove{}, *move)) : std::nullopt;
+  if (move == nullptr) return std::nullopt;
+  try {
+    return flow.request_for(*core_->admission.setup(lease()), std::visit(OrderOfMove{}, *move), pace_);
+  } catch (const Error& error) {
+    slots_[slot].refusal = std::make_unique<Error>(error);
+    return std::nullopt;
+  }
 }
 
-void Tick::refuse(std::uint32_t slot, const Error& error) { slots_[slot].note().refusal = error; }
+StepPtr Tick::make_step(std::uint32_t slot) {
+  StepPtr step = ActorStep::make();
+  step->trip.tick = this;
+  step->trip.slot = slot;
+  return step;
+}
+
+detail::StepOptions Tick::options_for(std::uint32_t slot, bool waking) {
+  // Actions run in flow order. No resource changes until they begin, so queries need not wait.
+  return {.waking = waking, .defers_actions = !in_order_, .now = now_, .held_events = &slots_[slot].events};
+}
 
 void Tick::put_off(StepPtr step) {
-  Slot& slot = slots_[step->errand.slot];
+  Slot& slot = slots_[step->trip.slot];
   slot.put_off = step->machine.abandon();
-  slot.waking = step->errand.waking;
+  slot.waking = step->options.waking;
   step = nullptr;
   arrive();
 }
 
-void Tick::finish(std::uint32_t slot, std::optional<Turn> turn, std::vector<DeadHandleDeref> dead, bool woke) {
-  slots_[slot].has_turn = turn.has_value();
-  slots_[slot].waking = woke;
-  if (turn) result_.turns[slot] = std::move(*turn);
-  if (!dead.empty()) slots_[slot].note().dead = std::move(dead);
+void Tick::finish(std::uint32_t slot, Turn* turn) {
+  slots_[slot].has_turn = turn != nullptr;
+  if (turn != nullptr) result_.turns[slot] = std::move(*turn);
   arrive();
 }
 
@@ -120,7 +134,9 @@ StepPtr Tick::next_in_order() {
     Slot& slot = slots_[index];
     if (!slot.put_off) continue;
     ++running_;
-    return slot.flow->step_in({this, index}, std::move(*slot.put_off), slot.waking);
+    StepPtr step = make_step(index);
+    step->begin(*core_, *slot.flow, std::move(*slot.put_off), options_for(index, slot.waking));
+    return step;
   }
   arrive();
   return nullptr;
@@ -130,7 +146,7 @@ void Tick::arrive() {
   if (--running_ > 0) return;
   if (std::exchange(in_order_, true)) return end(std::shared_ptr<Tick>(this));
   running_ = 1;
-  send(*core_->world, WorldActor::FinishTick{this});
+  send(*core_->addresses.world(), WorldActor::FinishTick{this});
 }
 
 void Tick::end(std::shared_ptr<Tick> tick) {
@@ -139,12 +155,9 @@ void Tick::end(std::shared_ptr<Tick> tick) {
   std::size_t turns = 0;
   for (std::size_t index = 0; index < tick->slots_.size(); ++index) {
     Slot& slot = tick->slots_[index];
-    if (slot.mishaps) {
-      if (slot.mishaps->refusal) result.refused.push_back({slot.id, *slot.mishaps->refusal});
-      for (DeadHandleDeref& dead : slot.mishaps->dead) core.emit({.what = std::move(dead)});
-    }
+    if (slot.refusal) result.refused.push_back({slot.id, *slot.refusal});
+    for (Event& event : slot.events) core.emit(std::move(event));
     if (!slot.has_turn) continue;
-    if (core.has_listener()) core.emit({.what = result.turns[index], .woke = slot.waking});
     if (turns++ != index) result.turns[turns - 1] = std::move(result.turns[index]);
   }
   result.turns.resize(turns);
@@ -153,45 +166,10 @@ void Tick::end(std::shared_ptr<Tick> tick) {
   tick->moves_.clear();
 
   const auto answer = [tick] {
-    tick->lease_ = nullptr;
+    tick->lease_.reset();
     tick->reply_(std::move(tick->result_));
   };
-  if (!core.collector) return answer();
-  send(*core.collector, CollectorActor::Collect{answer, true});
-}
-
-// A flow's part in a tick.
-
-void FlowActor::receive(JoinTick& join) {
-  Tick& tick = *join.tick;
-  tick.invite_batch(join.slot);
-  record_.state.warm();
-  std::optional<vm::Request> request;
-  try {
-    if (const auto order = tick.order_for(join.slot)) request = record_.request_for(*core_->setup, *order, tick.pace());
-  } catch (const Error& error) {
-    tick.refuse(join.slot, error);
-  }
-  bool waking = false;
-  if (!request) {
-    request = next_check();
-    waking = request.has_value();
-  }
-  if (!request && record_.state.status == Status::Ready && !record_.state.watch) request.emplace();
-  if (!request) return tick.finish(join.slot, std::nullopt, {}, false);
-
-  request->pace = tick.pace();
-  drive(step_in(join, std::move(*request), waking));
-}
-
-StepPtr FlowActor::step_in(JoinTick place, vm::Request request, bool waking) {
-  StepPtr step = Step::make();
-  step->errand.tick = place.tick;
-  step->errand.slot = place.slot;
-  step->errand.now = place.tick->now();
-  step->errand.waking = waking;
-  begin(*step, std::move(request));
-  return step;
+  CollectorActor::collect(core, answer, true);
 }
 
 }  // namespace troupe::actors

@@ -27,6 +27,7 @@ public:
   /// The tick owns itself from here.
   static void start(std::unique_ptr<Tick> tick);
 
+  [[nodiscard]] const Lease& lease() const { return *lease_; }
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] Pace pace() const { return pace_; }
 
@@ -34,31 +35,30 @@ public:
 
   /// The first flow of each batch passes the tick on to the others, so that a batch is one job for a worker.
   void invite_batch(std::uint32_t slot);
-  /// A copy, which must not outlast the step: the tick lets go of its moves' handles just before it sweeps.
-  [[nodiscard]] std::optional<detail::Order> order_for(std::uint32_t slot) const;
-  void refuse(std::uint32_t slot, const Error& error);
+  /// Whether something that the flow's conditions read has changed.
+  [[nodiscard]] bool is_woken(std::uint32_t slot) const { return slots_[slot].woken; }
+  /// The slot's move, if it has one that the flow can make. One that it cannot is refused.
+  std::optional<vm::Request> request_for(std::uint32_t slot, const detail::FlowRecord& flow);
+  [[nodiscard]] StepPtr make_step(std::uint32_t slot);
+  [[nodiscard]] detail::StepOptions options_for(std::uint32_t slot, bool waking);
+  /// The flow stays busy, and so lends its state to the step that the world actor will begin again.
   void put_off(StepPtr step);
-  void finish(std::uint32_t slot, std::optional<Turn> turn, std::vector<DeadHandleDeref> dead, bool woke);
+  /// Moves from the turn, which is null if the flow has no new one.
+  void finish(std::uint32_t slot, Turn* turn);
 
-  /// For the world actor: starts the next step that was put off. After it gives null the tick may be gone.
+  /// For the world actor: begins the next step that was put off. After it gives null the tick may be gone.
   StepPtr next_in_order();
 
 private:
-  /// What few steps have.
-  struct Mishaps {
-    std::optional<Error> refusal;
-    std::vector<DeadHandleDeref> dead;
-  };
-
   struct Slot {
-    Mishaps& note();
-
     FlowId id{};
     Move* move = nullptr;
     FlowActor* flow = nullptr;
     std::optional<vm::Request> put_off = {};
-    std::unique_ptr<Mishaps> mishaps = {};
-    bool waking = false;
+    std::unique_ptr<Error> refusal = {};
+    std::vector<Event> events = {};  ///< They are emitted at the end, in flow order.
+    bool woken = false;
+    bool waking = false;    ///< Of the step that was put off.
     bool has_turn = false;  ///< It is in the result, at the slot's own index.
   };
 
@@ -74,7 +74,7 @@ private:
   FlowId last_flow_;
   Reply<TickResult> reply_;
   TickResult result_;
-  Lease lease_;
+  std::optional<Lease> lease_;
   std::vector<Slot> slots_;
   std::uint32_t batch_ = 1;
   bool in_order_ = false;  // The parallel part is over.

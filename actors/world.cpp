@@ -18,7 +18,8 @@ template <class T>
 Future<T> ask_world(WorldCore& core, auto message) {
   Future<T> future;
   message.reply = detail::Reply<T>(future);
-  if (!is_overloaded(core, message.reply)) core.submit(core.world, std::move(message), actors::Lane::InFlight);
+  if (!core.admission.refuses(message.reply))
+    core.admission.submit(core.addresses.world(), std::move(message), actors::Lane::InFlight);
   return future;
 }
 
@@ -34,15 +35,15 @@ std::optional<Flow> flow_if_any(actors::FlowPtr flow) {
 }  // namespace
 
 WorldId World::id() const { return core_->id; }
-Story World::story() const { return core_->current_setup()->story; }
+Story World::story() const { return core_->admission.latest_setup()->story; }
 
 Flow World::spawn(const SpawnOptions& options) const { return RuntimeAccess::flow(core_->spawn(options)); }
-std::optional<Flow> World::find(std::string_view key) const { return flow_if_any(core_->roster.find(key)); }
-std::optional<Flow> World::find(FlowId id) const { return flow_if_any(core_->roster.find(id)); }
-std::size_t World::flow_count() const { return core_->roster.size(); }
+std::optional<Flow> World::find(std::string_view key) const { return flow_if_any(core_->addresses.flows.find(key)); }
+std::optional<Flow> World::find(FlowId id) const { return flow_if_any(core_->addresses.flows.find(id)); }
+std::size_t World::flow_count() const { return core_->addresses.flows.size(); }
 
 std::vector<Flow> World::flows() const {
-  std::vector<actors::FlowPtr> all = core_->roster.all();
+  std::vector<actors::FlowPtr> all = core_->addresses.flows.all();
   std::vector<Flow> flows;
   flows.reserve(all.size());
   for (actors::FlowPtr& flow : all) flows.push_back(RuntimeAccess::flow(std::move(flow)));
@@ -64,7 +65,7 @@ Future<std::map<std::string, Value>> World::variables() const {
 }
 
 ObserverId World::observe(std::string_view variable, Observer observer) const {
-  return core_->observers.add(*core_->current_setup(), variable, std::move(observer));
+  return core_->observers.add(*core_->admission.latest_setup(), variable, std::move(observer));
 }
 
 ObserverId World::observe(std::string_view variable) const {
@@ -82,9 +83,10 @@ const HandleKinds& World::kinds() const { return core_->plan->kinds; }
 void World::visit_registry(std::string_view name, std::type_index kind, std::function<void(detail::Resources&)> work,
                            std::function<void()> answer) const {
   const auto rethrow = [](const std::exception_ptr& error) { std::rethrow_exception(error); };
-  is_overloaded(*core_, rethrow);
-  const auto& registry = core_->registries[core_->current_setup()->registry_named(name, kind)];
-  core_->submit(registry, actors::RegistryActor::Visit{{}, std::move(work), std::move(answer)}, actors::Lane::InFlight);
+  core_->admission.refuses(rethrow);
+  const auto& registry = core_->addresses.registry(core_->admission.latest_setup()->registry_named(name, kind));
+  core_->admission.submit(registry, actors::RegistryActor::Visit{{}, std::move(work), std::move(answer)},
+                          actors::Lane::InFlight);
 }
 
 HandleRetentionMetrics World::retention() const { return read_retention(core_->plan->kinds, core_->retention); }
@@ -93,13 +95,12 @@ Future<HandleRetentionMetrics> World::collect() const {
   Future<HandleRetentionMetrics> future;
   const auto reply = std::make_shared<detail::Reply<HandleRetentionMetrics>>(future);
   // The lease puts it after every earlier request. Only a lockstep world must stand still for the sweep.
-  core_->gate.exclusive([world = *this, reply](actors::Lease lease) {
+  core_->admission.gate.exclusive([world = *this, reply](actors::Lease lease) {
     const WorldCore& core = *world.core_;
-    const auto done = [world, reply, kept = core.lockstep ? std::move(lease) : nullptr] {
+    const auto done = [world, reply, kept = core.lockstep ? std::optional(std::move(lease)) : std::nullopt] {
       (*reply)(world.retention());
     };
-    if (!core.collector) return done();
-    send(*core.collector, actors::CollectorActor::Collect{done});
+    actors::CollectorActor::collect(core, done);
   });
   return future;
 }
@@ -114,9 +115,9 @@ Future<TickResult> World::tick(std::vector<Move> moves, Pace pace) const {
   }
   auto tick = std::make_shared<std::unique_ptr<actors::Tick>>(
       std::make_unique<actors::Tick>(core_, std::move(moves), pace, std::move(reply)));
-  core_->gate.exclusive([tick, core = core_](actors::Lease lease) {
+  core_->admission.gate.exclusive([tick, core = core_](actors::Lease lease) {
     (*tick)->take(std::move(lease));
-    send(*core->world, WorldActor::StartTick{std::move(*tick)});
+    send(*core->addresses.world(), WorldActor::StartTick{std::move(*tick)});
   });
   return future;
 }

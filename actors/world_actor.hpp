@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,9 +14,11 @@
 
 namespace troupe::actors {
 
+class LoadCoordinator;
+
 /// Owns a world's state. It finishes each step that writes, one at a time, and publishes the version
 /// that results. Steps that only read never come here.
-class WorldActor final : public Actor {
+class WorldActor final : public Actor, private detail::WorldOwner {
 public:
   /// A step that has reached its first World write.
   struct Write {
@@ -33,6 +37,10 @@ public:
     Reply<T> reply;
     std::function<T(detail::StateReader&)> read;
   };
+  struct ReadEntries : Request {
+    Reply<WorldEntries> reply;
+    EntryMark since;
+  };
   /// Wake this flow when one of these cells is not as it was in `seen`, or at `time`.
   struct Await : Interrupt {
     FlowId flow;
@@ -47,6 +55,8 @@ public:
   /// Take a load's World cells: in place of the whole state, or as one more commit.
   struct Install {
     std::shared_ptr<LoadCoordinator> coordinator;
+    const detail::Setup* setup;  ///< The coordinator keeps it alive.
+    std::vector<save::CellValue> cells;
     bool whole;
   };
   struct StartTick {
@@ -57,7 +67,7 @@ public:
     Tick* tick;
   };
 
-  explicit WorldActor(std::shared_ptr<WorldCore> core);
+  WorldActor(std::shared_ptr<WorldCore> core, const detail::Setup& setup);
 
   /// Has the world finish a step. It gives the step back if that could be done at once, and otherwise sends it.
   static StepPtr write(StepPtr step);
@@ -69,39 +79,38 @@ public:
 
   template <class T>
   void receive(Read<T>& read) {
-    detail::StateReader reader(*core_->setup, nullptr, state_, core_->holder());
+    detail::StateReader reader(*core_->admission.setup(read.pass), nullptr, world, core_->holder());
     read.reply.with([&] { return read.read(reader); });
   }
 
   void receive(Write& write);
   void receive(Resume& resume);
+  void receive(StartTick& start);
+  void receive(FinishTick& finish);
   void receive(Set& set);
+  void receive(ReadEntries& read);
+  void receive(Install& install);
   void receive(Await& await);
   void receive(Forget& forget);
   void receive(Alarm& alarm);
   void receive(ClockMoved& moved);
-  void receive(StartTick& start);
-  void receive(FinishTick& finish);
   void receive(Quit& last);
-  void receive(Install& install);  // Defined with the load coordinator.
 
 private:
-  void admit(Step& step);
+  void publish(std::span<const vm::Change> changes, std::optional<FlowId> writer) override;
+  void publish_anew(const detail::Setup& setup, std::span<const vm::Change> changes) override;
+  void wake_readers(std::span<const vm::Change> changes) override;
+
+  void admit(ActorStep& step);
   /// Gives the step back if it has committed, and otherwise has it return in a message.
   StepPtr run(StepPtr step);
   void drive(StepPtr step);
-  /// Publishes `changes_`, and tells the collector, the sleepers and the observers.
-  /// With `journaled`, it gives the place that it has reserved for the record, if there is to be one.
-  JournalQueue::Place* commit(bool stales_choices, std::optional<FlowId> flow, bool journaled = false);
-  JournalQueue::Place& journal_commit();
   void wake_by(Time now);
   void wake_listed();
 
   std::shared_ptr<WorldCore> core_;
-  vm::WorldState state_;
   VersionPtr version_;
   std::optional<FlowId> last_writer_;
-  std::vector<vm::Change> changes_;
   Sleepers sleepers_;
   std::vector<FlowId> to_wake_;
   std::optional<Time> alarm_;  // The earliest that the steady clock has been asked for.

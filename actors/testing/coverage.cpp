@@ -21,9 +21,10 @@ Coverage::Coverage(Story story)
 }
 
 void Coverage::note_visits(const actors::FlowActor& flow) const {
-  const detail::Setup& setup = *flow.core().setup;
+  const std::shared_ptr<const detail::Setup> latest = flow.core().admission.latest_setup();
+  const detail::Setup& setup = *latest;
   if (&setup.story.data() != &story_.data()) return;
-  vm::State local = flow.record().state.local;
+  vm::State local = flow.record.state.local;
   const actors::VersionPtr version = flow.core().version.get();
   detail::StateReader reader(setup, &local, *version, nullptr);
   std::erase_if(*unvisited_, [&](const std::string& knot) { return reader.visits(knot) > 0; });

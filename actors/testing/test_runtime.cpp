@@ -63,7 +63,7 @@ public:
 
   bool run_one() override {
     const bool ran = core->system.run_one();
-    if (const auto flow = std::exchange(last_flow_, nullptr); flow && flow->record().turn_id() != last_turn_)
+    if (const auto flow = std::exchange(last_flow_, nullptr); flow && flow->record.turn_id() != last_turn_)
       cover(*flow);
     return ran;
   }
@@ -83,7 +83,7 @@ private:
     if (flow == nullptr) return;
     if (type != typeid(actors::Resume)) cover(*flow);
     last_flow_ = flow->shared_from_this();
-    last_turn_ = flow->record().turn_id();
+    last_turn_ = flow->record.turn_id();
   }
 
   /// Only between the flow's steps: the counts of one that is away may yet be rewound.

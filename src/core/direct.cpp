@@ -16,33 +16,28 @@ DirectFlow DirectWorld::spawn(const SpawnOptions& options) { return {core_, opti
 
 Value DirectWorld::get(std::string_view variable) const { return core_->reader(nullptr).variable(variable); }
 
-void DirectWorld::set(std::string_view variable, const Value& value) {
-  core_->write(nullptr, detail::find_world_variable(*core_->setup, variable), value);
-}
+void DirectWorld::set(std::string_view variable, const Value& value) { core_->set(nullptr, variable, value); }
 
 std::map<std::string, Value> DirectWorld::variables() const { return core_->reader(nullptr).variables(); }
 
 ObserverId DirectWorld::observe(std::string_view variable, Observer observer) {
-  return core_->observers.add(*core_->setup, variable, std::move(observer));
+  return core_->observers.add(core_->setup(), variable, std::move(observer));
 }
 
 void DirectWorld::unobserve(ObserverId id) { core_->observers.remove(id); }
 
 DirectWorld::Visit::Visit(detail::DirectCore& core, std::string_view name, std::type_index kind)
-    : core_(core), resources_(core.stores[core.setup->registry_named(name, kind)]) {
-  core_.check_idle();
-}
+    : core_(core), resources_(core.begin_visit(name, kind)) {}
 
-DirectWorld::Visit::~Visit() { static_cast<detail::ResourceStore&>(resources_).activity().clear(); }
+DirectWorld::Visit::~Visit() { core_.end_visit(); }
 
 HandleRetentionMetrics DirectWorld::collect() {
-  core_->check_idle();
   core_->collect();
   return retention();
 }
 
 HandleRetentionMetrics DirectWorld::retention() const {
-  return detail::read_retention(core_->setup->plan->kinds, core_->retention);
+  return detail::read_retention(core_->plan->kinds, core_->retention);
 }
 
 DirectFlow::DirectFlow(const Story& story, const SpawnOptions& options)
@@ -74,29 +69,29 @@ DirectFlow::~DirectFlow() {
   if (owner_) world_->despawn(*owner_);
 }
 
-FlowId DirectFlow::id() const { return owner_->id; }
-const std::string& DirectFlow::key() const { return owner_->key; }
-Status DirectFlow::status() const { return living().state.status; }
+FlowId DirectFlow::id() const { return owner_->record.id; }
+const std::string& DirectFlow::key() const { return owner_->record.key; }
+Status DirectFlow::status() const { return living().record.state.status; }
 
 Turn DirectFlow::advance(Pace pace) { return world_->step(living(), detail::AdvanceOrder{}, pace); }
 
 Turn DirectFlow::wait(Pace pace) {
-  for (const TurnId asleep_at = owner_->turn_id();;) {
+  for (const TurnId asleep_at = owner_->record.turn_id();;) {
     Turn turn = advance(pace);
-    if (turn.id != asleep_at || !world_->recheck) return turn;
-    std::this_thread::sleep_for(*world_->recheck - world_->now());
+    if (turn.id != asleep_at || !world_->recheck()) return turn;
+    std::this_thread::sleep_for(*world_->recheck() - world_->now());
   }
 }
 
 Turn DirectFlow::choose(const Pick& pick, Pace pace) { return world_->step(living(), detail::ChooseOrder{pick}, pace); }
-Turn DirectFlow::choose(std::size_t index, Pace pace) { return choose(Pick{owner_->turn_id(), index}, pace); }
+Turn DirectFlow::choose(std::size_t index, Pace pace) { return choose(Pick{owner_->record.turn_id(), index}, pace); }
 
 Turn DirectFlow::jump(std::string_view knot, std::vector<Value> arguments, Pace pace) {
   return world_->step(living(), detail::JumpOrder{std::string(knot), std::move(arguments)}, pace);
 }
 
 CallResult DirectFlow::call(std::string_view function, std::vector<Value> arguments) {
-  return world_->call(living(), {std::string(function), std::move(arguments)});
+  return world_->call(living(), detail::CallOrder{std::string(function), std::move(arguments)});
 }
 
 Turn DirectFlow::resolve(const AsyncCall& call, Value result, Pace pace) {
@@ -111,15 +106,13 @@ Turn DirectFlow::cancel(const AsyncCall& call) {
   return world_->step(living(), detail::AnswerOrder{call.turn, vm::Request::Kind::Cancel, {}}, Pace::Turn);
 }
 
-Turn DirectFlow::last_turn() const { return living().last_turn(*world_->setup, world_->holder()); }
+Turn DirectFlow::last_turn() const { return living().record.last_turn(world_->setup(), world_->holder()); }
 Value DirectFlow::get(std::string_view variable) const { return world_->reader(&living()).variable(variable); }
 
-void DirectFlow::set(std::string_view variable, const Value& value) {
-  world_->write(&living(), detail::find_variable(world_->setup->program(), variable), value);
-}
+void DirectFlow::set(std::string_view variable, const Value& value) { world_->set(&living(), variable, value); }
 
 std::map<std::string, Value> DirectFlow::variables() const { return world_->reader(&living()).variables(); }
 std::int32_t DirectFlow::visits(std::string_view knot) const { return world_->reader(&living()).visits(knot); }
-void DirectFlow::reset(const SpawnOptions& options) { world_->restart(living(), options); }
+void DirectFlow::reset(const SpawnOptions& options) { world_->reset(living(), options); }
 
 }  // namespace troupe

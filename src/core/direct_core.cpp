@@ -1,25 +1,25 @@
 #include "core/direct_core.hpp"
 
-#include <troupe/detail/host_scope.hpp>
-
-#include "core/host_calls.hpp"
+#include <algorithm>
+#include <string>
+#include <utility>
 
 namespace troupe::detail {
 namespace {
 
-/// A machine for one step. Its buffers belong to the thread, so that a world need not have any.
-class BorrowedMachine {
+/// The buffers for one step. They belong to the thread, so that a world need not have any.
+class BorrowedStep {
 public:
-  BorrowedMachine() : machine_(spare() != nullptr ? std::exchange(spare(), nullptr) : new vm::Machine) {}
-  BorrowedMachine(const BorrowedMachine&) = delete;
-  BorrowedMachine& operator=(const BorrowedMachine&) = delete;
-  ~BorrowedMachine() {
-    if (spare() != nullptr || thread_ended() || !machine_->worth_keeping()) return;
+  BorrowedStep() : step_(spare() != nullptr ? std::exchange(spare(), nullptr) : new Step) {}
+  BorrowedStep(const BorrowedStep&) = delete;
+  BorrowedStep& operator=(const BorrowedStep&) = delete;
+  ~BorrowedStep() {
+    if (spare() != nullptr || thread_ended() || !step_->machine.worth_keeping()) return;
     thread_local const Keeper keeper;
-    spare() = machine_.release();
+    spare() = step_.release();
   }
 
-  vm::Machine& operator*() const { return *machine_; }
+  Step& operator*() const { return *step_; }
 
 private:
   /// A static object's destructor may still take a step after this one has run.
@@ -30,17 +30,45 @@ private:
     }
   };
 
-  static vm::Machine*& spare() {
-    thread_local vm::Machine* machine = nullptr;
-    return machine;
+  static Step*& spare() {
+    thread_local Step* step = nullptr;
+    return step;
   }
   static bool& thread_ended() {
     thread_local bool ended = false;
     return ended;
   }
 
-  std::unique_ptr<vm::Machine> machine_;
+  std::unique_ptr<Step> step_;
 };
+
+[[noreturn]] void throw_needs_runtime(const std::string& problem) {
+  throw Error(ErrorCode::InvalidArgument, problem + "; leave that out, or start the world from a Runtime");
+}
+
+void refuse_what_needs_a_runtime(const WorldPlan& plan) {
+  if (plan.lockstep) throw_needs_runtime("a direct world has no ticks, so it cannot be lockstep()");
+  if (plan.event_pump) throw_needs_runtime("a direct world gives its events to on_event(), and not to events_to()");
+  for (std::size_t index = 0; index < plan.kinds.size(); ++index) {
+    if (plan.kind(index).pinned)
+      throw_needs_runtime("a direct world runs on its caller's thread, so '" + plan.kind(index).name +
+                          "' cannot be pinned");
+  }
+  for (const Binding& binding : plan.bindings) {
+    if (binding.pinned)
+      throw_needs_runtime("a direct world runs on its caller's thread, so '" + binding.name + "' cannot be pinned");
+    if (binding.type == BindingClass::Async && binding.invoke) {
+      throw Error(ErrorCode::BadBinding, "a direct world gives async calls only in Turn::call; bind '" + binding.name +
+                                             "' without a function");
+    }
+  }
+}
+
+void refuse_wake_condition(const SpawnOptions& options) {
+  if (!options.asleep_until) return;
+  throw Error(ErrorCode::InvalidArgument,
+              "nothing wakes a direct flow; spawn it in a Runtime, or wait with wait_until in the story");
+}
 
 }  // namespace
 
@@ -48,32 +76,26 @@ void DirectRoots::report(RootChange change, bool collect) {
   if (change.empty() && !collect) return;
   const std::scoped_lock lock(mutex_);
   if (!change.gained.empty()) note_root();
-  ledger_.apply(change);
-  if (collect || ledger_.backlog() >= Ledger::backlog_limit) wanted_ = true;
+  owners_.apply(change);
+  if (collect || owners_.backlog() >= OwnerCounts::backlog_limit) wanted_ = true;
 }
 
 std::vector<Token> DirectRoots::take_snapshot() {
   const std::scoped_lock lock(mutex_);
   wanted_ = false;
   ++snapshots_;
-  ledger_.begin_snapshot();
-  return ledger_.end_snapshot();
+  owners_.begin_snapshot();
+  return owners_.end_snapshot();
 }
 
 DirectCore::DirectCore(const Story& story, const WorldPlan& plan)
-    : setup(std::make_shared<Setup>(story, std::make_shared<WorldPlan>(plan))),
-      seed(plan.seed ? *plan.seed : fresh_entropy()) {
-  for (const Binding& binding : plan.bindings) {
-    if (binding.type == BindingClass::Async && binding.invoke) {
-      throw Error(ErrorCode::BadBinding, "a direct world gives async calls only in Turn::call; bind '" + binding.name +
-                                             "' without a function");
-    }
-  }
-  seed_world(*setup, world, seed);
-  if (setup->has_kinds()) roots = std::make_shared<DirectRoots>();
-  for (std::size_t index = 0; index < plan.kinds.size(); ++index) {
-    stores.emplace_back(setup->plan->kind(index), roots, retention.emplace_back(), token_base(fresh_entropy()));
-  }
+    : Environment(std::make_shared<WorldPlan>(plan), WorldId{}, plan.seed ? *plan.seed : fresh_entropy(),
+                  plan.kinds.size() > 0 ? std::make_shared<DirectRoots>() : nullptr),
+      setup_(std::make_shared<Setup>(story, this->plan)) {
+  refuse_what_needs_a_runtime(plan);
+  pipeline::start_world(*this, *setup_, shared_);
+  for (std::size_t kind = 0; kind < plan.kinds.size(); ++kind)
+    registries_.push_back(std::make_unique<RegistryOwner>(make_store(kind)));
 }
 
 void DirectCore::check_idle() const {
@@ -82,125 +104,98 @@ void DirectCore::check_idle() const {
                 "a binding or observer cannot use its own direct world; do that after the step returns");
 }
 
-void DirectCore::restart(FlowRecord& flow, const SpawnOptions& options) {
+auto DirectCore::play(FlowOwner& flow, const Order& order, Pace pace, const auto& finish) {
+  return alone([&] {
+    const BorrowedStep borrowed;
+    Step& step = *borrowed;
+    pipeline::begin(step, *this, *setup_, flow, flow.record.request_for(*setup_, order, pace), {});
+    step.machine.take_world(shared_.world, false);
+    for (Step::Need need = pipeline::run(step); need != Step::Need::Nothing; need = pipeline::run(step)) {
+      if (need == Step::Need::Call)
+        pipeline::serve(step, step.registry != story::none ? registries_[step.registry].get() : nullptr);
+    }
+    pipeline::commit(step, shared_);
+    recheck_ = step.recheck;
+    return finish(step);
+  });
+}
+
+Turn DirectCore::step(FlowOwner& flow, const Order& order, Pace pace) {
+  return play(flow, order, pace, pipeline::finish_turn);
+}
+
+CallResult DirectCore::call(FlowOwner& flow, const Order& order) {
+  return play(flow, order, Pace::Turn, pipeline::finish_call);
+}
+
+void DirectCore::set(FlowOwner* flow, std::string_view variable, const Value& value) {
+  alone([&] {
+    if (flow == nullptr) return pipeline::set_world(*this, *setup_, shared_, variable, value, {});
+    const std::uint32_t global = find_variable(setup_->program(), variable);
+    if (setup_->rules.scopes[global] == Scope::Local) return pipeline::set_local(*this, *setup_, *flow, global, value);
+    pipeline::set_world(*this, *setup_, shared_, variable, value, {.flow = flow->record.id});
+  });
+}
+
+void DirectCore::spawn(DirectFlowOwner& flow, const SpawnOptions& options) {
   const Busy busy(*this);
-  if (options.asleep_until) {
-    throw Error(ErrorCode::InvalidArgument,
-                "nothing wakes a direct flow; spawn it in a Runtime, or wait with wait_until in the story");
-  }
-  flow.restart(*setup, options, story_seed(seed + flow.state.answers, flow.id));
-  if (roots) roots->report(flow.update_roots(), false);
-}
-
-void DirectCore::run(vm::Machine& machine, FlowRecord& flow, const Order& order, Pace pace) {
-  machine.begin(setup->rules, flow.state, flow.request_for(*setup, order, pace));
-  machine.take_world(world, false);
-  if (pace == Pace::Turn && observers.empty()) machine.view().forgo_local_journal();
-  recheck.reset();
-  // Most steps call no binding, and so need not read the clock.
-  std::optional<Caller> lazy_caller;
-  const auto caller = [&]() -> const Caller& {
-    return lazy_caller ? *lazy_caller : lazy_caller.emplace(Caller{*setup, flow, machine, holder(), now()});
-  };
-  for (vm::Stop stop = machine.run(); stop != vm::Stop::Finished; stop = machine.run()) {
-    if (stop != vm::Stop::Calling) continue;
-    const std::uint32_t registry = registry_for(*setup, machine);
-    const std::optional<Time> changes_at = serve_call(caller(), registry < stores.size() ? &stores[registry] : nullptr);
-    if (changes_at) recheck = std::min(*changes_at, recheck.value_or(*changes_at));
-  }
-  if (!machine.effects().empty() || machine.status() == Status::Waiting) announce_calls(caller(), nullptr);
-
-  changes_.clear();
-  machine.view().add_changes(Scope::World, changes_);
-  world.commit(changes_, machine.request().kind != vm::Request::Kind::Call);
-  if (roots && !changes_.empty()) roots->report(RootChange::of(changes_), false);
-  if (!observers.empty()) machine.view().add_changes(Scope::Local, changes_);
-  machine.commit(world.sequence);
-  if (setup->plan->on_event) {
-    for (DeadHandleDeref& dead : dead_handles_of(machine, flow.id))
-      call_host([&] { setup->plan->on_event({.what = std::move(dead)}); });
-  }
-}
-
-/// Tells the observers and the collector of what has just been committed.
-void DirectCore::publish(FlowRecord* flow, bool collect) {
-  if (!observers.empty())
-    observers.notify(*setup, changes_, flow != nullptr ? std::optional(flow->id) : std::nullopt, holder());
-  if (!roots || !roots->ever_rooted()) return;
-  roots->report(flow != nullptr ? flow->update_roots() : RootChange{}, collect);
-  if (roots->wants_collection()) this->collect();
-}
-
-Turn DirectCore::step(FlowRecord& flow, const Order& order, Pace pace) {
-  const Busy busy(*this);
-  const BorrowedMachine borrowed;
-  vm::Machine& machine = *borrowed;
-  run(machine, flow, order, pace);
-  Turn turn = flow.turn_of(machine, *setup, holder());
-  if (setup->plan->on_event) call_host([&] { setup->plan->on_event({.what = turn}); });
-  publish(&flow, turn.ended());
-  return turn;
-}
-
-CallResult DirectCore::call(FlowRecord& flow, const CallOrder& order) {
-  const Busy busy(*this);
-  const BorrowedMachine borrowed;
-  vm::Machine& machine = *borrowed;
-  run(machine, flow, order, Pace::Turn);
-  // The result must be held before anything is collected, and a fault must not lose the writes before it.
-  std::optional<CallResult> result;
-  if (machine.status() != Status::Faulted) result = result_of(machine, *setup, holder());
-  publish(&flow, false);
-  return result ? std::move(*result) : result_of(machine, *setup, holder());
-}
-
-void DirectCore::write(FlowRecord* flow, std::uint32_t global, const Value& value) {
-  const Busy busy(*this);
-  const bool shared = setup->rules.scopes[global] == Scope::World;
-  const auto change = write_variable(*setup, shared ? world.state : flow->state.local, global, value);
-  if (!change) return;
-  changes_.assign(1, *change);
-  if (shared) world.commit(changes_, false);
-  if (shared && roots) roots->report(RootChange::of(changes_), false);
-  publish(flow, false);
-}
-
-void DirectCore::spawn(FlowRecord& flow, const SpawnOptions& options) {
-  if (!options.key.empty() && keys_.contains(options.key)) {
-    throw Error(ErrorCode::InvalidArgument, "a flow with the key '" + options.key + "' exists; despawn it first");
-  }
-  flow.id = FlowId{spawned_ + 1};
-  flow.key = options.key;
-  flow.era = eras_;
-  restart(flow, options);
+  refuse_wake_condition(options);
+  if (!options.key.empty() && keys_.contains(options.key)) throw_key_taken(options.key);
+  flow.record.id = FlowId{spawned_ + 1};
+  flow.record.key = options.key;
+  flow.record.era = era_;
+  pipeline::spawn(*this, *setup_, flow, options);
   ++spawned_;
   enrol(flow);
 }
 
-void DirectCore::enrol(FlowRecord& flow) {
-  flows_.emplace_hint(flows_.end(), flow.id, &flow);
-  if (!flow.key.empty()) keys_.insert(flow.key);
+void DirectCore::reset(FlowOwner& flow, const SpawnOptions& options) {
+  refuse_wake_condition(options);
+  alone([&] { pipeline::reset(*this, *setup_, flow, options); });
 }
 
-void DirectCore::despawn(FlowRecord& flow) {
-  if (flow.despawned) return;
-  flows_.erase(flow.id);
-  if (!flow.key.empty()) keys_.erase(flow.key);
-  if (!roots || !roots->ever_rooted()) return;
-  flow.state = {};
-  roots->report(flow.update_roots(), true);
-  if (busy_) return;
-  const Busy busy(*this);
-  collect();
+void DirectCore::enrol(DirectFlowOwner& flow) {
+  flows_.emplace_hint(flows_.end(), flow.record.id, &flow);
+  if (!flow.record.key.empty()) keys_.insert(flow.record.key);
+}
+
+void DirectCore::despawn(DirectFlowOwner& flow) {
+  if (std::exchange(flow.despawned, true)) return;
+  flows_.erase(flow.record.id);
+  if (!flow.record.key.empty()) keys_.erase(flow.record.key);
+  const auto let_go = [&] { pipeline::despawn(*this, flow); };
+  // A flow may be destroyed from a callback. Whatever called that back sweeps when it ends.
+  busy_ ? let_go() : alone(let_go);
+}
+
+Resources& DirectCore::begin_visit(std::string_view name, std::type_index kind) {
+  check_idle();
+  ResourceStore& store = *registries_[setup_->registry_named(name, kind)]->store;
+  ++visits_;
+  return store;
+}
+
+void DirectCore::end_visit() {
+  const Busy settles_open_visits(*this);
+  --visits_;
+}
+
+void DirectCore::settle_registries() {
+  for (const auto& registry : registries_) pipeline::settle(*this, *registry);
 }
 
 void DirectCore::collect() {
+  alone([&] { sweep(); });
+}
+
+void DirectCore::sweep_if_wanted() {
+  if (roots && static_cast<DirectRoots&>(*roots).wants_collection()) sweep();
+}
+
+void DirectCore::sweep() {
   if (!roots) return;
-  const std::vector<Token> unreachable = roots->take_snapshot();
-  for (ResourceStore& store : stores) {
-    store.sweep(unreachable, roots->snapshots());
-    store.activity().clear();
-  }
+  const std::vector<Token> unreachable = static_cast<DirectRoots&>(*roots).take_snapshot();
+  for (const auto& registry : registries_) pipeline::sweep(*this, *registry, unreachable, roots->snapshots());
 }
 
 }  // namespace troupe::detail

@@ -1,21 +1,27 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
-#include <deque>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <string_view>
+#include <type_traits>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include <troupe/direct.hpp>
 
-#include "core/flow_record.hpp"
-#include "core/rehydration.hpp"
-#include "core/variables.hpp"
+#include "core/pipeline.hpp"
 
 namespace troupe::detail {
 
-struct DirectFlowOwner : FlowRecord {};
+struct DirectFlowOwner final : FlowOwner {
+  bool despawned = false;  ///< By a load, while the host still has its `DirectFlow`.
+};
 
 /// A direct world's collector. It is locked because the host may destroy a handle on any thread.
 class DirectRoots final : public RootSink {
@@ -29,26 +35,41 @@ public:
 
 private:
   std::mutex mutex_;
-  Ledger ledger_;
+  OwnerCounts owners_;
   std::uint64_t snapshots_ = 0;
   std::atomic<bool> wanted_{false};
 };
 
-/// Does on one thread what the world, registry and collector actors do between them.
-class DirectCore {
+/// Owns all of a world's state, and so can take each change through the pipeline in a row, on one thread.
+/// Whatever changes the world throws `WouldDeadlock` from inside one of its own bindings or observers.
+class DirectCore final : public Environment {
 public:
   DirectCore(const Story& story, const WorldPlan& plan);
 
-  /// Throws `WouldDeadlock` from inside one of this world's own bindings or observers.
-  void check_idle() const;
-  void spawn(FlowRecord& flow, const SpawnOptions& options);
-  void restart(FlowRecord& flow, const SpawnOptions& options);
-  Turn step(FlowRecord& flow, const Order& order, Pace pace);
-  CallResult call(FlowRecord& flow, const CallOrder& order);
+  [[nodiscard]] Time now() const override { return std::chrono::steady_clock::now() - started_; }
+  std::uint64_t entropy() override { return fresh_entropy(); }
+  [[nodiscard]] std::uint64_t last_commit() const override { return shared_.world.sequence; }
+
+  [[nodiscard]] const Setup& setup() const { return *setup_; }
+  /// `flow` is null to read only what the world has.
+  [[nodiscard]] StateReader reader(FlowOwner* flow) {
+    return {*setup_, flow != nullptr ? &flow->record.state.local : nullptr, shared_.world, holder()};
+  }
+  /// When time alone first changes a condition that the latest step checked.
+  [[nodiscard]] std::optional<Time> recheck() const { return recheck_; }
+
+  void spawn(DirectFlowOwner& flow, const SpawnOptions& options);
+  void reset(FlowOwner& flow, const SpawnOptions& options);
+  Turn step(FlowOwner& flow, const Order& order, Pace pace);
+  CallResult call(FlowOwner& flow, const Order& order);
   /// `flow` is null for a write through the world.
-  void write(FlowRecord* flow, std::uint32_t global, const Value& value);
-  void despawn(FlowRecord& flow);
+  void set(FlowOwner* flow, std::string_view variable, const Value& value);
+  void despawn(DirectFlowOwner& flow);
   void collect();
+
+  /// The host has a registry between these two, and may use the world meanwhile.
+  Resources& begin_visit(std::string_view name, std::type_index kind);
+  void end_visit();
 
   // direct_save.cpp
   Save save_world();
@@ -56,45 +77,40 @@ public:
   /// `added` gets the saved flows that the host does not hold.
   LoadResult load_world(std::string_view text, const LoadOptions& options,
                         std::vector<std::unique_ptr<DirectFlowOwner>>& added);
-  LoadResult load_flow(FlowRecord& flow, std::string_view text, const LoadOptions& options);
+  LoadResult load_flow(FlowOwner& flow, std::string_view text, const LoadOptions& options);
   LoadResult reload(const Story& story, LoadOptions options);
-
-  [[nodiscard]] StateReader reader(FlowRecord* flow) {
-    return {*setup, flow != nullptr ? &flow->state.local : nullptr, world, holder()};
-  }
-  [[nodiscard]] vm::Holder* holder() const { return roots.get(); }
-  [[nodiscard]] Time now() const { return std::chrono::steady_clock::now() - started_; }
-
-  std::shared_ptr<const Setup> setup;
-  vm::WorldState world;
-  Observers observers;
-  std::shared_ptr<DirectRoots> roots;  ///< Null in a world without kinds.
-  std::deque<RetentionCounters> retention;
-  std::deque<ResourceStore> stores;
-  std::uint64_t seed;
-  std::optional<Time> recheck;  ///< When time alone first changes an answer that the latest step was given.
 
 private:
   class Busy;
 
-  void run(vm::Machine& machine, FlowRecord& flow, const Order& order, Pace pace);
-  void publish(FlowRecord* flow, bool collect);
-  void enrol(FlowRecord& flow);
+  void check_idle() const;
+  /// Runs `work` while the host cannot call back in, and then any collection that it asked for.
+  auto alone(const auto& work);
+  auto play(FlowOwner& flow, const Order& order, Pace pace, const auto& finish);
+  void settle_registries();
+  void sweep();
+  void sweep_if_wanted();
+  void enrol(DirectFlowOwner& flow);
 
   [[nodiscard]] save::Piece write_world() const;
   Save finish_save(save::Piece piece, Recipes recipes);
   LoadResult replace_world(std::shared_ptr<const Setup> next, std::string_view text, const LoadOptions& options,
                            Rehydration::Living living, std::vector<std::unique_ptr<DirectFlowOwner>>& added);
-  void rebind(Rehydration& rehydration);
-  void install(FlowRecord& flow, save::LoadedFlow& loaded);
+  void rebind(Rehydration& rehydration, bool journaled);
+  void install(FlowOwner& flow, save::LoadedFlow& loaded);
 
-  std::map<FlowId, FlowRecord*> flows_;
+  std::shared_ptr<const Setup> setup_;
+  WorldOwner shared_;
+  std::vector<std::unique_ptr<RegistryOwner>> registries_;
+  std::map<FlowId, DirectFlowOwner*> flows_;
   boost::unordered_flat_set<std::string_view> keys_;  // They point into the flows.
   std::uint64_t spawned_ = 0;
-  std::uint32_t eras_ = 0;
+  std::uint32_t era_ = 0;   // That of the last load of the whole world.
+  std::uint32_t eras_ = 0;  // Counts the loads, of single flows too.
   std::unique_ptr<OrphanRecipes> orphans_ = std::make_unique<OrphanRecipes>();
-  std::vector<vm::Change> changes_;
+  std::optional<Time> recheck_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::uint32_t visits_ = 0;
   bool busy_ = false;
 };
 
@@ -104,6 +120,8 @@ public:
   explicit Busy(DirectCore& core) : core_(core) {
     core.check_idle();
     core.busy_ = true;
+    // What an open visit has minted must be in the journal before a record that holds it.
+    if (core.visits_ > 0) core.settle_registries();
   }
   Busy(const Busy&) = delete;
   Busy& operator=(const Busy&) = delete;
@@ -112,5 +130,17 @@ public:
 private:
   DirectCore& core_;
 };
+
+auto DirectCore::alone(const auto& work) {
+  const Busy busy(*this);
+  if constexpr (std::is_void_v<decltype(work())>) {
+    work();
+    sweep_if_wanted();
+  } else {
+    auto result = work();  // It holds its handles through the sweep.
+    sweep_if_wanted();
+    return result;
+  }
+}
 
 }  // namespace troupe::detail

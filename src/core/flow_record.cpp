@@ -250,6 +250,11 @@ RootChange FlowRecord::update_roots() {
   return roots.empty() && now.empty() ? RootChange{} : RootChange::update(roots, now);
 }
 
+void throw_key_taken(std::string_view key) {
+  throw Error(ErrorCode::InvalidArgument,
+              fmt::format("a flow with the key '{}' exists; find it, or despawn it first", key));
+}
+
 CallResult result_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {
   if (machine.status() == Status::Faulted) throw Error(ErrorCode::StoryFault, std::string(machine.error()));
   Turn said;

@@ -41,6 +41,8 @@ using Order = std::variant<AdvanceOrder, ChooseOrder, JumpOrder, CallOrder, Answ
 
 struct FlowRecord {
   [[nodiscard]] TurnId turn_id() const { return {id, state.answers, era}; }
+  /// Whether it sleeps on a condition of the story's, or is watched by one of the host's.
+  [[nodiscard]] bool has_conditions() const { return state.status == Status::Sleeping || state.watch; }
 
   /// Starts the flow afresh. Throws, changing nothing, if the options do not fit the story.
   void restart(const Setup& setup, const SpawnOptions& options, std::int32_t own_seed);
@@ -59,11 +61,12 @@ struct FlowRecord {
 
   FlowId id{};
   std::uint32_t era = 0;
-  bool despawned = false;  ///< By a load, while the host still has its `DirectFlow`.
   std::string key;
   vm::FlowState state;
   std::vector<vm::Value> roots;
 };
+
+[[noreturn]] void throw_key_taken(std::string_view key);
 
 /// Throws `StoryFault` if the function failed.
 CallResult result_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder);

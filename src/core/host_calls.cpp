@@ -99,7 +99,6 @@ std::uint32_t registry_for(const Setup& setup, vm::Machine& machine) {
 std::optional<Time> serve_call(const Caller& caller, ResourceStore* store) {
   const std::uint32_t external = caller.machine.called();
   const Route& route = caller.setup.routes[external];
-  if (store != nullptr) store->activity().clear();
   try {
     return route.binding != nullptr ? serve_binding(caller, *route.binding, store)
                                     : serve_standard(caller, route.service, store);
@@ -128,6 +127,15 @@ void announce_calls(const Caller& caller, const Resolver* resolver) {
     if (effect.external != none && !announce(effect.external, effect.values)) return;
   }
   if (caller.machine.status() == Status::Waiting) announce(caller.machine.called(), caller.machine.arguments());
+}
+
+void announce_again(const Setup& setup, const FlowRecord& flow, const HostContext& context, AsyncCall& async,
+                    const Resolver& resolver) {
+  const Binding& binding = *setup.routes[setup.program().code[flow.state.position->next].a].binding;
+  if (!binding.invoke) return;
+  Call call(context, flow.id, flow.key);
+  CallAccess::resolver(call) = &resolver;
+  invoke_binding(binding, call, async.arguments);
 }
 
 }  // namespace troupe::detail

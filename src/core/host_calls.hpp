@@ -29,11 +29,15 @@ struct Caller {
 /// The registry that must serve the call that a machine has stopped at, or `none` if any thread can.
 std::uint32_t registry_for(const Setup& setup, vm::Machine& machine);
 
-/// Serves that call, and answers or faults the machine. `store` is that registry's, if it has a kind;
-/// its activity is then this call's. Returns the time at which the answer may change by itself, if any.
+/// Serves that call, and answers or faults the machine. `store` is that registry's, if it has a kind,
+/// with no activity yet. Returns the time at which the answer may change by itself, if any.
 std::optional<Time> serve_call(const Caller& caller, ResourceStore* store);
 
 /// For a finished step: gives its cues, and its async call, to the bindings that have a function for them.
 void announce_calls(const Caller& caller, const Resolver* resolver);
+
+/// Gives its binding an async call that came from a save, if that has a function. Throws what the function does.
+void announce_again(const Setup& setup, const FlowRecord& flow, const HostContext& context, AsyncCall& async,
+                    const Resolver& resolver);
 
 }  // namespace troupe::detail

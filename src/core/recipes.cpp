@@ -5,6 +5,8 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
+#include <troupe/detail/host_scope.hpp>
+
 #include "core/host_calls.hpp"
 #include "story/json_document.hpp"
 
@@ -30,7 +32,7 @@ save::RecipeBook recipes_in(const ResourceStore& store, const HostContext& conte
   save::RecipeBook book;
   for (const auto& [token, resource] : store.by_age(only)) {
     try {
-      const auto key = store.kind().save_key(context, resource);
+      const auto key = enter_host([&, saved = resource] { return store.kind().save_key(context, saved); });
       if (!key) continue;
       check_save_key(*key);
       book.recipes.push_back({token, boost::json::serialize(*key)});
@@ -45,6 +47,15 @@ std::optional<ErasedResource> resolve_recipe(const ErasedKind& kind, const HostC
                                              HandleEntityRemap& remap, std::string_view key) {
   LoadContext loading(context, remap);
   return kind.resolve(loading, story::JsonDocument(key, {}, ErrorCode::BadSave).root().to_value());
+}
+
+std::optional<Handle> restore_recipe(ResourceStore& store, const HostContext& context, const Recipe& recipe) {
+  std::optional<Handle> handle = store.hold(recipe.token.id());
+  if (handle || !recipe.key) return handle;
+  HandleEntityRemap remap;
+  if (auto resource = resolve_recipe(store.kind(), context, remap, *recipe.key))
+    handle = store.restore(recipe.token.id(), std::move(*resource));
+  return handle;
 }
 
 void OrphanRecipes::keep(const save::SavedRecipe& recipe) {

@@ -19,6 +19,9 @@ save::RecipeBook recipes_in(const ResourceStore& store, const HostContext& conte
 std::optional<ErasedResource> resolve_recipe(const ErasedKind& kind, const HostContext& context,
                                              HandleEntityRemap& remap, std::string_view key);
 
+/// A handle that keeps a token alive, after rebuilding its resource if need be; or nothing, if it stays dead.
+std::optional<Handle> restore_recipe(ResourceStore& store, const HostContext& context, const Recipe& recipe);
+
 /// Recipes of kinds that the world has not registered, kept for its later saves. Any thread may use it.
 class OrphanRecipes {
 public:

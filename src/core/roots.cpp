@@ -63,7 +63,7 @@ Handle RootSink::hold(Token token) {
   return HandleAccess::make(token, std::make_shared<HostRoot>(shared_from_this(), token));
 }
 
-void Ledger::apply(const RootChange& change) {
+void OwnerCounts::apply(const RootChange& change) {
   for (const auto& [token, count] : change.gained) {
     std::uint64_t& owners = owners_[token];
     owners += count;
@@ -80,9 +80,9 @@ void Ledger::apply(const RootChange& change) {
   }
 }
 
-void Ledger::begin_snapshot() { candidates_ = std::exchange(unheld_, {}); }
+void OwnerCounts::begin_snapshot() { candidates_ = std::exchange(unheld_, {}); }
 
-std::vector<Token> Ledger::end_snapshot() {
+std::vector<Token> OwnerCounts::end_snapshot() {
   std::vector<Token> unreachable(candidates_.begin(), candidates_.end());
   candidates_ = {};
   std::ranges::sort(unreachable);

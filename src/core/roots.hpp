@@ -64,7 +64,7 @@ private:
 };
 
 /// Counts the owners of each token, and picks the ones to sweep.
-class Ledger {
+class OwnerCounts {
 public:
   /// So many unheld tokens are worth a collection, even if no flow ends.
   static constexpr std::size_t backlog_limit = 4096;
@@ -75,7 +75,7 @@ public:
 
   /// Fixes the candidates: the tokens that no owner holds now.
   void begin_snapshot();
-  /// The candidates that nothing has named since, sorted. The ledger forgets them.
+  /// The candidates that nothing has named since, sorted. They are then forgotten.
   std::vector<Token> end_snapshot();
 
 private:

@@ -149,9 +149,10 @@ private:
 
   Ids scan() const {
     Ids ids;
-    for (const Flow& flow : world_.flows()) add_ids(actors::RuntimeAccess::actor(flow)->record().state, ids);
+    for (const Flow& flow : world_.flows()) add_ids(actors::RuntimeAccess::actor(flow)->record.state, ids);
     const actors::VersionPtr version = actors::RuntimeAccess::core(world_)->version.get();
-    for (vm::Cell cell = 0; cell < actors::RuntimeAccess::core(world_)->setup->rules.globals; ++cell) {
+    for (vm::Cell cell = 0; cell < actors::RuntimeAccess::core(world_)->admission.latest_setup()->rules.globals;
+         ++cell) {
       if (const auto* entry = version->find(cell)) add_ids(entry->value, ids);
     }
     for (const Value& value : held_) add_ids(value, ids);
@@ -246,7 +247,7 @@ private:
 
   /// Moves a flow on from the turn that it is at now. Requests already on their way may make that stale.
   void go_on(const Flow& flow) {
-    const detail::FlowRecord& record = actors::RuntimeAccess::actor(flow)->record();
+    const detail::FlowRecord& record = actors::RuntimeAccess::actor(flow)->record;
     const Pace pace = dice_.one_in(3) ? Pace::Line : Pace::Turn;
     const TurnId turn = record.turn_id();
     const Status status = record.state.status;

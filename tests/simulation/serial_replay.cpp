@@ -195,7 +195,7 @@ private:
     return delivered;
   }
 
-  void note_writer() { writers_[sequence()] = actors::RuntimeAccess::core(world_)->world->last_writer(); }
+  void note_writer() { writers_[sequence()] = actors::RuntimeAccess::core(world_)->addresses.world()->last_writer(); }
 
   /// Of the steps that end at one commit, one made it. The others only read it, in any order.
   void ask(std::size_t index, Pace pace) {
@@ -205,7 +205,7 @@ private:
     go_on(player.flow, player.last, draw, pace).then([=, this, &player, asked_at = sequence()](Result<Turn> turn) {
       player.last = std::move(turn).value();
       player.busy = false;
-      const std::uint64_t commit = actors::RuntimeAccess::actor(player.flow)->record().state.offered_at;
+      const std::uint64_t commit = actors::RuntimeAccess::actor(player.flow)->record.state.offered_at;
       if (commit < asked_at) throw std::logic_error("a step missed a commit from before it was asked for");
       note_writer();
       const bool only_read = writers_.at(commit) != player.flow.id();

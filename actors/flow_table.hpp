@@ -12,21 +12,30 @@
 
 #include <troupe/turn.hpp>
 
+#include "actors/gate.hpp"
+
 namespace troupe::actors {
 
 class FlowActor;
 using FlowPtr = std::shared_ptr<FlowActor>;
 
 /// A world's flows, by id and by key. Any thread may use it.
-class Roster {
+class FlowTable {
 public:
+  /// A flow that has something to do in a lockstep world's next tick.
+  struct Due {
+    FlowId id;
+    bool woken = false;  ///< Something that its conditions read has changed.
+  };
+
   /// Throws `Gone` once the world has stopped, or `InvalidArgument` if the key is taken. Otherwise calls
   /// `admit(id)` under the lock, so that no flow starts after the world has stopped, and adds the flow.
   void add(const FlowPtr& flow, const auto& admit) {
     const std::scoped_lock lock(mutex_);
     check_room(*flow);
     if (loads_ > 0) throw_loading();
-    admit(FlowId{++last_id_});
+    admit(FlowId{last_id_ + 1});
+    ++last_id_;
     insert(flow);
   }
 
@@ -46,7 +55,7 @@ public:
     visit(by_id_.size(), FlowId{last_id_});
   }
 
-  /// `add` throws `WrongState` until the last copy of the result is destroyed. The roster must outlive that.
+  /// `add` throws `WrongState` until the last copy of the result is destroyed. The table must outlive that.
   std::shared_ptr<const void> refuse_spawns();
   [[nodiscard]] bool refusing_spawns() const { return loads_ > 0; }
   /// New ids will follow `last`; and any that were given before, unless the count is to go `back`.
@@ -56,8 +65,8 @@ public:
 
   [[nodiscard]] FlowPtr find(FlowId id) const;
   [[nodiscard]] FlowPtr find(std::string_view key) const;
-  /// Points each entry's `flow` at the flow with its `id`, or at nothing. Only with the world's lease.
-  void find_each(auto& entries) const {
+  /// Points each entry's `flow` at the flow with its `id`, or at nothing. The lease keeps those alive.
+  void find_each(const Lease& /*lease*/, auto& entries) const {
     const std::scoped_lock lock(mutex_);
     for (auto& entry : entries) {
       const auto found = by_id_.find(entry.id);
@@ -72,10 +81,9 @@ public:
   /// Refuses flows from now on, and gives up those that it has.
   std::vector<FlowPtr> close();
 
-  /// In a lockstep world: the flow has something to do in the next tick.
-  void mark_due(FlowId id);
+  void mark_due(Due due);
   /// The due flows up to `last`, sorted, which are then no longer due. Some may have been despawned.
-  std::vector<FlowId> take_due(FlowId last);
+  std::vector<Due> take_due(FlowId last);
 
 private:
   void check_room(const FlowActor& flow) const;
@@ -85,7 +93,7 @@ private:
   mutable std::mutex mutex_;
   boost::unordered_flat_map<FlowId, FlowPtr> by_id_;
   boost::unordered_flat_map<std::string_view, FlowId> by_key_;  // The keys point into the flows.
-  std::vector<FlowId> due_;
+  std::vector<Due> due_;
   std::uint64_t last_id_ = 0;
   std::atomic<std::uint32_t> loads_{0};
   bool closed_ = false;

@@ -1,4 +1,4 @@
-#include "actors/roster.hpp"
+#include "actors/flow_table.hpp"
 
 #include <algorithm>
 
@@ -6,53 +6,50 @@
 
 namespace troupe::actors {
 
-void Roster::check_room(const FlowActor& flow) const {
+void FlowTable::check_room(const FlowActor& flow) const {
   if (closed_) throw Error(ErrorCode::Gone, "the world has stopped");
-  if (!flow.key().empty() && by_key_.contains(flow.key())) {
-    throw Error(ErrorCode::InvalidArgument,
-                "a flow with the key '" + flow.key() + "' exists; find it, or despawn it first");
-  }
+  if (!flow.key().empty() && by_key_.contains(flow.key())) detail::throw_key_taken(flow.key());
 }
 
-void Roster::throw_loading() {
+void FlowTable::throw_loading() {
   throw Error(ErrorCode::WrongState, "the world is being loaded; spawn the flow once the load is answered");
 }
 
-std::shared_ptr<const void> Roster::refuse_spawns() {
+std::shared_ptr<const void> FlowTable::refuse_spawns() {
   const std::scoped_lock lock(mutex_);
   ++loads_;
   return {this, [this](const void*) { --loads_; }};
 }
 
-void Roster::count_from(FlowId last, bool back) {
+void FlowTable::count_from(FlowId last, bool back) {
   const std::scoped_lock lock(mutex_);
   last_id_ = std::max(back ? 0 : last_id_, static_cast<std::uint64_t>(last));
 }
 
-void Roster::insert(const FlowPtr& flow) {
+void FlowTable::insert(const FlowPtr& flow) {
   by_id_.emplace(flow->id(), flow);
   if (!flow->key().empty()) by_key_.emplace(flow->key(), flow->id());
 }
 
-void Roster::remove(const FlowActor& flow) {
+void FlowTable::remove(const FlowActor& flow) {
   const std::scoped_lock lock(mutex_);
   if (!flow.key().empty()) by_key_.erase(flow.key());
   by_id_.erase(flow.id());
 }
 
-FlowPtr Roster::find(FlowId id) const {
+FlowPtr FlowTable::find(FlowId id) const {
   const std::scoped_lock lock(mutex_);
   const auto found = by_id_.find(id);
   return found == by_id_.end() ? nullptr : found->second;
 }
 
-FlowPtr Roster::find(std::string_view key) const {
+FlowPtr FlowTable::find(std::string_view key) const {
   const std::scoped_lock lock(mutex_);
   const auto found = by_key_.find(key);
   return found == by_key_.end() ? nullptr : by_id_.at(found->second);
 }
 
-std::vector<FlowPtr> Roster::all() const {
+std::vector<FlowPtr> FlowTable::all() const {
   std::vector<std::pair<FlowId, FlowPtr>> entries;
   {
     const std::scoped_lock lock(mutex_);
@@ -65,17 +62,17 @@ std::vector<FlowPtr> Roster::all() const {
   return flows;
 }
 
-std::size_t Roster::size() const {
+std::size_t FlowTable::size() const {
   const std::scoped_lock lock(mutex_);
   return by_id_.size();
 }
 
-FlowId Roster::last_id() const {
+FlowId FlowTable::last_id() const {
   const std::scoped_lock lock(mutex_);
   return FlowId{last_id_};
 }
 
-std::vector<FlowPtr> Roster::close() {
+std::vector<FlowPtr> FlowTable::close() {
   {
     const std::scoped_lock lock(mutex_);
     closed_ = true;
@@ -87,17 +84,18 @@ std::vector<FlowPtr> Roster::close() {
   return flows;
 }
 
-void Roster::mark_due(FlowId id) {
+void FlowTable::mark_due(Due due) {
   const std::scoped_lock lock(mutex_);
-  due_.push_back(id);
+  due_.push_back(due);
 }
 
-std::vector<FlowId> Roster::take_due(FlowId last) {
+std::vector<FlowTable::Due> FlowTable::take_due(FlowId last) {
   const std::scoped_lock lock(mutex_);
-  std::ranges::sort(due_);
-  due_.erase(std::unique(due_.begin(), due_.end()), due_.end());
-  const auto later = std::ranges::upper_bound(due_, last);
-  std::vector<FlowId> taken(due_.begin(), later);
+  // Of one flow's entries, a woken one sorts first and so is the one that is kept.
+  std::ranges::sort(due_, {}, [](const Due& due) { return std::pair(due.id, !due.woken); });
+  due_.erase(std::ranges::unique(due_, {}, &Due::id).begin(), due_.end());
+  const auto later = std::ranges::upper_bound(due_, last, {}, &Due::id);
+  std::vector<Due> taken(due_.begin(), later);
   due_.erase(due_.begin(), later);
   return taken;
 }

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <troupe/detail/host_scope.hpp>
+
+#include "actors/actor.hpp"
+#include "actors/gate.hpp"
+#include "actors/pending_saves.hpp"
+#include "core/recipes.hpp"
+#include "core/setup.hpp"
+
+namespace troupe::actors {
+
+/// A message that comes through the gate.
+struct Request {
+  Pass pass;
+};
+
+/// Fails a request that would pass the limit with this name.
+void refuse_request(std::string_view limit, auto& reply) {
+  reply(std::make_exception_ptr(Error(
+      ErrorCode::Limit, "too many requests are unanswered; wait for some, or raise Limits::" + std::string(limit))));
+}
+
+/// The way into a world, and what only a load replaces. A load has the lease, so that is safe to read with any
+/// permit, and each function here asks for the one that it needs. Any thread may use it.
+class Admission {
+public:
+  /// `on_quiet` is the gate's.
+  Admission(std::shared_ptr<const detail::Setup> setup, std::function<void()> on_quiet)
+      : gate(std::move(on_quiet)), most_requests_(setup->plan->limits.world_requests), setup_(std::move(setup)) {}
+
+  /// Fails `reply` and returns true if the world has too many requests.
+  bool refuses(auto& reply) const {
+    const bool full = gate.is_loaded_with(most_requests_);
+    if (full) refuse_request("world_requests", reply);
+    return full;
+  }
+
+  /// Sends a request with a pass, now or when the gate opens.
+  template <class Receiver, class Message>
+  void submit(const std::shared_ptr<Receiver>& receiver, Message message, Lane lane) {
+    message.pass = gate.try_enter();
+    if (message.pass) {
+      send(*receiver, std::move(message), lane);
+      return detail::enter_host([] {});  // To return may be to enter the host's code.
+    }
+    gate.enter_later([receiver, lane, held = std::make_shared<Message>(std::move(message))](Pass pass) {
+      held->pass = std::move(pass);
+      send(*receiver, std::move(*held), lane);
+    });
+  }
+
+  /// Calls `work` with a pass, now or when the gate opens.
+  void with_pass(std::function<void(Pass)> work);
+
+  [[nodiscard]] const std::shared_ptr<const detail::Setup>& setup(const Permit& /*permit*/) const { return setup_; }
+  /// For a caller with no permit, who may find that a load has replaced it by the time that it is used.
+  [[nodiscard]] std::shared_ptr<const detail::Setup> latest_setup() const;
+  /// Returns the one that it replaces.
+  std::shared_ptr<const detail::Setup> replace_setup(const Lease& lease, std::shared_ptr<const detail::Setup> setup);
+
+  [[nodiscard]] const std::shared_ptr<detail::OrphanRecipes>& orphans(const Permit& /*permit*/) const {
+    return orphans_;
+  }
+  void drop_orphans(const Lease& /*lease*/) { orphans_ = std::make_shared<detail::OrphanRecipes>(); }
+
+  /// That of the last load of the whole world.
+  [[nodiscard]] std::uint32_t era() const { return era_; }
+  std::uint32_t begin_flow_era(const Permit& /*permit*/) { return ++eras_; }
+  std::uint32_t begin_world_era(const Lease& /*lease*/) { return era_ = ++eras_; }
+
+  Gate gate;
+  PendingSaves saves;
+
+private:
+  const std::size_t most_requests_;
+  std::shared_ptr<const detail::Setup> setup_;
+  std::shared_ptr<detail::OrphanRecipes> orphans_ = std::make_shared<detail::OrphanRecipes>();
+  std::atomic<std::uint32_t> era_{0};
+  std::atomic<std::uint32_t> eras_{0};          // Counts the loads, of single flows too.
+  alignas(64) mutable std::mutex setup_mutex_;  // Every spawn takes it, so it is kept off the line that steps read.
+};
+
+}  // namespace troupe::actors

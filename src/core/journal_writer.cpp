@@ -1,0 +1,125 @@
+#include "core/journal_writer.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include <troupe/detail/host_scope.hpp>
+
+#include "core/environment.hpp"
+#include "core/loaded_state.hpp"
+#include "core/recipes.hpp"
+#include "core/step.hpp"
+
+namespace troupe::detail {
+namespace {
+
+Save journaled_save(const Setup& setup, const FlowRecord& flow) {
+  const save::Stage stage = stage_of(setup);
+  return save::finish(stage.identities, save::write_flow(stage, {flow.id, flow.key, flow.state}));
+}
+
+Awaited awaited_by(const Step& step) {
+  const save::Stage stage = stage_of(*step.setup);
+  Awaited awaited{.time = step.recheck};
+  for (const vm::Cell cell : step.machine.awaited())
+    awaited.entries.push_back(save::write_entry(stage, cell, vm::Value::integer(0)).first);
+  std::ranges::sort(awaited.entries);
+  return awaited;
+}
+
+FlowChange change_between_steps(const Setup& setup, const FlowRecord& flow) {
+  return {.key = flow.key, .turn = flow.last_turn(setup, nullptr), .save = journaled_save(setup, flow)};
+}
+
+FlowChange change_by(const Step& step) {
+  const FlowRecord& flow = step.flow->record;
+  if (step.is_call()) return change_between_steps(*step.setup, flow);
+  FlowChange change{
+      .key = flow.key, .turn = flow.turn_of(step.machine, *step.setup, nullptr), .waking = step.options.waking};
+  if (step.machine.woke()) change.save = journaled_save(*step.setup, flow);
+  if (step.machine.status() == Status::Sleeping) change.awaited = awaited_by(step);
+  return change;
+}
+
+JournalRecord activity_record(const Environment& world, const ResourceStore& store, const std::vector<Token>& written) {
+  JournalRecord record{.commit = world.last_commit()};
+  save::RecipeBook book = recipes_in(store, world.context(), &written);
+  for (save::SavedRecipe& recipe : book.recipes)
+    record.recipes.push_back({HandleAccess::make(recipe.token), std::move(recipe.key)});
+  for (const Token& token : written) {
+    if (!store.contains(token.id)) record.dropped.push_back(HandleAccess::make(token));
+  }
+  return record;
+}
+
+}  // namespace
+
+JournalWriter::Place& JournalWriter::reserve() {
+  const std::scoped_lock lock(mutex_);
+  return places_.emplace_back();
+}
+
+void JournalWriter::release(Place* place) {
+  if (place == nullptr) return;
+  std::vector<std::function<void()>> passed;
+  std::unique_lock lock(mutex_);
+  place->filled = true;
+  for (; !places_.empty() && places_.front().filled; places_.pop_front()) {
+    Place& first = places_.front();
+    if (first.barrier) {
+      passed.push_back(std::move(first.barrier));
+    } else {
+      call_host([&] { journal_(std::move(first.record)); });
+    }
+  }
+  lock.unlock();
+  for (const auto& barrier : passed) barrier();
+}
+
+void JournalWriter::write(JournalRecord record) {
+  Place& place = reserve();
+  place.record = std::move(record);
+  release(&place);
+}
+
+JournalWriter::Place* JournalWriter::reserve_commit(const Setup& setup, std::uint64_t commit,
+                                                    std::span<const vm::Change> changes) {
+  if (!wanted_) return nullptr;
+  const save::Stage stage = stage_of(setup);
+  JournalRecord record{.commit = commit};
+  for (const vm::Change& change : changes) record.entries.insert(save::write_entry(stage, change.cell, change.after));
+  Place& place = reserve();
+  place.record = std::move(record);
+  return &place;
+}
+
+void JournalWriter::write_step(const Step& step) {
+  if (!wanted_) return;
+  if (step.journal_place == nullptr) return write({.commit = step.commit, .flow = change_by(step)});
+  step.journal_place->record.flow = change_by(step);
+  release(step.journal_place);
+}
+
+void JournalWriter::write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow) {
+  if (wanted_) write({.commit = world.last_commit(), .flow = change_between_steps(setup, flow)});
+}
+
+void JournalWriter::write_activity(const Environment& world, ResourceStore& store) {
+  if (!wanted_) return;
+  const KindId kind = kind_id(store.kind().name);
+  std::vector<Token> written;
+  for (const std::uint64_t id : store.activity().written) {
+    if (id != ResourceStore::population) written.push_back({kind, id});
+  }
+  save::sort_distinct(written);
+  if (!written.empty()) write(activity_record(world, store, written));
+}
+
+void JournalWriter::when_written(std::function<void()> done) {
+  Place& place = reserve();
+  place.barrier = std::move(done);
+  release(&place);
+}
+
+}  // namespace troupe::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <span>
+
+#include <troupe/journal.hpp>
+
+#include "vm/state.hpp"
+
+namespace troupe::detail {
+
+class Environment;
+class ResourceStore;
+class Setup;
+struct FlowRecord;
+struct Step;
+
+/// Makes a world's records, and gives them to the host's journal in order. Without a journal it does nothing.
+/// Any thread may use it.
+///
+/// A step's record is whole only when the step is back with its flow, and by then other steps may have seen its
+/// commit. So the commit reserves the record's place before it is published, and later records wait behind that.
+class JournalWriter {
+public:
+  struct Place {
+    JournalRecord record;
+    bool filled = false;
+    std::function<void()> barrier = {};  ///< If set, the place has no record.
+  };
+
+  explicit JournalWriter(const Journal& journal) : journal_(journal), wanted_(journal != nullptr) {}
+
+  /// Reserves a commit's record, for `write_step` or `release`. Null without a journal.
+  Place* reserve_commit(const Setup& setup, std::uint64_t commit, std::span<const vm::Change> changes);
+  /// The reserved record, if there is one, is whole.
+  void release(Place* place);
+
+  /// A flow, as its step has just left it.
+  void write_step(const Step& step);
+  /// A flow, between its steps.
+  void write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow);
+  /// What a store's activity minted, changed and dropped.
+  void write_activity(const Environment& world, ResourceStore& store);
+
+  /// Calls `done` once the journal has had every record that is reserved or written by now.
+  void when_written(std::function<void()> done);
+
+private:
+  Place& reserve();
+  void write(JournalRecord record);
+
+  const Journal& journal_;
+  const bool wanted_;
+  std::mutex mutex_;
+  std::list<Place> places_;
+};
+
+}  // namespace troupe::detail

@@ -1,0 +1,261 @@
+#include "core/pipeline.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/host_calls.hpp"
+#include "core/loaded_state.hpp"
+
+namespace troupe::detail::pipeline {
+namespace {
+
+using Changes = std::span<const vm::Change>;
+
+/// Until some token has had an owner none is alive, so a step or a despawn can have none to report.
+bool may_hold_resources(const Environment& environment) {
+  return environment.roots && environment.roots->ever_rooted();
+}
+
+void report_roots(Environment& environment, FlowRecord& flow, bool collect) {
+  if (!environment.roots) return;
+  RootChange change = flow.update_roots();
+  if (collect || !change.empty()) environment.roots->report(std::move(change), collect);
+}
+
+/// Returns the commit's place in the journal, which the caller must see filled.
+JournalWriter::Place* commit_changes(Environment& environment, const Setup& setup, WorldOwner& owner, Changes changes,
+                                     const Writer& writer, bool journaled) {
+  if (changes.empty()) return nullptr;
+  owner.world.commit(changes, writer.stales_choices);
+  JournalWriter::Place* place =
+      journaled ? environment.journal.reserve_commit(setup, owner.world.sequence, changes) : nullptr;
+  owner.publish(changes, writer.flow);
+  // Only now, or a step that began after a snapshot could still read a candidate from the version before.
+  // What was gained is safe until then, since this request is in flight.
+  if (environment.roots) {
+    RootChange change = RootChange::of(changes);
+    if (!change.empty()) environment.roots->report(std::move(change), false);
+  }
+  environment.observers.notify(setup, changes, writer.flow, environment.holder());
+  owner.wake_readers(changes);
+  return place;
+}
+
+/// Follows up the host's change to a flow that is to be journaled.
+void conclude_edit(Environment& environment, const Setup& setup, FlowOwner& flow, FlowEdit edit, Changes changes = {}) {
+  environment.journal.write_flow(environment, setup, flow.record);
+  report_roots(environment, flow.record, edit == FlowEdit::Reset);
+  environment.observers.notify(setup, changes, flow.record.id, environment.holder());
+  flow.recheck_after(edit);
+}
+
+void restart(const Environment& environment, const Setup& setup, FlowRecord& flow, const SpawnOptions& options) {
+  flow.restart(setup, options, story_seed(environment.seed + flow.state.answers, flow.id));
+}
+
+/// Whether anyone will ask which Local variables the step changed.
+bool local_changes_matter(const Step& step) {
+  return !step.environment->observers.empty() || (step.is_call() && step.flow->record.has_conditions());
+}
+
+/// Most steps call no binding, and so never read the clock.
+Caller caller_of(Step& step) {
+  if (!step.options.now) step.options.now = step.environment->now();
+  return {*step.setup, step.flow->record, step.machine, step.environment->holder(), *step.options.now};
+}
+
+void announce(Step& step) {
+  TurnId next = step.flow->record.turn_id();
+  ++next.number;
+  const std::optional<Resolver> resolver =
+      step.machine.status() == Status::Waiting ? step.flow->resolver_for(next) : std::nullopt;
+  announce_calls(caller_of(step), resolver ? &*resolver : nullptr);
+}
+
+void emit(Step& step, Event event) {
+  if (step.options.held_events != nullptr) return step.options.held_events->push_back(std::move(event));
+  step.environment->emit(std::move(event));
+}
+
+void finish(Step& step) {
+  Environment& environment = *step.environment;
+  vm::Machine& machine = step.machine;
+  FlowRecord& flow = step.flow->record;
+
+  // A binding that throws here still faults the step, so this comes before the flow is parked.
+  if (!machine.effects().empty() || machine.status() == Status::Waiting) announce(step);
+  if (local_changes_matter(step)) machine.view().add_changes(Scope::Local, step.changes);
+  if (!step.has_world()) step.commit = machine.view().sequence();
+  machine.commit(step.commit);
+
+  environment.journal.write_step(step);
+  if (may_hold_resources(environment)) {
+    const bool over = flow.state.status == Status::Ended || flow.state.status == Status::Faulted;
+    report_roots(environment, flow, over && machine.woke() && !step.is_call());
+  }
+  environment.observers.notify(*step.setup, step.changes, flow.id, environment.holder());
+  step.flow->recheck_after(step, !step.changes.empty());
+  step.changes.clear();
+  if (machine.effects().empty() || !environment.has_listener()) return;
+  for (DeadHandleDeref& use : dead_handles_of(machine, flow.id)) emit(step, {.what = std::move(use)});
+}
+
+void wake_readers_and_clear(RegistryOwner& registry) {
+  if (!registry.store->activity().written.empty()) registry.wake_readers();
+  registry.store->activity().clear();
+}
+
+}  // namespace
+
+void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& flow, vm::Request request,
+           const StepOptions& options) {
+  step.environment = &environment;
+  step.setup = &setup;
+  step.flow = &flow;
+  step.options = options;
+  step.recheck.reset();
+  step.journal_place = nullptr;
+  step.changes.clear();
+  const bool may_go_back = request.pace == Pace::Line || options.may_run_again;
+  step.machine.begin(setup.rules, flow.record.state, std::move(request));
+  if (!may_go_back && !local_changes_matter(step)) step.machine.view().forgo_local_journal();
+}
+
+Step::Need run(Step& step) {
+  switch (step.machine.run()) {
+  case vm::Stop::Finished: return Step::Need::Nothing;
+  case vm::Stop::Yielded: return Step::Need::Yield;
+  case vm::Stop::NeedsWorld: return Step::Need::World;
+  case vm::Stop::Calling: break;
+  }
+  if (step.options.defers_actions && step.setup->rules.links[step.machine.called()] == vm::Link::Action)
+    return Step::Need::World;
+  step.registry = registry_for(*step.setup, step.machine);
+  return Step::Need::Call;
+}
+
+void serve(Step& step, RegistryOwner* registry) {
+  ResourceStore* store = registry != nullptr ? registry->store.get() : nullptr;
+  const bool for_condition = step.machine.checking_condition();
+  const std::optional<Time> changes_at = serve_call(caller_of(step), store);
+  if (changes_at && for_condition) step.recheck = std::min(*changes_at, step.recheck.value_or(*changes_at));
+  if (store == nullptr) return;
+  // Noted with the read itself, so that no write can fall between the two.
+  if (for_condition) registry->note_reader(step);
+  settle(*step.environment, *registry);
+}
+
+void commit(Step& step, WorldOwner& owner) {
+  step.machine.view().add_changes(Scope::World, step.changes);
+  const Writer writer{.flow = step.flow->record.id, .stales_choices = !step.is_call()};
+  step.journal_place = commit_changes(*step.environment, *step.setup, owner, step.changes, writer, true);
+  step.commit = owner.world.sequence;
+  step.changes.clear();
+}
+
+Turn finish_turn(Step& step) {
+  finish(step);
+  const bool woke = step.machine.woke();
+  Turn turn = woke || !step.options.waking
+                  ? step.flow->record.turn_of(step.machine, *step.setup, step.environment->holder())
+                  : Turn{};
+  if (woke && step.environment->has_listener()) emit(step, {.what = turn, .woke = step.options.waking});
+  return turn;
+}
+
+CallResult finish_call(Step& step) {
+  finish(step);
+  return result_of(step.machine, *step.setup, step.environment->holder());
+}
+
+void spawn(Environment& environment, const Setup& setup, FlowOwner& flow, const SpawnOptions& options) {
+  restart(environment, setup, flow.record, options);
+  report_roots(environment, flow.record, false);
+}
+
+void reset(Environment& environment, const Setup& setup, FlowOwner& flow, const SpawnOptions& options) {
+  restart(environment, setup, flow.record, options);
+  conclude_edit(environment, setup, flow, FlowEdit::Reset);
+}
+
+void set_local(Environment& environment, const Setup& setup, FlowOwner& flow, std::uint32_t global,
+               const Value& value) {
+  if (const auto change = write_variable(setup, flow.record.state.local, global, value))
+    conclude_edit(environment, setup, flow, FlowEdit::VariableSet, {&*change, 1});
+}
+
+void watch(Environment& environment, const Setup& setup, FlowOwner& flow, const WakeCondition& wake) {
+  flow.record.watch(setup, wake);
+  conclude_edit(environment, setup, flow, FlowEdit::Watched);
+}
+
+bool unwatch(Environment& environment, const Setup& setup, FlowOwner& flow) {
+  const bool had_one = std::exchange(flow.record.state.watch, nullptr) != nullptr;
+  conclude_edit(environment, setup, flow, FlowEdit::Unwatched);
+  return had_one;
+}
+
+void install(Environment& environment, const Setup& setup, FlowOwner& flow, vm::FlowState state, std::uint32_t era) {
+  flow.record.state = std::move(state);
+  flow.record.era = era;
+  report_roots(environment, flow.record, false);
+  flow.recheck_after(FlowEdit::Loaded);
+  if (flow.record.state.status != Status::Waiting) return;
+  // Whatever the host began for the call is lost with the process or the state that was replaced.
+  Turn turn = flow.record.last_turn(setup, environment.holder());
+  if (environment.has_listener()) environment.emit({.what = turn});
+  flow.repeat_call(setup, *turn.call);
+}
+
+void despawn(Environment& environment, FlowOwner& flow) {
+  flow.record.state = {};
+  if (may_hold_resources(environment)) report_roots(environment, flow.record, true);
+  flow.recheck_after(FlowEdit::Despawned);
+}
+
+void start_world(Environment& environment, const Setup& setup, WorldOwner& owner) {
+  owner.publish_anew(setup, seed_world(setup, owner.world, environment.seed));
+}
+
+void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, std::string_view variable,
+               const Value& value, const Writer& writer) {
+  if (const auto change = write_variable(setup, owner.world.state, find_world_variable(setup, variable), value))
+    environment.journal.release(commit_changes(environment, setup, owner, {&*change, 1}, writer, true));
+}
+
+void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner,
+                   std::span<const save::CellValue> cells) {
+  const WorldSwap swap(setup.rules, owner.world, cells);
+  owner.publish_anew(setup, swap.changes);
+  if (environment.roots) environment.roots->report(swap.roots, false);
+}
+
+void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner,
+                      std::span<const save::CellValue> cells) {
+  std::vector<vm::Change> changes;
+  for (const save::CellValue& loaded : cells) {
+    changes.push_back({loaded.cell, cell_value(setup.rules, owner.world.state, loaded.cell), loaded.value});
+    store(setup.rules, owner.world.state, loaded);
+  }
+  commit_changes(environment, setup, owner, changes, {.stales_choices = true}, false);
+}
+
+void settle(Environment& environment, RegistryOwner& registry) {
+  environment.journal.write_activity(environment, *registry.store);
+  wake_readers_and_clear(registry);
+}
+
+void sweep(Environment& environment, RegistryOwner& registry, std::span<const Token> unreachable,
+           std::uint64_t snapshot) {
+  visit(environment, registry, [&](ResourceStore& store) { store.sweep(unreachable, snapshot); });
+}
+
+void rebind(Environment& environment, RegistryOwner& registry, Rehydration& rehydration, bool journaled) {
+  enter_host([&] { rehydration.rebind(*registry.store, environment.context()); });
+  registry.store->mint_from(token_base(environment.entropy()));
+  if (journaled) environment.journal.write_activity(environment, *registry.store);
+  wake_readers_and_clear(registry);
+}
+
+}  // namespace troupe::detail::pipeline

@@ -1,0 +1,82 @@
+#pragma once
+
+// Every change to a world, with all that must follow it. Direct play calls these in a row, and the actors call them
+// from their handlers. Each takes the owner of the state that it changes, and runs where that owner does.
+//
+// Whatever the change, the order is: make it, journal it, report its roots, tell observers, have conditions checked
+// again, and emit events. Its record comes before its roots so that a token's drop is journaled after the change that
+// let go of it. Nothing here takes a lock on the state, waits, or knows of threads.
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include <troupe/detail/host_scope.hpp>
+
+#include "core/rehydration.hpp"
+#include "core/step.hpp"
+
+namespace troupe::detail::pipeline {
+
+// A step: `begin`; `run` and `serve` in turn; `commit`, if it has taken the world; and one of the two ways to finish.
+
+/// Follow it with the machine's `share_world` or `take_world`.
+void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& flow, vm::Request request,
+           const StepOptions& options);
+Step::Need run(Step& step);
+/// Answers the call that the step has stopped at, or faults the step. `registry` is the one that it names, if any.
+void serve(Step& step, RegistryOwner* registry);
+/// Makes the step's World writes the next commit.
+void commit(Step& step, WorldOwner& owner);
+/// Parks the flow. The turn is empty for a waking that only found that the flow must sleep on.
+Turn finish_turn(Step& step);
+/// The same for a function call. It throws `StoryFault`, last of all, if the function failed.
+CallResult finish_call(Step& step);
+
+// The host's changes to a flow. One that throws has changed nothing.
+
+void spawn(Environment& environment, const Setup& setup, FlowOwner& flow, const SpawnOptions& options);
+void reset(Environment& environment, const Setup& setup, FlowOwner& flow, const SpawnOptions& options);
+void set_local(Environment& environment, const Setup& setup, FlowOwner& flow, std::uint32_t global, const Value& value);
+void watch(Environment& environment, const Setup& setup, FlowOwner& flow, const WakeCondition& wake);
+/// Returns whether the host had set a condition.
+bool unwatch(Environment& environment, const Setup& setup, FlowOwner& flow);
+void install(Environment& environment, const Setup& setup, FlowOwner& flow, vm::FlowState state, std::uint32_t era);
+void despawn(Environment& environment, FlowOwner& flow);
+
+// The host's changes to the world.
+
+/// Who made a commit, and what follows from that.
+struct Writer {
+  std::optional<FlowId> flow = {};
+  bool stales_choices = false;
+};
+
+void start_world(Environment& environment, const Setup& setup, WorldOwner& owner);
+void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, std::string_view variable,
+               const Value& value, const Writer& writer);
+/// Takes a load's cells in place of the whole state. Each World cell counts as written by a flow, in one commit.
+void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner,
+                   std::span<const save::CellValue> cells);
+/// Takes a load's cells as one more commit.
+void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner,
+                      std::span<const save::CellValue> cells);
+
+// Changes to a registry.
+
+/// Follows up whatever has been done to a store since this was last called.
+void settle(Environment& environment, RegistryOwner& registry);
+
+/// `work(store)` must not throw.
+void visit(Environment& environment, RegistryOwner& registry, const auto& work) {
+  enter_host([&] { work(*registry.store); });
+  settle(environment, registry);
+}
+
+void sweep(Environment& environment, RegistryOwner& registry, std::span<const Token> unreachable,
+           std::uint64_t snapshot);
+/// Rebuilds a load's resources. They are `journaled` if the flow that holds them may make a record by itself.
+void rebind(Environment& environment, RegistryOwner& registry, Rehydration& rehydration, bool journaled);
+
+}  // namespace troupe::detail::pipeline
