@@ -19,6 +19,7 @@ endfunction()
 
 add_subdirectory(compiler)
 add_subdirectory(vm)
+add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(simulation)
 add_subdirectory(threads)

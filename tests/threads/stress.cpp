@@ -12,6 +12,8 @@
 #include <troupe/runtime.hpp>
 #include <troupe/timer.hpp>
 
+#include "threads/support.hpp"
+
 namespace stress {
 
 using namespace troupe;
@@ -93,19 +95,6 @@ void play(const Flow& flow, const std::string& knot, int turns, std::latch& done
     if (!turn) return done.count_down();
     play(flow, knot, turns - (turn->choices.empty() ? 0 : 1), done, turn.value());
   });
-}
-
-void on_threads(int count, const std::function<void(int)>& work) {
-  std::vector<std::jthread> threads;
-  threads.reserve(count);
-  for (int index = 0; index < count; ++index) threads.emplace_back(work, index);
-}
-
-/// The deadline only turns a hang into a failure.
-bool eventually(const std::function<bool()>& done) {
-  const auto deadline = std::chrono::steady_clock::now() + 120s;
-  while (!done() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(100us);
-  return done();
 }
 
 void check_books(const World& world, const Counts& counts, int trades) {

@@ -137,4 +137,19 @@ Dropped.
   CHECK(live() == 0);
 }
 
+TEST_CASE("a world's seed gives its flows the same numbers in every version") {
+  const auto draws = [](std::uint64_t seed) {
+    DirectWorld world =
+        direct(Story::from_source("{RANDOM(1, 1000000)}")).policy(WorldPolicy::isolated()).seed(seed).start();
+    DirectFlow first = world.spawn();
+    std::string text = first.advance().text();
+    text += world.spawn().advance().text();
+    first.reset();
+    return text + first.advance().text();
+  };
+  CHECK(draws(0) == "755293\n634295\n427251\n");
+  CHECK(draws(7) == "256010\n191930\n37429\n");
+  CHECK(draws(UINT64_MAX) == "48388\n462454\n755293\n");
+}
+
 }  // namespace troupe::test
