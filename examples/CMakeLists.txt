@@ -1,3 +1,3 @@
-foreach(example demo game_loop hello integration_test village)
+foreach(example caf_actors demo game_loop hello integration_test village)
   add_subdirectory(${example})
 endforeach()

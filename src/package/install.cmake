@@ -6,7 +6,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/troupe)
 
 install(TARGETS troupe_core EXPORT troupe INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 if(TROUPE_BUILD_ACTORS)
-  install(TARGETS troupe troupe_testing EXPORT troupe)
+  install(TARGETS troupe troupe_caf troupe_testing EXPORT troupe)
 endif()
 if(TARGET troupe_cli)
   install(TARGETS troupe_cli EXPORT troupe)
