@@ -1,4 +1,4 @@
-troupe_suite(caf host_system.cpp lifetimes.cpp remote.cpp requests.cpp)
+troupe_suite(caf host_system.cpp lifetimes.cpp remote.cpp requests.cpp ../docs/caf.cpp)
 target_link_libraries(caf_tests PRIVATE troupe::caf troupe::testing CAF::io)
 # CAF 1.1 deprecates `send` and `request` for `mail`, which 0.17.6 lacks.
 target_compile_options(caf_tests PRIVATE -Wno-deprecated-declarations)

@@ -86,7 +86,7 @@ TEST_CASE("a link carries a failure either way, and not a normal exit") {
   }
   SECTION("from a flow that has already failed") {
     host.self->send_exit(ann, failure);
-    reason_of(host, ann);
+    CHECK((reason_of(host, ann) == failure));
     CHECK((reason_of(host, host.system.spawn(linked_to, ann)) == failure));
   }
   SECTION("a normal exit") {
@@ -122,7 +122,7 @@ TEST_CASE("a world lets go of a subscriber that has exited, and of the others wh
   };
   const caf::actor first = subscribe();
   host.self->send_exit(first, caf::make_error(caf::exit_reason::user_shutdown));
-  reason_of(host, first);
+  CHECK((reason_of(host, first) == caf::exit_reason::user_shutdown));
   world.spawn().advance().get();
   CHECK(host.failure(as_actor(world), msg::Observe{}) == "wrong_state");
 

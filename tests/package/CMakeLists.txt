@@ -17,6 +17,9 @@ target_link_libraries(my_game PRIVATE troupe::troupe)
 add_library(my_plugin SHARED hello.cpp)
 target_link_libraries(my_plugin PRIVATE troupe::troupe)
 
+add_executable(my_actors bakery.cpp)
+target_link_libraries(my_actors PRIVATE troupe::caf)
+
 find_package(Catch2 2 REQUIRED)
 add_executable(my_tests ferry_test.cpp)
 target_compile_definitions(my_tests PRIVATE FERRY_INK="ferry.ink")

@@ -1,2 +1,2 @@
-troupe_suite(threads run_queue.cpp stress.cpp)
+troupe_suite(threads run_queue.cpp stealing.cpp stress.cpp)
 target_include_directories(threads_tests PRIVATE ${PROJECT_SOURCE_DIR})
