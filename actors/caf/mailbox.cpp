@@ -76,13 +76,15 @@ void Mailbox::post(std::unique_ptr<AnyMessage> message, Lane lane) {
 }
 
 // The protocol holds the actor's world, and so keeps `system_` alive.
-bool Mailbox::receive(caf::mailbox_element& element) {
+bool Mailbox::receive(caf::mailbox_element& element, version::Context* context) {
   const std::shared_ptr<Protocol> protocol = getf(is_terminated_flag) ? nullptr : protocol_.lock();
   if (!protocol) {
     caf::detail::sync_request_bouncer{caf::make_error(caf::sec::request_receiver_down)}(element);
     return false;
   }
   const detail::HostScope scope(&options().on_error);
+  const bool from_host = element.sender && element.sender->home_system == options().host;
+  const version::ContextScope running(options().host, from_host ? context : nullptr);
   if (const auto* exit = version::get_if<caf::exit_msg>(element)) {
     if (exit->reason) post(std::make_unique<Exit>(exit->reason, protocol), Lane::InFlight);
   } else {
@@ -102,7 +104,9 @@ void Mailbox::give_back() {
   if (has_message() || !inbox_.try_block()) schedule(Lane::InFlight, arrived_.front());
 }
 
-caf::resumable::resume_result Mailbox::resume(version::Context* /*context*/, std::size_t most) {
+caf::resumable::resume_result Mailbox::resume(version::Context* context, std::size_t most) {
+  if (std::exchange(goes_to_back_, false)) return resume_later;
+  const version::ContextScope running(options().host, context);
   const detail::HostScope scope(&options().on_error);
   Actor& actor = *actor_;
   most = std::min<std::size_t>(most, actor.turn_length_);
@@ -110,6 +114,7 @@ caf::resumable::resume_result Mailbox::resume(version::Context* /*context*/, std
   for (std::size_t handled = 0; has_message() || !inbox_.try_block();) {
     if (!has_message()) continue;
     if (handled == most || actor.yield_to_) {
+      if (options().host != nullptr && !pump_) return resume_later;
       schedule(actor.yield_to_.value_or(Lane::InFlight), arrived_.front());
       break;
     }
@@ -134,6 +139,10 @@ void Mailbox::schedule(Lane lane, const AnyMessage* next) {
     });
   } else if (Workers* workers = system_.state_->workers.get()) {
     workers->schedule({static_cast<caf::resumable*>(this), {ctrl(), actor_.get(), next}, lane, actor_->home()});
+  } else if (version::Context* context = version::ContextScope::of(*ctrl())) {
+    // New work must not go first, or two actors that answer each other would keep the worker to themselves.
+    goes_to_back_ = lane != Lane::InFlight;
+    version::schedule_next(*context, this);
   } else {
     version::schedule(home_system(), this);
   }

@@ -52,7 +52,7 @@ public:
 
   void post(std::unique_ptr<AnyMessage> message, Lane lane);
   /// Takes a message from CAF. Returns false if the actor has quit.
-  bool receive(caf::mailbox_element& element);
+  bool receive(caf::mailbox_element& element, version::Context* context);
 
   bool borrow();
   void give_back();
@@ -75,6 +75,7 @@ private:
 
   std::atomic<std::uint32_t> references_{1};
   bool has_protocol_ = false;  // Under CAF's lock of this actor.
+  bool goes_to_back_ = false;  // Its job is at the front of a host's worker, and is to wait behind the others.
   System& system_;
   std::shared_ptr<Actor> actor_;
   std::shared_ptr<detail::Pump> pump_;

@@ -7,6 +7,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include <caf/abstract_actor.hpp>
@@ -42,7 +43,7 @@ public:
   explicit ActorBase(caf::actor_config& config) : monitorable_actor(config) {}
 
   using monitorable_actor::enqueue;
-  void enqueue(caf::mailbox_element_ptr element, Context* /*context*/) final { self().receive(*element); }
+  void enqueue(caf::mailbox_element_ptr element, Context* context) final { self().receive(*element, context); }
   void intrusive_ptr_add_ref_impl() final { self().retain(); }
   void intrusive_ptr_release_impl() final { self().release(); }
 
@@ -60,7 +61,7 @@ class ActorBase : public caf::abstract_actor, public caf::resumable {
 public:
   explicit ActorBase(caf::actor_config& config) : abstract_actor(config) {}
 
-  bool enqueue(caf::mailbox_element_ptr element, Context* /*context*/) final { return self().receive(*element); }
+  bool enqueue(caf::mailbox_element_ptr element, Context* context) final { return self().receive(*element, context); }
   void ref_resumable() const noexcept final { self().retain(); }
   void deref_resumable() const noexcept final { self().release(); }
   void setup_metrics() {}
@@ -73,6 +74,29 @@ private:
 };
 
 #endif
+
+/// While one of these exists, the thread is running a job of a host's system, and what it wakes there can stay on its
+/// worker. CAF's work stealing is several times as slow when every job is given to the system as a whole.
+class ContextScope {
+public:
+  ContextScope(const caf::actor_system* system, Context* context)
+      : outer_(std::exchange(innermost, this)), system_(system), context_(context) {}
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope() { innermost = outer_; }
+
+  /// Null unless the actor is of that system.
+  static Context* of(const caf::actor_control_block& actor) {
+    return innermost != nullptr && innermost->system_ == actor.home_system ? innermost->context_ : nullptr;
+  }
+
+private:
+  static inline thread_local constinit const ContextScope* innermost = nullptr;
+
+  const ContextScope* outer_;
+  const caf::actor_system* system_;
+  Context* context_;
+};
 
 /// The message, if it is one `T`.
 template <class T>
@@ -100,8 +124,11 @@ void send(const caf::strong_actor_ptr& receiver, caf::message message);
 std::unique_ptr<caf::actor_system> make_system(caf::actor_system_config& config, Workers* workers);
 std::deque<caf::resumable*>& test_jobs(caf::actor_system& system);
 
-/// Gives the system's scheduler a job, with one reference to it.
+// Each of these takes over one reference to the job.
 void schedule(caf::actor_system& system, caf::resumable* job);
+/// Under CAF's work stealing, the context's worker runs it next.
+void schedule_next(Context& context, caf::resumable* job);
+
 /// Whatever a job schedules in this context goes to the system's scheduler.
 Context* context_of(caf::actor_system& system);
 

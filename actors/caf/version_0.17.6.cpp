@@ -61,16 +61,17 @@ bool answer(ReturnAddress address, caf::message message) {
     const caf::strong_actor_ptr next = std::move(address.stages.back());
     address.stages.pop_back();
     next->enqueue(caf::make_mailbox_element(address.sender, address.id, std::move(address.stages), std::move(message)),
-                  nullptr);
+                  ContextScope::of(*next));
     return true;
   }
   if (!address.sender) return false;
-  address.sender->enqueue(std::move(address.receiver), address.id.response_id(), std::move(message), nullptr);
+  address.sender->enqueue(std::move(address.receiver), address.id.response_id(), std::move(message),
+                          ContextScope::of(*address.sender));
   return true;
 }
 
 void send(const caf::strong_actor_ptr& receiver, caf::message message) {
-  receiver->enqueue(nullptr, caf::make_message_id(), std::move(message), nullptr);
+  receiver->enqueue(nullptr, caf::make_message_id(), std::move(message), ContextScope::of(*receiver));
 }
 
 std::unique_ptr<caf::actor_system> make_system(caf::actor_system_config& config, Workers* workers) {
@@ -88,6 +89,7 @@ std::deque<caf::resumable*>& test_jobs(caf::actor_system& system) {
 }
 
 void schedule(caf::actor_system& system, caf::resumable* job) { system.scheduler().enqueue(job); }
+void schedule_next(Context& context, caf::resumable* job) { context.exec_later(job); }
 Context* context_of(caf::actor_system& system) { return system.dummy_execution_unit(); }
 
 void call_at(caf::actor_system& system, std::chrono::steady_clock::time_point time, std::function<void()> function) {

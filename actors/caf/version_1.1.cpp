@@ -42,12 +42,14 @@ ReturnAddress return_address(caf::strong_actor_ptr receiver, const caf::mailbox_
 bool answer(ReturnAddress address, caf::message message) {
   if (!address.sender) return false;
   address.sender->enqueue(
-      caf::make_mailbox_element(std::move(address.receiver), address.id.response_id(), std::move(message)), nullptr);
+      caf::make_mailbox_element(std::move(address.receiver), address.id.response_id(), std::move(message)),
+      ContextScope::of(*address.sender));
   return true;
 }
 
 void send(const caf::strong_actor_ptr& receiver, caf::message message) {
-  receiver->enqueue(caf::make_mailbox_element(nullptr, caf::make_message_id(), std::move(message)), nullptr);
+  receiver->enqueue(caf::make_mailbox_element(nullptr, caf::make_message_id(), std::move(message)),
+                    ContextScope::of(*receiver));
 }
 
 std::unique_ptr<caf::actor_system> make_system(caf::actor_system_config& config, Workers* workers) {
@@ -62,6 +64,7 @@ std::deque<caf::resumable*>& test_jobs(caf::actor_system& system) {
 }
 
 void schedule(caf::actor_system& system, caf::resumable* job) { system.scheduler().schedule(job); }
+void schedule_next(Context& context, caf::resumable* job) { context.delay(job); }
 Context* context_of(caf::actor_system& system) { return &system.scheduler(); }
 
 void call_at(caf::actor_system& system, std::chrono::steady_clock::time_point time, std::function<void()> function) {

@@ -25,3 +25,7 @@ target_link_libraries(features_bench PRIVATE benchmark::benchmark)
 troupe_benchmark(contention_bench contention.cpp)
 troupe_benchmark(save_bench save.cpp)
 troupe_benchmark(server_load server_load.cpp)
+
+troupe_benchmark(messages_bench messages.cpp)
+target_compile_options(messages_bench PRIVATE -Wno-deprecated-declarations)
+target_link_libraries(messages_bench PRIVATE troupe::caf)

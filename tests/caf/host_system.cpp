@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <iterator>
+#include <limits>
 #include <set>
 #include <thread>
 
@@ -71,6 +71,16 @@ TEST_CASE("the host's actors lose no update to one world") {
   for (int count = 0; count < 20; ++count) players.push_back(host.system.spawn(knock, as_actor(world.spawn()), 100));
   host.self->wait_for(players);
   CHECK(world.get("guests").get() == 2000);
+}
+
+TEST_CASE("a player that never rests leaves the host's only worker to others too") {
+  Host host(1);
+  Runtime runtime(host.system);
+  const World world = inn_in(runtime).start();
+  const caf::actor player = host.system.spawn(knock, as_actor(world.spawn()), std::numeric_limits<int>::max());
+  for (int count = 0; count < 20; ++count) CHECK(world.spawn().advance().wait_for(patience));
+  caf::anon_send_exit(player, caf::exit_reason::kill);
+  host.self->wait_for(player);
 }
 
 TEST_CASE("messages and C++ calls from one thread are served in the order made") {
