@@ -4,7 +4,7 @@
 
 namespace troupe::actors {
 
-void CollectorSink::report(detail::RootChange change, bool collect) {
+void CollectorSink::report(detail::RootChange&& change, bool collect) {
   if (!change.gained.empty()) note_root();
   send(*collector_, CollectorActor::Report{std::move(change), collect});
 }

@@ -70,7 +70,7 @@ public:
   /// When the world is launched, and before any report.
   void connect(std::shared_ptr<CollectorActor> collector) { collector_ = std::move(collector); }
 
-  void report(detail::RootChange change, bool collect) override;
+  void report(detail::RootChange&& change, bool collect) override;
   [[nodiscard]] std::uint64_t snapshots() const override { return collector_->snapshots(); }
 
 private:

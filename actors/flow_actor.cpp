@@ -85,7 +85,7 @@ void FlowActor::receive(JoinTick& join) {
 
 void FlowActor::receive(Resume& resume) { drive(std::move(resume.step)); }
 
-void FlowActor::start(StepPtr step, vm::Request request, const detail::StepOptions& options) {
+void FlowActor::start(StepPtr step, vm::Request&& request, const detail::StepOptions& options) {
   waking_.before_step(*this, request.kind);
   step->begin(*core_, *this, std::move(request), options);
   drive(std::move(step));

@@ -167,7 +167,7 @@ private:
   }
   template <class T>
   void start(Run<T>& run, Reply<T> ActorStep::Trip::* reply);
-  void start(StepPtr step, vm::Request request, const detail::StepOptions& options);
+  void start(StepPtr step, vm::Request&& request, const detail::StepOptions& options);
   void drive(StepPtr step);
   void finish(ActorStep& step);
   void write_for_saves();

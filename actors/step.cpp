@@ -38,7 +38,7 @@ Permit ActorStep::permit() const { return trip.tick != nullptr ? Permit(trip.tic
 
 FlowActor& ActorStep::flow_actor() const { return static_cast<FlowActor&>(*flow); }
 
-void ActorStep::begin(WorldCore& world, detail::FlowOwner& owner, vm::Request request, detail::StepOptions how) {
+void ActorStep::begin(WorldCore& world, detail::FlowOwner& owner, vm::Request&& request, detail::StepOptions how) {
   const detail::Setup& current = *world.admission.setup(permit());
   how.may_run_again = current.rules.shares_state || world.lockstep;
   pipeline::begin(*this, world, current, owner, std::move(request), how);

@@ -39,7 +39,7 @@ struct ActorStep : detail::Step {
   static StepPtr make();
 
   /// Begins it on the newest version, once `trip` has its pass or its tick.
-  void begin(WorldCore& world, detail::FlowOwner& owner, vm::Request request, detail::StepOptions how);
+  void begin(WorldCore& world, detail::FlowOwner& owner, vm::Request&& request, detail::StepOptions how);
   /// Runs it, with each call that can be served on this thread now.
   Need run();
   /// Serves the call that it has stopped at.

@@ -72,7 +72,7 @@ void refuse_wake_condition(const SpawnOptions& options) {
 
 }  // namespace
 
-void DirectRoots::report(RootChange change, bool collect) {
+void DirectRoots::report(RootChange&& change, bool collect) {
   if (change.empty() && !collect) return;
   const std::scoped_lock lock(mutex_);
   if (!change.gained.empty()) note_root();
@@ -121,15 +121,15 @@ auto DirectCore::play(FlowOwner& flow, const Order& order, Pace pace, const auto
 }
 
 Turn DirectCore::step(FlowOwner& flow, const Order& order, Pace pace) {
-  return play(flow, order, pace, pipeline::finish_turn);
+  return play(flow, order, pace, [](Step& step) { return pipeline::finish_turn(step); });
 }
 
 CallResult DirectCore::call(FlowOwner& flow, const Order& order) {
-  return play(flow, order, Pace::Turn, pipeline::finish_call);
+  return play(flow, order, Pace::Turn, [](Step& step) { return pipeline::finish_call(step); });
 }
 
 void DirectCore::set(FlowOwner* flow, std::string_view variable, const Value& value) {
-  alone([&] {
+  change_alone([&] {
     if (flow == nullptr) return pipeline::set_world(*this, *setup_, shared_, variable, value, {});
     const std::uint32_t global = find_variable(setup_->program(), variable);
     if (setup_->rules.scopes[global] == Scope::Local) return pipeline::set_local(*this, *setup_, *flow, global, value);
@@ -151,7 +151,7 @@ void DirectCore::spawn(DirectFlowOwner& flow, const SpawnOptions& options) {
 
 void DirectCore::reset(FlowOwner& flow, const SpawnOptions& options) {
   refuse_wake_condition(options);
-  alone([&] { pipeline::reset(*this, *setup_, flow, options); });
+  change_alone([&] { pipeline::reset(*this, *setup_, flow, options); });
 }
 
 void DirectCore::enrol(DirectFlowOwner& flow) {
@@ -165,7 +165,7 @@ void DirectCore::despawn(DirectFlowOwner& flow) {
   if (!flow.record.key.empty()) keys_.erase(flow.record.key);
   const auto let_go = [&] { pipeline::despawn(*this, flow); };
   // A flow may be destroyed from a callback. Whatever called that back sweeps when it ends.
-  busy_ ? let_go() : alone(let_go);
+  busy_ ? let_go() : change_alone(let_go);
 }
 
 Resources& DirectCore::begin_visit(std::string_view name, std::type_index kind) {
@@ -185,7 +185,7 @@ void DirectCore::settle_registries() {
 }
 
 void DirectCore::collect() {
-  alone([&] { sweep(); });
+  change_alone([&] { sweep(); });
 }
 
 void DirectCore::sweep_if_wanted() {

@@ -26,7 +26,7 @@ struct DirectFlowOwner final : FlowOwner {
 /// A direct world's collector. It is locked because the host may destroy a handle on any thread.
 class DirectRoots final : public RootSink {
 public:
-  void report(RootChange change, bool collect) override;
+  void report(RootChange&& change, bool collect) override;
   [[nodiscard]] std::uint64_t snapshots() const override { return snapshots_; }
 
   [[nodiscard]] bool wants_collection() const { return wanted_; }
@@ -84,8 +84,12 @@ private:
   class Busy;
 
   void check_idle() const;
-  /// Runs `work` while the host cannot call back in, and then any collection that it asked for.
-  auto alone(const auto& work);
+
+  // These run `work` while the host cannot call back in, and then any collection that it asked for.
+  template <class Work, class Result = std::invoke_result_t<const Work&>>
+  Result alone(const Work& work);
+  void change_alone(const auto& work);
+
   auto play(FlowOwner& flow, const Order& order, Pace pace, const auto& finish);
   void settle_registries();
   void sweep();
@@ -131,16 +135,18 @@ private:
   DirectCore& core_;
 };
 
-auto DirectCore::alone(const auto& work) {
+template <class Work, class Result>
+Result DirectCore::alone(const Work& work) {
   const Busy busy(*this);
-  if constexpr (std::is_void_v<decltype(work())>) {
-    work();
-    sweep_if_wanted();
-  } else {
-    auto result = work();  // It holds its handles through the sweep.
-    sweep_if_wanted();
-    return result;
-  }
+  Result result = work();  // It holds its handles through the sweep.
+  sweep_if_wanted();
+  return result;
+}
+
+void DirectCore::change_alone(const auto& work) {
+  const Busy busy(*this);
+  work();
+  sweep_if_wanted();
 }
 
 }  // namespace troupe::detail

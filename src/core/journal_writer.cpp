@@ -55,9 +55,9 @@ JournalRecord activity_record(const Environment& world, const ResourceStore& sto
 
 }  // namespace
 
-JournalWriter::Place& JournalWriter::reserve() {
+JournalWriter::Place& JournalWriter::reserve(JournalRecord record) {
   const std::scoped_lock lock(mutex_);
-  return places_.emplace_back();
+  return places_.emplace_back(Place{std::move(record)});
 }
 
 void JournalWriter::release(Place* place) {
@@ -77,36 +77,25 @@ void JournalWriter::release(Place* place) {
   for (const auto& barrier : passed) barrier();
 }
 
-void JournalWriter::write(JournalRecord record) {
-  Place& place = reserve();
-  place.record = std::move(record);
-  release(&place);
-}
-
-JournalWriter::Place* JournalWriter::reserve_commit(const Setup& setup, std::uint64_t commit,
-                                                    std::span<const vm::Change> changes) {
-  if (!wanted_) return nullptr;
+JournalRecord JournalWriter::commit_record(const Setup& setup, std::uint64_t commit,
+                                           std::span<const vm::Change> changes) {
   const save::Stage stage = stage_of(setup);
   JournalRecord record{.commit = commit};
   for (const vm::Change& change : changes) record.entries.insert(save::write_entry(stage, change.cell, change.after));
-  Place& place = reserve();
-  place.record = std::move(record);
-  return &place;
+  return record;
 }
 
-void JournalWriter::write_step(const Step& step) {
-  if (!wanted_) return;
-  if (step.journal_place == nullptr) return write({.commit = step.commit, .flow = change_by(step)});
+void JournalWriter::write(const Step& step) {
+  if (step.journal_place == nullptr) return write(JournalRecord{.commit = step.commit, .flow = change_by(step)});
   step.journal_place->record.flow = change_by(step);
   release(step.journal_place);
 }
 
 void JournalWriter::write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow) {
-  if (wanted_) write({.commit = world.last_commit(), .flow = change_between_steps(setup, flow)});
+  if (wanted_) write(JournalRecord{.commit = world.last_commit(), .flow = change_between_steps(setup, flow)});
 }
 
-void JournalWriter::write_activity(const Environment& world, ResourceStore& store) {
-  if (!wanted_) return;
+void JournalWriter::write(const Environment& world, ResourceStore& store) {
   const KindId kind = kind_id(store.kind().name);
   std::vector<Token> written;
   for (const std::uint64_t id : store.activity().written) {
@@ -117,7 +106,7 @@ void JournalWriter::write_activity(const Environment& world, ResourceStore& stor
 }
 
 void JournalWriter::when_written(std::function<void()> done) {
-  Place& place = reserve();
+  Place& place = reserve({});
   place.barrier = std::move(done);
   release(&place);
 }

@@ -5,6 +5,7 @@
 #include <list>
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include <troupe/journal.hpp>
 
@@ -34,23 +35,33 @@ public:
   explicit JournalWriter(const Journal& journal) : journal_(journal), wanted_(journal != nullptr) {}
 
   /// Reserves a commit's record, for `write_step` or `release`. Null without a journal.
-  Place* reserve_commit(const Setup& setup, std::uint64_t commit, std::span<const vm::Change> changes);
+  Place* reserve_commit(const Setup& setup, std::uint64_t commit, std::span<const vm::Change> changes) {
+    return wanted_ ? &reserve(commit_record(setup, commit, changes)) : nullptr;
+  }
   /// The reserved record, if there is one, is whole.
   void release(Place* place);
 
   /// A flow, as its step has just left it.
-  void write_step(const Step& step);
+  void write_step(const Step& step) {
+    if (wanted_) write(step);
+  }
   /// A flow, between its steps.
   void write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow);
   /// What a store's activity minted, changed and dropped.
-  void write_activity(const Environment& world, ResourceStore& store);
+  void write_activity(const Environment& world, ResourceStore& store) {
+    if (wanted_) write(world, store);
+  }
 
   /// Calls `done` once the journal has had every record that is reserved or written by now.
   void when_written(std::function<void()> done);
 
 private:
-  Place& reserve();
-  void write(JournalRecord record);
+  static JournalRecord commit_record(const Setup& setup, std::uint64_t commit, std::span<const vm::Change> changes);
+
+  Place& reserve(JournalRecord record);
+  void write(JournalRecord record) { release(&reserve(std::move(record))); }
+  void write(const Step& step);
+  void write(const Environment& world, ResourceStore& store);
 
   const Journal& journal_;
   const bool wanted_;

@@ -108,7 +108,7 @@ void wake_readers_and_clear(RegistryOwner& registry) {
 
 }  // namespace
 
-void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& flow, vm::Request request,
+void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& flow, vm::Request&& request,
            const StepOptions& options) {
   step.environment = &environment;
   step.setup = &setup;
@@ -226,9 +226,9 @@ void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, 
 
 void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner,
                    std::span<const save::CellValue> cells) {
-  const WorldSwap swap(setup.rules, owner.world, cells);
+  WorldSwap swap(setup.rules, owner.world, cells);
   owner.publish_anew(setup, swap.changes);
-  if (environment.roots) environment.roots->report(swap.roots, false);
+  if (environment.roots) environment.roots->report(std::move(swap.roots), false);
 }
 
 void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner,

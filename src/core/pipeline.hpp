@@ -22,7 +22,7 @@ namespace troupe::detail::pipeline {
 // A step: `begin`; `run` and `serve` in turn; `commit`, if it has taken the world; and one of the two ways to finish.
 
 /// Follow it with the machine's `share_world` or `take_world`.
-void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& flow, vm::Request request,
+void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& flow, vm::Request&& request,
            const StepOptions& options);
 Step::Need run(Step& step);
 /// Answers the call that the step has stopped at, or faults the step. `registry` is the one that it names, if any.

@@ -45,7 +45,7 @@ public:
   virtual ~RootSink() = default;
 
   /// Any thread may call it. `collect` asks for a snapshot, which takes the change into account.
-  virtual void report(RootChange change, bool collect) = 0;
+  virtual void report(RootChange&& change, bool collect) = 0;
   /// How many snapshots have begun.
   [[nodiscard]] virtual std::uint64_t snapshots() const = 0;
 

@@ -70,9 +70,8 @@ void Observers::clear() {
   empty_ = true;
 }
 
-void Observers::notify(const Setup& setup, std::span<const vm::Change> changes, std::optional<FlowId> flow,
-                       vm::Holder* holder) const {
-  if (empty()) return;
+void Observers::notify_each(const Setup& setup, std::span<const vm::Change> changes, std::optional<FlowId> flow,
+                            vm::Holder* holder) const {
   for (const vm::Change& change : changes) {
     if (change.cell >= setup.rules.globals) continue;
     const std::string& name = setup.program().globals[change.cell];

@@ -64,9 +64,14 @@ public:
 
   /// Tells each observer of each change to its variable.
   void notify(const Setup& setup, std::span<const vm::Change> changes, std::optional<FlowId> flow,
-              vm::Holder* holder) const;
+              vm::Holder* holder) const {
+    if (!empty()) notify_each(setup, changes, flow, holder);
+  }
 
 private:
+  void notify_each(const Setup& setup, std::span<const vm::Change> changes, std::optional<FlowId> flow,
+                   vm::Holder* holder) const;
+
   mutable std::mutex mutex_;
   std::multimap<std::string, std::shared_ptr<const Observer>, std::less<>> entries_;
   std::map<ObserverId, decltype(entries_)::iterator> by_id_;
