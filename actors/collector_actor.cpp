@@ -16,7 +16,7 @@ void CollectorActor::collect(const WorldCore& core, std::function<void()> done, 
 }
 
 void CollectorActor::receive(Report& report) {
-  owners_.apply(report.change);
+  counts_.apply(report.change);
   wanted_ |= report.collect;
   begin_if_due();
 }
@@ -33,15 +33,15 @@ void CollectorActor::begin_if_due() {
   wanted_ = false;
   after_this_.swap(after_next_);
   ++snapshots_;
-  const bool has_candidates = owners_.backlog() > 0;
-  owners_.begin_snapshot();
+  const bool has_candidates = counts_.backlog() > 0;
+  counts_.begin_snapshot();
   if (has_candidates) return core_->admission.gate.cut();
   Quiet nothing_to_wait_for;
   receive(nothing_to_wait_for);
 }
 
 void CollectorActor::receive(Quiet& /*quiet*/) {
-  std::vector<detail::Token> unreachable = owners_.end_snapshot();
+  std::vector<detail::Token> unreachable = counts_.end_snapshot();
   if (unreachable.empty()) {
     for (detail::RetentionCounters& counters : core_->retention) counters.last_sweep_drops = 0;
     return end();
@@ -64,7 +64,7 @@ void CollectorActor::end() {
 void CollectorActor::receive(Quit& /*last*/) {
   after_this_.clear();
   after_next_.clear();
-  owners_ = {};
+  counts_ = {};
   core_ = nullptr;
   quit();
 }

@@ -11,7 +11,7 @@
 
 namespace troupe::actors {
 
-/// Knows which tokens are reachable, from what their owners report, and has the registries sweep the rest.
+/// Knows which tokens are reachable, from what their holders report, and has the registries sweep the rest.
 ///
 /// A snapshot fixes its candidates, cuts the gate, and waits until the requests then in flight have
 /// reported, since one of them may have read a candidate from an older version of the world. Requests
@@ -48,12 +48,12 @@ public:
 
 private:
   /// Only the backlog as it is now counts: how high it rose in the course of a tick depends on timing.
-  [[nodiscard]] bool is_wanted() const { return wanted_ || owners_.backlog() >= detail::OwnerCounts::backlog_limit; }
+  [[nodiscard]] bool is_wanted() const { return wanted_ || counts_.backlog() >= detail::RootCounts::backlog_limit; }
   void begin_if_due();
   void end();
 
   std::shared_ptr<WorldCore> core_;
-  detail::OwnerCounts owners_;
+  detail::RootCounts counts_;
   std::atomic<std::uint64_t> snapshots_{0};
   bool collecting_ = false;
   bool wanted_ = false;

@@ -76,16 +76,16 @@ void DirectRoots::report(RootChange&& change, bool collect) {
   if (change.empty() && !collect) return;
   const std::scoped_lock lock(mutex_);
   if (!change.gained.empty()) note_root();
-  owners_.apply(change);
-  if (collect || owners_.backlog() >= OwnerCounts::backlog_limit) wanted_ = true;
+  counts_.apply(change);
+  if (collect || counts_.backlog() >= RootCounts::backlog_limit) wanted_ = true;
 }
 
 std::vector<Token> DirectRoots::take_snapshot() {
   const std::scoped_lock lock(mutex_);
   wanted_ = false;
   ++snapshots_;
-  owners_.begin_snapshot();
-  return owners_.end_snapshot();
+  counts_.begin_snapshot();
+  return counts_.end_snapshot();
 }
 
 DirectCore::DirectCore(const Story& story, const WorldPlan& plan)

@@ -35,7 +35,7 @@ public:
 
 private:
   std::mutex mutex_;
-  OwnerCounts owners_;
+  RootCounts counts_;
   std::uint64_t snapshots_ = 0;
   std::atomic<bool> wanted_{false};
 };

@@ -12,7 +12,7 @@ namespace {
 
 using Changes = std::span<const vm::Change>;
 
-/// Until some token has had an owner none is alive, so a step or a despawn can have none to report.
+/// Until some token has had a holder none is alive, so a step or a despawn can have none to report.
 bool may_hold_resources(const Environment& environment) {
   return environment.roots && environment.roots->ever_rooted();
 }

@@ -63,26 +63,26 @@ Handle RootSink::hold(Token token) {
   return HandleAccess::make(token, std::make_shared<HostRoot>(shared_from_this(), token));
 }
 
-void OwnerCounts::apply(const RootChange& change) {
+void RootCounts::apply(const RootChange& change) {
   for (const auto& [token, count] : change.gained) {
-    std::uint64_t& owners = owners_[token];
-    owners += count;
-    if (owners > count) continue;
+    std::uint64_t& holders = counts_[token];
+    holders += count;
+    if (holders > count) continue;
     unheld_.erase(token);
     candidates_.erase(token);
   }
   for (const auto& [token, count] : change.lost) {
-    const auto entry = owners_.find(token);
+    const auto entry = counts_.find(token);
     entry->second -= count;
     if (entry->second > 0) continue;
-    owners_.erase(entry);
+    counts_.erase(entry);
     unheld_.insert(token);
   }
 }
 
-void OwnerCounts::begin_snapshot() { candidates_ = std::exchange(unheld_, {}); }
+void RootCounts::begin_snapshot() { candidates_ = std::exchange(unheld_, {}); }
 
-std::vector<Token> OwnerCounts::end_snapshot() {
+std::vector<Token> RootCounts::end_snapshot() {
   std::vector<Token> unreachable(candidates_.begin(), candidates_.end());
   candidates_ = {};
   std::ranges::sort(unreachable);

@@ -17,7 +17,7 @@ namespace troupe::detail {
 
 using vm::Token;
 
-/// What one owner of roots tells the collector: the host, a flow or the world.
+/// What one holder of roots tells the collector: the host, a flow or the world.
 struct RootChange {
   struct Holds {
     Token token;
@@ -27,7 +27,7 @@ struct RootChange {
 
   /// What a commit did to the world's variables.
   static RootChange of(std::span<const vm::Change> changes);
-  /// Replaces the values that an owner `held` tokens through with those in `now`, which it empties.
+  /// Replaces the values that a holder `held` tokens through with those in `now`, which it empties.
   static RootChange update(std::vector<vm::Value>& held, std::vector<vm::Value>& now);
 
   [[nodiscard]] bool empty() const { return gained.empty() && lost.empty(); }
@@ -51,7 +51,7 @@ public:
 
   Handle hold(Token token) final;
 
-  /// False until some token has had an owner. Till then no token is alive, so nobody need look for any.
+  /// False until some token has had a holder. Till then no token is alive, so nobody need look for any.
   [[nodiscard]] bool ever_rooted() const { return ever_rooted_.load(std::memory_order_relaxed); }
 
 protected:
@@ -63,8 +63,8 @@ private:
   std::atomic<bool> ever_rooted_{false};
 };
 
-/// Counts the owners of each token, and picks the ones to sweep.
-class OwnerCounts {
+/// Counts the holders of each token, and picks the ones to sweep.
+class RootCounts {
 public:
   /// So many unheld tokens are worth a collection, even if no flow ends.
   static constexpr std::size_t backlog_limit = 4096;
@@ -73,7 +73,7 @@ public:
   void apply(const RootChange& change);
   [[nodiscard]] std::size_t backlog() const { return unheld_.size(); }
 
-  /// Fixes the candidates: the tokens that no owner holds now.
+  /// Fixes the candidates: the tokens that no holder holds now.
   void begin_snapshot();
   /// The candidates that nothing has named since, sorted. They are then forgotten.
   std::vector<Token> end_snapshot();
@@ -81,7 +81,7 @@ public:
 private:
   using TokenSet = boost::unordered_flat_set<Token>;
 
-  boost::unordered_flat_map<Token, std::uint64_t> owners_;  // Only tokens that have any.
+  boost::unordered_flat_map<Token, std::uint64_t> counts_;  // Only tokens that have any.
   TokenSet unheld_;
   TokenSet candidates_;
 };

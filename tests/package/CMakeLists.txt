@@ -14,6 +14,9 @@ endif()
 add_executable(my_game hello.cpp)
 target_link_libraries(my_game PRIVATE troupe::troupe)
 
+add_executable(my_direct_game alone.cpp)
+target_link_libraries(my_direct_game PRIVATE troupe::core)
+
 add_library(my_plugin SHARED hello.cpp)
 target_link_libraries(my_plugin PRIVATE troupe::troupe)
 
