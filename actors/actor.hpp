@@ -54,8 +54,8 @@ public:
 /// It lives at least until it quits. A message sent to it after that is destroyed unread.
 class Actor {
 public:
-  /// `turn_length` is how many messages it may take before other actors have a turn.
-  explicit Actor(std::uint16_t turn_length) : turn_length_(turn_length) {}
+  /// `most_messages` is how many messages it may take before other actors run.
+  explicit Actor(std::uint16_t most_messages) : most_messages_(most_messages) {}
   Actor(const Actor&) = delete;
   Actor& operator=(const Actor&) = delete;
   virtual ~Actor();
@@ -63,7 +63,7 @@ public:
   /// For traces.
   [[nodiscard]] virtual std::string name() const = 0;
   /// Where it should run, if that matters.
-  [[nodiscard]] virtual Home* home() const { return nullptr; }
+  [[nodiscard]] virtual Affinity* affinity() const { return nullptr; }
 
   void post(std::unique_ptr<AnyMessage> message, Lane lane);
   /// Once it has been spawned.
@@ -89,23 +89,23 @@ private:
   friend class System;
 
   Mailbox* mailbox_ = nullptr;  // A counted reference to the CAF actor.
-  std::uint16_t turn_length_;
+  std::uint16_t most_messages_;
   std::optional<Lane> yield_to_;
   bool busy_ = false;
   bool quitting_ = false;
 };
 
-void hand_over(auto& receiver, auto& message) {
+void dispatch(auto& receiver, auto& message) {
   if constexpr (requires { receiver.before_message(); }) receiver.before_message();
   receiver.receive(message);
 }
 
 template <class Receiver, class Message>
-std::unique_ptr<AnyMessage> letter_for(Message message) {
+std::unique_ptr<AnyMessage> any_message_for(Message message) {
   struct Typed final : AnyMessage {
     explicit Typed(Message&& message)
         : AnyMessage(std::is_base_of_v<Interrupt, Message>), message(std::move(message)) {}
-    void deliver(Actor& receiver) override { hand_over(static_cast<Receiver&>(receiver), message); }
+    void deliver(Actor& receiver) override { dispatch(static_cast<Receiver&>(receiver), message); }
     [[nodiscard]] const std::type_info& type() const override { return typeid(Message); }
 
     Message message;
@@ -116,16 +116,16 @@ std::unique_ptr<AnyMessage> letter_for(Message message) {
 /// Messages are delivered in the order that they were sent, whoever sent them.
 template <class Receiver, class Message>
 void send(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
-  receiver.post(letter_for<Receiver>(std::move(message)), lane);
+  receiver.post(any_message_for<Receiver>(std::move(message)), lane);
 }
 
-/// From an actor on a worker: if `host` has nothing to do and is not busy, calls `work` as that actor and returns
+/// From an actor on a worker: if `actor` has nothing to do and is not busy, calls `work` as that actor and returns
 /// true. It stands for a message and its answer, without their allocations and their trips through the run queue.
-bool visit_now(Actor& host, const auto& work) {
-  if (!host.borrow()) return false;
-  const bool free = !host.busy();
+bool visit_now(Actor& actor, const auto& work) {
+  if (!actor.borrow()) return false;
+  const bool free = !actor.busy();
   if (free) detail::contain_errors(work);
-  host.give_back();
+  actor.give_back();
   return free;
 }
 
@@ -134,7 +134,7 @@ bool visit_now(Actor& host, const auto& work) {
 template <class Receiver, class Message>
 void send_now(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
   if (!receiver.borrow()) return send(receiver, std::move(message), lane);
-  detail::contain_errors([&] { hand_over(receiver, message); });
+  detail::contain_errors([&] { dispatch(receiver, message); });
   receiver.give_back();
 }
 

@@ -36,7 +36,7 @@ public:
   static void collect(const WorldCore& core, std::function<void()> done, bool only_if_wanted = false);
 
   [[nodiscard]] std::string name() const override { return "collector"; }
-  [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
+  [[nodiscard]] Affinity* affinity() const override { return core_->affinity.if_contended(); }
   /// How many have begun. Any thread may call it.
   [[nodiscard]] std::uint64_t snapshots() const { return snapshots_; }
 

@@ -116,7 +116,7 @@ void FlowActor::drive(StepPtr step) {
 void FlowActor::finish(ActorStep& step) {
   ActorStep::Trip& trip = step.trip;
   lane_.store(step.has_world() ? Lane::Writers : Lane::Readers, std::memory_order_relaxed);
-  if (!core_->lockstep) core_->home.note_step(step.has_world() || trip.used_registry);
+  if (!core_->lockstep) core_->affinity.note_step(step.has_world() || trip.used_registry);
   if (step.is_call()) return trip.result.with([&] { return pipeline::finish_call(step); });
   Turn turn = pipeline::finish_turn(step);
   if (trip.tick != nullptr) return trip.tick->finish(trip.slot, step.machine.woke() ? &turn : nullptr);

@@ -102,7 +102,7 @@ public:
 
   // Any thread may call these.
   [[nodiscard]] std::string name() const override;
-  [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
+  [[nodiscard]] Affinity* affinity() const override { return core_->affinity.if_contended(); }
   [[nodiscard]] FlowId id() const { return record.id; }
   [[nodiscard]] const std::string& key() const { return record.key; }
   [[nodiscard]] std::uint32_t era() const { return era_; }

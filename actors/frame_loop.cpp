@@ -22,14 +22,14 @@ void work_within(FrameLoop::Budget budget, const auto& work) {
 }  // namespace
 
 FrameLoop::FrameLoop() : pump_(std::make_shared<detail::Pump>()) {
-  detail::Waker::of_this_thread()->chores.push_back(pump_.get());
+  detail::Waker::of_this_thread()->work.push_back(pump_.get());
 }
 
 FrameLoop::~FrameLoop() {
   for (const auto& world : pump_->close()) world->stop().get();
   while (pump_->run_one() || pump_->next_event()) {
   }
-  std::erase(detail::Waker::of_this_thread()->chores, pump_.get());
+  std::erase(detail::Waker::of_this_thread()->work, pump_.get());
 }
 
 std::size_t FrameLoop::pump(Budget budget) {

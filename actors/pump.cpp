@@ -41,7 +41,7 @@ void Waker::sleep(std::optional<std::chrono::steady_clock::time_point> deadline)
     signalled_.wait(lock, take_signal);
 }
 
-bool Waker::run_chore() { return std::ranges::any_of(chores, &Chores::run_one); }
+bool Waker::run_work() { return std::ranges::any_of(work, &ThreadWork::run_one); }
 
 void Pump::post(std::function<void()> job) {
   // The job may run, and end the actor that owns this pump, before the signal is given.
@@ -98,12 +98,12 @@ bool Rendezvous::wait(std::optional<std::chrono::nanoseconds> timeout) {
   if (timeout) deadline = Clock::now() + std::min<std::chrono::nanoseconds>(*timeout, std::chrono::years(1));
   while (!ready()) {
     if (deadline && Clock::now() >= *deadline) return false;
-    if (waker->run_chore()) continue;
-    if (std::ranges::any_of(waker->chores, &Chores::self_contained)) {
+    if (waker->run_work()) continue;
+    if (std::ranges::any_of(waker->work, &ThreadWork::self_contained)) {
       if (timeout) return false;
       throw Error(ErrorCode::WouldDeadlock, "no actor has anything left to do, so this answer will never come");
     }
-    if (actors::spin_until([&] { return ready() || waker->run_chore(); })) continue;
+    if (actors::spin_until([&] { return ready() || waker->run_work(); })) continue;
     waker_ = waker;
     Phase phase = Phase::Open;
     if (!phase_.compare_exchange_strong(phase, Phase::Waiting)) break;

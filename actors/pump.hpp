@@ -20,7 +20,7 @@ class WorldCore;
 namespace troupe::detail {
 
 /// Work that only one thread runs, so that thread must run it while it waits.
-class Chores {
+class ThreadWork {
 public:
   /// Returns false if there was nothing to do.
   virtual bool run_one() = 0;
@@ -28,10 +28,10 @@ public:
   [[nodiscard]] virtual bool self_contained() const { return false; }
 
 protected:
-  ~Chores() = default;
+  ~ThreadWork() = default;
 };
 
-/// One thread's chores, and the means to wake it.
+/// One thread's work, and the means to wake it.
 class Waker {
 public:
   static const std::shared_ptr<Waker>& of_this_thread();
@@ -40,9 +40,9 @@ public:
   void signal();
   void sleep(std::optional<std::chrono::steady_clock::time_point> deadline);
 
-  bool run_chore();
+  bool run_work();
 
-  std::vector<Chores*> chores;
+  std::vector<ThreadWork*> work;
 
 private:
   std::mutex mutex_;
@@ -51,7 +51,7 @@ private:
 };
 
 /// The queues behind a `FrameLoop`. Any thread may add to them.
-class Pump final : public Chores {
+class Pump final : public ThreadWork {
 public:
   struct QueuedEvent {
     Event event;

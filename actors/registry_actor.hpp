@@ -47,7 +47,7 @@ public:
   static void call(StepPtr step);
 
   [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
+  [[nodiscard]] Affinity* affinity() const override { return core_->affinity.if_contended(); }
 
   void receive(Serve& call);
   void receive(Visit& visit);

@@ -26,8 +26,8 @@ void RunQueue::Worker::add(const Job& job) {
   if (job.lane == Lane::InFlight) {
     in_flight.push_back(job);
   } else {
-    if (kept.empty()) kept_for = job.home;
-    NewWork& work = job.home != nullptr && job.home == kept_for ? kept : stealable;
+    if (kept.empty()) kept_for = job.affinity;
+    NewWork& work = job.affinity != nullptr && job.affinity == kept_for ? kept : stealable;
     (job.lane == Lane::Writers ? work.writers : work.readers).push_back(job);
     if (&work == &stealable && !has_stealable.load(std::memory_order_relaxed)) has_stealable = true;
   }
@@ -43,10 +43,10 @@ RunQueue::Job RunQueue::Worker::remove(Jobs& lane) {
 }
 
 RunQueue::Jobs& RunQueue::Worker::next_lane() {
-  if (!in_flight.empty() && (++turns % 4 != 0 || (kept.empty() && stealable.empty()))) return in_flight;
-  ++new_work_turns;
-  NewWork& work = stealable.empty() || (!kept.empty() && new_work_turns % 2 == 0) ? kept : stealable;
-  return work.readers.empty() || (!work.writers.empty() && new_work_turns % 5 == 0) ? work.writers : work.readers;
+  if (!in_flight.empty() && (++jobs_taken % 4 != 0 || (kept.empty() && stealable.empty()))) return in_flight;
+  ++new_jobs_taken;
+  NewWork& work = stealable.empty() || (!kept.empty() && new_jobs_taken % 2 == 0) ? kept : stealable;
+  return work.readers.empty() || (!work.writers.empty() && new_jobs_taken % 5 == 0) ? work.writers : work.readers;
 }
 
 void* RunQueue::Worker::take() {
@@ -61,15 +61,15 @@ void* RunQueue::Worker::take() {
   return actor;
 }
 
-RunQueue::Worker& RunQueue::home_of(const Job& job, std::size_t otherwise) {
-  const std::size_t worker = job.home != nullptr ? job.home->worker.load(std::memory_order_relaxed) : otherwise;
+RunQueue::Worker& RunQueue::worker_for(const Job& job, std::size_t otherwise) {
+  const std::size_t worker = job.affinity != nullptr ? job.affinity->worker.load(std::memory_order_relaxed) : otherwise;
   return workers_[worker < workers_.size() ? worker : worker % workers_.size()];
 }
 
 void RunQueue::push(const Job& job) { push(next_worker_.fetch_add(1, std::memory_order_relaxed) / 16, job); }
 
 void RunQueue::push(std::size_t worker, const Job& job) {
-  Worker& target = home_of(job, worker);
+  Worker& target = worker_for(job, worker);
   {
     const auto guard = lock_eagerly(target.mutex);
     target.add(job);
@@ -90,10 +90,11 @@ void RunQueue::steal(Worker& self, Worker& other, Reach reach) {
   if (&self == &other || other.size == 0) return;
   const auto first = lock_eagerly(std::min(&self, &other)->mutex);
   const auto second = lock_eagerly(std::max(&self, &other)->mutex);
-  const auto take_half = [&](Jobs& lane, bool rehome) {
+  const auto take_half = [&](Jobs& lane, bool moves_affinity) {
     for (std::size_t count = std::min(most, (lane.size() + 1) / 2); count > 0; --count) {
       const Job job = other.remove(lane);
-      if (rehome && job.home != nullptr) job.home->worker.store(&self - workers_.data(), std::memory_order_relaxed);
+      if (moves_affinity && job.affinity != nullptr)
+        job.affinity->worker.store(&self - workers_.data(), std::memory_order_relaxed);
       self.add(job);
     }
   };
@@ -118,7 +119,7 @@ void RunQueue::steal_if_slow(Worker& self) {
   Worker& other = workers_[self.watched];
   const Clock::duration watched_for = Clock::now() - self.watched_since;
   const std::uint32_t messages = other.progress.load(std::memory_order_relaxed) - self.watched_progress;
-  // A page fault can fill a short look, and that is no reason to split up a crowded world.
+  // A page fault can fill a short look, and that is no reason to split up a contended world.
   if (messages * slow_message < watched_for)
     steal(self, other, watched_for < short_sleep ? Reach::InFlight : Reach::Everything);
 }
@@ -171,7 +172,7 @@ void* RunQueue::exchange(std::size_t worker, std::optional<Job> held) {
   Worker& self = workers_[worker];
   self.advance();
   if (++self.jobs_run % 64 == 0) steal_if_stuck(self);
-  if (held && &home_of(*held, worker) != &self) push(worker, *std::exchange(held, std::nullopt));
+  if (held && &worker_for(*held, worker) != &self) push(worker, *std::exchange(held, std::nullopt));
   if (held && self.size == 0) return held->actor;
 
   auto guard = lock_eagerly(self.mutex);

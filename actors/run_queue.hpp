@@ -11,12 +11,12 @@
 #include <optional>
 #include <vector>
 
-#include "actors/home.hpp"
+#include "actors/affinity.hpp"
 
 namespace troupe::actors {
 
 /// Where an actor with a new message waits for a worker. While a step has the world, other writers queue,
-/// so its hops must not wait behind every runnable flow; nor must a few writers among many readers.
+/// so its messages must not wait behind every runnable flow; nor must a few writers among many readers.
 enum class Lane : std::uint8_t {
   InFlight,  ///< Work that has begun: three jobs in four, when others wait too.
   Writers,   ///< New steps of flows whose last step took the world: one new step in five.
@@ -26,17 +26,17 @@ enum class Lane : std::uint8_t {
 /// A runtime's runnable actors. Each worker has lanes of its own, so that busy workers share no memory and
 /// a flow stays in one core's cache.
 ///
-/// A worker keeps its work in flight, and the jobs of one crowded world (see `Home`). Its other jobs are stealable, and
-/// any idle worker takes them; if they are another crowded world's, it becomes that world's home. Kept jobs move
-/// only when their worker is getting through them slowly.
+/// A worker keeps its work in flight, and the jobs of one contended world (see `Affinity`). Its other jobs are
+/// stealable, and any idle worker takes them; if they are another contended world's, that world's affinity moves to it.
+/// Kept jobs move only when their worker is getting through them slowly.
 class RunQueue {
 public:
   struct Job {
     void* actor = nullptr;
-    /// Memory that the job will need. With thousands of flows it has left the cache by the time its turn comes.
+    /// Memory that the job will need. With thousands of flows it has left the cache by the time that it runs.
     std::array<const void*, 3> needs = {};
     Lane lane = Lane::Readers;
-    Home* home = nullptr;
+    Affinity* affinity = nullptr;
   };
 
   explicit RunQueue(std::size_t workers) : workers_(workers) {}
@@ -85,12 +85,12 @@ private:
     alignas(128) std::mutex mutex;
     std::atomic<std::size_t> size{0};
     std::atomic<std::uint32_t> progress{0};  // Counts the messages that it has begun.
-    std::uint32_t turns = 0;
-    std::uint32_t new_work_turns = 0;
+    std::uint32_t jobs_taken = 0;
+    std::uint32_t new_jobs_taken = 0;
     Jobs in_flight;
     NewWork kept;
     NewWork stealable;
-    const Home* kept_for = nullptr;
+    const Affinity* kept_for = nullptr;
 
     // Its own thread's: the worker that it last looked at, and what it saw when.
     std::size_t watched = 0;
@@ -102,7 +102,7 @@ private:
   /// How far an idle worker reaches into another's lanes. Each includes those before it.
   enum class Reach : std::uint8_t { Stealable, InFlight, Everything };
 
-  Worker& home_of(const Job& job, std::size_t otherwise);
+  Worker& worker_for(const Job& job, std::size_t otherwise);
   void steal(Worker& self, Worker& other, Reach reach);
   void watch_next(Worker& self);
   void steal_if_slow(Worker& self);

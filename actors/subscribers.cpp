@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <troupe/detail/host_scope.hpp>
+
 namespace troupe::actors {
 
 // In these, `before` outlasts the lock, since a subscriber's destructor may do anything.
@@ -30,7 +32,9 @@ void Subscribers::send(const Event& event) {
   lock.unlock();
   if (!entries) return;
   for (const Entry& entry : *entries) {
-    if (!entry.subscriber->send(event)) remove(entry.key);
+    detail::contain_errors([&] {
+      if (!entry.subscriber->send(event)) remove(entry.key);
+    });
   }
 }
 

@@ -144,7 +144,7 @@ void WorldActor::wake_by(Time now) {
   const std::optional<Time> next = sleepers_.next_time();
   if (!next || (alarm_ && *alarm_ <= *next) || core_->lockstep || runtime.clock == ClockMode::Manual) return;
   alarm_ = next;
-  runtime.system.post_at(runtime.started + *next, core_->addresses.world(), letter_for<WorldActor>(Alarm{}));
+  runtime.system.post_at(runtime.started + *next, core_->addresses.world(), any_message_for<WorldActor>(Alarm{}));
 }
 
 void WorldActor::wake_listed() {

@@ -73,7 +73,7 @@ public:
   static StepPtr write(StepPtr step);
 
   [[nodiscard]] std::string name() const override { return "world"; }
-  [[nodiscard]] Home* home() const override { return core_->home.if_crowded(); }
+  [[nodiscard]] Affinity* affinity() const override { return core_->affinity.if_contended(); }
   /// The flow that made the last commit, if one did. Only between its messages.
   [[nodiscard]] std::optional<FlowId> last_writer() const { return last_writer_; }
 

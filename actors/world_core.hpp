@@ -54,7 +54,7 @@ public:
   Admission admission;
   PublishedVersion version;
   Subscribers subscribers;
-  Home home{static_cast<std::size_t>(id)};
+  Affinity affinity{static_cast<std::size_t>(id)};
 
 private:
   void shut_down(const Lease& lease);

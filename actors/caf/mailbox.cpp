@@ -109,7 +109,7 @@ caf::resumable::resume_result Mailbox::resume(version::Context* context, std::si
   const version::ContextScope running(options().host, context);
   const detail::HostScope scope(&options().on_error);
   Actor& actor = *actor_;
-  most = std::min<std::size_t>(most, actor.turn_length_);
+  most = std::min<std::size_t>(most, actor.most_messages_);
   actor.yield_to_.reset();
   for (std::size_t handled = 0; has_message() || !inbox_.try_block();) {
     if (!has_message()) continue;
@@ -138,7 +138,7 @@ void Mailbox::schedule(Lane lane, const AnyMessage* next) {
       release();
     });
   } else if (Workers* workers = system_.state_->workers.get()) {
-    workers->schedule({static_cast<caf::resumable*>(this), {ctrl(), actor_.get(), next}, lane, actor_->home()});
+    workers->schedule({static_cast<caf::resumable*>(this), {ctrl(), actor_.get(), next}, lane, actor_->affinity()});
   } else if (version::Context* context = version::ContextScope::of(*ctrl())) {
     // New work must not go first, or two actors that answer each other would keep the worker to themselves.
     goes_to_back_ = lane != Lane::InFlight;

@@ -34,8 +34,8 @@ void refuse_inside_callback() {
 
 }  // namespace
 
-/// The chore that a blocked thread does: delivering the runtime's messages.
-class TestRuntime::Scheduler final : public detail::Chores {
+/// The work that a blocked thread does: delivering the runtime's messages.
+class TestRuntime::Scheduler final : public detail::ThreadWork {
 public:
   explicit Scheduler(std::uint64_t seed)
       : seed(seed),
@@ -50,7 +50,7 @@ public:
                     }},
             ClockMode::Manual)),
         runtime(new Runtime(actors::RuntimeAccess::runtime(core))) {
-    detail::Waker::of_this_thread()->chores.push_back(this);
+    detail::Waker::of_this_thread()->work.push_back(this);
   }
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
@@ -58,7 +58,7 @@ public:
   ~Scheduler() {
     if (std::uncaught_exceptions() > exceptions_) std::fputs(("troupe: " + replay_hint(seed) + "\n").c_str(), stderr);
     runtime.reset();
-    std::erase(detail::Waker::of_this_thread()->chores, this);
+    std::erase(detail::Waker::of_this_thread()->work, this);
   }
 
   bool run_one() override {
@@ -120,7 +120,7 @@ bool TestRuntime::step_until(const std::function<bool()>& done) {
 
 void TestRuntime::settle(std::size_t most) {
   refuse_inside_callback();
-  for (std::size_t done = 0; detail::Waker::of_this_thread()->run_chore();) {
+  for (std::size_t done = 0; detail::Waker::of_this_thread()->run_work();) {
     if (++done <= most) continue;
     throw Error(ErrorCode::Limit,
                 fmt::format("the actors are still busy after {} messages; look at the trace for a loop", most));

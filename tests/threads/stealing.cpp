@@ -38,8 +38,8 @@ private:
 
 TEST_CASE("the jobs of a worker that is stuck are stolen from every lane, by an idle worker or a busy one") {
   const Lane lane = GENERATE(Lane::InFlight, Lane::Writers, Lane::Readers);
-  Home crowded(0);
-  Home* home = GENERATE(false, true) ? &crowded : nullptr;
+  Affinity contended(0);
+  Affinity* affinity = GENERATE(false, true) ? &contended : nullptr;
   const bool thief_is_busy = GENERATE(false, true);
   constexpr int jobs = 1000;
 
@@ -53,7 +53,8 @@ TEST_CASE("the jobs of a worker that is stuck are stolen from every lane, by an 
     if (!over) workers.schedule({.actor = &endless});
   };
   Task stuck = [&] {
-    for (int count = 0; count < jobs; ++count) workers.schedule({.actor = &counted, .lane = lane, .home = home});
+    for (int count = 0; count < jobs; ++count)
+      workers.schedule({.actor = &counted, .lane = lane, .affinity = affinity});
     Workers::release_held();
     all_stolen = stolen.wait();
     over = true;
@@ -61,7 +62,7 @@ TEST_CASE("the jobs of a worker that is stuck are stolen from every lane, by an 
   };
   workers.start(run_task);
   if (thief_is_busy) workers.push({.actor = &endless});
-  workers.push({.actor = &stuck, .home = home});
+  workers.push({.actor = &stuck, .affinity = affinity});
   CHECK(finished.wait());
   workers.stop();
   CHECK(all_stolen);
@@ -73,15 +74,15 @@ TEST_CASE("each job runs once, and sees what its sender did, while workers steal
   constexpr int links = 100;
 
   Workers workers(GENERATE(1, 2, 5));
-  std::deque<Home> homes;
-  for (std::size_t home = 0; home < 3; ++home) homes.emplace_back(home);
+  std::deque<Affinity> affinities;
+  for (std::size_t affinity = 0; affinity < 3; ++affinity) affinities.emplace_back(affinity);
   Countdown finished(chains);
   std::vector<int> runs(chains);  // Not atomic, so that the thread sanitizer checks each handover.
   std::vector<Task> tasks(chains);
   const auto job_of = [&](std::size_t chain) {
     return RunQueue::Job{.actor = &tasks[chain],
                          .lane = static_cast<Lane>((chain + runs[chain]) % 3),
-                         .home = chain % 2 == 0 ? &homes[chain % homes.size()] : nullptr};
+                         .affinity = chain % 2 == 0 ? &affinities[chain % affinities.size()] : nullptr};
   };
   for (std::size_t chain = 0; chain < chains; ++chain) {
     tasks[chain] = [&, chain] {

@@ -6,12 +6,12 @@
 
 namespace troupe::actors {
 
-/// The worker that all of a world's actors go back to while the world is crowded: while many of its steps need the
+/// The worker that all of a world's actors go back to while the world is contended: while many of its steps need the
 /// world actor or a registry. Those serve one step at a time anyway, and moving their state between cores costs more
 /// than a short step does. Any thread may use it.
-class Home {
+class Affinity {
 public:
-  explicit Home(std::size_t first_worker) : worker(first_worker) {}
+  explicit Affinity(std::size_t first_worker) : worker(first_worker) {}
 
   /// Each finished step tells it, and it samples them, so that workers seldom write to it.
   void note_step(bool used_shared_actor) {
@@ -22,19 +22,19 @@ public:
     const int share = before + ((used_shared_actor ? whole : 0) - before) / 128;
     if (share == before) return;
     share_.store(share, std::memory_order_relaxed);
-    const bool was_crowded = crowded_.load(std::memory_order_relaxed);
-    const bool crowded = share > (was_crowded ? whole * 30 : whole * 40) / 100;
-    if (crowded != was_crowded) crowded_.store(crowded, std::memory_order_relaxed);
+    const bool was_contended = contended_.load(std::memory_order_relaxed);
+    const bool contended = share > (was_contended ? whole * 30 : whole * 40) / 100;
+    if (contended != was_contended) contended_.store(contended, std::memory_order_relaxed);
   }
 
-  [[nodiscard]] Home* if_crowded() { return crowded_.load(std::memory_order_relaxed) ? this : nullptr; }
+  [[nodiscard]] Affinity* if_contended() { return contended_.load(std::memory_order_relaxed) ? this : nullptr; }
 
   std::atomic<std::size_t> worker;
 
 private:
   static constexpr int whole = 1 << 14;
 
-  std::atomic<bool> crowded_{false};
+  std::atomic<bool> contended_{false};
   alignas(64) std::atomic<int> share_{0};  // Of recent steps, out of `whole`.
 };
 
