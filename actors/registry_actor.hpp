@@ -20,7 +20,7 @@ public:
     StepPtr step;
   };
   struct Visit : Request {
-    std::function<void(detail::ResourceStore&)> work;  ///< It must not throw.
+    std::function<void(detail::Resources&)> work;  ///< It must not throw.
     std::function<void()> answer;
   };
   struct Sweep {

@@ -135,8 +135,8 @@ Future<std::optional<Handle>> World::restore(Recipe recipe) const {
     (*reply)(std::optional<Handle>());
     return future;
   }
-  const auto work = [reply, core = core_.get(), recipe = std::move(recipe)](detail::ResourceStore& store) {
-    reply->with([&] { return restore_recipe(store, core->context(), recipe); });
+  const auto work = [reply, core = core_.get(), recipe = std::move(recipe)](detail::Resources& store) {
+    reply->with([&] { return restore_recipe(static_cast<detail::ResourceStore&>(store), core->context(), recipe); });
   };
   core_->admission.submit(core_->addresses.registry(*index), actors::RegistryActor::Visit{{}, work, [] {}},
                           actors::Lane::InFlight);
