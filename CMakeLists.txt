@@ -53,6 +53,7 @@ set(troupe_library troupe_core)
 add_subdirectory(src/story)
 add_subdirectory(src/compiler)
 add_subdirectory(src/vm)
+add_subdirectory(src/align)
 add_subdirectory(src/save)
 add_subdirectory(src/core)
 

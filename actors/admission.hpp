@@ -65,13 +65,12 @@ public:
   [[nodiscard]] const std::shared_ptr<const detail::Setup>& setup(const Permit& /*permit*/) const { return setup_; }
   /// For a caller with no permit, who may find that a load has replaced it by the time that it is used.
   [[nodiscard]] std::shared_ptr<const detail::Setup> latest_setup() const;
-  /// Returns the one that it replaces.
-  std::shared_ptr<const detail::Setup> replace_setup(const Lease& lease, std::shared_ptr<const detail::Setup> setup);
-
   [[nodiscard]] const std::shared_ptr<detail::OrphanRecipes>& orphans(const Permit& /*permit*/) const {
     return orphans_;
   }
-  void drop_orphans(const Lease& /*lease*/) { orphans_ = std::make_shared<detail::OrphanRecipes>(); }
+  /// Returns the setup that it replaces.
+  std::shared_ptr<const detail::Setup> replace(const Lease& lease, std::shared_ptr<const detail::Setup> setup,
+                                               std::shared_ptr<detail::OrphanRecipes> orphans);
 
   /// That of the last load of the whole world.
   [[nodiscard]] std::uint32_t era() const { return era_; }

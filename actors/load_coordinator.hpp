@@ -1,86 +1,75 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "actors/world_core.hpp"
-#include "core/rehydration.hpp"
+#include "core/load_plan.hpp"
 
 namespace troupe::actors {
 
-/// Carries out one load. It reads the save aside, which is all that can fail. Then each registry in turn
-/// rebinds its tokens, which the coordinator holds until the world and the flows have taken their state.
+/// Carries out one load. It makes the plan, and has the actors that own the state do each of its phases in turn.
 class LoadCoordinator final : public Actor, public std::enable_shared_from_this<LoadCoordinator> {
 public:
-  enum class Into : std::uint8_t {
-    World,  ///< These three need the lease,
-    Story,  ///< as for `World`, but live resources are kept,
-    Entries,
-    Flow,  ///< and these two a pass. The flow is busy meanwhile.
-    NewFlow,
-  };
-
   struct Job {
-    Into into;
-    std::vector<std::string> saves;
+    detail::LoadInto into;
+    std::vector<std::string> saves;  ///< One, or the entries.
     LoadOptions options;
     /// `flow` is the one that was loaded or spawned.
     std::function<void(Result<LoadResult>, FlowPtr flow)> answer;
     std::shared_ptr<const detail::Setup> setup = {};  ///< For `Story`.
-    FlowPtr flow = {};                                ///< For `Flow`.
+    FlowPtr flow = {};                                ///< For `Flow`. It is busy meanwhile.
     std::string key = {};                             ///< For `NewFlow`.
     std::shared_ptr<const void> no_spawning = {};
   };
 
-  /// An actor has done what it was asked.
-  struct Done {};
-  struct Rebound {
-    std::unique_ptr<detail::Rehydration> rehydration;
-  };
-
+  /// A load of one flow needs only a pass, and any other the lease.
   using Held = std::variant<Pass, Lease>;
+
+  struct Begin {};
+  /// An actor has done what it was asked.
+  struct Done {
+    std::unique_ptr<detail::LoadPlan> plan = {};  ///< If it was sent that.
+  };
 
   static void start(const std::shared_ptr<WorldCore>& core, Job job, Held held);
   LoadCoordinator(std::shared_ptr<WorldCore> core, Job job, Held held);
 
   [[nodiscard]] std::string name() const override { return "load coordinator"; }
 
+  void receive(Begin& begin);
   void receive(Done& done);
-  void receive(Rebound& rebound);
 
 private:
-  using Phase = void (LoadCoordinator::*)();
-
-  /// Goes on to `next` after so many `Done`s.
-  void await(std::size_t count, Phase next);
-  [[nodiscard]] bool whole() const { return job_.into <= Into::Story; }
   [[nodiscard]] Permit permit() const;
+  [[nodiscard]] const Lease& lease() const { return std::get<Lease>(held_); }
 
-  void read();
-  void despawn_others();
-  void rebind_next();
-  void install_world();
-  void install_flows();
-  void install_one();
-  void install(const FlowPtr& flow, save::LoadedFlow& loaded);
-  void collect();
-  void succeed();
+  void go_on();
   void end(Result<LoadResult> result);
+
+  // Each of these returns how many `Done`s will follow.
+  std::size_t begin_phase(detail::LoadPlan::Phase phase);
+  std::size_t despawn_others();
+  std::size_t rebind();
+  std::size_t install_world();
+  std::size_t install_flows();
+  std::size_t install_one_flow();
+  std::size_t collect();
+
+  /// Into `flow`, or if that is null into a new one, which it returns.
+  FlowPtr install(FlowPtr flow, save::LoadedFlow& loaded, const std::string& key);
 
   std::shared_ptr<WorldCore> core_;
   Job job_;
   Held held_;
   std::shared_ptr<const detail::Setup> replaced_;  // Flows point into its story until they have their new state.
-  save::Loaded loaded_;
-  std::unique_ptr<detail::Rehydration> rehydration_;
-  RehydrationReport report_;
-  Phase next_ = &LoadCoordinator::read;
-  std::size_t awaited_ = 1;
-  std::size_t registry_ = 0;
+  std::unique_ptr<detail::LoadPlan> plan_;         // Null while another actor has it.
+  std::size_t awaited_ = 0;
   std::uint32_t era_ = 0;
 };
 

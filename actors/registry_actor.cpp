@@ -63,8 +63,8 @@ void RegistryActor::receive(WriteRecipes& request) {
 }
 
 void RegistryActor::receive(Rebind& rebind) {
-  pipeline::rebind(*core_, *this, *rebind.rehydration, rebind.journaled);
-  send(*rebind.coordinator, LoadCoordinator::Rebound{std::move(rebind.rehydration)});
+  rebind.plan->rebind(*this);
+  send(*rebind.coordinator, LoadCoordinator::Done{std::move(rebind.plan)});
 }
 
 void RegistryActor::receive(Quit& /*last*/) {

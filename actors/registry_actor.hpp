@@ -7,6 +7,7 @@
 
 #include "actors/sleepers.hpp"
 #include "actors/step.hpp"
+#include "core/load_plan.hpp"
 
 namespace troupe::actors {
 
@@ -34,8 +35,7 @@ public:
   };
   struct Rebind {
     std::shared_ptr<LoadCoordinator> coordinator;
-    std::unique_ptr<detail::Rehydration> rehydration;  ///< It goes back in the answer.
-    bool journaled;
+    std::unique_ptr<detail::LoadPlan> plan;  ///< It goes back in the answer.
   };
 
   /// `resources` is null for a registry that only hosts pinned bindings with no kind.

@@ -13,12 +13,12 @@ SaveCoordinator::SaveCoordinator(std::shared_ptr<WorldCore> core, const Permit& 
       setup_(core_->admission.setup(permit)),
       orphans_(core_->admission.orphans(permit)) {}
 
-void SaveCoordinator::save_world(const std::shared_ptr<WorldCore>& core, const Lease& lease, Recipes recipes,
+void SaveCoordinator::save_world(const std::shared_ptr<WorldCore>& core, const Lease& lease, save::Purpose purpose,
                                  Reply<Save> reply) {
   const auto self = std::make_shared<SaveCoordinator>(core, lease);
   const VersionPtr version = core->version.get();
   self->reply_ = std::move(reply);
-  self->conclude_ = [&own = *self] { own.reply_.with([&] { return own.assemble(); }); };
+  self->conclude_ = [&own = *self, purpose] { own.reply_.with([&] { return own.assemble(purpose); }); };
   self->version_ = version;
   self->writer_.emplace(stage_of(*self->setup_));
   core->runtime->system.spawn(self);
@@ -30,7 +30,7 @@ void SaveCoordinator::save_world(const std::shared_ptr<WorldCore>& core, const L
              .mark = core->admission.saves.begin(lease, {self, self->setup_, version->last_flow_write}),
              .last_flow = last};
   });
-  if (recipes == Recipes::Include) begin.answers += ask_registries(*core, self, nullptr);
+  if (purpose == save::Purpose::Storing) begin.answers += ask_registries(*core, self, nullptr);
   send(*self, begin);
 }
 
@@ -91,11 +91,11 @@ void SaveCoordinator::ask_idle_flows() {
   }
 }
 
-Save SaveCoordinator::assemble() {
+Save SaveCoordinator::assemble(save::Purpose purpose) {
   save::Piece whole =
       writer_->write(version_->to_state(setup_->script().defaults), static_cast<std::uint64_t>(begun_->last_flow));
   book_.append(orphans_->of(whole.tokens));
-  return save::finish(stage_of(*setup_).identities, std::move(whole), book_);
+  return save::finish(stage_of(*setup_).identities, std::move(whole), book_, purpose);
 }
 
 }  // namespace troupe::actors

@@ -35,7 +35,7 @@ public:
   };
 
   /// The lease may be dropped as soon as this returns.
-  static void save_world(const std::shared_ptr<WorldCore>& core, const Lease& lease, Recipes recipes,
+  static void save_world(const std::shared_ptr<WorldCore>& core, const Lease& lease, save::Purpose purpose,
                          Reply<Save> reply);
   /// The pass keeps these tokens' resources from being swept meanwhile.
   static void gather_recipes(const std::shared_ptr<WorldCore>& core, Pass pass, std::vector<detail::Token> tokens,
@@ -55,7 +55,7 @@ private:
                                     const std::shared_ptr<const std::vector<detail::Token>>& only);
   void go_on();
   void ask_idle_flows();
-  Save assemble();
+  Save assemble(save::Purpose purpose);
 
   std::shared_ptr<WorldCore> core_;
   const std::shared_ptr<const detail::Setup> setup_;

@@ -16,6 +16,7 @@ namespace {
 
 using actors::LoadCoordinator;
 using actors::SaveCoordinator;
+using detail::LoadInto;
 using CorePtr = std::shared_ptr<actors::WorldCore>;
 
 /// Calls `begin(reply)`, unless the world has too many requests already. The reply can be copied.
@@ -33,18 +34,18 @@ Future<T> request(const CorePtr& core, const auto& begin) {
 }
 
 /// Runs a load under the lease. For a new story, the save is one that is made under the same lease.
-Future<LoadResult> load_alone(const CorePtr& core, LoadCoordinator::Into into, std::vector<std::string> saves,
-                              LoadOptions options, const std::optional<Story>& story = {}) {
+Future<LoadResult> load_alone(const CorePtr& core, LoadInto into, std::vector<std::string> saves, LoadOptions options,
+                              const std::optional<Story>& story = {}) {
   return request<LoadResult>(core, [&](const auto& reply) {
     const auto job = std::make_shared<LoadCoordinator::Job>(LoadCoordinator::Job{
         into, std::move(saves), std::move(options),
         [reply](Result<LoadResult> result, const actors::FlowPtr& /*flow*/) { (*reply)(std::move(result)); }});
     if (story) job->setup = std::make_shared<detail::Setup>(*story, core->plan);
-    if (into != LoadCoordinator::Into::Entries) job->no_spawning = core->addresses.flows.refuse_spawns();
+    if (into != LoadInto::Entries) job->no_spawning = core->addresses.flows.refuse_spawns();
     core->admission.gate.exclusive([core, job](actors::Lease lease) {
       if (!job->setup) return LoadCoordinator::start(core, std::move(*job), std::move(lease));
       Future<Save> saved;
-      SaveCoordinator::save_world(core, lease, Recipes::Omit, detail::Reply<Save>(saved));
+      SaveCoordinator::save_world(core, lease, save::Purpose::Reloading, detail::Reply<Save>(saved));
       saved.then([core, job, lease = std::move(lease)](Result<Save> save) mutable {
         job->saves.push_back(std::move(save->json));
         LoadCoordinator::start(core, std::move(*job), std::move(lease));
@@ -73,7 +74,7 @@ std::vector<Recipe> recipes_for(const std::vector<Handle>& tokens, const save::R
 Future<Save> World::save() const {
   return request<Save>(core_, [&](const auto& reply) {
     core_->admission.gate.exclusive([core = core_, reply](const actors::Lease& lease) {
-      SaveCoordinator::save_world(core, lease, Recipes::Include, std::move(*reply));
+      SaveCoordinator::save_world(core, lease, save::Purpose::Storing, std::move(*reply));
     });
   });
 }
@@ -81,16 +82,15 @@ Future<Save> World::save() const {
 Future<LoadResult> World::load(std::string save, LoadOptions options) const {
   std::vector<std::string> saves;
   saves.push_back(std::move(save));
-  return load_alone(core_, LoadCoordinator::Into::World, std::move(saves), std::move(options));
+  return load_alone(core_, LoadInto::World, std::move(saves), std::move(options));
 }
 
 Future<LoadResult> World::reload(Story story, LoadOptions options) const {
-  options.limits = save::no_limits;
-  return load_alone(core_, LoadCoordinator::Into::Story, {}, std::move(options), std::move(story));
+  return load_alone(core_, LoadInto::Story, {}, std::move(options), std::move(story));
 }
 
 Future<LoadResult> World::load_entries(std::vector<std::string> entries, LoadOptions options) const {
-  return load_alone(core_, LoadCoordinator::Into::Entries, std::move(entries), std::move(options));
+  return load_alone(core_, LoadInto::Entries, std::move(entries), std::move(options));
 }
 
 Future<RestoredFlow> World::spawn_saved(std::string save, std::string key, LoadOptions options) const {
@@ -98,7 +98,7 @@ Future<RestoredFlow> World::spawn_saved(std::string save, std::string key, LoadO
     const auto answer = [reply](Result<LoadResult> result, const actors::FlowPtr& flow) {
       reply->with([&] { return RestoredFlow{actors::RuntimeAccess::flow(flow), std::move(result).value()}; });
     };
-    LoadCoordinator::Job job{LoadCoordinator::Into::NewFlow, {std::move(save)}, std::move(options), answer};
+    LoadCoordinator::Job job{LoadInto::NewFlow, {std::move(save)}, std::move(options), answer};
     job.key = std::move(key);
     core_->admission.with_pass([core = core_, job = std::move(job)](actors::Pass pass) mutable {
       LoadCoordinator::start(core, std::move(job), std::move(pass));

@@ -98,6 +98,10 @@ DirectCore::DirectCore(const Story& story, const WorldPlan& plan)
     registries_.push_back(std::make_unique<RegistryOwner>(make_store(kind)));
 }
 
+std::shared_ptr<const vm::Version> DirectCore::last_version() const {
+  return std::make_shared<vm::Version>(vm::Version::of(shared_.world, setup_->rules));
+}
+
 void DirectCore::check_idle() const {
   if (busy_)
     throw Error(ErrorCode::WouldDeadlock,
@@ -196,6 +200,102 @@ void DirectCore::sweep() {
   if (!roots) return;
   const std::vector<Token> unreachable = static_cast<DirectRoots&>(*roots).take_snapshot();
   for (const auto& registry : registries_) pipeline::sweep(*this, *registry, unreachable, roots->snapshots());
+}
+
+// Saves and loads. Nothing is in flight, so neither needs a protocol.
+
+Save DirectCore::finish_save(save::Piece piece, Recipes recipes, save::Purpose purpose) {
+  save::RecipeBook book;
+  if (recipes == Recipes::Include && !piece.tokens.empty()) {
+    book = orphans_->of(piece.tokens);
+    for (const auto& registry : registries_) book.append(recipes_in(*registry->store, context(), &piece.tokens));
+  }
+  return save::finish(StoryAccess::data(setup_->story).identities(), std::move(piece), book, purpose);
+}
+
+save::Piece DirectCore::write_world() const {
+  const save::Stage stage = stage_of(*setup_);
+  save::WorldWriter writer(stage);
+  for (const auto& [id, flow] : flows_)
+    writer.add(id, save::write_flow_of_world(stage, {id, flow->record.key, flow->record.state},
+                                             shared_.world.last_flow_write));
+  return writer.write(shared_.world.state, spawned_);
+}
+
+Save DirectCore::save_world() {
+  const Busy busy(*this);
+  return finish_save(write_world(), Recipes::Include);
+}
+
+Save DirectCore::save_flow(const FlowRecord& flow, Recipes recipes) {
+  const Busy busy(*this);
+  return finish_save(save::write_flow(stage_of(*setup_), {flow.id, flow.key, flow.state}), recipes);
+}
+
+LoadResult DirectCore::load_flow(FlowOwner& flow, std::string_view text, const LoadOptions& options) {
+  return alone([&] {
+    return carry_out({LoadInto::Flow, setup_, options, text, {}, flow.record.id, flow.record.key}, &flow, nullptr);
+  });
+}
+
+LoadResult DirectCore::load_world(std::string_view text, const LoadOptions& options, NewFlows& added) {
+  return alone([&] { return carry_out({LoadInto::World, setup_, options, text}, nullptr, &added); });
+}
+
+LoadResult DirectCore::reload(const Story& story, const LoadOptions& options) {
+  return alone([&] {
+    auto next = std::make_shared<Setup>(story, plan);
+    const Save saved = finish_save(write_world(), Recipes::Omit, save::Purpose::Reloading);
+    return carry_out({LoadInto::Story, std::move(next), options, saved.json}, nullptr, nullptr);
+  });
+}
+
+LoadResult DirectCore::carry_out(LoadRequest request, FlowOwner* target, NewFlows* added) {
+  const std::shared_ptr<const Setup> replaced = setup_;  // Flows point into its story until they have their new state.
+  LoadPlan load(*this, std::move(request), orphans_);
+  while (const std::optional<LoadPlan::Phase> phase = load.next()) {
+    switch (*phase) {
+    case LoadPlan::Phase::DespawnOthers: despawn_others(load); break;
+    case LoadPlan::Phase::Rebind: load.rebind(*registries_[load.registry()]); break;
+    case LoadPlan::Phase::InstallWorld:
+      setup_ = load.setup();
+      orphans_ = load.orphans();
+      spawned_ = static_cast<std::uint64_t>(load.last_flow());
+      load.install_world(shared_);
+      break;
+    case LoadPlan::Phase::InstallFlows:
+      target != nullptr ? install_one_flow(load, *target) : install_flows(load, added);
+      break;
+    case LoadPlan::Phase::Collect: sweep(); break;
+    }
+  }
+  return load.finish();
+}
+
+void DirectCore::despawn_others(const LoadPlan& load) {
+  era_ = ++eras_;
+  for (auto entry = flows_.begin(); entry != flows_.end();) {
+    DirectFlowOwner& flow = *(entry++)->second;
+    if (!load.keeps(flow.record.id, flow.record.key)) despawn(flow);
+  }
+}
+
+void DirectCore::install_flows(LoadPlan& load, NewFlows* added) {
+  for (save::LoadedFlow& saved : load.flows()) {
+    if (!flows_.contains(saved.id)) {
+      if (added == nullptr) continue;  // A callback has destroyed it in the course of a reload.
+      DirectFlowOwner& flow = *added->emplace_back(std::make_unique<DirectFlowOwner>());
+      flow.record.id = saved.id;
+      flow.record.key = saved.key;
+      enrol(flow);
+    }
+    pipeline::install(*this, *setup_, *flows_.at(saved.id), load.take_state(saved), era_);
+  }
+}
+
+void DirectCore::install_one_flow(LoadPlan& load, FlowOwner& flow) {
+  load.note_target(flow.record.id, flow.record.key);
+  pipeline::install(*this, *setup_, flow, load.take_state(load.flows().front()), ++eras_);
 }
 
 }  // namespace troupe::detail

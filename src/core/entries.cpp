@@ -26,6 +26,8 @@ WorldEntries entries_since(const EntryMark& since, std::shared_ptr<const Setup> 
   if (then == nullptr || then->last_flow != now->last_flow)
     changed.entries.insert(save::write_spawned_entry(stage.identities, static_cast<std::uint64_t>(now->last_flow)));
   if (then != nullptr && then->version == now->version) return changed;
+  if (now->version->carried != (then != nullptr ? then->version->carried : nullptr))
+    changed.entries.insert(save::write_carried_entry(stage, now->version->carried));
 
   const vm::Rules& rules = stage.rules;
   for (vm::Cell cell = 0; cell < rules.scopes.size(); ++cell) {

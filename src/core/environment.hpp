@@ -12,6 +12,7 @@
 #include "core/resource_store.hpp"
 #include "core/roots.hpp"
 #include "core/variables.hpp"
+#include "vm/version.hpp"
 
 namespace troupe::detail {
 
@@ -26,6 +27,8 @@ public:
   virtual std::uint64_t entropy() = 0;
   /// The number of the newest commit that a step could see.
   [[nodiscard]] virtual std::uint64_t last_commit() const = 0;
+  /// The World state after that commit.
+  [[nodiscard]] virtual std::shared_ptr<const vm::Version> last_version() const = 0;
 
   [[nodiscard]] HostContext context() const { return {now(), plan->context}; }
   [[nodiscard]] vm::Holder* holder() const { return roots.get(); }

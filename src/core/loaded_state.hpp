@@ -1,8 +1,8 @@
 #pragma once
 
-// Putting what a load has read into a world and its flows. Direct worlds and actors share this.
+// Putting what a load has read into a world.
 
-#include <span>
+#include <memory>
 #include <vector>
 
 #include "core/roots.hpp"
@@ -11,22 +11,19 @@
 
 namespace troupe::detail {
 
-inline save::Stage stage_of(const Setup& setup) { return {setup.story.data().identities(), setup.rules}; }
+inline save::Stage stage_of(const Setup& setup) { return {StoryAccess::data(setup.story).identities(), setup.rules}; }
+
+/// Has a world carry something else, and gives what that does to its roots.
+RootChange replace_carried(vm::WorldState& world, std::shared_ptr<const vm::Carried> carried);
 
 /// A world's state, replaced by a load.
 struct WorldSwap {
   /// Every World cell counts as written by a flow, in one commit.
-  WorldSwap(const vm::Rules& rules, vm::WorldState& world, std::span<const save::CellValue> loaded);
+  WorldSwap(const vm::Rules& rules, vm::WorldState& world, const save::Loaded& loaded);
 
   std::vector<vm::Change> changes;  ///< From a version of defaults to the new state.
   RootChange roots;
 };
-
-/// Takes a loaded flow's state for a world that is at `sequence`. Stale choices are checked again when picked.
-inline vm::FlowState settled(save::LoadedFlow& flow, std::uint64_t sequence) {
-  flow.state.offered_at = flow.stale ? 0 : sequence;
-  return std::move(flow.state);
-}
 
 /// A cell's value in a scope's state. A counter's is an int.
 vm::Value cell_value(const vm::Rules& rules, const vm::State& state, vm::Cell cell);

@@ -224,21 +224,22 @@ void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, 
     environment.journal.release(commit_changes(environment, setup, owner, {&*change, 1}, writer, true));
 }
 
-void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner,
-                   std::span<const save::CellValue> cells) {
-  WorldSwap swap(setup.rules, owner.world, cells);
+void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded) {
+  WorldSwap swap(setup.rules, owner.world, loaded);
   owner.publish_anew(setup, swap.changes);
   if (environment.roots) environment.roots->report(std::move(swap.roots), false);
 }
 
-void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner,
-                      std::span<const save::CellValue> cells) {
+void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded) {
+  RootChange carried = replace_carried(owner.world, loaded.carried);
+  owner.publish({}, std::nullopt);  // What the world carries is in its version, even if no cell changes.
   std::vector<vm::Change> changes;
-  for (const save::CellValue& loaded : cells) {
-    changes.push_back({loaded.cell, cell_value(setup.rules, owner.world.state, loaded.cell), loaded.value});
-    store(setup.rules, owner.world.state, loaded);
+  for (const save::CellValue& entry : loaded.world) {
+    changes.push_back({entry.cell, cell_value(setup.rules, owner.world.state, entry.cell), entry.value});
+    store(setup.rules, owner.world.state, entry);
   }
   commit_changes(environment, setup, owner, changes, {.stales_choices = true}, false);
+  if (environment.roots && !carried.empty()) environment.roots->report(std::move(carried), false);
 }
 
 void settle(Environment& environment, RegistryOwner& registry) {

@@ -9,7 +9,7 @@
 namespace troupe::detail {
 
 Rehydration::Rehydration(const Setup& setup, const save::Loaded& loaded, const LoadOptions& options, Living living)
-    : setup_(setup), loaded_(loaded), living_(living) {
+    : loaded_(loaded), living_(living) {
   for (const Token& token : loaded.tokens) {
     if (setup.registry_of(token) != story::none) continue;
     if (options.policy == RehydrationPolicy::StrictKinds) {
@@ -62,13 +62,6 @@ void Rehydration::rebind(ResourceStore& store, const HostContext& context) {
   for (const Token& token : tokens_of(kind)) {
     if (missing.contains(token)) report_.dead_ephemeral.push_back(HandleAccess::make(token));
   }
-}
-
-RehydrationReport Rehydration::finish(OrphanRecipes& orphans) {
-  for (const save::SavedRecipe& recipe : loaded_.recipes) {
-    if (setup_.registry_of(recipe.token) == story::none) orphans.keep(recipe);
-  }
-  return std::move(report_);
 }
 
 }  // namespace troupe::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/loaded_state.hpp"
@@ -21,15 +22,13 @@ public:
   [[nodiscard]] bool involves(KindId kind) const;
   /// For each kind in turn, where its store may be touched.
   void rebind(ResourceStore& store, const HostContext& context);
-  /// Passes on the recipes that no kind took, and gives the report.
-  RehydrationReport finish(OrphanRecipes& orphans);
+  RehydrationReport take_report() { return std::move(report_); }
 
 private:
   [[nodiscard]] std::span<const Token> tokens_of(KindId kind) const;
   std::optional<ErasedResource> resolve(const ErasedKind& kind, const HostContext& context,
                                         const save::SavedRecipe& recipe);
 
-  const Setup& setup_;
   const save::Loaded& loaded_;
   Living living_;
   HandleEntityRemap remap_;

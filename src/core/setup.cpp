@@ -65,7 +65,7 @@ bool is_standard(const story::External& external) {
 Setup::Setup(Story story, std::shared_ptr<const WorldPlan> plan)
     : story(std::move(story)),
       plan(std::move(plan)),
-      rules(this->story.data().script, this->plan->policy, this->plan->limits, link_externals()) {}
+      rules(StoryAccess::data(this->story).script, this->plan->policy, this->plan->limits, link_externals()) {}
 
 std::uint32_t Setup::registry_of(vm::Token token) const {
   const auto found = std::ranges::find(kind_ids, token.kind);
@@ -117,7 +117,7 @@ std::vector<vm::Link> Setup::link_externals() {
 
   std::vector<vm::Link> links;
   std::vector<std::string> problems;
-  for (const story::External& external : story.data().script.program.externals) {
+  for (const story::External& external : StoryAccess::data(story).script.program.externals) {
     Route& route = routes.emplace_back(Route{.service = standard_service(external)});
     vm::Link& link = links.emplace_back(vm::standard_link(external).value_or(vm::Link::Repeatable));
     if (const auto found = bound.find(external.name); found != bound.end()) {
