@@ -212,7 +212,9 @@ vm::Request FlowRecord::request_for(const Setup& setup, const Order& order, Pace
 }
 
 Turn FlowRecord::last_turn(const Setup& setup, vm::Holder* holder) const {
-  Turn turn{.id = turn_id(), .status = state.status};
+  Turn turn;  // Braces would first fill all of it with zeros, which is a measurable part of a short step.
+  turn.id = turn_id();
+  turn.status = state.status;
   read_transcript(state.said, turn);
   if (state.status == Status::Choosing) {
     turn.choices.reserve(state.choices.size());

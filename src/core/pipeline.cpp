@@ -23,10 +23,9 @@ void report_roots(Environment& environment, FlowRecord& flow, bool collect) {
   if (collect || !change.empty()) environment.roots->report(std::move(change), collect);
 }
 
-/// Returns the commit's place in the journal, which the caller must see filled.
+/// There must be some changes. Returns the commit's place in the journal, which the caller must see filled.
 JournalWriter::Place* commit_changes(Environment& environment, const Setup& setup, WorldOwner& owner, Changes changes,
                                      const Writer& writer, bool journaled) {
-  if (changes.empty()) return nullptr;
   owner.world.commit(changes, writer.stales_choices);
   JournalWriter::Place* place =
       journaled ? environment.journal.reserve_commit(setup, owner.world.sequence, changes) : nullptr;
@@ -78,6 +77,10 @@ void emit(Step& step, Event event) {
   step.environment->emit(std::move(event));
 }
 
+void emit_dead_handles(Step& step) {
+  for (DeadHandleDeref& use : dead_handles_of(step.machine, step.flow->record.id)) emit(step, {.what = std::move(use)});
+}
+
 void finish(Step& step) {
   Environment& environment = *step.environment;
   vm::Machine& machine = step.machine;
@@ -97,8 +100,7 @@ void finish(Step& step) {
   environment.observers.notify(*step.setup, step.changes, flow.id, environment.holder());
   step.flow->recheck_after(step, !step.changes.empty());
   step.changes.clear();
-  if (machine.effects().empty() || !environment.has_listener()) return;
-  for (DeadHandleDeref& use : dead_handles_of(machine, flow.id)) emit(step, {.what = std::move(use)});
+  if (!machine.effects().empty() && environment.has_listener()) emit_dead_handles(step);
 }
 
 void wake_readers_and_clear(RegistryOwner& registry) {
@@ -148,10 +150,12 @@ void serve(Step& step, RegistryOwner* registry) {
 
 void commit(Step& step, WorldOwner& owner) {
   step.machine.view().add_changes(Scope::World, step.changes);
-  const Writer writer{.flow = step.flow->record.id, .stales_choices = !step.is_call()};
-  step.journal_place = commit_changes(*step.environment, *step.setup, owner, step.changes, writer, true);
+  if (!step.changes.empty()) {
+    const Writer writer{.flow = step.flow->record.id, .stales_choices = !step.is_call()};
+    step.journal_place = commit_changes(*step.environment, *step.setup, owner, step.changes, writer, true);
+    step.changes.clear();
+  }
   step.commit = owner.world.sequence;
-  step.changes.clear();
 }
 
 Turn finish_turn(Step& step) {
@@ -238,7 +242,7 @@ void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& 
     changes.push_back({entry.cell, cell_value(setup.rules, owner.world.state, entry.cell), entry.value});
     store(setup.rules, owner.world.state, entry);
   }
-  commit_changes(environment, setup, owner, changes, {.stales_choices = true}, false);
+  if (!changes.empty()) commit_changes(environment, setup, owner, changes, {.stales_choices = true}, false);
   if (environment.roots && !carried.empty()) environment.roots->report(std::move(carried), false);
 }
 
