@@ -121,7 +121,7 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
   step.changes.clear();
   const bool may_go_back = request.pace == Pace::Line || options.may_run_again;
   step.machine.begin(setup.rules, flow.record.state, std::move(request));
-  if (!may_go_back && !local_changes_matter(step)) step.machine.view().forgo_local_journal();
+  if (!may_go_back && !local_changes_matter(step)) step.machine.view().forgo_local_undo();
 }
 
 Step::Need run(Step& step) {
