@@ -1,7 +1,7 @@
 #pragma once
 
-// What Troupe's actors need of CAF. Only caf_adapter.cpp and caf_scheduler.hpp include CAF itself, which
-// keeps the protocols quick to compile and leaves one place to change for another version of it.
+// What Troupe's actors need of CAF. Only actors/caf includes CAF itself, which keeps the protocols quick to compile
+// and the same for each version of it.
 
 #include <chrono>
 #include <cstdint>
@@ -9,12 +9,18 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <typeinfo>
 #include <utility>
 
 #include <troupe/detail/host_scope.hpp>
 
 #include "actors/run_queue.hpp"
+
+namespace caf {
+class actor_system;
+}
 
 namespace troupe::detail {
 class Pump;
@@ -28,19 +34,19 @@ class Mailbox;
 /// A message that an actor takes even while it is busy, such as the answer that it is busy waiting for.
 struct Interrupt {};
 
-/// A message, with its type erased.
-class Letter {
+/// A message between Troupe's actors, with its type erased. It is one allocation, and one virtual call finds its
+/// handler.
+class AnyMessage {
 public:
-  explicit Letter(bool interrupts) : interrupts(interrupts) {}
-  virtual ~Letter() = default;
+  using node_type = AnyMessage;  // CAF's inbox asks for this and `next`.
 
-  // These leave room in front for CAF's mailbox element, so that a message is one allocation.
-  static void* operator new(std::size_t size);
-  static void operator delete(void* letter);
+  explicit AnyMessage(bool interrupts) : interrupts(interrupts) {}
+  virtual ~AnyMessage() = default;
 
   virtual void deliver(Actor& receiver) = 0;
   [[nodiscard]] virtual const std::type_info& type() const = 0;
 
+  AnyMessage* next = nullptr;
   bool interrupts;
 };
 
@@ -48,8 +54,8 @@ public:
 /// It lives at least until it quits. A message sent to it after that is destroyed unread.
 class Actor {
 public:
-  /// `turn_length` is how many messages it may take before other actors have a turn.
-  explicit Actor(std::uint16_t turn_length) : turn_length_(turn_length) {}
+  /// `most_messages` is how many messages it may take before other actors run.
+  explicit Actor(std::uint16_t most_messages) : most_messages_(most_messages) {}
   Actor(const Actor&) = delete;
   Actor& operator=(const Actor&) = delete;
   virtual ~Actor();
@@ -57,9 +63,11 @@ public:
   /// For traces.
   [[nodiscard]] virtual std::string name() const = 0;
   /// Where it should run, if that matters.
-  [[nodiscard]] virtual Home* home() const { return nullptr; }
+  [[nodiscard]] virtual Affinity* affinity() const { return nullptr; }
 
-  void post(std::unique_ptr<Letter> letter, Lane lane);
+  void post(std::unique_ptr<AnyMessage> message, Lane lane);
+  /// Once it has been spawned.
+  [[nodiscard]] Mailbox& mailbox() const { return *mailbox_; }
   /// Only between its messages.
   [[nodiscard]] bool busy() const { return busy_; }
 
@@ -81,26 +89,23 @@ private:
   friend class System;
 
   Mailbox* mailbox_ = nullptr;  // A counted reference to the CAF actor.
-  std::uint16_t turn_length_;
+  std::uint16_t most_messages_;
   std::optional<Lane> yield_to_;
   bool busy_ = false;
   bool quitting_ = false;
 };
 
-/// A worker keeps back the last actor that it woke, to run it next. Call this before the host's code, which may be
-/// slow.
-void let_woken_actors_run();
-
-void hand_over(auto& receiver, auto& message) {
+void dispatch(auto& receiver, auto& message) {
   if constexpr (requires { receiver.before_message(); }) receiver.before_message();
   receiver.receive(message);
 }
 
 template <class Receiver, class Message>
-std::unique_ptr<Letter> letter_for(Message message) {
-  struct Typed final : Letter {
-    explicit Typed(Message&& message) : Letter(std::is_base_of_v<Interrupt, Message>), message(std::move(message)) {}
-    void deliver(Actor& receiver) override { hand_over(static_cast<Receiver&>(receiver), message); }
+std::unique_ptr<AnyMessage> any_message_for(Message message) {
+  struct Typed final : AnyMessage {
+    explicit Typed(Message&& message)
+        : AnyMessage(std::is_base_of_v<Interrupt, Message>), message(std::move(message)) {}
+    void deliver(Actor& receiver) override { dispatch(static_cast<Receiver&>(receiver), message); }
     [[nodiscard]] const std::type_info& type() const override { return typeid(Message); }
 
     Message message;
@@ -111,16 +116,16 @@ std::unique_ptr<Letter> letter_for(Message message) {
 /// Messages are delivered in the order that they were sent, whoever sent them.
 template <class Receiver, class Message>
 void send(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
-  receiver.post(letter_for<Receiver>(std::move(message)), lane);
+  receiver.post(any_message_for<Receiver>(std::move(message)), lane);
 }
 
-/// From an actor on a worker: if `host` has nothing to do and is not busy, calls `work` as that actor and returns
+/// From an actor on a worker: if `actor` has nothing to do and is not busy, calls `work` as that actor and returns
 /// true. It stands for a message and its answer, without their allocations and their trips through the run queue.
-bool visit_now(Actor& host, const auto& work) {
-  if (!host.borrow()) return false;
-  const bool free = !host.busy();
-  if (free) detail::call_host(work);
-  host.give_back();
+bool visit_now(Actor& actor, const auto& work) {
+  if (!actor.borrow()) return false;
+  const bool free = !actor.busy();
+  if (free) detail::contain_errors(work);
+  actor.give_back();
   return free;
 }
 
@@ -129,20 +134,24 @@ bool visit_now(Actor& host, const auto& work) {
 template <class Receiver, class Message>
 void send_now(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
   if (!receiver.borrow()) return send(receiver, std::move(message), lane);
-  detail::call_host([&] { hand_over(receiver, message); });
+  detail::contain_errors([&] { dispatch(receiver, message); });
   receiver.give_back();
 }
 
-/// A CAF actor system.
+/// Where actors run: a CAF actor system of the host's, or one of its own.
 class System {
 public:
   struct Options {
     unsigned threads = 1;
+    /// If set, its scheduler and its clock do the work, and there are no other threads.
+    caf::actor_system* host = nullptr;
     /// If set there are no threads: `run_one` delivers one message to an actor drawn with this seed.
     std::optional<std::uint64_t> interleaving_seed = {};
     detail::ErrorReporter on_error = {};
     /// Called before each delivery, with the actor and the message's type.
     std::function<void(const Actor&, const std::type_info&)> trace = {};
+    /// The same for a CAF message, which an actor takes as it is sent, even while its step is away.
+    std::function<void(const Actor&, std::string_view message)> trace_request = {};
   };
 
   explicit System(Options options);
@@ -151,14 +160,14 @@ public:
   /// With a pump, the actor runs only when that is pumped.
   void spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::Pump> pump = {});
 
-  /// Only with threads.
+  /// Only with threads. The message does not keep its receiver alive meanwhile.
   void post_at(std::chrono::steady_clock::time_point time, std::weak_ptr<Actor> receiver,
-               std::unique_ptr<Letter> letter);
+               std::unique_ptr<AnyMessage> message);
 
   /// Only without threads. Returns false if no actor has anything to do.
   bool run_one();
 
-  /// Waits for every actor to have quit, and ends the threads.
+  /// Waits for every actor to have quit, and ends its own threads.
   void shut_down();
 
   /// Only without threads: the seed decides whether an idle actor can be borrowed. Otherwise none can.
@@ -166,11 +175,10 @@ public:
 
 private:
   friend class Mailbox;
-  struct Caf;
+  struct State;
 
   Options options_;
-  RunQueue queue_;  // It outlives CAF, because a sender may still be leaving it when its message has been handled.
-  std::unique_ptr<Caf> caf_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace troupe::actors

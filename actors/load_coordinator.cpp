@@ -1,6 +1,6 @@
 #include "actors/load_coordinator.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "actors/collector_actor.hpp"
 #include "actors/flow_actor.hpp"
@@ -9,214 +9,131 @@
 
 namespace troupe::actors {
 
-LoadCoordinator::LoadCoordinator(std::shared_ptr<WorldCore> core, Job job)
-    : Actor(64), core_(std::move(core)), job_(std::move(job)) {
-  if (!job_.setup) job_.setup = core_->setup;
-}
+LoadCoordinator::LoadCoordinator(std::shared_ptr<WorldCore> core, Job job, Held held)
+    : Actor(64), core_(std::move(core)), job_(std::move(job)), held_(std::move(held)) {}
 
-void LoadCoordinator::start(const std::shared_ptr<WorldCore>& core, Job job) {
-  const auto self = std::make_shared<LoadCoordinator>(core, std::move(job));
+void LoadCoordinator::start(const std::shared_ptr<WorldCore>& core, Job job, Held held) {
+  const auto self = std::make_shared<LoadCoordinator>(core, std::move(job), std::move(held));
   core->runtime->system.spawn(self);
-  send(*self, Done{});
+  send(*self, Begin{});
 }
 
-void LoadCoordinator::await(std::size_t count, Phase next) {
-  awaited_ = count;
-  next_ = next;
-  if (count == 0) (this->*next)();
+Permit LoadCoordinator::permit() const {
+  return std::visit([](const auto& held) { return Permit(held); }, held_);
 }
 
-void LoadCoordinator::receive(Done& /*done*/) {
-  if (--awaited_ == 0) (this->*next_)();
-}
-
-void LoadCoordinator::read() {
-  using Living = detail::Rehydration::Living;
+void LoadCoordinator::receive(Begin& /*begin*/) {
+  detail::LoadRequest request{job_.into, job_.setup ? job_.setup : core_->admission.setup(permit()),
+                              std::move(job_.options)};
+  if (job_.into == detail::LoadInto::Entries)
+    request.entries = job_.saves;
+  else
+    request.save = job_.saves.front();
+  if (job_.flow) {
+    request.flow = job_.flow->id();
+    request.key = job_.flow->key();
+  }
   try {
-    const save::Stage stage = stage_of(*job_.setup);
-    const detail::FlowRecord loading{.id = job_.flow ? job_.flow->id() : FlowId{},
-                                     .key = job_.flow ? job_.flow->key() : ""};
-    save::Live live = detail::live_bindings(*job_.setup, core_->runtime->now(), job_.flow ? &loading : nullptr);
-    live.world = [&] { return core_->version.get(); };
-    loaded_ = job_.into == Into::Entries ? save::read_entries(stage, job_.saves, job_.options, live.world()->carried)
-              : whole()                  ? save::read_world(stage, job_.saves.front(), job_.options, live)
-                                         : save::read_flow(stage, job_.saves.front(), job_.options, live);
-    rehydration_.emplace(*job_.setup, loaded_, job_.options, job_.into == Into::World ? Living::Replace : Living::Keep);
+    plan_ = std::make_unique<detail::LoadPlan>(*core_, std::move(request), core_->admission.orphans(permit()));
   } catch (...) {
     return end(detail::current_error());
   }
   job_.saves = {};
-  if (job_.into != Into::Entries) era_ = ++core_->eras;
-  if (whole()) return despawn_others();
-  rebind_next();
+  go_on();
 }
 
-void LoadCoordinator::despawn_others() {
-  core_->era = era_;
+void LoadCoordinator::receive(Done& done) {
+  if (done.plan) plan_ = std::move(done.plan);
+  if (--awaited_ == 0) go_on();
+}
+
+void LoadCoordinator::go_on() {
+  try {
+    while (const auto phase = plan_->next()) {
+      awaited_ = begin_phase(*phase);
+      if (awaited_ > 0) return;
+    }
+  } catch (const Error&) {  // A new flow's key may be taken.
+    plan_ = nullptr;
+    return end(std::current_exception());
+  }
+  end(plan_->finish());
+}
+
+void LoadCoordinator::end(Result<LoadResult> result) {
+  if (job_.into == detail::LoadInto::Flow && !result) send(*job_.flow, FlowActor::LoadFailed{});
+  job_.no_spawning = nullptr;
+  // The lease ends before the answer, as a tick's does. A pass lasts until after it, as any request's does.
+  if (std::holds_alternative<Lease>(held_)) held_ = Pass{};
+  std::exchange(job_.answer, nullptr)(std::move(result), job_.flow);
+  held_ = Pass{};
+  quit();
+}
+
+std::size_t LoadCoordinator::begin_phase(detail::LoadPlan::Phase phase) {
+  using enum detail::LoadPlan::Phase;
+  switch (phase) {
+  case DespawnOthers: return despawn_others();
+  case Rebind: return rebind();
+  case InstallWorld: return install_world();
+  case InstallFlows: return plan_->replaces_world() ? install_flows() : install_one_flow();
+  case Collect: return collect();
+  }
+  return 0;
+}
+
+std::size_t LoadCoordinator::despawn_others() {
+  era_ = core_->admission.begin_world_era(lease());
   std::size_t despawned = 0;
-  for (const FlowPtr& flow : core_->roster.all()) {
-    const auto saved = std::ranges::lower_bound(loaded_.flows, flow->id(), {}, &save::LoadedFlow::id);
-    if (saved != loaded_.flows.end() && saved->id == flow->id() && saved->key == flow->key()) continue;
+  for (const FlowPtr& flow : core_->addresses.flows.all()) {
+    if (plan_->keeps(flow->id(), flow->key())) continue;
     Future<void> gone;
     send(*flow, FlowActor::Despawn{.reply = Reply<void>(gone)});
     gone.then([self = shared_from_this()](const Result<void>& /*result*/) { send(*self, Done{}); });
     ++despawned;
   }
-  await(despawned, &LoadCoordinator::rebind_next);
+  return despawned;
 }
 
-/// One kind at a time, so that each sees what the earlier ones put in the entity remap.
-void LoadCoordinator::rebind_next() {
-  const std::vector<detail::KindId>& kinds = job_.setup->kind_ids;
-  while (registry_ < kinds.size() && !rehydration_->involves(kinds[registry_])) ++registry_;
-  if (registry_ < kinds.size()) {
-    send(*core_->registries[registry_++], RegistryActor::Rebind{shared_from_this()});
-    return await(1, &LoadCoordinator::rebind_next);
-  }
-  if (job_.into == Into::World) core_->orphans = std::make_shared<detail::OrphanRecipes>();
-  report_ = rehydration_->finish(*core_->orphans);
-  if (job_.into >= Into::Flow) return install_one();
-  install_world();
+std::size_t LoadCoordinator::rebind() {
+  RegistryActor& registry = *core_->addresses.registry(plan_->registry());
+  send(registry, RegistryActor::Rebind{shared_from_this(), std::move(plan_)});
+  return 1;
 }
 
-void LoadCoordinator::install_world() {
-  {
-    const std::scoped_lock lock(core_->mutex);
-    replaced_ = std::exchange(core_->setup, job_.setup);
-  }
-  core_->roster.count_from(FlowId{loaded_.spawned}, whole());
-  send(*core_->world, WorldActor::Install{shared_from_this(), whole()});
-  await(1, whole() ? &LoadCoordinator::install_flows : &LoadCoordinator::succeed);
+std::size_t LoadCoordinator::install_world() {
+  replaced_ = core_->admission.replace(lease(), plan_->setup(), plan_->orphans());
+  core_->addresses.flows.count_from(plan_->last_flow(), plan_->replaces_world());
+  send(*core_->addresses.world(), WorldActor::Install{shared_from_this(), std::move(plan_)});
+  return 1;
 }
 
-void LoadCoordinator::install(const FlowPtr& flow, save::LoadedFlow& loaded) {
-  const std::uint64_t sequence = core_->version.get()->sequence;
-  send(*flow, FlowActor::Install{
-                  {}, shared_from_this(), std::make_unique<vm::FlowState>(detail::settled(loaded, sequence)), era_});
+std::size_t LoadCoordinator::install_flows() {
+  for (save::LoadedFlow& loaded : plan_->flows()) install(core_->addresses.flows.find(loaded.id), loaded, loaded.key);
+  return plan_->flows().size();
 }
 
-void LoadCoordinator::install_flows() {
-  for (save::LoadedFlow& loaded : loaded_.flows) {
-    if (const FlowPtr survivor = core_->roster.find(loaded.id)) {
-      install(survivor, loaded);
-    } else {
-      core_->restore(loaded.id, loaded.key, era_, [&](const FlowPtr& flow) { install(flow, loaded); });
-    }
-  }
-  await(loaded_.flows.size(), &LoadCoordinator::collect);
+std::size_t LoadCoordinator::install_one_flow() {
+  era_ = core_->admission.begin_flow_era(permit());
+  job_.flow = install(job_.flow, plan_->flows().front(), job_.key);
+  plan_->note_target(job_.flow->id(), job_.flow->key());
+  return 1;
 }
 
-void LoadCoordinator::install_one() {
-  save::LoadedFlow& loaded = loaded_.flows.front();
-  if (job_.flow) {
-    install(job_.flow, loaded);
-  } else {
-    try {
-      job_.flow = core_->restore(loaded.id, job_.key, era_, [&](const FlowPtr& flow) { install(flow, loaded); });
-    } catch (const Error&) {
-      return end(std::current_exception());
-    }
-  }
-  loaded_.report.flows.front().flow = job_.flow->id();
-  loaded_.report.flows.front().key = job_.flow->key();
-  await(1, &LoadCoordinator::succeed);
+FlowPtr LoadCoordinator::install(FlowPtr flow, save::LoadedFlow& loaded, const std::string& key) {
+  FlowActor::Install message{.coordinator = shared_from_this(),
+                             .setup = plan_->setup().get(),
+                             .state = std::make_unique<vm::FlowState>(plan_->take_state(loaded)),
+                             .era = era_};
+  const auto deliver = [&](const FlowPtr& receiver) { send(*receiver, std::move(message)); };
+  if (!flow) return core_->restore(loaded.id, key, era_, deliver);
+  deliver(flow);
+  return flow;
 }
 
-/// What only the replaced state held is gone before any new step could find it.
-void LoadCoordinator::collect() {
-  rehydration_.reset();
-  if (core_->collector)
-    send(*core_->collector, CollectorActor::Collect{[self = shared_from_this()] { send(*self, Done{}); }});
-  await(core_->collector ? 1 : 0, &LoadCoordinator::succeed);
-}
-
-void LoadCoordinator::succeed() { end(LoadResult{std::move(loaded_.report), std::move(report_)}); }
-
-void LoadCoordinator::end(Result<LoadResult> result) {
-  if (job_.into == Into::Flow && !result) send(*job_.flow, FlowActor::Written{});
-  rehydration_.reset();
-  job_.no_spawning = nullptr;
-  job_.lease = nullptr;
-  std::exchange(job_.answer, nullptr)(std::move(result), job_.flow);
-  job_.pass = nullptr;
-  quit();
-}
-
-// The other actors' parts.
-
-void RegistryActor::receive(Rebind& rebind) {
-  store_->activity().clear();
-  rebind.coordinator->rehydration().rebind(*store_, HostContext(core_->runtime->now(), core_->plan->context));
-  store_->mint_from(detail::token_base(core_->runtime->entropy()));
-  // The flow may wake as soon as it has its state, and that record must not come before its tokens' recipes.
-  if (core_->journal && rebind.coordinator->into() == LoadCoordinator::Into::Flow) write_journal();
-  wake_readers();
-  send(*rebind.coordinator, LoadCoordinator::Done{});
-}
-
-void WorldActor::receive(Install& install) {
-  const vm::Rules& rules = core_->setup->rules;
-  const save::Loaded& saved = install.coordinator->loaded();
-  if (install.whole) {
-    const detail::WorldSwap swap(rules, state_, saved);
-    sleepers_ = {};
-    const vm::Version defaults(static_cast<std::uint32_t>(rules.scopes.size()));
-    version_ = std::make_shared<vm::Version>(defaults.after(state_, swap.changes));
-    core_->version.publish(version_);
-    if (core_->roots) core_->roots->report(swap.roots, false);
-  } else {
-    detail::RootChange carried = detail::replace_carried(state_, saved.carried);
-    version_ = std::make_shared<vm::Version>(version_->after(state_, {}));
-    core_->version.publish(version_);
-    for (const save::CellValue& loaded : saved.world) {
-      changes_.push_back({loaded.cell, detail::cell_value(rules, state_.state, loaded.cell), loaded.value});
-      store(rules, state_.state, loaded);
-    }
-    commit(true, std::nullopt);
-    if (core_->roots && !carried.empty()) core_->roots->report(std::move(carried), false);
-  }
-  send(*install.coordinator, LoadCoordinator::Done{});
-}
-
-void FlowActor::receive(LoadState& request) {
-  set_busy(true);
-  const auto reply = std::make_shared<Reply<LoadResult>>(std::move(request.reply));
-  LoadCoordinator::start(
-      core_, {.into = LoadCoordinator::Into::Flow,
-              .saves = {std::move(request.save)},
-              .options = std::move(*request.options),
-              .answer = [reply](Result<LoadResult> result, const FlowPtr& /*flow*/) { (*reply)(std::move(result)); },
-              .flow = shared_from_this(),
-              .pass = std::make_shared<Pass>(std::move(request.pass))});
-}
-
-void FlowActor::receive(Install& install) {
-  set_busy(false);
-  forget_waits();
-  record_.state = std::move(*install.state);
-  era_ = record_.era = install.era;
-  report_roots(false);
-  recheck_conditions();
-  if (core_->lockstep && record_.state.status == Status::Ready) schedule_checks(0);
-  if (record_.state.status == Status::Waiting) announce_again();
-  send(*install.coordinator, LoadCoordinator::Done{});
-}
-
-/// Whatever the host began for the call is lost with the process or the state that was replaced.
-void FlowActor::announce_again() {
-  const detail::Setup& setup = *core_->setup;
-  const detail::Binding& binding = *setup.routes[setup.program().code[record_.state.position->next].a].binding;
-  Turn turn = record_.last_turn(setup, core_->holder());
-  if (core_->has_listener()) core_->emit({.what = turn});
-  if (!binding.invoke) return;
-  const Resolver resolver(Flow(shared_from_this()), turn.id, true);
-  Call call(HostContext(core_->runtime->now(), core_->plan->context), id(), key());
-  call.resolver = &resolver;
-  try {
-    binding.invoke(call, turn.call->arguments);
-  } catch (...) {
-    resolver.fail(detail::current_exception_message());
-  }
+std::size_t LoadCoordinator::collect() {
+  CollectorActor::collect(*core_, [self = shared_from_this()] { send(*self, Done{}); });
+  return 1;
 }
 
 }  // namespace troupe::actors

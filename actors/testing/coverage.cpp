@@ -8,7 +8,7 @@ namespace troupe::testing {
 
 Coverage::Coverage(Story story)
     : story_(std::move(story)), unvisited_(std::make_shared<std::vector<std::string>>(story_.knots())) {
-  const story::Program& program = story_.data().script.program;
+  const story::Program& program = detail::StoryAccess::data(story_).script.program;
   std::erase_if(*unvisited_, [&](const std::string& knot) {
     return knot.starts_with("troupe_") || knot == "wait_until" || knot == "wait_for_timer" ||
            std::ranges::count(program.externals, knot, &story::External::name) > 0;
@@ -21,9 +21,10 @@ Coverage::Coverage(Story story)
 }
 
 void Coverage::note_visits(const actors::FlowActor& flow) const {
-  const detail::Setup& setup = *flow.core().setup;
-  if (&setup.story.data() != &story_.data()) return;
-  vm::State local = flow.record().state.local;
+  const std::shared_ptr<const detail::Setup> latest = flow.core().admission.latest_setup();
+  const detail::Setup& setup = *latest;
+  if (&detail::StoryAccess::data(setup.story) != &detail::StoryAccess::data(story_)) return;
+  vm::State local = flow.record.state.local;
   const actors::VersionPtr version = flow.core().version.get();
   detail::StateReader reader(setup, &local, *version, nullptr);
   std::erase_if(*unvisited_, [&](const std::string& knot) { return reader.visits(knot) > 0; });

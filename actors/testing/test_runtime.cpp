@@ -8,6 +8,7 @@
 
 #include <troupe/testing.hpp>
 
+#include "actors/access.hpp"
 #include "actors/flow_actor.hpp"
 #include "actors/pump.hpp"
 
@@ -33,8 +34,8 @@ void refuse_inside_callback() {
 
 }  // namespace
 
-/// The chore that a blocked thread does: delivering the runtime's messages.
-class TestRuntime::Scheduler final : public detail::Chores {
+/// The work that a blocked thread does: delivering the runtime's messages.
+class TestRuntime::Scheduler final : public detail::ThreadWork {
 public:
   explicit Scheduler(std::uint64_t seed)
       : seed(seed),
@@ -42,10 +43,14 @@ public:
             actors::System::Options{
                 .interleaving_seed = seed,
                 .on_error = [this](std::string_view message) { errors.emplace_back(message); },
-                .trace = [this](const actors::Actor& actor, const std::type_info& type) { note(actor, type); }},
+                .trace = [this](const actors::Actor& actor, const std::type_info& type) { note(actor, type); },
+                .trace_request =
+                    [this](const actors::Actor& actor, std::string_view message) {
+                      trace.push_back({actor.name(), std::string(message)});
+                    }},
             ClockMode::Manual)),
-        runtime(core) {
-    detail::Waker::of_this_thread()->chores.push_back(this);
+        runtime(new Runtime(actors::RuntimeAccess::runtime(core))) {
+    detail::Waker::of_this_thread()->work.push_back(this);
   }
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
@@ -53,12 +58,12 @@ public:
   ~Scheduler() {
     if (std::uncaught_exceptions() > exceptions_) std::fputs(("troupe: " + replay_hint(seed) + "\n").c_str(), stderr);
     runtime.reset();
-    std::erase(detail::Waker::of_this_thread()->chores, this);
+    std::erase(detail::Waker::of_this_thread()->work, this);
   }
 
   bool run_one() override {
     const bool ran = core->system.run_one();
-    if (const auto flow = std::exchange(last_flow_, nullptr); flow && flow->record().turn_id() != last_turn_)
+    if (const auto flow = std::exchange(last_flow_, nullptr); flow && flow->record.turn_id() != last_turn_)
       cover(*flow);
     return ran;
   }
@@ -69,7 +74,7 @@ public:
   std::vector<std::string> errors;
   std::vector<Coverage> coverages;
   const std::shared_ptr<actors::RuntimeCore> core;
-  std::optional<Runtime> runtime;
+  std::unique_ptr<Runtime> runtime;
 
 private:
   void note(const actors::Actor& actor, const std::type_info& type) {
@@ -78,7 +83,7 @@ private:
     if (flow == nullptr) return;
     if (type != typeid(actors::Resume)) cover(*flow);
     last_flow_ = flow->shared_from_this();
-    last_turn_ = flow->record().turn_id();
+    last_turn_ = flow->record.turn_id();
   }
 
   /// Only between the flow's steps: the counts of one that is away may yet be rewound.
@@ -115,7 +120,7 @@ bool TestRuntime::step_until(const std::function<bool()>& done) {
 
 void TestRuntime::settle(std::size_t most) {
   refuse_inside_callback();
-  for (std::size_t done = 0; detail::Waker::of_this_thread()->run_chore();) {
+  for (std::size_t done = 0; detail::Waker::of_this_thread()->run_work();) {
     if (++done <= most) continue;
     throw Error(ErrorCode::Limit,
                 fmt::format("the actors are still busy after {} messages; look at the trace for a loop", most));

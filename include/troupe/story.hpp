@@ -12,8 +12,9 @@
 namespace troupe {
 
 namespace detail {
+struct StoryAccess;
 struct StoryData;
-}
+}  // namespace detail
 
 /// A line or choice of a story's source.
 struct SourceEntry {
@@ -61,10 +62,9 @@ public:
   /// The bytecode that Troupe runs, for people to read. Its form may change in any release.
   [[nodiscard]] std::string disassemble() const;
 
-  /// For Troupe's own use.
-  [[nodiscard]] const detail::StoryData& data() const { return *data_; }
-
 private:
+  friend detail::StoryAccess;
+
   explicit Story(std::shared_ptr<const detail::StoryData> data) : data_(std::move(data)) {}
 
   std::shared_ptr<const detail::StoryData> data_;

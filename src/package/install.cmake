@@ -4,7 +4,10 @@ include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/troupe)
 
-install(TARGETS troupe troupe_testing EXPORT troupe INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS troupe_core EXPORT troupe INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TROUPE_BUILD_ACTORS)
+  install(TARGETS troupe troupe_caf troupe_testing EXPORT troupe)
+endif()
 if(TARGET troupe_cli)
   install(TARGETS troupe_cli EXPORT troupe)
 endif()
@@ -13,7 +16,9 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(EXPORT troupe NAMESPACE troupe:: FILE troupe-targets.cmake DESTINATION ${package_folder})
 
 write_basic_package_version_file(troupe-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${CMAKE_CURRENT_LIST_DIR}/troupe-config.cmake ${PROJECT_BINARY_DIR}/troupe-config-version.cmake
+configure_file(${CMAKE_CURRENT_LIST_DIR}/troupe-config.cmake troupe-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/troupe-config.cmake ${PROJECT_BINARY_DIR}/troupe-config-version.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/find_caf.cmake ${CMAKE_CURRENT_LIST_DIR}/FindCAF.cmake
         DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB)

@@ -26,3 +26,7 @@ troupe_benchmark(contention_bench contention.cpp)
 troupe_benchmark(align_bench align.cpp)
 troupe_benchmark(save_bench save.cpp)
 troupe_benchmark(server_load server_load.cpp)
+
+troupe_benchmark(messages_bench messages.cpp)
+target_compile_options(messages_bench PRIVATE -Wno-deprecated-declarations)
+target_link_libraries(messages_bench PRIVATE troupe::caf)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include <troupe/story.hpp>
+
+#include "vm/script.hpp"
+
+namespace troupe::save {
+class Identities;
+}
+
+namespace troupe::detail {
+
+struct StoryData {
+  StoryData(story::Tree tree, std::vector<Diagnostic> warnings)
+      : script(std::move(tree)), warnings(std::move(warnings)) {}
+
+  /// Worked out at the first save or load.
+  [[nodiscard]] const save::Identities& identities() const;
+
+  vm::Script script;
+  std::vector<Diagnostic> warnings;
+
+private:
+  mutable std::once_flag identities_made_;
+  mutable std::shared_ptr<const save::Identities> identities_;
+};
+
+struct StoryAccess {
+  static const StoryData& data(const Story& story) { return *story.data_; }
+};
+
+/// These throw `UnknownName`, with the nearest name that the story has.
+story::ContainerId find_knot(const story::Program& program, std::string_view name);
+std::uint32_t find_variable(const story::Program& program, std::string_view name);
+
+}  // namespace troupe::detail
