@@ -45,7 +45,8 @@ std::optional<Time> serve_standard(const Caller& caller, Route::Service service,
     caller.machine.answer(vm::Value::boolean(resource != nullptr));
     return std::nullopt;
   }
-  const std::optional<Time> due = resource != nullptr ? store->kind().due(resource) : Time{};
+  const std::optional<Time> due =
+      resource != nullptr ? enter_host([&] { return store->kind().due(resource); }) : Time{};
   if (!due)
     throw Error(ErrorCode::InvalidArgument,
                 fmt::format("a {} is not a timer; give its kind a due() function", store->kind().name));

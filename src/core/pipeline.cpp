@@ -36,8 +36,9 @@ JournalWriter::Place* commit_changes(Environment& environment, const Setup& setu
     RootChange change = RootChange::of(changes);
     if (!change.empty()) environment.roots->report(std::move(change), false);
   }
-  environment.observers.notify(setup, changes, writer.flow, environment.holder());
+  // Before the observers, so that what one asks of a sleeper comes after its waking, and a slow one delays none.
   owner.wake_readers(changes);
+  environment.observers.notify(setup, changes, writer.flow, environment.holder());
   return place;
 }
 
@@ -143,9 +144,11 @@ void serve(Step& step, RegistryOwner* registry) {
   const std::optional<Time> changes_at = serve_call(caller_of(step), store);
   if (changes_at && for_condition) step.recheck = std::min(*changes_at, step.recheck.value_or(*changes_at));
   if (store == nullptr) return;
-  // Noted with the read itself, so that no write can fall between the two.
-  if (for_condition) registry->note_reader(step);
-  settle(*step.environment, *registry);
+  if (!for_condition) return settle(*step.environment, *registry);
+  // Noted with the read itself, so that no write can fall between the two. A condition wakes nobody, or it could wake
+  // its own flow for ever.
+  registry->note_reader(step);
+  store->activity().clear();
 }
 
 void commit(Step& step, WorldOwner& owner) {

@@ -88,6 +88,16 @@ TEST_CASE_METHOD(WatchFixture, "a timer or a change to a resource wakes a sleepe
   CHECK(said() == "Drawn.\n");
 }
 
+TEST_CASE_METHOD(WatchFixture, "what an observer asks of a sleeper comes after the waking that it observes") {
+  const Flow guard = world.spawn("guard", {2});
+  guard.advance().get();
+  std::optional<Future<Turn>> asked;
+  world.observe("noise", [&](const auto&...) { asked = guard.last_turn(); });
+  world.set("noise", 3).get();
+  REQUIRE(asked);
+  CHECK(asked->get().status == Status::Ended);
+}
+
 TEST_CASE_METHOD(WatchFixture, "the host wakes a flow once, or every time, until it cancels") {
   const Closure loud{"louder_than", {0}};
   world.spawn({.knot = "guard", .arguments = {0}, .asleep_until = WakeCondition{loud}});

@@ -93,4 +93,24 @@ EXTERNAL any_lit()
   CHECK(checks == 1);
 }
 
+TEST_CASE("a condition that could change a resource does not wake itself") {
+  const Story story = Story::from_source(R"(
+INCLUDE troupe.ink
+EXTERNAL is_lit(lamp)
+=== moth(lamp)
+-> wait_until(troupe_bind(-> lit, lamp)) -> END
+=== function lit(lamp)
+~ return is_lit(lamp)
+)");
+  int checks = 0;
+  TestRuntime runtime;
+  const auto is_lit = [&](Registry<Lamps> lamps, const Handle& lamp) {
+    return ++checks > 3 || lamps.get(lamp)->brightness > 0;
+  };
+  const World world = runtime.world(story).kind(Lamps{}).query("is_lit", is_lit).start();
+  world.spawn("moth", {world.registry<Lamps>().mint({}).get()}).advance().get();
+  runtime.settle();
+  CHECK(checks == 1);
+}
+
 }  // namespace simulation::corners

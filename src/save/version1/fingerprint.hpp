@@ -7,7 +7,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "save/version1/survey.hpp"
+#include "save/version1/place_table.hpp"
 
 namespace troupe::save::version1 {
 

@@ -50,10 +50,10 @@ std::vector<std::uint64_t> spellings(const Content& content, const std::vector<s
 
 /// Whether a clue is worth anything, even if it is unique. An empty body tells nothing wherever it may be,
 /// and neither does a call without the statement around it.
-bool has_weight(const Survey& survey, const Place& mark, Fingerprint::Clue clue) {
+bool has_weight(const PlaceTable& table, const Place& mark, Fingerprint::Clue clue) {
   if (clue.around != Fingerprint::Around::Anywhere) return true;
-  const bool text = survey.contents[mark.text].solid();
-  const bool body = survey.contents[mark.body].solid();
+  const bool text = table.contents[mark.text].solid();
+  const bool body = table.contents[mark.body].solid();
   if (clue.says == Fingerprint::Says::Body) return body && (mark.address == none || mark.kind == PlaceKind::Line);
   return text || clue.says == Fingerprint::Says::Both;
 }
@@ -61,7 +61,7 @@ bool has_weight(const Survey& survey, const Place& mark, Fingerprint::Clue clue)
 }  // namespace
 
 Matcher::Matcher(const Identities& identities, const Renames& renames)
-    : identities_(identities), survey_(identities.program) {
+    : identities_(identities), table_(identities.program) {
   name_places();
   index_clues(renames.former);
 }
@@ -69,12 +69,12 @@ Matcher::Matcher(const Identities& identities, const Renames& renames)
 /// Works out the ids and the digest that format 1 gives this very story.
 void Matcher::name_places() {
   std::vector<std::uint64_t> names;
-  for (const std::string& name : survey_.names) names.push_back(hash_bytes(name));
+  for (const std::string& name : table_.names) names.push_back(hash_bytes(name));
   std::vector<std::uint64_t> hashes;
-  hashes.reserve(survey_.contents.size());
-  for (const Content& content : survey_.contents)
+  hashes.reserve(table_.contents.size());
+  for (const Content& content : table_.contents)
     hashes.push_back(hash_content(content, [&](std::uint32_t name) { return names[name]; }));
-  const std::vector<Place>& places = survey_.places;
+  const std::vector<Place>& places = table_.places;
   const auto print_of = [&](PlaceId id) { return fingerprint(id, hashes[places[id].text], hashes[places[id].body]); };
 
   ClueIndex clues;
@@ -86,15 +86,15 @@ void Matcher::name_places() {
   std::uint64_t whole = 0;
   for (PlaceId id = 0; id < places.size(); ++id) {
     const Place& at = places[id];
-    const std::string& scope = survey_.paths[at.scope];
-    std::string name = at.kind == PlaceKind::Named ? survey_.paths[id] : "";
+    const std::string& scope = table_.paths[at.scope];
+    std::string name = at.kind == PlaceKind::Named ? table_.paths[id] : "";
     std::string value = name;
     if (at.kind != PlaceKind::Named) {
       Fingerprint print = print_of(id);
       for (std::size_t bit = 0; bit < Fingerprint::clues.size(); ++bit) {
         const Fingerprint::Clue clue = Fingerprint::clues[bit];
         const bool needless = clue.around > Fingerprint::Around::ParentAndBefore && (print.telling & 1) != 0;
-        if (!needless && has_weight(survey_, at, clue) && clues.find(print.key(clue, at.scope)) == id)
+        if (!needless && has_weight(table_, at, clue) && clues.find(print.key(clue, at.scope)) == id)
           print.telling |= 1U << bit;
       }
       name = fmt::format("{}/{}{:08x}{:08x}/", scope, static_cast<char>(at.kind), print.text, print.body);
@@ -112,15 +112,15 @@ void Matcher::name_places() {
 
 void Matcher::index_clues(const FormerNames& former) {
   std::vector<std::vector<std::uint64_t>> names;
-  for (const std::string& name : survey_.names) {
+  for (const std::string& name : table_.names) {
     names.emplace_back();
     for (const std::string& earlier : former.of(name)) names.back().push_back(hash_bytes(earlier));
   }
   std::vector<std::vector<std::uint64_t>> hashes;
-  hashes.reserve(survey_.contents.size());
-  for (const Content& content : survey_.contents) hashes.push_back(spellings(content, names));
-  for (PlaceId id = 0; id < survey_.places.size(); ++id) {
-    const Place& mark = survey_.places[id];
+  hashes.reserve(table_.contents.size());
+  for (const Content& content : table_.contents) hashes.push_back(spellings(content, names));
+  for (PlaceId id = 0; id < table_.places.size(); ++id) {
+    const Place& mark = table_.places[id];
     if (mark.kind == PlaceKind::Named) continue;
     for (const std::uint64_t text : hashes[mark.text]) {
       for (const std::uint64_t body : hashes[mark.body]) clues_.add(fingerprint(id, text, body), mark.scope, id);
@@ -129,8 +129,8 @@ void Matcher::index_clues(const FormerNames& former) {
 }
 
 Fingerprint Matcher::fingerprint(PlaceId id, std::uint64_t text, std::uint64_t body) const {
-  const Place& at = survey_.places[id];
-  return {survey_.paths[at.scope],
+  const Place& at = table_.places[id];
+  return {table_.paths[at.scope],
           at.kind,
           0,
           static_cast<std::uint32_t>(mix(text, at.nth)),
@@ -139,7 +139,7 @@ Fingerprint Matcher::fingerprint(PlaceId id, std::uint64_t text, std::uint64_t b
 }
 
 MarkId Matcher::mark_of(PlaceId id) const {
-  const Address address = survey_.places[id].address;
+  const Address address = table_.places[id].address;
   return address == none ? id : identities_.marks.instruction_at(address);
 }
 
@@ -164,7 +164,7 @@ PlaceId Matcher::vote(const Fingerprint& saved, ContainerId scope, Fingerprint::
 Matcher::Match Matcher::match(const Fingerprint& saved, ContainerId scope) const {
   const auto found = [&](PlaceId id, bool approximate) {
     return id == none ? Match{}
-                      : Match{mark_of(id), approximate, survey_.places[id].around.before == saved.around.before};
+                      : Match{mark_of(id), approximate, table_.places[id].around.before == saved.around.before};
   };
   if (scope == none) return {};
   if (const PlaceId whole = vote(saved, scope, Fingerprint::Says::Both); whole != none) return found(whole, false);

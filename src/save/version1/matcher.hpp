@@ -37,7 +37,7 @@ private:
   [[nodiscard]] PlaceId vote(const Fingerprint& saved, ContainerId scope, Fingerprint::Says says) const;
 
   const Identities& identities_;
-  Survey survey_;
+  PlaceTable table_;
   boost::unordered_flat_map<DefinitionId, MarkId> by_id_;
   ClueIndex clues_;
 };

@@ -1,4 +1,4 @@
-#include "save/version1/survey.hpp"
+#include "save/version1/place_table.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -18,10 +18,10 @@ using story::Divert;
 using story::Role;
 namespace made_names = story::made_names;
 
-class Surveyor {
+class Tabulator {
 public:
-  Surveyor(const story::Program& program, Survey& survey)
-      : program_(program), layout_(program.layout), out_(survey), places_(survey.places) {}
+  Tabulator(const story::Program& program, PlaceTable& table)
+      : program_(program), layout_(program.layout), out_(table), places_(table.places) {}
 
   void run() {
     out_.contents.emplace_back();
@@ -100,7 +100,7 @@ private:
     places_[id].order = ++order_;
   }
 
-  /// Surveys a container and all that is in it. Returns what it adds to the statement that holds it.
+  /// Tabulates a container and all that is in it. Returns what it adds to the statement that holds it.
   Content read(ContainerId id, Setting setting) {
     if (read_[id]) return {};
     read_[id] = true;
@@ -306,7 +306,7 @@ private:
 
   const story::Program& program_;
   const story::Layout& layout_;
-  Survey& out_;
+  PlaceTable& out_;
   std::vector<Place>& places_;
   boost::unordered_flat_map<std::uint32_t, ContainerId> bodies_;  // By the number of a choice point's spot.
   boost::unordered_flat_map<std::uint32_t, Address> rests_;       // By the number of the spot that made it.
@@ -326,6 +326,6 @@ void Content::add(const Content& more) {
   has_text |= more.has_text;
 }
 
-Survey::Survey(const story::Program& program) { Surveyor(program, *this).run(); }
+PlaceTable::PlaceTable(const story::Program& program) { Tabulator(program, *this).run(); }
 
 }  // namespace troupe::save::version1

@@ -47,7 +47,7 @@ struct Content {
   [[nodiscard]] bool solid() const { return has_text || !names.empty(); }
 
   std::uint64_t shape = 0;                                 ///< All but the names; 0 while it is empty.
-  boost::container::small_vector<std::uint32_t, 2> names;  ///< In `Survey::names`.
+  boost::container::small_vector<std::uint32_t, 2> names;  ///< In `PlaceTable::names`.
   bool has_text = false;
 };
 
@@ -72,15 +72,15 @@ struct Place {
   ContainerId container = 0;  ///< Itself, or the one that the instruction is in.
   ContainerId parent = 0;
   Address address = none;  ///< For an instruction.
-  std::uint32_t text = 0;  ///< In `Survey::contents`, whose first is empty.
+  std::uint32_t text = 0;  ///< In `PlaceTable::contents`, whose first is empty.
   std::uint32_t body = 0;
   std::uint32_t nth = 0;    ///< Among the instructions of its kind in one statement.
   std::uint32_t order = 0;  ///< In the order of the source.
   Surroundings around;
 };
 
-struct Survey {
-  explicit Survey(const story::Program& program);
+struct PlaceTable {
+  explicit PlaceTable(const story::Program& program);
 
   std::vector<Place> places;
   std::vector<Content> contents;
