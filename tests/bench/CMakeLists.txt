@@ -27,5 +27,4 @@ troupe_benchmark(save_bench save.cpp)
 troupe_benchmark(server_load server_load.cpp)
 
 troupe_benchmark(messages_bench messages.cpp)
-target_compile_options(messages_bench PRIVATE -Wno-deprecated-declarations)
-target_link_libraries(messages_bench PRIVATE troupe::caf)
+troupe_caf_host(messages_bench)

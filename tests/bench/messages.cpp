@@ -2,6 +2,7 @@
 // Prints the turns a second as JSON. CAF's own options, such as its scheduler's policy, are taken too.
 
 #include <chrono>
+#include <string>
 
 #include <fmt/core.h>
 
@@ -21,7 +22,7 @@ void play(caf::event_based_actor* self, const caf::actor& flow, int left, const 
 void player(caf::event_based_actor* self, const caf::actor& flow) { play(self, flow, turns, troupe::msg::Advance{}); }
 
 struct Config : caf::actor_system_config {
-  Config() { set(CAF_VERSION == 1706 ? "scheduler.max-threads" : "caf.scheduler.max-threads", 2); }
+  Config() { set(std::string(CAF_VERSION == 1706 ? "" : "caf.") + "scheduler.max-threads", 2); }
 };
 
 }  // namespace

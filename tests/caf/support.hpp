@@ -104,7 +104,7 @@ private:
     caf::actor_system_config& config = made.config;
     config.load<caf::io::middleman>();
     troupe::add_message_types(config);
-    return config.set(CAF_VERSION == 1706 ? "scheduler.max-threads" : "caf.scheduler.max-threads", threads);
+    return config.set(std::string(CAF_VERSION == 1706 ? "" : "caf.") + "scheduler.max-threads", threads);
   }
 
   template <class Answer>

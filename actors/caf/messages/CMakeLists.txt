@@ -5,3 +5,14 @@ set_target_properties(troupe_caf PROPERTIES EXPORT_NAME caf UNITY_BUILD ON POSIT
 target_include_directories(troupe_caf PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(troupe_caf PUBLIC troupe::troupe CAF::core PRIVATE fmt::fmt)
 troupe_warnings(troupe_caf)
+
+# For a program of the project's own that is a CAF host, with the test that runs it, if there is one.
+function(troupe_caf_host target)
+  target_link_libraries(${target} PRIVATE troupe::caf)
+  # CAF 1.1 deprecates `send` and `request` for `mail`, which 0.17.6 lacks.
+  target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
+  # The thread sanitizer cannot see into Debian's CAF, so to it every job of CAF's own scheduler is a race.
+  if(ARGN AND CMAKE_CXX_FLAGS MATCHES "sanitize=thread" AND TROUPE_CAF_VERSION STREQUAL 0.17.6)
+    set_tests_properties(${ARGN} PROPERTIES DISABLED ON)
+  endif()
+endfunction()
