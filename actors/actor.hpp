@@ -19,7 +19,7 @@
 #include "actors/run_queue.hpp"
 
 namespace caf {
-class actor_system;
+class actor_system;  // NOLINT(readability-identifier-naming)
 }
 
 namespace troupe::detail {

@@ -40,14 +40,16 @@ using Inbox = caf::intrusive::lifo_inbox<InboxPolicy>;
 template <class Self>
 class ActorBase : public caf::monitorable_actor, public caf::resumable {
 public:
-  explicit ActorBase(caf::actor_config& config) : monitorable_actor(config) {}
-
   using monitorable_actor::enqueue;
   void enqueue(caf::mailbox_element_ptr element, Context* context) final { self().receive(*element, context); }
   void intrusive_ptr_add_ref_impl() final { self().retain(); }
   void intrusive_ptr_release_impl() final { self().release(); }
 
 private:
+  friend Self;
+
+  explicit ActorBase(caf::actor_config& config) : monitorable_actor(config) {}
+
   Self& self() { return static_cast<Self&>(*this); }
 };
 
@@ -59,14 +61,16 @@ using Inbox = caf::intrusive::lifo_inbox<AnyMessage>;
 template <class Self>
 class ActorBase : public caf::abstract_actor, public caf::resumable {
 public:
-  explicit ActorBase(caf::actor_config& config) : abstract_actor(config) {}
-
   bool enqueue(caf::mailbox_element_ptr element, Context* context) final { return self().receive(*element, context); }
   void ref_resumable() const noexcept final { self().retain(); }
   void deref_resumable() const noexcept final { self().release(); }
   void setup_metrics() {}
 
 private:
+  friend Self;
+
+  explicit ActorBase(caf::actor_config& config) : abstract_actor(config) {}
+
   // CAF calls it on an actor that has lost its last reference and is still running, which a `Mailbox` never has.
   void force_close_mailbox() final {}
 

@@ -10,7 +10,7 @@
 #include <troupe/world_builder.hpp>
 
 namespace caf {
-class actor_system;
+class actor_system;  // NOLINT(readability-identifier-naming)
 }
 
 namespace troupe {

@@ -92,7 +92,8 @@ TEST_CASE("messages and C++ calls from one thread are served in the order made")
     caf::anon_send(as_actor(flow), msg::Jump{"door"});
     const std::string save =
         count % 2 == 0 ? world.save().get().json : host.ask<Save>(as_actor(world), msg::SaveWorld{}).json;
-    REQUIRE(summarize_save(save).world->variables.at("guests") == R"({"Int":)" + std::to_string(count) + "}");
+    REQUIRE(flow.get("guests").get() == count);
+    REQUIRE(save == world.save().get().json);
   }
 }
 

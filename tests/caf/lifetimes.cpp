@@ -1,7 +1,9 @@
 // Monitors, links, and actors that have exited.
 
+#include <algorithm>
 #include <future>
 #include <memory>
+#include <vector>
 
 #include "support.hpp"
 
@@ -58,8 +60,8 @@ TEST_CASE("a world's end is that of its flows and registries, whose handles outl
   for (const caf::actor& actor : actors) host.self->monitor(actor);
   if (GENERATE(false, true)) host.ask(actors[0], msg::Stop{});
   runtime = nullptr;
-  std::vector<caf::actor_addr> down;
-  for (std::size_t count = 0; count < actors.size(); ++count) down.push_back(host.next<caf::down_msg>().source);
+  std::vector<caf::actor_addr> down(actors.size());
+  for (caf::actor_addr& source : down) source = host.next<caf::down_msg>().source;
   for (const caf::actor& actor : actors) {
     CHECK(std::ranges::count(down, actor.address()) == 1);
     CHECK(host.failure(actor, msg::Identify{}) == "gone");

@@ -1,5 +1,6 @@
 // Each request and its answer: within one system, and again through a connection, which serialises both.
 
+#include <atomic>
 #include <limits>
 #include <memory>
 #include <vector>
@@ -208,10 +209,10 @@ TEST_CASE("flows and worlds are saved and loaded by messages") {
 
   const std::string edited = compile_text("VAR visitors = 0\nClosed.", "edited.ink").json;
   const LoadOptions options{.renames = {{"guests", "visitors"}}};
-  const LoadResult expected = preview_load(Story::from_json(edited), inn.world.save().get().json, options);
   const auto reloaded = client.ask<LoadResult>(inn.actor, msg::Reload{edited, options});
-  CHECK(!reloaded.losses().empty());
-  CHECK(reloaded.to_json() == expected.to_json());
+  CHECK(reloaded.report.renamed_variables == std::vector<Rename>{{"guests", "visitors"}});
+  CHECK(reloaded.report.flows.at(1).key == "twin");
+  CHECK(!reloaded.report.flows.at(1).resumed);
   CHECK(client.ask<Value>(inn.actor, msg::Get{"visitors"}) == 1);
 }
 

@@ -1,5 +1,7 @@
 // What a flow, a world and a registry do with each request: one call of the C++ API.
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -105,7 +107,7 @@ public:
   }
 
   auto operator()(const msg::Reload& reload) const {
-    return world_.reload(Story::from_json(reload.story, reload.options.limits), reload.options);
+    return world_.reload(Story::from_json(reload.story), reload.options);
   }
 
   Flow operator()(const msg::Find& find) const {

@@ -38,7 +38,7 @@ Error to_error(const caf::error& error) {
 
 namespace actors {
 
-caf::message answer_of(const Flow& flow) { return answer_of(as_actor(flow)); }
+caf::message answer_of(Flow&& flow) { return answer_of(as_actor(flow)); }
 caf::message answer_of(RestoredFlow restored) {
   return caf::make_message(as_actor(restored.flow), std::move(restored.loaded));
 }

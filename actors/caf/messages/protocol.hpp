@@ -2,11 +2,14 @@
 
 // From a CAF message to a call of the C++ API, and from its result to the answer.
 
-#include <concepts>
-#include <memory>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include <troupe/caf.hpp>
 
@@ -21,7 +24,7 @@ caf::message answer_of(T result) {
   return caf::make_message(std::move(result));
 }
 inline caf::message answer_of(std::monostate /*nothing*/) { return {}; }
-caf::message answer_of(const Flow& flow);
+caf::message answer_of(Flow&& flow);
 caf::message answer_of(RestoredFlow restored);
 caf::message answer_of(std::map<std::string, Value> variables);
 caf::message answer_of(HandleRetentionMetrics retention);
@@ -46,7 +49,10 @@ public:
       requester.answer(answer_of(std::move(result).value()));
     });
   }
-  void answer_with(auto result) const { answer(answer_of(std::move(result))); }
+  template <class T>
+  void answer_with(T result) const {
+    answer(answer_of(std::move(result)));
+  }
 
 private:
   version::ReturnAddress address_;

@@ -3,11 +3,14 @@
 #include <array>
 #include <exception>
 #include <ranges>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
+#include <boost/json/value_from.hpp>
+#include <boost/json/value_to.hpp>
 #include <boost/pfr/core.hpp>
 
 #include <troupe/json.hpp>
