@@ -12,8 +12,10 @@ std::shared_ptr<const detail::Setup> Admission::latest_setup() const {
   return setup_;
 }
 
-std::shared_ptr<const detail::Setup> Admission::replace_setup(const Lease& /*lease*/,
-                                                              std::shared_ptr<const detail::Setup> setup) {
+std::shared_ptr<const detail::Setup> Admission::replace(const Lease& /*lease*/,
+                                                        std::shared_ptr<const detail::Setup> setup,
+                                                        std::shared_ptr<detail::OrphanRecipes> orphans) {
+  orphans_ = std::move(orphans);
   const std::scoped_lock lock(setup_mutex_);
   return std::exchange(setup_, std::move(setup));
 }

@@ -164,11 +164,11 @@ void FlowActor::receive(SaveState& request) {
   const save::Stage stage = stage_of(setup(request));
   save::Piece piece = save::write_flow(stage, {id(), key(), record.state});
   if (piece.tokens.empty() || request.recipes == Recipes::Omit)
-    return request.reply(save::finish(stage.identities, std::move(piece)));
+    return request.reply.with([&] { return save::finish(stage.identities, std::move(piece)); });
   SaveCoordinator::gather_recipes(
       core_, std::move(request.pass), piece.tokens,
       [&identities = stage.identities, piece, reply = std::make_shared<Reply<Save>>(std::move(request.reply))](
-          const save::RecipeBook& book) { (*reply)(save::finish(identities, piece, book)); });
+          const save::RecipeBook& book) { reply->with([&] { return save::finish(identities, piece, book); }); });
 }
 
 void FlowActor::write_for_saves() {
@@ -186,7 +186,7 @@ void FlowActor::receive(LoadState& request) {
   const auto reply = std::make_shared<Reply<LoadResult>>(std::move(request.reply));
   LoadCoordinator::start(
       core_,
-      {.into = LoadCoordinator::Into::Flow,
+      {.into = detail::LoadInto::Flow,
        .saves = {std::move(request.save)},
        .options = std::move(*request.options),
        .answer = [reply](Result<LoadResult> result, const FlowPtr& /*flow*/) { (*reply)(std::move(result)); },

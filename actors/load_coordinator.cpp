@@ -1,6 +1,6 @@
 #include "actors/load_coordinator.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "actors/collector_actor.hpp"
 #include "actors/flow_actor.hpp"
@@ -10,142 +10,130 @@
 namespace troupe::actors {
 
 LoadCoordinator::LoadCoordinator(std::shared_ptr<WorldCore> core, Job job, Held held)
-    : Actor(64), core_(std::move(core)), job_(std::move(job)), held_(std::move(held)) {
-  if (!job_.setup) job_.setup = core_->admission.setup(permit());
+    : Actor(64), core_(std::move(core)), job_(std::move(job)), held_(std::move(held)) {}
+
+void LoadCoordinator::start(const std::shared_ptr<WorldCore>& core, Job job, Held held) {
+  const auto self = std::make_shared<LoadCoordinator>(core, std::move(job), std::move(held));
+  core->runtime->system.spawn(self);
+  send(*self, Begin{});
 }
 
 Permit LoadCoordinator::permit() const {
   return std::visit([](const auto& held) { return Permit(held); }, held_);
 }
 
-void LoadCoordinator::start(const std::shared_ptr<WorldCore>& core, Job job, Held held) {
-  const auto self = std::make_shared<LoadCoordinator>(core, std::move(job), std::move(held));
-  core->runtime->system.spawn(self);
-  send(*self, Done{});
-}
-
-void LoadCoordinator::await(std::size_t count, Phase next) {
-  awaited_ = count;
-  next_ = next;
-  if (count == 0) (this->*next)();
-}
-
-void LoadCoordinator::receive(Done& /*done*/) {
-  if (--awaited_ == 0) (this->*next_)();
-}
-
-void LoadCoordinator::receive(Rebound& rebound) {
-  rehydration_ = std::move(rebound.rehydration);
-  rebind_next();
-}
-
-void LoadCoordinator::read() {
-  using Living = detail::Rehydration::Living;
+void LoadCoordinator::receive(Begin& /*begin*/) {
+  detail::LoadRequest request{job_.into, job_.setup ? job_.setup : core_->admission.setup(permit()),
+                              std::move(job_.options)};
+  if (job_.into == detail::LoadInto::Entries)
+    request.entries = job_.saves;
+  else
+    request.save = job_.saves.front();
+  if (job_.flow) {
+    request.flow = job_.flow->id();
+    request.key = job_.flow->key();
+  }
   try {
-    const save::Stage stage = stage_of(*job_.setup);
-    loaded_ = job_.into == Into::Entries ? save::read_entries(stage, job_.saves, job_.options)
-              : whole()                  ? save::read_world(stage, job_.saves.front(), job_.options)
-                                         : save::read_flow(stage, job_.saves.front(), job_.options);
-    rehydration_ = std::make_unique<detail::Rehydration>(*job_.setup, loaded_, job_.options,
-                                                         job_.into == Into::World ? Living::Replace : Living::Keep);
+    plan_ = std::make_unique<detail::LoadPlan>(*core_, std::move(request), core_->admission.orphans(permit()));
   } catch (...) {
     return end(detail::current_error());
   }
   job_.saves = {};
-  if (job_.into >= Into::Flow) era_ = core_->admission.begin_flow_era(permit());
-  if (whole()) return despawn_others();
-  rebind_next();
+  go_on();
 }
 
-void LoadCoordinator::despawn_others() {
-  era_ = core_->admission.begin_world_era(std::get<Lease>(held_));
+void LoadCoordinator::receive(Done& done) {
+  if (done.plan) plan_ = std::move(done.plan);
+  if (--awaited_ == 0) go_on();
+}
+
+void LoadCoordinator::go_on() {
+  try {
+    while (const auto phase = plan_->next()) {
+      awaited_ = begin_phase(*phase);
+      if (awaited_ > 0) return;
+    }
+  } catch (const Error&) {  // A new flow's key may be taken.
+    plan_ = nullptr;
+    return end(std::current_exception());
+  }
+  end(plan_->finish());
+}
+
+void LoadCoordinator::end(Result<LoadResult> result) {
+  if (job_.into == detail::LoadInto::Flow && !result) send(*job_.flow, FlowActor::LoadFailed{});
+  job_.no_spawning = nullptr;
+  // The lease ends before the answer, as a tick's does. A pass lasts until after it, as any request's does.
+  if (std::holds_alternative<Lease>(held_)) held_ = Pass{};
+  std::exchange(job_.answer, nullptr)(std::move(result), job_.flow);
+  held_ = Pass{};
+  quit();
+}
+
+std::size_t LoadCoordinator::begin_phase(detail::LoadPlan::Phase phase) {
+  using enum detail::LoadPlan::Phase;
+  switch (phase) {
+  case DespawnOthers: return despawn_others();
+  case Rebind: return rebind();
+  case InstallWorld: return install_world();
+  case InstallFlows: return plan_->replaces_world() ? install_flows() : install_one_flow();
+  case Collect: return collect();
+  }
+  return 0;
+}
+
+std::size_t LoadCoordinator::despawn_others() {
+  era_ = core_->admission.begin_world_era(lease());
   std::size_t despawned = 0;
   for (const FlowPtr& flow : core_->addresses.flows.all()) {
-    const auto saved = std::ranges::lower_bound(loaded_.flows, flow->id(), {}, &save::LoadedFlow::id);
-    if (saved != loaded_.flows.end() && saved->id == flow->id() && saved->key == flow->key()) continue;
+    if (plan_->keeps(flow->id(), flow->key())) continue;
     Future<void> gone;
     send(*flow, FlowActor::Despawn{.reply = Reply<void>(gone)});
     gone.then([self = shared_from_this()](const Result<void>& /*result*/) { send(*self, Done{}); });
     ++despawned;
   }
-  await(despawned, &LoadCoordinator::rebind_next);
+  return despawned;
 }
 
-/// One kind at a time, so that each sees what the earlier ones put in the entity remap.
-void LoadCoordinator::rebind_next() {
-  const std::vector<detail::KindId>& kinds = job_.setup->kind_ids;
-  while (registry_ < kinds.size() && !rehydration_->involves(kinds[registry_])) ++registry_;
-  if (registry_ < kinds.size()) {
-    return send(*core_->addresses.registry(registry_++),
-                RegistryActor::Rebind{shared_from_this(), std::move(rehydration_), job_.into == Into::Flow});
-  }
-  if (job_.into == Into::World) core_->admission.drop_orphans(std::get<Lease>(held_));
-  report_ = rehydration_->finish(*core_->admission.orphans(permit()));
-  if (job_.into >= Into::Flow) return install_one();
-  install_world();
+std::size_t LoadCoordinator::rebind() {
+  RegistryActor& registry = *core_->addresses.registry(plan_->registry());
+  send(registry, RegistryActor::Rebind{shared_from_this(), std::move(plan_)});
+  return 1;
 }
 
-void LoadCoordinator::install_world() {
-  replaced_ = core_->admission.replace_setup(std::get<Lease>(held_), job_.setup);
-  core_->addresses.flows.count_from(FlowId{loaded_.spawned}, whole());
-  send(*core_->addresses.world(),
-       WorldActor::Install{shared_from_this(), job_.setup.get(), std::move(loaded_.world), whole()});
-  await(1, whole() ? &LoadCoordinator::install_flows : &LoadCoordinator::succeed);
+std::size_t LoadCoordinator::install_world() {
+  replaced_ = core_->admission.replace(lease(), plan_->setup(), plan_->orphans());
+  core_->addresses.flows.count_from(plan_->last_flow(), plan_->replaces_world());
+  send(*core_->addresses.world(), WorldActor::Install{shared_from_this(), std::move(plan_)});
+  return 1;
 }
 
-void LoadCoordinator::install(const FlowPtr& flow, save::LoadedFlow& loaded) {
-  const std::uint64_t sequence = core_->version.get()->sequence;
-  send(*flow, FlowActor::Install{{},
-                                 shared_from_this(),
-                                 job_.setup.get(),
-                                 std::make_unique<vm::FlowState>(detail::settled(loaded, sequence)),
-                                 era_});
+std::size_t LoadCoordinator::install_flows() {
+  for (save::LoadedFlow& loaded : plan_->flows()) install(core_->addresses.flows.find(loaded.id), loaded, loaded.key);
+  return plan_->flows().size();
 }
 
-void LoadCoordinator::install_flows() {
-  for (save::LoadedFlow& loaded : loaded_.flows) {
-    if (const FlowPtr survivor = core_->addresses.flows.find(loaded.id)) {
-      install(survivor, loaded);
-    } else {
-      core_->restore(loaded.id, loaded.key, era_, [&](const FlowPtr& flow) { install(flow, loaded); });
-    }
-  }
-  await(loaded_.flows.size(), &LoadCoordinator::collect);
+std::size_t LoadCoordinator::install_one_flow() {
+  era_ = core_->admission.begin_flow_era(permit());
+  job_.flow = install(job_.flow, plan_->flows().front(), job_.key);
+  plan_->note_target(job_.flow->id(), job_.flow->key());
+  return 1;
 }
 
-void LoadCoordinator::install_one() {
-  save::LoadedFlow& loaded = loaded_.flows.front();
-  if (job_.flow) {
-    install(job_.flow, loaded);
-  } else {
-    try {
-      job_.flow = core_->restore(loaded.id, job_.key, era_, [&](const FlowPtr& flow) { install(flow, loaded); });
-    } catch (const Error&) {
-      return end(std::current_exception());
-    }
-  }
-  loaded_.report.flows.front().flow = job_.flow->id();
-  loaded_.report.flows.front().key = job_.flow->key();
-  await(1, &LoadCoordinator::succeed);
+FlowPtr LoadCoordinator::install(FlowPtr flow, save::LoadedFlow& loaded, const std::string& key) {
+  FlowActor::Install message{.coordinator = shared_from_this(),
+                             .setup = plan_->setup().get(),
+                             .state = std::make_unique<vm::FlowState>(plan_->take_state(loaded)),
+                             .era = era_};
+  const auto deliver = [&](const FlowPtr& receiver) { send(*receiver, std::move(message)); };
+  if (!flow) return core_->restore(loaded.id, key, era_, deliver);
+  deliver(flow);
+  return flow;
 }
 
-/// What only the replaced state held is gone before any new step could find it.
-void LoadCoordinator::collect() {
-  rehydration_.reset();
+std::size_t LoadCoordinator::collect() {
   CollectorActor::collect(*core_, [self = shared_from_this()] { send(*self, Done{}); });
-  await(1, &LoadCoordinator::succeed);
-}
-
-void LoadCoordinator::succeed() { end(LoadResult{std::move(loaded_.report), std::move(report_)}); }
-
-void LoadCoordinator::end(Result<LoadResult> result) {
-  if (job_.into == Into::Flow && !result) send(*job_.flow, FlowActor::LoadFailed{});
-  rehydration_.reset();
-  job_.no_spawning = nullptr;
-  if (std::holds_alternative<Lease>(held_)) held_ = Pass{};
-  std::exchange(job_.answer, nullptr)(std::move(result), job_.flow);
-  held_ = Pass{};
-  quit();
+  return 1;
 }
 
 }  // namespace troupe::actors

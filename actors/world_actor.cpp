@@ -109,11 +109,8 @@ void WorldActor::receive(ReadEntries& read) {
 }
 
 void WorldActor::receive(Install& install) {
-  if (install.whole)
-    pipeline::replace_world(*core_, *install.setup, *this, install.cells);
-  else
-    pipeline::merge_into_world(*core_, *install.setup, *this, install.cells);
-  send(*install.coordinator, LoadCoordinator::Done{});
+  install.plan->install_world(*this);
+  send(*install.coordinator, LoadCoordinator::Done{std::move(install.plan)});
 }
 
 // Sleepers.

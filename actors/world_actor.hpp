@@ -11,6 +11,7 @@
 
 #include "actors/sleepers.hpp"
 #include "actors/step.hpp"
+#include "core/load_plan.hpp"
 
 namespace troupe::actors {
 
@@ -55,9 +56,7 @@ public:
   /// Take a load's World cells: in place of the whole state, or as one more commit.
   struct Install {
     std::shared_ptr<LoadCoordinator> coordinator;
-    const detail::Setup* setup;  ///< The coordinator keeps it alive.
-    std::vector<save::CellValue> cells;
-    bool whole;
+    std::unique_ptr<detail::LoadPlan> plan;  ///< It goes back in the answer.
   };
   struct StartTick {
     std::unique_ptr<Tick> tick;

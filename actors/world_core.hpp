@@ -31,6 +31,7 @@ public:
   [[nodiscard]] Time now() const override { return runtime->now(); }
   std::uint64_t entropy() override { return runtime->entropy(); }
   [[nodiscard]] std::uint64_t last_commit() const override { return version.get()->sequence; }
+  [[nodiscard]] VersionPtr last_version() const override { return version.get(); }
   [[nodiscard]] bool has_listener() const override {
     return plan->on_event || plan->event_pump || !subscribers.empty();
   }

@@ -31,6 +31,18 @@ DirectWorld::Visit::Visit(detail::DirectCore& core, std::string_view name, std::
 
 DirectWorld::Visit::~Visit() { core_.end_visit(); }
 
+Save DirectWorld::save() const { return core_->save_world(); }
+
+DirectLoad DirectWorld::load(std::string_view save, const LoadOptions& options) {
+  detail::DirectCore::NewFlows added;
+  DirectLoad result{core_->load_world(save, options, added)};
+  result.flows.reserve(added.size());
+  for (auto& owner : added) result.flows.push_back(DirectFlow(core_, std::move(owner)));
+  return result;
+}
+
+LoadResult DirectWorld::reload(const Story& story, const LoadOptions& options) { return core_->reload(story, options); }
+
 HandleRetentionMetrics DirectWorld::collect() {
   core_->collect();
   return retention();
@@ -114,5 +126,11 @@ void DirectFlow::set(std::string_view variable, const Value& value) { world_->se
 std::map<std::string, Value> DirectFlow::variables() const { return world_->reader(&living()).variables(); }
 std::int32_t DirectFlow::visits(std::string_view knot) const { return world_->reader(&living()).visits(knot); }
 void DirectFlow::reset(const SpawnOptions& options) { world_->reset(living(), options); }
+
+Save DirectFlow::save_flow_state(Recipes recipes) const { return world_->save_flow(living().record, recipes); }
+
+LoadResult DirectFlow::load_flow_state(std::string_view save, const LoadOptions& options) {
+  return world_->load_flow(living(), save, options);
+}
 
 }  // namespace troupe

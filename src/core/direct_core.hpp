@@ -15,6 +15,7 @@
 
 #include <troupe/direct.hpp>
 
+#include "core/load_plan.hpp"
 #include "core/pipeline.hpp"
 
 namespace troupe::detail {
@@ -44,11 +45,14 @@ private:
 /// Whatever changes the world throws `WouldDeadlock` from inside one of its own bindings or observers.
 class DirectCore final : public Environment {
 public:
+  using NewFlows = std::vector<std::unique_ptr<DirectFlowOwner>>;
+
   DirectCore(const Story& story, const WorldPlan& plan);
 
   [[nodiscard]] Time now() const override { return std::chrono::steady_clock::now() - started_; }
   std::uint64_t entropy() override { return fresh_entropy(); }
   [[nodiscard]] std::uint64_t last_commit() const override { return shared_.world.sequence; }
+  [[nodiscard]] std::shared_ptr<const vm::Version> last_version() const override;
 
   [[nodiscard]] const Setup& setup() const { return *setup_; }
   /// `flow` is null to read only what the world has.
@@ -71,14 +75,12 @@ public:
   Resources& begin_visit(std::string_view name, std::type_index kind);
   void end_visit();
 
-  // direct_save.cpp
   Save save_world();
   Save save_flow(const FlowRecord& flow, Recipes recipes);
   /// `added` gets the saved flows that the host does not hold.
-  LoadResult load_world(std::string_view text, const LoadOptions& options,
-                        std::vector<std::unique_ptr<DirectFlowOwner>>& added);
+  LoadResult load_world(std::string_view text, const LoadOptions& options, NewFlows& added);
   LoadResult load_flow(FlowOwner& flow, std::string_view text, const LoadOptions& options);
-  LoadResult reload(const Story& story, LoadOptions options);
+  LoadResult reload(const Story& story, const LoadOptions& options);
 
 private:
   class Busy;
@@ -97,11 +99,12 @@ private:
   void enrol(DirectFlowOwner& flow);
 
   [[nodiscard]] save::Piece write_world() const;
-  Save finish_save(save::Piece piece, Recipes recipes);
-  LoadResult replace_world(std::shared_ptr<const Setup> next, std::string_view text, const LoadOptions& options,
-                           Rehydration::Living living, std::vector<std::unique_ptr<DirectFlowOwner>>& added);
-  void rebind(Rehydration& rehydration, bool journaled);
-  void install(FlowOwner& flow, save::LoadedFlow& loaded);
+  Save finish_save(save::Piece piece, Recipes recipes, save::Purpose purpose = save::Purpose::Storing);
+  /// `target` is for a load of one flow, and `added` for a load of the world.
+  LoadResult carry_out(LoadRequest request, FlowOwner* target, NewFlows* added);
+  void despawn_others(const LoadPlan& load);
+  void install_flows(LoadPlan& load, NewFlows* added);
+  void install_one_flow(LoadPlan& load, FlowOwner& flow);
 
   std::shared_ptr<const Setup> setup_;
   WorldOwner shared_;
@@ -111,7 +114,7 @@ private:
   std::uint64_t spawned_ = 0;
   std::uint32_t era_ = 0;   // That of the last load of the whole world.
   std::uint32_t eras_ = 0;  // Counts the loads, of single flows too.
-  std::unique_ptr<OrphanRecipes> orphans_ = std::make_unique<OrphanRecipes>();
+  std::shared_ptr<OrphanRecipes> orphans_ = std::make_shared<OrphanRecipes>();
   std::optional<Time> recheck_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::uint32_t visits_ = 0;

@@ -56,12 +56,10 @@ struct Writer {
 void start_world(Environment& environment, const Setup& setup, WorldOwner& owner);
 void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, std::string_view variable,
                const Value& value, const Writer& writer);
-/// Takes a load's cells in place of the whole state. Each World cell counts as written by a flow, in one commit.
-void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner,
-                   std::span<const save::CellValue> cells);
-/// Takes a load's cells as one more commit.
-void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner,
-                      std::span<const save::CellValue> cells);
+/// Takes what a load has read in place of the whole state. Each World cell counts as written by a flow, in one commit.
+void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded);
+/// Takes it as one more commit.
+void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded);
 
 // Changes to a registry.
 

@@ -29,6 +29,10 @@ private:
   mutable std::shared_ptr<const save::Identities> identities_;
 };
 
+struct StoryAccess {
+  static const StoryData& data(const Story& story) { return *story.data_; }
+};
+
 /// These throw `UnknownName`, with the nearest name that the story has.
 story::ContainerId find_knot(const story::Program& program, std::string_view name);
 std::uint32_t find_variable(const story::Program& program, std::string_view name);
