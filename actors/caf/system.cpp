@@ -18,6 +18,13 @@ void run_job(caf::actor_system& system, caf::resumable* job, std::size_t most) {
     intrusive_ptr_release(job);
 }
 
+void run_test_job(caf::actor_system& system, std::size_t index) {
+  std::deque<caf::resumable*>& jobs = version::test_jobs(system);
+  caf::resumable* job = std::exchange(jobs[index], jobs.front());
+  jobs.pop_front();
+  run_job(system, job, 1);
+}
+
 }  // namespace
 
 void RunningActors::remove() {
@@ -42,8 +49,12 @@ System::State::State(const Options& options) : system(options.host), random(opti
   // CAF has given this thread a reference to its logger, which a destructor on any other would wait for for ever.
   CAF_SET_LOGGER_SYS(nullptr);
   constexpr std::size_t most_messages = 1000;
-  if (workers)
+  if (workers) {
     workers->start([owner = system](void* job) { run_job(*owner, static_cast<caf::resumable*>(job), most_messages); });
+  } else {
+    // CAF 1.1 starts with jobs of its own. With those done, a seed draws the same actors in each version.
+    while (!version::test_jobs(*system).empty()) run_test_job(*system, 0);
+  }
 }
 
 System::System(Options options) : options_(std::move(options)), state_(std::make_unique<State>(options_)) {}
@@ -66,12 +77,9 @@ void System::post_at(std::chrono::steady_clock::time_point time, std::weak_ptr<A
 }
 
 bool System::run_one() {
-  std::deque<caf::resumable*>& jobs = version::test_jobs(*state_->system);
-  if (jobs.empty()) return false;
-  caf::resumable* job = std::exchange(jobs[state_->random() % jobs.size()], jobs.front());
-  jobs.pop_front();
-  run_job(*state_->system, job, 1);
-  return true;
+  const std::size_t jobs = version::test_jobs(*state_->system).size();
+  if (jobs > 0) run_test_job(*state_->system, state_->random() % jobs);
+  return jobs > 0;
 }
 
 void System::shut_down() {

@@ -96,7 +96,7 @@ TEST_CASE("a loaded flow's recipes are in the journal before it wakes") {
       if (record.flow) heard.emplace_back(record.flow->waking ? "waking" : "request");
     };
     const World world = runtime.world(story).kind(Timer{}).journal(journal).start();
-    world.set("dawn", true);
+    world.set("dawn", true).get();
     const Flow flow = world.spawn();
     flow.load_flow_state(save.json).get();
     runtime.settle();
