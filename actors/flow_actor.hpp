@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #include "actors/step.hpp"
 #include "actors/waking.hpp"
@@ -117,9 +118,11 @@ public:
     message.reply = Reply<T>(future);
     WorldCore& core = *self->core_;
     message.count.reset(&self->requests_);
-    if (self->requests_.fetch_add(1, std::memory_order_relaxed) >= core.plan->limits.flow_requests) {
+    const std::uint32_t unanswered = self->requests_.fetch_add(1, std::memory_order_relaxed);
+    constexpr bool limited = !std::is_same_v<Message, Despawn>;  // A flooded flow can always be got rid of.
+    if (limited && unanswered >= core.plan->limits.flow_requests) {
       refuse_request("flow_requests", message.reply);
-    } else if (!core.admission.refuses(message.reply)) {
+    } else if (!limited || !core.admission.refuses(message.reply)) {
       core.admission.submit(self, std::move(message), self->lane_.load(std::memory_order_relaxed));
     }
     return future;

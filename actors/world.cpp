@@ -94,6 +94,7 @@ HandleRetentionMetrics World::retention() const { return read_retention(core_->p
 Future<HandleRetentionMetrics> World::collect() const {
   Future<HandleRetentionMetrics> future;
   const auto reply = std::make_shared<detail::Reply<HandleRetentionMetrics>>(future);
+  if (core_->admission.refuses(*reply)) return future;
   // The lease puts it after every earlier request. Only a lockstep world must stand still for the sweep.
   core_->admission.gate.exclusive([world = *this, reply](actors::Lease lease) {
     const WorldCore& core = *world.core_;
@@ -113,6 +114,7 @@ Future<TickResult> World::tick(std::vector<Move> moves, Pace pace) const {
         Error(ErrorCode::WrongState, "only a lockstep world has ticks; build it with lockstep()")));
     return future;
   }
+  if (core_->admission.refuses(reply)) return future;
   auto tick = std::make_shared<std::unique_ptr<actors::Tick>>(
       std::make_unique<actors::Tick>(core_, std::move(moves), pace, std::move(reply)));
   core_->admission.gate.exclusive([tick, core = core_](actors::Lease lease) {

@@ -35,19 +35,21 @@ std::unique_ptr<AnyMessage> MessageQueue::pop() {
 
 /// CAF may send an exit message while it holds this actor's lock, so the message waits in the inbox.
 struct Mailbox::Exit final : AnyMessage {
-  Exit(caf::error reason, std::shared_ptr<Protocol> protocol)
-      : AnyMessage(false), reason(std::move(reason)), protocol(std::move(protocol)) {}
+  Exit(caf::exit_msg exit, std::shared_ptr<Protocol> protocol)
+      : AnyMessage(false), exit(std::move(exit)), protocol(std::move(protocol)) {}
 
   void deliver(Actor& receiver) override {
     Mailbox& mailbox = receiver.mailbox();
+    mailbox.unlink_from(exit.source);
+    if (!exit.reason) return;
     mailbox.exclusive_critical_section([&] {
-      if (!mailbox.fail_state_) mailbox.fail_state_ = std::move(reason);
+      if (!mailbox.fail_state_) mailbox.fail_state_ = std::move(exit.reason);
     });
     protocol->stop();
   }
   [[nodiscard]] const std::type_info& type() const override { return typeid(caf::exit_msg); }
 
-  caf::error reason;
+  caf::exit_msg exit;
   std::shared_ptr<Protocol> protocol;
 };
 
@@ -86,7 +88,7 @@ bool Mailbox::receive(caf::mailbox_element& element, version::Context* context) 
   const bool from_host = element.sender && element.sender->home_system == options().host;
   const version::ContextScope running(options().host, from_host ? context : nullptr);
   if (const auto* exit = version::get_if<caf::exit_msg>(element)) {
-    if (exit->reason) post(std::make_unique<Exit>(exit->reason, protocol), Lane::InFlight);
+    post(std::make_unique<Exit>(*exit, protocol), Lane::InFlight);
   } else {
     detail::contain_errors([&] { protocol->receive(element); });
   }

@@ -1,5 +1,6 @@
 #include "actors/caf/system.hpp"
 
+#include <atomic>
 #include <utility>
 
 #include <caf/logger.hpp>
@@ -23,6 +24,12 @@ void run_test_job(caf::actor_system& system, std::size_t index) {
   caf::resumable* job = std::exchange(jobs[index], jobs.front());
   jobs.pop_front();
   run_job(system, job, 1);
+}
+
+/// CAF tells actors apart by their ids, so those of Troupe's own systems count from where no other system's do.
+caf::actor_id next_id_of_own_system() {
+  static std::atomic<caf::actor_id> next{caf::actor_id{1} << 62};
+  return next.fetch_add(1, std::memory_order_relaxed);
 }
 
 }  // namespace
@@ -63,8 +70,9 @@ System::~System() = default;
 void System::spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::Pump> pump) {
   caf::actor_system& system = *state_->system;
   caf::actor_config config;
-  auto handle = caf::make_actor<Mailbox, caf::strong_actor_ptr>(system.next_actor_id(), system.node(), &system, config,
-                                                                *this, actor, std::move(pump));
+  const caf::actor_id id = options_.host != nullptr ? system.next_actor_id() : next_id_of_own_system();
+  auto handle = caf::make_actor<Mailbox, caf::strong_actor_ptr>(id, system.node(), &system, config, *this, actor,
+                                                                std::move(pump));
   actor->mailbox_ = static_cast<Mailbox*>(handle.release()->get());
 }
 

@@ -101,6 +101,26 @@ TEST_CASE("a link carries a failure either way, and not a normal exit") {
   }
 }
 
+TEST_CASE("a link to an actor that exited normally is let go") {
+  Host host;
+  Runtime runtime(host.system);
+  const caf::actor ann = as_actor(inn_in(runtime).start().spawn());
+  caf::weak_actor_ptr player;
+  {
+    const caf::scoped_actor leaving(host.system);
+    leaving->link_to(ann);
+    player = caf::actor_cast<caf::weak_actor_ptr>(leaving.address());
+  }
+  host.ask<Turn>(ann, msg::Advance{});
+  CHECK(player->weak_refs == 1);
+}
+
+TEST_CASE("the actors of different systems are different actors") {
+  Runtime one;
+  Runtime other;
+  CHECK((as_actor(inn_in(one).start()) != as_actor(inn_in(other).start())));
+}
+
 TEST_CASE("an exit message to a world or a registry stops the world") {
   Host host;
   Runtime runtime(host.system);

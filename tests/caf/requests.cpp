@@ -141,6 +141,7 @@ TEST_CASE("a world finds its flows, and sends its events to a subscriber") {
   client.ask(inn.actor, msg::Subscribe{me});
   client.ask(inn.actor, msg::Subscribe{me});
   const auto observation = client.ask<msg::Observation>(inn.actor, msg::Observe{"guests"});
+  const auto again = client.ask<msg::Observation>(inn.actor, msg::Observe{"guests"});
   client.ask(inn.actor, msg::Set{"guests", 3});
   const auto changed = client.next<Event>();
   CHECK(changed.world == inn.world.id());
@@ -148,6 +149,9 @@ TEST_CASE("a world finds its flows, and sends its events to a subscriber") {
 
   // Each event below is the next one only if those that were switched off stayed away.
   client.ask(inn.actor, msg::Unobserve{observation.id});
+  client.ask(inn.actor, msg::Set{"guests", 5});
+  CHECK(std::get<VariableChange>(client.next<Event>().what).value == 5);
+  client.ask(inn.actor, msg::Unobserve{again.id});
   client.ask(inn.actor, msg::Set{"guests", 4});
   client.ask(bob, msg::SleepUntil{{{"rung"}, "door"}});
   CHECK(client.ask<bool>(bob, msg::CancelSleep{}));
@@ -162,6 +166,14 @@ TEST_CASE("a world finds its flows, and sends its events to a subscriber") {
   client.ask(inn.actor, msg::Subscribe{me});
   const auto last = client.ask<Turn>(bob, msg::Jump{"woken"});
   CHECK(std::get<Turn>(client.next<Event>().what).id == last.id);
+}
+
+TEST_CASE("a message cannot raise the limit on nesting") {
+  Host host;
+  Runtime runtime(host.system);
+  const caf::actor ann = as_actor(inn_in(runtime).start().spawn());
+  const msg::LoadFlow deep{"{\"a\":" + std::string(600'000, '['), {.limits = {.nesting = 1'000'000}}};
+  CHECK(host.failure(ann, deep) == "limit");
 }
 
 TEST_CASE("a lockstep world ticks by messages") {

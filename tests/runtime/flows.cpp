@@ -134,8 +134,19 @@ TEST_CASE("a world refuses requests past its limit") {
   world.set("gold", 1);
   world.set("gold", 2);
   CHECK(failure_of([&] { return world.set("gold", 3); }) == "limit");
+  CHECK(failure_of([&] { return world.collect(); }) == "limit");
   runtime.settle();
   CHECK(world.get("gold").get() == 2);
+}
+
+TEST_CASE("no limit on requests refuses a despawn") {
+  TestRuntime runtime;
+  const World world = runtime.world(ink(inn_source)).limits({.flow_requests = 2, .world_requests = 2}).start();
+  const Flow flow = world.spawn();
+  flow.get("gold");
+  flow.get("gold");
+  flow.despawn().get();
+  CHECK(world.flow_count() == 0);
 }
 
 TEST_CASE("an endless step yields to other flows, and faults alone") {

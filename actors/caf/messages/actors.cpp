@@ -1,8 +1,11 @@
 // What a flow, a world and a registry do with each request: one call of the C++ API.
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -25,6 +28,12 @@ namespace {
 
 using Nothing = std::monostate;
 
+/// The sender may be another process, whose choice must not be able to overflow this one's stack.
+LoadOptions bounded(LoadOptions options) {
+  options.limits.nesting = std::min(options.limits.nesting, save_limits.nesting);
+  return options;
+}
+
 class FlowHandlers {
 public:
   explicit FlowHandlers(Flow flow) : flow_(std::move(flow)) {}
@@ -44,7 +53,7 @@ public:
   auto operator()(const msg::GetVariables& /*request*/) const { return flow_.variables(); }
   auto operator()(const msg::Visits& visits) const { return flow_.visits(visits.knot); }
   auto operator()(const msg::SaveFlow& save) const { return flow_.save_flow_state(save.recipes); }
-  auto operator()(const msg::LoadFlow& load) const { return flow_.load_flow_state(load.save, load.options); }
+  auto operator()(const msg::LoadFlow& load) const { return flow_.load_flow_state(load.save, bounded(load.options)); }
   auto operator()(const msg::Checkpoint& /*request*/) const { return flow_.checkpoint(); }
   auto operator()(const msg::Reset& reset) const { return flow_.reset(reset.options); }
   auto operator()(const msg::Despawn& /*request*/) const { return stop(); }
@@ -74,6 +83,35 @@ private:
   caf::strong_actor_ptr actor_;
 };
 
+/// Each change goes to every subscriber, so all who ask for a variable share one observer.
+class SharedObservers {
+public:
+  ObserverId add(const World& world, const std::string& variable) {
+    const std::scoped_lock lock(mutex_);
+    auto found = by_variable_.find(variable);
+    if (found == by_variable_.end()) found = by_variable_.emplace(variable, Shared{world.observe(variable)}).first;
+    ++found->second.askers;
+    return found->second.id;
+  }
+
+  void remove(const World& world, ObserverId id) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(by_variable_, id, [](const auto& entry) { return entry.second.id; });
+    if (found == by_variable_.end() || --found->second.askers > 0) return;
+    world.unobserve(id);
+    by_variable_.erase(found);
+  }
+
+private:
+  struct Shared {
+    ObserverId id;
+    std::size_t askers = 0;
+  };
+
+  std::mutex mutex_;
+  std::map<std::string, Shared> by_variable_;
+};
+
 class WorldHandlers {
 public:
   explicit WorldHandlers(World world) : world_(std::move(world)) {}
@@ -83,19 +121,25 @@ public:
   ~WorldHandlers() { subscribers_of(world_).clear(); }
 
   auto operator()(const msg::Spawn& spawn) const { return world_.spawn(spawn.options); }
-  auto operator()(const msg::SpawnSaved& load) const { return world_.spawn_saved(load.save, load.key, load.options); }
+  auto operator()(const msg::SpawnSaved& load) const {
+    return world_.spawn_saved(load.save, load.key, bounded(load.options));
+  }
   auto operator()(const msg::FindRegistry& find) const { return as_actor(world_, find.kind); }
   auto operator()(const msg::Get& get) const { return world_.get(get.variable); }
   auto operator()(const msg::Set& set) const { return world_.set(set.variable, set.value, set.choices); }
   auto operator()(const msg::GetVariables& /*request*/) const { return world_.variables(); }
-  auto operator()(const msg::Observe& observe) const { return msg::Observation{world_.observe(observe.variable)}; }
+  auto operator()(const msg::Observe& observe) const {
+    return msg::Observation{observers_.add(world_, observe.variable)};
+  }
   auto operator()(const msg::Collect& /*request*/) const { return world_.collect(); }
   auto operator()(const msg::GetRetention& /*request*/) const { return world_.retention(); }
   auto operator()(const msg::Tick& tick) const { return world_.tick(tick.moves, tick.pace); }
   auto operator()(const msg::SaveWorld& /*request*/) const { return world_.save(); }
-  auto operator()(const msg::LoadWorld& load) const { return world_.load(load.save, load.options); }
+  auto operator()(const msg::LoadWorld& load) const { return world_.load(load.save, bounded(load.options)); }
   auto operator()(const msg::SaveEntries& save) const { return world_.save_entries(save.since); }
-  auto operator()(const msg::LoadEntries& load) const { return world_.load_entries(load.entries, load.options); }
+  auto operator()(const msg::LoadEntries& load) const {
+    return world_.load_entries(load.entries, bounded(load.options));
+  }
   auto operator()(const msg::GetRecipes& get) const { return world_.recipes(get.tokens); }
   auto operator()(const msg::Restore& restore) const { return world_.restore(restore.recipe); }
   auto operator()(const msg::Journaled& /*request*/) const { return world_.journaled(); }
@@ -107,7 +151,7 @@ public:
   }
 
   auto operator()(const msg::Reload& reload) const {
-    return world_.reload(Story::from_json(reload.story), reload.options);
+    return world_.reload(Story::from_json(reload.story), bounded(reload.options));
   }
 
   Flow operator()(const msg::Find& find) const {
@@ -126,7 +170,7 @@ public:
   }
 
   Nothing operator()(const msg::Unobserve& unobserve) const {
-    world_.unobserve(unobserve.id);
+    observers_.remove(world_, unobserve.id);
     return {};
   }
 
@@ -148,6 +192,7 @@ private:
   static const void* key_of(const caf::actor& actor) { return caf::actor_cast<caf::actor_control_block*>(actor); }
 
   World world_;
+  mutable SharedObservers observers_;
 };
 
 class RegistryHandlers {
