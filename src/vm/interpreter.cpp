@@ -34,11 +34,12 @@ template <Operator op>
 
 /// Every loop in a story goes through here, so jumps alone count towards the step's limit.
 [[gnu::always_inline]] inline Machine::Halt Machine::jump(Address to, Address& at) {
+  if (--budget_.fuel < 0) [[unlikely]] {
+    next_ = to;
+    return refuel();
+  }
   at = to;
-  if (--budget_.fuel >= 0) [[likely]]
-    return {};
-  next_ = at;
-  return refuel();
+  return {};
 }
 
 /// After a helper that either halts or sets `next_`.
@@ -229,10 +230,9 @@ template <Op op>
 }
 
 Stop Machine::interpret() {
-  const Instruction* const code = code_;
   for (Address at = next_;;) {
-    const Instruction& instruction = code[at];
     next_ = at++;
+    const Instruction& instruction = code_[next_];
     switch (instruction.op) {
 #define TROUPE_DISPATCH(name, ...)                                           \
   case Op::name:                                                             \
