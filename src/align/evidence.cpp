@@ -147,6 +147,7 @@ private:
     }
     BodyEvidence found;
     for (const Element* old : olds) {
+      const bool ends = old->is(Kind::Divert) && old->target == none;
       float best = 0;
       for (const Element* now : nows) {
         // One sign can turn a piece of logic into its opposite.
@@ -154,12 +155,11 @@ private:
         const float like = comparable ? agreement(*old, *now) : 0;
         best = std::max(best, like);
         const bool has_one_id = old->line_id != 0 && old->line_id == now->line_id;
-        const bool ends = old->is(Kind::Divert) && old->target == none;
         if (has_one_id || (is_unique(*old, *now) && !ends)) found.distinct = std::max(found.distinct, like);
       }
       found.mean += best / static_cast<float>(olds.size());
       // Many choices end with the same divert, so where there are words those decide.
-      if (!both_speak || speaks(old)) found.best = std::max(found.best, best);
+      if (both_speak ? speaks(old) : !ends || olds.size() == 1) found.best = std::max(found.best, best);
     }
     found.contradicts = both_do_something && std::max(found.best, found.distinct) < unlike;
     return found;
@@ -235,8 +235,8 @@ private:
     const bool same_body = body_.distinct >= retouched && body_.mean >= 0.6F;
     const bool alike = own_ >= retouched || (own_ >= reworded && body_.best >= retouched) ||
                        (own_ >= 0.7F && body_.distinct >= 0.7F) || same_body;
-    // A lone choice that only turns the page may say anything.
-    if (!alike) return alone && !body_.contradicts && before_.nearest && before_.any && after_.nearest;
+    // A lone choice that only turns the page may say anything, if it stays in its scope.
+    if (!alike) return alone && at_home_ && !body_.contradicts && before_.nearest && before_.any && after_.nearest;
 
     const bool with_a_peer = std::ranges::any_of(old_peers, [&](const Element* peer) {
       const Element* counterpart = so_far_.now(peer);

@@ -143,8 +143,8 @@ TEST_CASE("no limit on requests refuses a despawn") {
   TestRuntime runtime;
   const World world = runtime.world(ink(inn_source)).limits({.flow_requests = 2, .world_requests = 2}).start();
   const Flow flow = world.spawn();
-  flow.get("gold");
-  flow.get("gold");
+  flow.set("gold", 1);
+  flow.set("gold", 1);
   flow.despawn().get();
   CHECK(world.flow_count() == 0);
 }

@@ -180,6 +180,21 @@ TEST_CASE("stock answers under another question are other choices, however they 
   }
 }
 
+TEST_CASE("a lone choice that is gone does not pass for another that also ends the story") {
+  const std::string outside = "\n== outside\nYou wake outside.\n+ [Go home] -> END";
+  const std::string save = saved_after("It drips.\n+ [Drink from the pool]\nCold.\n-> END" + outside, {});
+  const std::string instead = GENERATE("-> outside", "+ [Run away] -> END");
+  CHECK(!Resumed("It drips.\n" + instead + outside, save).place().resumed);
+}
+
+TEST_CASE("the only line of a list's last choice has not moved in a story that is edited elsewhere") {
+  const std::string source = "+ [On]\nYou go on.\n- The road ends.\n-> END";
+  DirectFlow flow(story_of(source));
+  flow.advance();
+  flow.choose(0, Pace::Line);
+  CHECK(!Resumed(source + "\n== annex\nNew.\n-> END", flow.save_flow_state().json).place().approximate);
+}
+
 TEST_CASE("a line that is moved away does not take along the flow that has just said it") {
   DirectFlow flow(story_of("The mayor coughs.\nYou have saved us.\nTake this purse.\nNow go home.\nThe end."));
   for (int line = 0; line < 3; ++line) flow.advance(Pace::Line);
