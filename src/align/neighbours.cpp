@@ -40,6 +40,14 @@ public:
     for (; first < end; ++first) add(outline_.find(first));
   }
 
+  /// A thread that offered nothing may be edited to offer something, which shows in its scope's code.
+  void add_threads(ElementId first, ElementId end) {
+    for (; first < end; ++first) {
+      const Element* one = outline_.find(first);
+      if (one != nullptr && one->is(Kind::Thread)) add(outline_.find(one->target));
+    }
+  }
+
   void add_flanks(const Element& element) {
     for (const Direction direction : {&Element::before, &Element::after})
       walk(outline_, element, direction, [&](const Element& passed) { add(&passed); });
@@ -150,7 +158,10 @@ std::vector<ElementId> surroundings(const Outline& outline, const Element& eleme
   }
   if (need == Need::Place) {
     const Element& scope = outline[element.scope];
-    gathered.add_range(std::max(scope.id + window, element.id) - window, std::min(scope.end, element.id + window));
+    const ElementId first = std::max(scope.id + window, element.id) - window;
+    const ElementId end = std::min(scope.end, element.id + window);
+    gathered.add_range(first, end);
+    gathered.add_threads(first, end);
     // A new scope between the same two neighbours is likely to be this one, renamed.
     gathered.add(outline.find(scope.previous));
     gathered.add(outline.next_sibling(scope));

@@ -51,7 +51,8 @@ private:
     const Element* before = alignment_.now(alignment_.old_outline.find(old_.before));
     const Element* after = alignment_.now(alignment_.old_outline.find(old_.after));
     return now_ != nullptr && now_->line_id == 0 && old_.is(Kind::Line) && before != nullptr && after != nullptr &&
-           after->before == before->id && now_->before != before->id && now_->after != before->id && now_->before != after->id;
+           after->before == before->id && now_->before != before->id && now_->after != before->id &&
+           now_->before != after->id;
   }
 
   [[nodiscard]] bool has_same_code() const {

@@ -1,6 +1,7 @@
 #include "save/offer.hpp"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "story/hash.hpp"
@@ -168,11 +169,16 @@ private:
     std::vector<const Group*> missed;
     missed.reserve(groups_.size());
     for (const Group& group : groups_) missed.push_back(&group);
+    std::set<Address> forks;
+    for (const vm::PassedChoice& passed : notes->passed) forks.insert(passed.choice.fork);
     for (vm::PassedChoice& passed : notes->passed) {
       if (visits.empty() ||
           nows_.next_sibling(element_of(visits.back().choices.back().choice)) != &element_of(passed.choice)) {
-        const auto group =
-            std::ranges::find_if(missed, [&](const Group* one) { return is_visit_of(*one, passed.choice); });
+        const auto group = std::ranges::find_if(missed, [&](const Group* one) {
+          const Address fork = one->members.front()->choice.fork;
+          const bool comes_by_another = fork != none && fork != passed.choice.fork && forks.contains(fork);
+          return !comes_by_another && is_visit_of(*one, passed.choice);
+        });
         visits.push_back({{}, group != missed.end() ? *group : nullptr});
         if (group != missed.end()) missed.erase(group);
       }
@@ -195,11 +201,18 @@ private:
 
   /// Whether the edit could be why a choice, in a list that offered nothing before, stands now.
   [[nodiscard]] bool is_news(const vm::PassedChoice& passed) const {
-    const Element& now = element_of(passed.choice);
+    const auto was_edited = [&](const Element& now) {
+      return !has_same_code(now) && !has_same_guards(how_.alignment.was(&now), now);
+    };
+    const Element& choice = element_of(passed.choice);
     const MarkId fork = identities_.marks.continuing_at(passed.choice.fork, MarkKind::Thread);
-    if (fork != none && !has_same_guards(how_.alignment.was(&identities_.element(fork)), identities_.element(fork)))
-      return true;
-    return !has_same_code(now) && !has_same_guards(how_.alignment.was(&now), now);
+    if (fork == none) return was_edited(choice);
+    // A save knows only the scopes near its place, and that another is unknown is no sign of an edit.
+    const auto is_known = [&](const Element& now) { return how_.alignment.was(&nows_[now.scope]) != nullptr; };
+    const Element& thread = identities_.element(fork);
+    const Element* target = nows_.find(thread.target);
+    const bool may_be_new = is_known(choice) || (target != nullptr && is_known(*target) && !has_same_code(*target));
+    return was_edited(thread) || (may_be_new && was_edited(choice));
   }
 
   void add_if_it_stands(const vm::PassedChoice& passed) {

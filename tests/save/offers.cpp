@@ -53,6 +53,18 @@ TEST_CASE("what the flow set after gathering a choice does not change a guard th
                                "?] -> END\n+ [Run] -> END")) == Texts{"Who are you?", "Run"});
 }
 
+TEST_CASE("a thread that the flow passed by is not offered after an edit elsewhere") {
+  std::string source = "VAR calm = false\n-> hall\n== hall\n{calm:\n<- chat\n}\n~ calm = true\n";
+  for (int line = 0; line < 12; ++line) source += "Step number " + std::to_string(line) + ".\n";
+  source += "+ [Leave] -> END\n== chat\n+ [Chat] -> END";
+  CHECK(Resumed(source + "\n== annex\nNew.\n-> END", saved_after(source, {})).place().added_choices.empty());
+}
+
+TEST_CASE("a thread that offered nothing is offered once an edit gives it a choice") {
+  const std::string source = "-> hall\n== hall\n<- chat\n+ [Leave] -> END\n== far\nAway.\n-> END\n== chat\n-> DONE";
+  CHECK(offer_after(source, with(source, "-> DONE", "+ [Chat] -> END")) == Texts{"Chat", "Leave"});
+}
+
 TEST_CASE("a guard is worked out again when a function that it calls is edited") {
   constexpr std::string_view shop = "+ {open()} [Enter] -> END\n+ [Pass] -> END\n== function open\n~ return true";
   CHECK(offer_after(shop, with(shop, "true", "false")) == Texts{"Pass"});
