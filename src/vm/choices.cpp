@@ -49,7 +49,7 @@ void Machine::gather(const story::Instruction& instruction, bool stands) {
   check_output(0);
 }
 
-void Machine::offer(const story::Instruction& instruction) {
+[[gnu::flatten]] void Machine::offer(const story::Instruction& instruction) {
   const story::ChoiceSite& site = program_->choices[instruction.a];
   const bool holds = (site.flags & ChoicePoint::Condition) == 0 || is_truthy(operands_.pop());
   gather(instruction, holds && !is_used_up(site));

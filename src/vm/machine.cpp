@@ -25,7 +25,7 @@ void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
 void Machine::reset() {
   next_ = none;
   operands_.truncate(0);
-  threads_.assign({});
+  threads_.clear();
   choices_.clear();
   draft_.clear();
   output_.cut_to({});

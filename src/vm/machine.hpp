@@ -156,7 +156,8 @@ private:
   void assign_temporary(const story::Instruction& instruction);
   const Value& read_through(const Value& ref);
   const Value& missing_temporary(std::uint32_t name);
-  Value final_ref(Value ref);
+  Value final_ref(const Value& ref) { return ref.ref_frame() == none ? ref : follow_refs(ref); }
+  Value follow_refs(Value ref);
   Value make_ref(const story::Instruction& instruction);
   void binary(story::Operator op, Value right);
   void unary(story::Operator op);

@@ -41,9 +41,12 @@ public:
     values_ -= values_in(thread.stack);
     return thread;
   }
-  void assign(std::span<const Thread> threads) {
+  void clear() {
     threads_.clear();
     values_ = 0;
+  }
+  void assign(std::span<const Thread> threads) {
+    clear();
     for (const Thread& thread : threads) push(thread);
   }
 

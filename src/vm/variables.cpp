@@ -44,7 +44,7 @@ const Value& Machine::missing_temporary(std::uint32_t name) {
 }
 
 /// Follows a reference to a reference. Diverts within one frame can tie them in a loop.
-Value Machine::final_ref(Value ref) {
+Value Machine::follow_refs(Value ref) {
   for (std::size_t hops = 0; ref.ref_frame() != none; ++hops) {
     const Value* next = stack_.find_in(ref.ref_frame(), ref.ref_name());
     if (next == nullptr || !next->is(Type::Ref)) break;
