@@ -11,6 +11,10 @@ function(troupe_caf_host target)
   target_link_libraries(${target} PRIVATE troupe::caf)
   # CAF 1.1 deprecates `send` and `request` for `mail`, which 0.17.6 lacks.
   target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
+  # CAF 0.17.6's headers bind a reference to null to spawn a function without arguments.
+  if(CMAKE_CXX_FLAGS MATCHES "sanitize=[a-z,]*undefined")
+    target_compile_options(${target} PRIVATE -fno-sanitize=null)
+  endif()
   # The thread sanitizer cannot see into Debian's CAF, so to it every job of CAF's own scheduler is a race.
   if(ARGN AND CMAKE_CXX_FLAGS MATCHES "sanitize=thread" AND TROUPE_CAF_VERSION STREQUAL 0.17.6)
     set_tests_properties(${ARGN} PROPERTIES DISABLED ON)
