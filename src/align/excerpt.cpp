@@ -17,7 +17,8 @@ constexpr int digit_bits = 6;
 constexpr auto digit_values = [] {
   std::array<std::uint8_t, 256> values{};
   values.fill(digits.size());
-  for (std::uint8_t value = 0; value < digits.size(); ++value) values[static_cast<std::uint8_t>(digits[value])] = value;
+  std::uint8_t value = 0;
+  for (const char digit : digits) values[static_cast<std::uint8_t>(digit)] = value++;
   return values;
 }();
 

@@ -41,7 +41,7 @@ boost::json::array values_of(const std::map<std::string, boost::json::value>& en
 
 }  // namespace
 
-void Carrier::add_variable(std::string_view name, CarriedVariable variable) {
+void Carrier::add_variable(std::string_view name, CarriedVariable&& variable) {
   variables_.try_emplace(std::string(name), std::move(variable));
 }
 

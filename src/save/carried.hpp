@@ -40,7 +40,7 @@ struct CarriedVariable {
 /// Gathers what one world or flow is to carry.
 class Carrier {
 public:
-  void add_variable(std::string_view name, CarriedVariable variable);
+  void add_variable(std::string_view name, CarriedVariable&& variable);
   /// `entry` is one of `visits` or of `turns`.
   void add_count(Places& places, bool turns, const Field& entry);
   /// `header` is the save's `flow`. A flow that is `stranded` has no other place.

@@ -63,6 +63,7 @@ public:
   Loaded entries(const std::deque<ParsedSave>& versions) {
     std::deque<Translator> translators;
     std::vector<SavedPart> parts;
+    parts.reserve(versions.size());
     for (const ParsedSave& one : versions)
       parts.push_back({one.top(), translators.emplace_back(translator_.stage, one.top(), options_.renames)});
     read_shared(parts);
