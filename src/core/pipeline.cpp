@@ -125,7 +125,8 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
   if (!may_go_back && !local_changes_matter(step)) step.machine.view().forgo_local_undo();
 }
 
-Step::Need run(Step& step) {
+// This and `serve` run for each call of a binding, which costs a fifth more unless they are flattened.
+[[gnu::flatten]] Step::Need run(Step& step) {
   switch (step.machine.run()) {
   case vm::Stop::Finished: return Step::Need::Nothing;
   case vm::Stop::Yielded: return Step::Need::Yield;
@@ -138,7 +139,7 @@ Step::Need run(Step& step) {
   return Step::Need::Call;
 }
 
-void serve(Step& step, RegistryOwner* registry) {
+[[gnu::flatten]] void serve(Step& step, RegistryOwner* registry) {
   ResourceStore* store = registry != nullptr ? registry->store.get() : nullptr;
   const bool for_condition = step.machine.checking_condition();
   const std::optional<Time> changes_at = serve_call(caller_of(step), store);
