@@ -27,6 +27,13 @@ Value Machine::take_choice_tags() {
   return make_collection(Type::Array, Entries({entries.data(), entries.size()}));
 }
 
+/// Pops a choice's condition, if it has one.
+bool Machine::choice_stands(const story::Instruction& instruction) {
+  const story::ChoiceSite& site = program_->choices[instruction.a];
+  const bool holds = (site.flags & ChoicePoint::Condition) == 0 || is_truthy(operands_.pop());
+  return holds && (site.visits == none || view_.counter(site.visits) <= 0);
+}
+
 /// Pops a choice's text, and adds the choice if it stands.
 void Machine::gather(const story::Instruction& instruction, bool stands) {
   const story::ChoiceSite& site = program_->choices[instruction.a];
@@ -50,9 +57,7 @@ void Machine::gather(const story::Instruction& instruction, bool stands) {
 }
 
 [[gnu::flatten]] void Machine::offer(const story::Instruction& instruction) {
-  const story::ChoiceSite& site = program_->choices[instruction.a];
-  const bool holds = (site.flags & ChoicePoint::Condition) == 0 || is_truthy(operands_.pop());
-  gather(instruction, holds && !is_used_up(site));
+  gather(instruction, choice_stands(instruction));
 }
 
 Machine::Halt Machine::choose(std::uint32_t index) {

@@ -207,9 +207,7 @@ private:
 
   // choices.cpp
   void offer(const story::Instruction& instruction);
-  [[nodiscard]] bool is_used_up(const story::ChoiceSite& site) {
-    return site.visits != none && view_.counter(site.visits) > 0;
-  }
+  bool choice_stands(const story::Instruction& instruction);
   void gather(const story::Instruction& instruction, bool stands);
   Value pop_choice_text();
   Value take_choice_tags();

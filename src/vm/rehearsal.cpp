@@ -119,9 +119,9 @@ void Machine::pretend_visit(story::ContainerId container) {
 
 Machine::Halt Machine::pass_choice(const story::Instruction& instruction) {
   const story::ChoiceSite& site = program_->choices[instruction.a];
-  const bool holds = (site.flags & story::ChoicePoint::Condition) == 0 || is_truthy(operands_.pop());
+  const bool stands = choice_stands(instruction);
   gather(instruction, true);
-  PassedChoice& passed = check_.notes->passed.emplace_back(choices_.back(), holds && !is_used_up(site));
+  PassedChoice& passed = check_.notes->passed.emplace_back(choices_.back(), stands);
   if (!passed.stands) choices_.pop_back();
 
   for (const RehearsalNotes::Guess& guess : std::exchange(check_.notes->guesses, {})) {
