@@ -10,66 +10,9 @@
 #include "compile.hpp"
 #include "inspect.hpp"
 #include "play.hpp"
+#include "scope_option.hpp"
 #include "serve.hpp"
 #include "terminal.hpp"
-
-namespace {
-
-void add_scope_option(CLI::App& command, troupe::WorldPolicy& policy, const std::string& usual) {
-  using troupe::WorldPolicy;
-  static const std::map<std::string, WorldPolicy> presets{
-      {"isolated", WorldPolicy::isolated()}, {"globals", WorldPolicy::globals()}, {"shared", WorldPolicy::shared()}};
-  policy = presets.at(usual);
-  const auto choose = [&policy](const std::string& name) { policy = presets.at(name); };
-  command.add_option_function<std::string>("--scope", choose, "What the flows of a world share")
-      ->check(CLI::IsMember({"isolated", "globals", "shared"}))
-      ->default_str(usual);
-}
-
-void add_server_commands(CLI::App& app, troupe::server::Options& serve, std::filesystem::path& copy) {
-  CLI::App* command = app.add_subcommand("serve", "Serve a story over HTTP, and keep every turn in a database");
-  command->footer("The admin token is TROUPE_ADMIN_TOKEN. Without one, it makes one and prints it in a link.");
-  const auto option = [&](const char* name, auto& value, const char* help) {
-    return command->add_option(name, value, help)->capture_default_str();
-  };
-  const auto names = [&](const char* name, std::vector<std::string>& values, const char* help) {
-    command->add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
-  };
-  const CLI::Range positive(1U, UINT32_MAX, "POSITIVE");
-  const CLI::Range duration(0.0, 1e9, "NONNEGATIVE");
-  command->add_option("story", serve.story, "A .ink file, or compiled JSON")->required();
-  option("--db", serve.database, "The SQLite file, which is made if it is missing");
-  option("--host", serve.host, "The address to listen on");
-  option("--port", serve.port, "The port, or 0 for any that is free");
-  add_scope_option(*command, serve.policy, "isolated");
-  command->add_flag("--watch", serve.watch, "Reload the story whenever it is saved");
-  option("--recover-at", serve.recover_at, "The knot for a flow whose place an edit has removed");
-  names("--cue", serve.cues, "Externals that reach the client among a turn's lines");
-  names("--async", serve.asyncs, "Externals that wait for your back end's answer");
-  names("--fallback", serve.fallbacks, "Externals that run their ink fallbacks");
-  names("--kind", serve.kinds, "Kinds of handle that your back end mints");
-  command->add_flag("--open", serve.open, "Let anyone start a flow, with no token");
-  names("--origin", serve.origins, "Other origins whose pages may call, such as https://game.example");
-  option("--max-body", serve.max_body, "Bytes in a request")->check(positive);
-  option("--max-connections", serve.max_connections, "Open connections")->check(positive);
-  option("--max-requests", serve.max_requests, "Requests being worked on")->check(positive);
-  option("--max-flows", serve.max_flows, "Stored flows")->check(positive);
-  option("--max-worlds", serve.max_worlds, "Stored worlds")->check(positive);
-  option("--client-seconds", serve.client_seconds, "Time to send a request, or take an answer")->check(positive);
-  option("--resident-flows", serve.resident_flows, "Flows kept in memory")->check(positive);
-  option("--idle-seconds", serve.idle_seconds, "When an unused flow or world leaves memory")->check(duration);
-  option("--history-hours", serve.history_hours, "How long past turns are kept for streams")->check(duration);
-  command->add_option("--threads", serve.threads, "Worker threads: two fewer than the cores")
-      ->check(CLI::Range(1, 1024));
-  command->callback([&] { troupe::cli::serve(serve); });
-
-  command = app.add_subcommand("backup", "Copy a server's database, even while it is being served");
-  command->add_option("--db", serve.database, "The server's file")->capture_default_str();
-  command->add_option("copy", copy, "The new file")->required();
-  command->callback([&] { troupe::server::back_up(serve.database, copy); });
-}
-
-}  // namespace
 
 int main(int argc, char** argv) {
   CLI::App app("Plays, compiles and serves stories written in inkle's ink.", "troupe");
@@ -99,7 +42,7 @@ int main(int argc, char** argv) {
   command->add_option("save", inspect.save, "A save of Troupe's, ink's or inkjs's")->required();
   CLI::Option* story = command->add_option("--story", inspect.story, "The story to try it against");
   command->add_flag("--check", inspect.check, "Exit with 1 if anything would be lost")->needs(story);
-  add_scope_option(*command, inspected_scope, "globals");
+  troupe::cli::add_scope_option(*command, inspected_scope, "globals");
   CLI::Option* scope = command->get_option("--scope")->needs(story)->default_str("as saved");
   command->add_flag("--json", inspect.json, "Print one JSON object");
   command->callback([&] {
@@ -124,7 +67,7 @@ int main(int argc, char** argv) {
   command->add_option("--flows", bench.flows, "Plays in flight at once: 1000, or 1 with --direct")->check(positive);
   command->add_option("--threads", bench.threads, "Worker threads: one a core")->check(CLI::Range(1, 1024));
   command->add_flag("--direct", bench.direct, "Play on the calling thread, with no actors");
-  add_scope_option(*command, bench.policy, "globals");
+  troupe::cli::add_scope_option(*command, bench.policy, "globals");
   command->add_option("--idle", bench.idle, "First park this many more flows, untimed and uncounted");
   command->add_option("--idle-turns", bench.idle_turns, "The turns that each idle flow plays")
       ->check(positive)
@@ -132,9 +75,8 @@ int main(int argc, char** argv) {
   command->add_flag("--json", bench.json, "Print the figures and the world's variables as JSON");
   command->callback([&] { status = troupe::cli::bench(bench); });
 
-  troupe::server::Options serve;
-  std::filesystem::path backup;
-  add_server_commands(app, serve, backup);
+  troupe::cli::ServerCommands server;
+  troupe::cli::add_server_commands(app, server);
 
   try {
     app.parse(argc, argv);

@@ -5,9 +5,13 @@
 
 #include <boost/algorithm/string/trim.hpp>
 
+#include "scope_option.hpp"
+
 namespace troupe::cli {
 
-void serve(server::Options options) {
+namespace {
+
+void run_server(server::Options options) {
   // A header cannot carry the line ending that a token read from a file may have.
   if (const char* token = std::getenv("TROUPE_ADMIN_TOKEN")) options.admin_token = boost::trim_copy(std::string(token));
   // An origin is often copied from an address bar, and browsers send it without the slash.
@@ -17,6 +21,53 @@ void serve(server::Options options) {
   // A limit on file size is then a failed write, as a full disk is.
   std::signal(SIGXFSZ, SIG_IGN);
   server::run(std::move(options));
+}
+
+}  // namespace
+
+void add_server_commands(CLI::App& app, ServerCommands& arguments) {
+  server::Options& serve = arguments.serve;
+  std::filesystem::path& copy = arguments.backup;
+  CLI::App* command = app.add_subcommand("serve", "Serve a story over HTTP, and keep every turn in a database");
+  command->footer("The admin token is TROUPE_ADMIN_TOKEN. Without one, it makes one and prints it in a link.");
+  const auto option = [&](const char* name, auto& value, const char* help) {
+    return command->add_option(name, value, help)->capture_default_str();
+  };
+  const auto names = [&](const char* name, std::vector<std::string>& values, const char* help) {
+    command->add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
+  };
+  const CLI::Range positive(1U, UINT32_MAX, "POSITIVE");
+  const CLI::Range duration(0.0, 1e9, "NONNEGATIVE");
+  command->add_option("story", serve.story, "A .ink file, or compiled JSON")->required();
+  option("--db", serve.database, "The SQLite file, which is made if it is missing");
+  option("--host", serve.host, "The address to listen on");
+  option("--port", serve.port, "The port, or 0 for any that is free");
+  add_scope_option(*command, serve.policy, "isolated");
+  command->add_flag("--watch", serve.watch, "Reload the story whenever it is saved");
+  option("--recover-at", serve.recover_at, "The knot for a flow whose place an edit has removed");
+  names("--cue", serve.cues, "Externals that reach the client among a turn's lines");
+  names("--async", serve.asyncs, "Externals that wait for your back end's answer");
+  names("--fallback", serve.fallbacks, "Externals that run their ink fallbacks");
+  names("--kind", serve.kinds, "Kinds of handle that your back end mints");
+  command->add_flag("--open", serve.open, "Let anyone start a flow, with no token");
+  names("--origin", serve.origins, "Other origins whose pages may call, such as https://game.example");
+  option("--max-body", serve.max_body, "Bytes in a request")->check(positive);
+  option("--max-connections", serve.max_connections, "Open connections")->check(positive);
+  option("--max-requests", serve.max_requests, "Requests being worked on")->check(positive);
+  option("--max-flows", serve.max_flows, "Stored flows")->check(positive);
+  option("--max-worlds", serve.max_worlds, "Stored worlds")->check(positive);
+  option("--client-seconds", serve.client_seconds, "Time to send a request, or take an answer")->check(positive);
+  option("--resident-flows", serve.resident_flows, "Flows kept in memory")->check(positive);
+  option("--idle-seconds", serve.idle_seconds, "When an unused flow or world leaves memory")->check(duration);
+  option("--history-hours", serve.history_hours, "How long past turns are kept for streams")->check(duration);
+  command->add_option("--threads", serve.threads, "Worker threads: two fewer than the cores")
+      ->check(CLI::Range(1, 1024));
+  command->callback([&] { run_server(serve); });
+
+  command = app.add_subcommand("backup", "Copy a server's database, even while it is being served");
+  command->add_option("--db", serve.database, "The server's file")->capture_default_str();
+  command->add_option("copy", copy, "The new file")->required();
+  command->callback([&] { server::back_up(serve.database, copy); });
 }
 
 }  // namespace troupe::cli

@@ -1,10 +1,20 @@
 #pragma once
 
+#include <filesystem>
+
+#include <CLI/CLI.hpp>
+
 #include "server/server.hpp"
 
 namespace troupe::cli {
 
-/// Runs `troupe serve`, with the admin token from the environment.
-void serve(server::Options options);
+/// Where the server's commands keep their arguments.
+struct ServerCommands {
+  server::Options serve;
+  std::filesystem::path backup;
+};
+
+/// Adds `serve` and the commands that look after its database.
+void add_server_commands(CLI::App& app, ServerCommands& arguments);
 
 }  // namespace troupe::cli
