@@ -1,1 +1,2 @@
-troupe_part(align align.cpp alignment.cpp evidence.cpp excerpt.cpp gaps.cpp index.cpp neighbours.cpp scopes.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+troupe_part(align ${sources})

@@ -1,4 +1,5 @@
-troupe_suite(caf host_system.cpp lifetimes.cpp remote.cpp requests.cpp ../docs/caf.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+troupe_suite(caf ${sources} ../docs/caf.cpp)
 target_link_libraries(caf_tests PRIVATE troupe::testing CAF::io)
 troupe_caf_host(caf_tests caf)
 target_compile_definitions(caf_tests PRIVATE CAF_TESTS_PROGRAM="$<TARGET_FILE:caf_tests>")

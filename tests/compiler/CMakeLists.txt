@@ -1,1 +1,2 @@
-troupe_suite(compiler cases.cpp diagnostics.cpp directives.cpp files.cpp limits.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+troupe_suite(compiler ${sources})

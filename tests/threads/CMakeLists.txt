@@ -1,2 +1,3 @@
-troupe_suite(threads gate.cpp saving.cpp run_queue.cpp stealing.cpp stress.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+troupe_suite(threads ${sources})
 target_include_directories(threads_tests PRIVATE ${PROJECT_SOURCE_DIR})

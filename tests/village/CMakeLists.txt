@@ -1,4 +1,5 @@
-troupe_suite(village replay.cpp ticks.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+troupe_suite(village ${sources})
 target_link_libraries(village_tests PRIVATE village_game)
 target_compile_definitions(village_tests PRIVATE VILLAGE_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}")
 
