@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <troupe/kind.hpp>
@@ -30,7 +31,10 @@ struct FlowChange {
   std::optional<Save> save;
   /// Set if the step found a condition false. The flow may leave memory until one of these happens.
   std::optional<Awaited> awaited;
-  bool waking = false;  ///< The flow took the step by itself, and not for a request.
+  bool waking = false;      ///< The flow took the step by itself, and not for a request.
+  std::uint64_t label = 0;  ///< That of the `Flow::labelled` through which the step was asked for, or else 0.
+  /// With a save: the id of each of the turn's choices, as in `Story::source_map`.
+  std::vector<std::string> choice_ids = {};
 };
 
 /// One thing that happened in a world, to be stored whole or not at all.
@@ -51,5 +55,24 @@ struct JournalRecord {
 /// its tokens. A token is dropped after the records that let go of it. So the records up to any point are one
 /// consistent moment. Spawning, despawning and loading make no record of a flow or an entry.
 using Journal = std::function<void(JournalRecord)>;
+
+/// Whether the flows' saves in a journal say what their places are, which only another version of the story needs to
+/// know. That is often half of a save, so a host that keeps each version of its story can leave it out.
+enum class JournalPlaces : std::uint8_t {
+  Include,
+  Omit,  ///< Only a story with the same `places_digest` loads such a save, until `with_places` has completed it.
+};
+
+/// Stories that share it give each place the same id. The same source may get another from another release of Troupe.
+std::string places_digest(const Story& story);
+
+/// Completes a save whose places were left out, given the story that wrote it. Any other save comes back as it is.
+std::string with_places(std::string save, const Story& story);
+
+/// What every place of a story is. Store it with the story, for when its source no longer gives the same digest.
+std::string all_places(const Story& story);
+
+/// Completes such a save from `all_places` of the story that wrote it. The result is larger, and slower to load.
+std::string with_places(std::string save, std::string_view all_places);
 
 }  // namespace troupe
