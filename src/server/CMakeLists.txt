@@ -1,3 +1,4 @@
+find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(SQLite3 3.38 REQUIRED)
 
@@ -10,16 +11,13 @@ foreach(file store/schema.sql routes/openapi.json page/index.html page/player.js
 endforeach()
 file(CONFIGURE OUTPUT embedded.cpp CONTENT "#include \"embedded.hpp\"\n@embedded@" @ONLY)
 
-add_library(troupe_server STATIC
-  http.cpp log.cpp metrics.cpp secrets.cpp server.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
-  routes/fields.cpp routes/flow_routes.cpp routes/openapi.cpp routes/route.cpp routes/router.cpp
-  routes/service_routes.cpp routes/story_routes.cpp routes/stream_routes.cpp routes/values.cpp routes/world_routes.cpp
-  house/arrivals.cpp house/audience.cpp house/departures.cpp house/edition.cpp house/house.cpp house/kinds.cpp
-  house/recorder.cpp house/preview.cpp house/alarms.cpp house/world_plan.cpp
-  store/backup.cpp store/committer.cpp store/schema.cpp store/sqlite.cpp store/sqlite_store.cpp)
-# They share their heavy headers, so they compile as one. Beast has a file of its own.
-set_target_properties(troupe_server PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(http.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB http_sources CONFIGURE_DEPENDS http/*.cpp)
+add_library(troupe_server STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+# Files that share their heavy headers compile as one. Only http/ has Beast's.
+set_target_properties(troupe_server PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP server)
+set_source_files_properties(${http_sources} PROPERTIES UNITY_GROUP http)
 target_include_directories(troupe_server PRIVATE . INTERFACE ..)
-target_link_libraries(troupe_server PUBLIC troupe::troupe PRIVATE fmt::fmt OpenSSL::Crypto SQLite::SQLite3)
+target_link_libraries(troupe_server PUBLIC troupe::troupe PRIVATE Boost::url fmt::fmt OpenSSL::Crypto SQLite::SQLite3)
 troupe_warnings(troupe_server)

@@ -4,19 +4,23 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace troupe::server {
+
+/// The names are literals. Nothing from a request goes in a value unless it matched a known one.
+using Headers = std::vector<std::pair<std::string_view, std::string>>;
 
 /// A request that gets an error for its answer.
 class Refusal : public std::runtime_error {
 public:
   /// `code` is a literal, and a stable part of the protocol.
-  Refusal(unsigned status, std::string_view code, const std::string& message, std::string headers = {})
+  Refusal(unsigned status, std::string_view code, const std::string& message, Headers headers = {})
       : std::runtime_error(message), status(status), code(code), headers(std::move(headers)) {}
 
   unsigned status;
   std::string_view code;
-  std::string headers;  ///< Whole lines.
+  Headers headers;
 };
 
 inline Refusal bad_request(const std::string& message) { return {400, "bad_request", message}; }

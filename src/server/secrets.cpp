@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include <boost/algorithm/hex.hpp>
+#include <fmt/core.h>
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
@@ -15,6 +16,7 @@ namespace {
 
 constexpr std::size_t digest_size = std::size_t{2} * SHA256_DIGEST_LENGTH;
 constexpr std::size_t most_digests = 8;
+constexpr std::size_t shortest_admin_token = 16;
 
 std::string in_hex(const auto& bytes) {
   std::string text;
@@ -29,6 +31,14 @@ std::string make_token() {
   std::array<unsigned char, 24> bytes{};
   if (RAND_bytes(bytes.data(), bytes.size()) != 1) throw Error(ErrorCode::Io, "the system gave no random bytes");
   return in_hex(bytes);
+}
+
+void check_admin_token(std::string_view token) {
+  if (token.size() >= shortest_admin_token) return;
+  throw Error(ErrorCode::InvalidArgument,
+              fmt::format("TROUPE_ADMIN_TOKEN is short enough to guess; give it at least {} characters, as "
+                          "'openssl rand -hex 24' does, or unset it to have one made",
+                          shortest_admin_token));
 }
 
 std::string digest(std::string_view text) {

@@ -8,6 +8,9 @@ namespace troupe::server {
 /// 192 random bits, in hex.
 std::string make_token();
 
+/// Throws `InvalidArgument` if it is short enough to guess.
+void check_admin_token(std::string_view token);
+
 /// SHA-256, in hex. Tokens are random, so a slow hash would add nothing.
 std::string digest(std::string_view text);
 

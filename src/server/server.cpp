@@ -1,11 +1,14 @@
 #include "server.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <thread>
 
+#include <boost/asio/signal_set.hpp>
 #include <fmt/core.h>
 
+#include "finally.hpp"
 #include "house/alarms.hpp"
 #include "log.hpp"
 #include "routes/router.hpp"
@@ -23,7 +26,7 @@ constexpr auto respite = 1s;
 constexpr auto heartbeat_period = 15s;
 
 /// Does a chore until the server drains. The chore gives true if it has more to do at once.
-Task<> repeat(HttpServer& http, std::function<Task<bool>()> chore) {
+Task<> repeat(Loop& loop, HttpServer& http, std::function<Task<bool>()> chore) {
   while (!http.draining()) {
     std::chrono::milliseconds rest = chore_period;
     try {
@@ -33,7 +36,7 @@ Task<> repeat(HttpServer& http, std::function<Task<bool>()> chore) {
       log(Level::Error, "chore_failed", {{"message", error.what()}});
       rest = respite;
     }
-    co_await http.pause(rest);
+    co_await loop.pause(rest);
   }
 }
 
@@ -45,48 +48,69 @@ Task<bool> beat(Audience& audience, Moment& last) {
   co_return false;
 }
 
-Task<bool> reload_if_edited(House& house, StoryFiles& files) {
-  if (!files.edited()) co_return false;
+Task<> reload(House& house, StoryFiles& files) {
   try {
     co_await house.publish(files.read());
   } catch (const std::exception& error) {
     house.refuse_edit(error.what());
   }
+}
+
+Task<bool> reload_if_edited(House& house, StoryFiles& files) {
+  if (files.edited()) co_await reload(house, files);
   co_return false;
 }
 
-Task<> keep_house(House& house, HttpServer& http, StoryFiles& files) {
+/// SIGHUP reads the story's files again, and any other of `signals` drains.
+Task<> obey(asio::signal_set& signals, House& house, HttpServer& http, StoryFiles& files) {
+  while (true) {
+    const int number = co_await signals.async_wait(use_task);
+    if (number != SIGHUP) break;
+    log(Level::Info, "reloading");
+    co_await reload(house, files);
+  }
+  log(Level::Info, "draining");
+  http.drain();
+}
+
+Task<> serve(asio::signal_set& signals, House& house, HttpServer& http, StoryFiles& files) {
+  Router router(house);
   Moment last_beat;
   std::vector<Task<>> chores;
-  chores.push_back(repeat(http, [&] { return house.evict_idle(); }));
-  chores.push_back(repeat(http, [&] { return wake_due(house); }));
-  chores.push_back(repeat(http, [&] { return beat(house.audience, last_beat); }));
-  if (house.options.watch) chores.push_back(repeat(http, [&] { return reload_if_edited(house, files); }));
-  co_await run_together(http, std::move(chores));
-  while (http.connections() > 0) co_await http.pause(chore_period);
+  chores.push_back(http.serve([&](const HttpRequest& request) { return router.handle(request); },
+                              [&](const HttpRequest&) { return house.options.max_body; }));
+  chores.push_back(obey(signals, house, http, files));
+  chores.push_back(repeat(house.loop, http, [&] { return house.evict_idle(); }));
+  chores.push_back(repeat(house.loop, http, [&] { return wake_due(house); }));
+  chores.push_back(repeat(house.loop, http, [&] { return beat(house.audience, last_beat); }));
+  if (house.options.watch) chores.push_back(repeat(house.loop, http, [&] { return reload_if_edited(house, files); }));
+  co_await run_together(house.loop, std::move(chores));
   co_await house.close();
 }
 
 }  // namespace
 
 void run(Options options) {
+  const Finally flushed(flush_log);
   const bool makes_token = options.admin_token.empty();
   if (makes_token) options.admin_token = make_token();
+  check_admin_token(options.admin_token);
   // HTTP and the disk each keep a core busy.
   if (options.threads == 0) options.threads = std::max(std::thread::hardware_concurrency(), 3U) - 2;
   StoryFiles files(options);
   Edition edition = files.read();
-  const std::unique_ptr<HttpServer> http = HttpServer::listen(options);
-  House house(*http, options, std::move(edition));
+  Loop loop;
+  asio::signal_set signals(loop.executor(), SIGTERM, SIGINT, SIGHUP);
+  const std::unique_ptr<HttpServer> http = HttpServer::listen(loop, options);
+  House house(loop, options, std::move(edition));
   house.metrics.connections = [&] { return http->connections(); };
-  Router router(house);
 
   // A token that was given stays out of the output.
   fmt::print("Serving at {}/{}\n", http->url(), makes_token ? "#token=" + options.admin_token : "");
   std::fflush(stdout);
   log(Level::Info, "listening", {{"url", http->url()}, {"flows", house.store->totals().flows}});
-  http->spawn(keep_house(house, *http, files));
-  http->run([&](const HttpRequest& request) { return router.handle(request); });
+  loop.spawn(serve(signals, house, *http, files));
+  loop.run();
   log(Level::Info, "stopped");
 }
 

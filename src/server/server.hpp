@@ -6,7 +6,7 @@
 
 namespace troupe::server {
 
-/// Serves until SIGTERM or SIGINT, and then drains. Throws `Error` if it cannot start.
+/// Serves until SIGTERM or SIGINT, and then drains. SIGHUP reads the story again. Throws `Error` if it cannot start.
 void run(Options options);
 
 /// Copies a database, which a server may be using, to a new file. Throws `Io`.

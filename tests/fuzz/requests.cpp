@@ -1,11 +1,11 @@
 // The server's routes, with no sockets. Each line of the input is a route's operation, a space, and its body or query.
 
-#include <condition_variable>
 #include <cstdlib>
-#include <deque>
 #include <random>
 
 #include <boost/algorithm/string.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/use_future.hpp>
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
@@ -23,44 +23,12 @@ using namespace troupe::server;
 
 constexpr std::size_t most_requests = 8;
 
-/// Runs on the fuzzer's thread, and skips delays.
-class BlockingLoop final : public Loop {
-public:
-  void post(std::function<void()> job) override {
-    const std::scoped_lock lock(mutex_);
-    jobs_.push_back(std::move(job));
-    posted_.notify_one();
-  }
-  void after(std::chrono::milliseconds /*delay*/, std::function<void()> job) override { post(std::move(job)); }
-  void spawn(Task<> task) override { detach(std::move(task)); }
-
-  template <class T>
-  T finish(Task<T> task) {
-    std::optional<T> result;
-    keep(std::move(task), result);
-    while (!result) next_job()();
-    return std::move(*result);
-  }
-
-private:
-  static Detached detach(Task<> task) { co_await task; }
-  template <class T>
-  static Detached keep(Task<T> task, std::optional<T>& result) {
-    result = co_await task;
-  }
-
-  std::function<void()> next_job() {
-    std::unique_lock lock(mutex_);
-    posted_.wait(lock, [&] { return !jobs_.empty(); });
-    std::function<void()> job = std::move(jobs_.front());
-    jobs_.pop_front();
-    return job;
-  }
-
-  std::mutex mutex_;
-  std::condition_variable posted_;
-  std::deque<std::function<void()>> jobs_;
-};
+template <class T>
+T finish(Loop& loop, Task<T> task) {
+  auto result = asio::co_spawn(loop.executor(), std::move(task), asio::use_future);
+  loop.run();
+  return result.get();
+}
 
 struct TemporaryFolder {
   TemporaryFolder() { create_directory(path); }
@@ -89,9 +57,9 @@ public:
       const std::string_view operation = take_until(line, ' ');
       send(operation, line);
     }
-    loop_.finish(wake_due(house_));
+    finish(loop_, wake_due(house_));
     const bool existed = send("read_flow", "").status == 200;
-    loop_.finish(house_.evict_idle());
+    finish(loop_, house_.evict_idle());
     const HttpResponse again = send("read_flow", "");
     if (existed && again.status != 200) fail(again);
     send("delete_world", "");
@@ -126,9 +94,17 @@ private:
     const auto route = std::ranges::find(routes(), operation, &Route::operation);
     if (route == routes().end()) return {};
     HttpRequest request{.method = std::string(route->method), .authorization = "Bearer " + options_.admin_token};
-    request.target = fmt::format(fmt::runtime(route->path), fmt::arg("world", "w"), fmt::arg("flow", flow_));
-    (route->method == "GET" ? request.target += '?' : request.body) += text;
-    HttpResponse response = loop_.finish(router_.handle(request));
+    const std::string path = fmt::format(fmt::runtime(route->path), fmt::arg("world", "w"), fmt::arg("flow", flow_));
+    for (std::string_view rest = std::string_view(path).substr(1); !rest.empty();)
+      request.path.emplace_back(take_until(rest, '/'));
+    // The transport lets no other bytes into a query.
+    while (route->method == "GET" && !text.empty() && boost::all(text, boost::is_print())) {
+      std::string_view value = take_until(text, '&');
+      const std::string_view name = take_until(value, '=');
+      request.query.emplace_back(name, value);
+    }
+    request.body = text;
+    HttpResponse response = finish(loop_, router_.handle(request));
     if (response.status >= 500) fail(response);
     if (response.content_type != "application/json" || response.status == 204) return response;
     const boost::json::value answer = parse_json(response.body);
@@ -151,7 +127,7 @@ private:
                    .admin_token = "admin",
                    .idle_seconds = 0,
                    .history_hours = 0};
-  BlockingLoop loop_;
+  Loop loop_;
   House house_{loop_, options_, StoryFiles(options_).read()};
   Router router_{house_};
   FlowNumber flow_ = 0;

@@ -21,7 +21,7 @@ Json = Any
 
 TROUPE = os.environ["TROUPE"]
 STORIES = Path(__file__).parent / "stories"
-ADMIN = "the-admin-token"
+ADMIN = "the-admin-token-of-the-tests"
 PATIENCE = 30
 FLOWS = "/v1/worlds/w/flows"
 GLOBALS = "/v1/worlds/w/globals"

@@ -253,7 +253,7 @@ class Externals(ServerTest):
         server = self.serve(FORGE, *FORGE_FLAGS)
         turn = server.ok("POST", path_of(server.create(), "/resolve"), {"turn": 1, "error": "no\niron"})
         self.assertIn("no\niron", turn["events"][-1]["error"])
-        self.assertIn("no\niron", server.logged("story_error")[0]["message"])
+        self.assertIn("no\niron", eventually(lambda: server.logged("story_error"))[0]["message"])
 
 
 class Streams(ServerTest):

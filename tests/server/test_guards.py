@@ -95,9 +95,9 @@ class Guards(ServerTest):
     def test_too_many_connections(self) -> None:
         server = self.serve("barter.ink", "--client-seconds", "600", "--max-connections", "2")
         first, _ = self.connect(server), self.connect(server)
-        self.assertEqual(server.refusal("GET", "/healthz"), (503, "overloaded"))
+        self.assertEqual(server.refusal("GET", "/v1/worlds"), (503, "overloaded"))
         first.close()
-        eventually(lambda: server.ask("GET", "/healthz")[0] == 200)
+        eventually(lambda: server.ask("GET", "/v1/worlds")[0] == 200)
 
     def test_too_many_flows_and_worlds(self) -> None:
         server = self.serve("barter.ink", "--max-flows", "2", "--max-worlds", "1")
@@ -128,7 +128,7 @@ class Guards(ServerTest):
         server = self.serve("barter.ink")
         body = '{"turn": 1, "choice": 1}'
         request = (f"POST {path_of(server.create(), '/choose')} HTTP/1.1\r\nAuthorization: Bearer {ADMIN}\r\n"
-                   f"Content-Length: {len(body)}\r\n\r\n{body}")
+                   f"Host: localhost\r\nContent-Length: {len(body)}\r\n\r\n{body}")
         with self.disk_stalled():
             waiting = [self.connect(server, request.encode()) for _ in range(1 + 64)]
             eventually(lambda: server.metric("requests_in_hand") == len(waiting))

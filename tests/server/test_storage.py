@@ -105,7 +105,8 @@ class Edits(ServerTest):
         self.assertEqual(server.refusal("POST", path_of(east, "/choose"), {"turn": 2, "choice": 1}),
                          (409, "unresumable"))
         self.assertEqual(lines(server.choose(west, 1)), ["Hello. You have 5."])
-        self.assertEqual([entry["flow"] for entry in server.logged("carried_over")], [east["flow"]])
+        self.assertEqual([entry["flow"] for entry in eventually(lambda: server.logged("carried_over"))],
+                         [east["flow"]])
         server.stop()
         self.assertEqual(lines(self.serve(CAVES).choose(east, 1)), ["Cold. You have 5."])
 

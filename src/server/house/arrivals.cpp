@@ -41,7 +41,7 @@ Task<WorldPtr> House::world(std::string name, bool make) {
       committer.batch().new_worlds.insert(name);
     }
     WorldPtr& slot = worlds_[name];
-    if (!slot) slot = std::make_shared<ResidentWorld>(loop, name);
+    if (!slot) slot = std::make_shared<ResidentWorld>(name);
     WorldPtr found = slot;
     found->used = std::chrono::steady_clock::now();
     if (found->ready) co_return found;
@@ -179,7 +179,7 @@ Task<FlowLease> House::add_flow(WorldPtr world, FlowIdentity identity, SpawnOpti
 }
 
 ResidentFlowPtr House::admit(FlowNumber number, const WorldPtr& world, FlowIdentity identity) {
-  auto flow = std::make_shared<ResidentFlow>(loop, number, world, std::move(identity));
+  auto flow = std::make_shared<ResidentFlow>(number, world, std::move(identity));
   flow->used = std::chrono::steady_clock::now();
   flow->place = by_use_.insert(by_use_.end(), flow.get());
   flows_.emplace(number, flow);

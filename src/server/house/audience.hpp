@@ -4,7 +4,7 @@
 #include <string>
 
 #include "store/store.hpp"
-#include "task.hpp"
+#include "sync.hpp"
 
 namespace troupe::server {
 

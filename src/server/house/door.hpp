@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "task.hpp"
+#include "sync.hpp"
 
 namespace troupe::server {
 
@@ -19,8 +19,6 @@ class Door {
 
 public:
   using Visit = std::unique_ptr<Door, Leave>;
-
-  explicit Door(Loop& loop) : changed_(loop) {}
 
   Task<Visit> enter() {
     while (reserved_) co_await changed_.wait();

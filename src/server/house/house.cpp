@@ -15,7 +15,6 @@ House::House(Loop& loop, const Options& options, Edition edition)
     : loop(loop),
       options(options),
       store(Store::open_sqlite(options.database)),
-      door(loop),
       committer(loop, *store, static_cast<WallTime>(options.history_hours * 3'600'000),
                 [this](const Batch& batch, bool failed) { failed ? abandon_all() : committed(batch); }),
       runtime({.threads = options.threads,

@@ -14,7 +14,7 @@
 
 #include "refusal.hpp"
 #include "store/store.hpp"
-#include "task.hpp"
+#include "sync.hpp"
 
 namespace troupe::server {
 
@@ -26,7 +26,7 @@ struct ResidentWorld {
     std::uint64_t commit = 0;  ///< The last to change it.
   };
 
-  ResidentWorld(Loop& loop, std::string name) : name(std::move(name)), mutex(loop) {}
+  explicit ResidentWorld(std::string name) : name(std::move(name)) {}
 
   /// Call it before adding to a batch what was learnt before a suspension.
   void check_standing() const {
@@ -47,8 +47,8 @@ struct ResidentWorld {
 using WorldPtr = std::shared_ptr<ResidentWorld>;
 
 struct ResidentFlow {
-  ResidentFlow(Loop& loop, FlowNumber number, WorldPtr world, FlowIdentity identity)
-      : number(number), world(std::move(world)), identity(std::move(identity)), mutex(loop) {}
+  ResidentFlow(FlowNumber number, WorldPtr world, FlowIdentity identity)
+      : number(number), world(std::move(world)), identity(std::move(identity)) {}
 
   const FlowNumber number;
   const WorldPtr world;

@@ -14,20 +14,28 @@ namespace {
 
 constexpr std::size_t deepest_body = 256;
 
-bool is_printable(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return std::isprint(c) != 0; });
+const Field& field_named(const Route& route, std::string_view name, std::string_view kind) {
+  const auto field = std::ranges::find(route.fields, name, &Field::name);
+  if (field != route.fields.end()) return *field;
+  std::vector<std::string_view> known;
+  std::ranges::transform(route.fields, std::back_inserter(known), &Field::name);
+  throw bad_request(fmt::format("this route takes no '{}'; its {} are [{}]", name, kind, fmt::join(known, ", ")));
 }
 
-/// Every parameter's value is a number or a plain word, so none needs decoding.
-boost::json::object read_query(const Route& route, std::string_view query) {
-  if (!is_printable(query)) throw bad_request("the query must be ASCII");
+/// Text that is not of the field's type stays text, for `check_fields` to refuse.
+boost::json::value parameter_value(const Field& field, std::string_view text) {
+  if (field.type == "boolean" && (text == "true" || text == "false")) return text == "true";
+  const std::optional<std::int64_t> number = field.type == "integer" ? whole_number(text) : std::nullopt;
+  return number ? boost::json::value(*number) : boost::json::value(text);
+}
+
+boost::json::object read_query(const Route& route, const HttpRequest& request) {
   boost::json::object fields;
-  while (!query.empty()) {
-    std::string_view value = take_until(query, '&');
-    const auto field = std::ranges::find(route.fields, take_until(value, '='), &Field::name);
-    if (field == route.fields.end()) continue;  // Caches and links add their own.
-    const std::optional<std::int64_t> number = field->type == "integer" ? whole_number(value) : std::nullopt;
-    fields[field->name] = number ? boost::json::value(*number) : boost::json::value(value);
+  // Sites add their own parameters to a link, and a page does nothing that they could be taken to ask for.
+  if (route.answer == "text/html") return fields;
+  for (const auto& [name, text] : request.query) {
+    if (!fields.emplace(name, parameter_value(field_named(route, name, "parameters"), text)).second)
+      throw bad_request(fmt::format("the query has '{}' more than once; give it once", name));
   }
   return fields;
 }
@@ -60,28 +68,35 @@ std::string_view type_of(const boost::json::value& json) {
   return names[static_cast<std::size_t>(json.kind())];
 }
 
-void check_fields(const Route& route, const boost::json::object& fields) {
-  for (const auto& member : fields) {
-    const std::string_view name = member.key();
-    const auto field = std::ranges::find(route.fields, name, &Field::name);
-    if (field == route.fields.end()) {
-      std::vector<std::string_view> known;
-      std::ranges::transform(route.fields, std::back_inserter(known), &Field::name);
-      throw bad_request(fmt::format("this route takes no '{}'; its members are [{}]", name, fmt::join(known, ", ")));
-    }
-    if (!field->type.empty() && field->type != type_of(member.value()))
-      throw bad_request(fmt::format("'{}' must be of type {}, not {}", name, field->type, type_of(member.value())));
+/// Godot, and any client whose numbers are all floats, writes 1 as 1.0.
+void make_integer_if_whole(boost::json::value& json) {
+  boost::system::error_code inexact;
+  const auto number = json.to_number<std::int64_t>(inexact);
+  if (!inexact) json = number;
+}
+
+void check_fields(const Route& route, boost::json::object& fields) {
+  for (auto& member : fields) {
+    const Field& field = field_named(route, member.key(), "members");
+    if (field.type == "integer") make_integer_if_whole(member.value());
+    const std::string_view given = type_of(member.value());
+    if (!field.type.empty() && field.type != given)
+      throw bad_request(fmt::format("'{}' must be of type {}, not {}", field.name, field.type, given));
   }
   for (const Field& field : route.fields) {
     if (field.required && !fields.contains(field.name))
-      throw bad_request(fmt::format("the body needs '{}': {}", field.name, field.description));
+      throw bad_request(fmt::format("the request needs '{}': {}", field.name, field.description));
   }
 }
 
 }  // namespace
 
-boost::json::object read_fields(const Route& route, std::string_view query, std::string_view body) {
-  boost::json::object fields = route.method == "GET" ? read_query(route, query) : read_body(body);
+boost::json::object read_fields(const Route& route, const HttpRequest& request) {
+  if (route.method != "GET" && !request.query.empty()) {
+    throw bad_request(fmt::format("a {} takes no query, and this one has '{}'; put its options in the JSON body",
+                                  route.method, request.query.front().first));
+  }
+  boost::json::object fields = route.method == "GET" ? read_query(route, request) : read_body(request.body);
   check_fields(route, fields);
   return fields;
 }
@@ -93,6 +108,7 @@ std::string_view take_until(std::string_view& text, char separator) {
 }
 
 std::optional<std::int64_t> whole_number(std::string_view text) {
+  if (text.ends_with(".0")) text.remove_suffix(2);
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;

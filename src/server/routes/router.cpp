@@ -21,21 +21,22 @@ struct PathParameters {
   std::optional<std::string_view> flow;
 };
 
-std::optional<PathParameters> match(std::string_view pattern, std::string_view path) {
+std::optional<PathParameters> match(std::string_view pattern, const std::vector<std::string>& path) {
   PathParameters found;
-  while (!pattern.empty() && !path.empty()) {
+  pattern.remove_prefix(1);
+  for (const std::string& given : path) {
+    if (pattern.empty()) return std::nullopt;
     const std::string_view wanted = take_until(pattern, '/');
-    const std::string_view given = take_until(path, '/');
     if (wanted.starts_with('{')) {
       (wanted == "{world}" ? found.world : found.flow) = given;
     } else if (wanted != given) {
       return std::nullopt;
     }
   }
-  return pattern.empty() && path.empty() ? std::optional(found) : std::nullopt;
+  return pattern.empty() ? std::optional(found) : std::nullopt;
 }
 
-std::pair<const Route&, PathParameters> find_route(std::string_view method, std::string_view path) {
+std::pair<const Route&, PathParameters> find_route(std::string_view method, const std::vector<std::string>& path) {
   std::vector<std::string_view> allowed;
   for (const Route& route : routes()) {
     const std::optional<PathParameters> parameters = match(route.path, path);
@@ -44,7 +45,7 @@ std::pair<const Route&, PathParameters> find_route(std::string_view method, std:
   }
   if (allowed.empty()) throw Refusal(404, "no_such_route", "there is no such route; /openapi.json lists them");
   throw Refusal(405, "wrong_method", fmt::format("this route takes {}", fmt::join(allowed, " or ")),
-                fmt::format("Allow: {}\r\n", fmt::join(allowed, ", ")));
+                {{"Allow", fmt::to_string(fmt::join(allowed, ", "))}});
 }
 
 void read_path(const PathParameters& parameters, Exchange& exchange) {
@@ -61,16 +62,6 @@ void read_path(const PathParameters& parameters, Exchange& exchange) {
   if (!parameters.flow) return;
   exchange.flow = whole_number(*parameters.flow).value_or(0);
   if (exchange.flow <= 0) throw Refusal(404, "no_such_flow", "a flow's id is the number that its turns have as 'flow'");
-}
-
-/// A page is the server's own only under an address or `localhost`. Any other name could be an outsider's, pointed
-/// here.
-bool is_own_origin(const HttpRequest& request) {
-  if (request.origin != "http://" + request.host) return false;
-  std::string_view host = request.host;
-  const std::string_view name = take_until(host, ':');
-  return name == "localhost" || name.starts_with('[') ||
-         name.find_first_not_of("0123456789.") == std::string_view::npos;
 }
 
 Refusal refusal_for(const Error& error) {
@@ -91,21 +82,10 @@ Router::Router(House& house) : house_(house), admin_digest_(digest(house.options
 
 Task<HttpResponse> Router::handle(const HttpRequest& request) {
   const Moment start = std::chrono::steady_clock::now();
-  const std::vector<std::string>& origins = house_.options.origins;
-  const bool listed = std::ranges::find(origins, request.origin) != origins.end();
   std::string_view operation = "none";
   HttpResponse response;
   try {
-    if (!request.origin.empty() && !listed && !is_own_origin(request))
-      throw Refusal(403, "forbidden_origin", "pages of this origin may not use the server; list it with --origin");
-    if (listed && request.method == "OPTIONS") {
-      response.status = 204;
-      response.headers =
-          "Access-Control-Allow-Methods: GET, POST, PUT, PATCH, DELETE\r\n"
-          "Access-Control-Allow-Headers: Authorization, Content-Type, Last-Event-ID\r\nAccess-Control-Max-Age: 600\r\n";
-    } else {
-      response = co_await dispatch(request, operation);
-    }
+    response = co_await dispatch(request, operation);
   } catch (const Refusal& refusal) {
     response = response_for(refusal);
   } catch (const Error& error) {
@@ -116,15 +96,13 @@ Task<HttpResponse> Router::handle(const HttpRequest& request) {
     log(Level::Error, "request_failed", {{"operation", operation}, {"message", error.what()}});
     response = response_for({500, "internal", "the server failed; its log says why"});
   }
-  if (listed) response.headers += fmt::format("Access-Control-Allow-Origin: {}\r\nVary: Origin\r\n", request.origin);
   ++house_.metrics.requests[{operation, response.status}];
   house_.metrics.latency.observe(std::chrono::steady_clock::now() - start);
   co_return response;
 }
 
 Task<HttpResponse> Router::dispatch(const HttpRequest& request, std::string_view& operation) {
-  std::string_view query = request.target;
-  const auto found = find_route(request.method, take_until(query, '?'));
+  const auto found = find_route(request.method, request.path);
   const Route& route = found.first;
   operation = route.operation;
   Exchange exchange{house_, request};
@@ -135,7 +113,7 @@ Task<HttpResponse> Router::dispatch(const HttpRequest& request, std::string_view
     throw Refusal(503, "overloaded", "the server has all the requests in hand that --max-requests allows; try again");
   ++in_hand;
   const Finally answered([&] { --in_hand; });
-  exchange.fields = read_fields(route, query, request.body);
+  exchange.fields = read_fields(route, request);
 
   Door::Visit visit;
   if (route.visits) visit = co_await house_.door.enter();
@@ -148,7 +126,8 @@ void Router::authorize(const Route& route, Exchange& exchange) {
   const std::string_view header = exchange.request.authorization;
   if (!boost::algorithm::istarts_with(header, scheme)) {
     if (route.access == Access::AnyoneIfOpen && house_.options.open) return;
-    throw Refusal(401, "unauthorized", "send a token as 'Authorization: Bearer TOKEN'", "WWW-Authenticate: Bearer\r\n");
+    throw Refusal(401, "unauthorized", "send a token as 'Authorization: Bearer TOKEN'",
+                  {{"WWW-Authenticate", "Bearer"}});
   }
   const std::string given = digest(header.substr(scheme.size()));
   exchange.admin = has_digest(admin_digest_, given);

@@ -18,9 +18,9 @@ Task<HttpResponse> metrics(Exchange& exchange) {
 HttpResponse page_file(std::string_view text, std::string_view type) {
   return {.body = std::string(text),
           .content_type = type,
-          .headers =
-              "Content-Security-Policy: default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'\r\n"
-              "Referrer-Policy: no-referrer\r\n"};
+          .headers = {
+              {"Content-Security-Policy", "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"},
+              {"Referrer-Policy", "no-referrer"}}};
 }
 
 Task<HttpResponse> page(Exchange& /*exchange*/) { co_return page_file(embedded::index_html, "text/html"); }

@@ -129,9 +129,9 @@ Task<HttpResponse> open_stream(Exchange& exchange) {
     co_await exchange.lease();
   }
   co_await exchange.house.committer.synced();
-  co_return HttpResponse{.content_type = "text/event-stream",
-                         .headers = "X-Accel-Buffering: no\r\n",
-                         .stream = [feed](Stream& stream) { return feed->serve(stream); }};
+  HttpResponse response{.content_type = "text/event-stream"};
+  response.stream = [feed](Stream& stream) { return feed->serve(stream); };
+  co_return response;
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ Committer::Committer(Loop& loop, Store& store, WallTime history_length, Listener
 
 Batch& Committer::batch() {
   if (!gathering_) {
-    gathering_ = std::make_shared<Group>(loop_);
+    gathering_ = std::make_shared<Group>();
     if (!writing_) loop_.post([this] { hand_over(); });
   }
   return gathering_->batch;

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "store/store.hpp"
-#include "task.hpp"
+#include "sync.hpp"
 
 namespace troupe::server {
 
@@ -30,8 +30,6 @@ public:
 
 private:
   struct Group {
-    explicit Group(Loop& loop) : done(loop) {}
-
     Batch batch;
     Signal done;
     bool failed = false;
