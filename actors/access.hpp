@@ -19,6 +19,7 @@ struct RuntimeAccess {
   static Runtime runtime(std::shared_ptr<RuntimeCore> core) { return Runtime(std::move(core)); }
 
   static const std::shared_ptr<FlowActor>& actor(const Flow& flow) { return flow.actor_; }
+  static std::uint64_t label(const Flow& flow) { return flow.label_; }
   static const std::shared_ptr<WorldCore>& core(const World& world) { return world.core_; }
 
   template <class T>

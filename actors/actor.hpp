@@ -17,6 +17,7 @@
 #include <troupe/detail/host_scope.hpp>
 
 #include "actors/run_queue.hpp"
+#include "core/insist.hpp"
 
 namespace caf {
 class actor_system;  // NOLINT(readability-identifier-naming)
@@ -110,7 +111,7 @@ std::unique_ptr<AnyMessage> any_message_for(Message message) {
 
     Message message;
   };
-  return std::make_unique<Typed>(std::move(message));
+  return detail::insist([&] { return std::make_unique<Typed>(std::move(message)); });
 }
 
 /// Messages are delivered in the order that they were sent, whoever sent them.

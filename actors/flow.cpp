@@ -1,5 +1,6 @@
 #include <troupe/flow.hpp>
 
+#include "actors/access.hpp"
 #include "actors/flow_actor.hpp"
 
 namespace troupe {
@@ -8,8 +9,10 @@ namespace {
 using actors::FlowActor;
 
 template <class T = Turn>
-Future<T> run_order(const actors::FlowPtr& flow, detail::Order&& order, Pace pace = Pace::Turn) {
-  return FlowActor::ask<T>(flow, FlowActor::Run<T>{.order = std::move(order), .pace = pace});
+Future<T> run_order(const Flow& flow, detail::Order&& order, Pace pace = Pace::Turn) {
+  return FlowActor::ask<T>(
+      actors::RuntimeAccess::actor(flow),
+      FlowActor::Run<T>{.order = std::move(order), .pace = pace, .label = actors::RuntimeAccess::label(flow)});
 }
 
 template <class Read, class T = std::invoke_result_t<Read, detail::StateReader&>>
@@ -22,29 +25,29 @@ Future<T> read_flow(const actors::FlowPtr& flow, Read read) {
 FlowId Flow::id() const { return actor_->id(); }
 const std::string& Flow::key() const { return actor_->key(); }
 
-Future<Turn> Flow::advance(Pace pace) const { return run_order(actor_, detail::AdvanceOrder{}, pace); }
+Future<Turn> Flow::advance(Pace pace) const { return run_order(*this, detail::AdvanceOrder{}, pace); }
 Future<Turn> Flow::choose(const Pick& pick, Pace pace) const {
-  return run_order(actor_, detail::ChooseOrder{pick}, pace);
+  return run_order(*this, detail::ChooseOrder{pick}, pace);
 }
 
 Future<Turn> Flow::jump(std::string knot, std::vector<Value> arguments, Pace pace) const {
-  return run_order(actor_, detail::JumpOrder{std::move(knot), std::move(arguments)}, pace);
+  return run_order(*this, detail::JumpOrder{std::move(knot), std::move(arguments)}, pace);
 }
 
 Future<CallResult> Flow::call(std::string function, std::vector<Value> arguments) const {
-  return run_order<CallResult>(actor_, detail::CallOrder{std::move(function), std::move(arguments)});
+  return run_order<CallResult>(*this, detail::CallOrder{std::move(function), std::move(arguments)});
 }
 
 Future<Turn> Flow::resolve(const AsyncCall& call, Value result, Pace pace) const {
-  return run_order(actor_, detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
+  return run_order(*this, detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
 }
 
 Future<Turn> Flow::fail(const AsyncCall& call, std::string reason) const {
-  return run_order(actor_, detail::AnswerOrder{call.turn, vm::Request::Kind::Fail, std::move(reason)});
+  return run_order(*this, detail::AnswerOrder{call.turn, vm::Request::Kind::Fail, std::move(reason)});
 }
 
 Future<Turn> Flow::cancel(const AsyncCall& call) const {
-  return run_order(actor_, detail::AnswerOrder{call.turn, vm::Request::Kind::Cancel, {}});
+  return run_order(*this, detail::AnswerOrder{call.turn, vm::Request::Kind::Cancel, {}});
 }
 
 Future<void> Flow::sleep_until(WakeCondition wake) const {

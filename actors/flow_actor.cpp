@@ -50,7 +50,7 @@ void FlowActor::start(Run<T>& run, Reply<T> ActorStep::Trip::* reply) {
   StepPtr step = ActorStep::make();
   step->trip.pass = std::move(run.pass);
   step->trip.*reply = std::move(run.reply);
-  start(std::move(step), std::move(request), {});
+  start(std::move(step), std::move(request), {.label = run.label});
 }
 
 void FlowActor::receive(Run<Turn>& run) { start(run, &ActorStep::Trip::turn); }

@@ -33,6 +33,7 @@ public:
     Reply<T> reply;
     detail::Order order;
     Pace pace;
+    std::uint64_t label;
   };
   template <class T>
   struct Read : Counted {

@@ -6,6 +6,7 @@
 
 #include "actors/run_queue.hpp"
 #include "core/host_calls.hpp"
+#include "core/insist.hpp"
 
 namespace troupe::detail {
 namespace {
@@ -127,9 +128,13 @@ std::exception_ptr current_error() {
     throw;
   } catch (const Error&) {
     return std::current_exception();
+  } catch (const std::bad_alloc&) {
+    return insist([] { return std::make_exception_ptr(Error(ErrorCode::Limit, "out of memory")); });
   } catch (...) {
-    return std::make_exception_ptr(
-        Error(ErrorCode::InvalidArgument, "the host's function threw: " + current_exception_message()));
+    return insist([] {
+      return std::make_exception_ptr(
+          Error(ErrorCode::InvalidArgument, "the host's function threw: " + current_exception_message()));
+    });
   }
 }
 

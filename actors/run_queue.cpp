@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/insist.hpp"
 #include "vm/prefetch.hpp"
 
 namespace troupe::actors {
@@ -24,11 +25,11 @@ std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
 
 void RunQueue::Worker::add(const Job& job) {
   if (job.lane == Lane::InFlight) {
-    in_flight.push_back(job);
+    detail::insist([&] { in_flight.push_back(job); });
   } else {
     if (kept.empty()) kept_for = job.affinity;
     NewWork& work = job.affinity != nullptr && job.affinity == kept_for ? kept : stealable;
-    (job.lane == Lane::Writers ? work.writers : work.readers).push_back(job);
+    detail::insist([&] { (job.lane == Lane::Writers ? work.writers : work.readers).push_back(job); });
     if (&work == &stealable && !has_stealable.load(std::memory_order_relaxed)) has_stealable = true;
   }
   ++size;

@@ -18,7 +18,7 @@ enum class ErrorCode {
   WrongState,       ///< The flow cannot do that now, such as advancing while choices wait.
   Stale,            ///< The pick or answer is for a moment that has passed.
   StoryFault,       ///< The story failed while it ran a function for the host.
-  Limit,            ///< One of the `Limits` was passed.
+  Limit,            ///< One of the `Limits` was passed, or memory ran out.
   Gone,             ///< The flow was despawned, or its world or runtime has stopped.
   WouldDeadlock,    ///< A binding, observer or callback made a blocking call.
 };

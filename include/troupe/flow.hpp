@@ -28,6 +28,9 @@ public:
   /// The key that it was spawned with, or empty.
   [[nodiscard]] const std::string& key() const;
 
+  /// The same flow. Each step that is asked for through it has `label` as its `FlowChange::label` in the journal.
+  [[nodiscard]] Flow labelled(std::uint64_t label) const { return Flow(actor_, label); }
+
   /// Runs a `Ready` flow. A story error is no failure of the call: it is a `Faulted` turn.
   Future<Turn> advance(Pace pace = Pace::Turn) const;
 
@@ -75,14 +78,16 @@ public:
   Future<void> reset(SpawnOptions options = {}) const;
   Future<void> despawn() const;
 
-  bool operator==(const Flow&) const = default;
+  bool operator==(const Flow& other) const { return actor_ == other.actor_; }
 
 private:
   friend actors::RuntimeAccess;
 
-  explicit Flow(std::shared_ptr<actors::FlowActor> actor) : actor_(std::move(actor)) {}
+  explicit Flow(std::shared_ptr<actors::FlowActor> actor, std::uint64_t label = 0)
+      : actor_(std::move(actor)), label_(label) {}
 
   std::shared_ptr<actors::FlowActor> actor_;
+  std::uint64_t label_;
 };
 
 /// The means to answer one async call, from any thread.

@@ -33,6 +33,7 @@ struct WorldPlan {
   std::optional<std::uint64_t> seed;
   std::function<void(Event)> on_event;
   Journal journal;
+  JournalPlaces journal_places = JournalPlaces::Include;
   std::shared_ptr<Pump> event_pump;
   bool lockstep = false;
 };
@@ -111,7 +112,10 @@ public:
   WorldBuilder& events_to(const auto& loop) { return set(plan_.event_pump, pinned_to(loop).pump); }
 
   /// Hears of all that must be stored to keep a world across a crash. See journal.hpp.
-  WorldBuilder& journal(Journal journal) { return set(plan_.journal, std::move(journal)); }
+  WorldBuilder& journal(Journal journal, JournalPlaces places = JournalPlaces::Include) {
+    plan_.journal_places = places;
+    return set(plan_.journal, std::move(journal));
+  }
 
   /// The world moves in `World::tick`s: wakings and sweeps wait for the next one.
   WorldBuilder& lockstep() { return set(plan_.lockstep, true); }

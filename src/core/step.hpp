@@ -20,6 +20,7 @@ struct StepOptions {
   bool defers_actions = false;   ///< An action needs the world, as a World write does.
   std::optional<Time> now = {};  ///< What its bindings are told. If empty, the first of them reads the clock.
   std::vector<Event>* held_events = nullptr;  ///< Where its events go, if they are not to be emitted yet.
+  std::uint64_t label = 0;                    ///< See `Flow::labelled`.
 };
 
 /// One step of one flow, from its request to its turn. Its buffers are scratch, to be used again for any flow.
