@@ -32,11 +32,20 @@ struct SourceEntry {
   bool operator==(const SourceEntry&) const = default;
 };
 
+/// An external that a story calls.
+struct ExternalInfo {
+  std::string name;
+  std::uint32_t arguments = 0;
+  bool has_fallback = false;  ///< The story has an ink function of that name.
+  /// The first place where the story does anything with its result. Empty if every call is a plain `~ name()`.
+  std::string result_used_at;
+};
+
 /// A loaded story. It never changes and copies share it, so any thread and any number of worlds may use it.
 class Story {
 public:
-  /// Compiles a file whose name ends in `.ink`, and reads any other as compiled JSON.
-  /// Throws `Io`, `Limit` or `BadStory`, which for source is a `CompileError`.
+  /// Compiles a file whose name ends in `.ink`, and reads any other as compiled JSON, which may be in the
+  /// `story.js` of Inky's web export. Throws `Io`, `Limit` or `BadStory`, which for source is a `CompileError`.
   static Story load(const std::filesystem::path& path, const CompileOptions& options = {});
   /// `name` labels messages, and includes are found from its folder.
   static Story from_source(std::string_view source, const std::filesystem::path& name = "story.ink",
@@ -57,6 +66,8 @@ public:
   [[nodiscard]] std::vector<std::string> knots() const;
   /// The externals that the story calls, other than the standard ones.
   [[nodiscard]] std::vector<std::string> externals() const;
+  /// Throws `UnknownName`.
+  [[nodiscard]] ExternalInfo external(std::string_view name) const;
   /// Each line and choice that has words for the player, in the order of the source.
   [[nodiscard]] std::vector<SourceEntry> source_map() const;
   /// The bytecode that Troupe runs, for people to read. Its form may change in any release.

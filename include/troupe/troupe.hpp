@@ -4,6 +4,7 @@
 
 #include <troupe/compile.hpp>
 #include <troupe/direct.hpp>
+#include <troupe/files.hpp>
 #include <troupe/frame_loop.hpp>
 #include <troupe/json.hpp>
 #include <troupe/runtime.hpp>

@@ -254,7 +254,7 @@ int bench(const BenchCommand& command) {
   const Story story = Story::load(command.story);
   const double load_seconds = std::chrono::duration<double>(BenchClock::now() - start).count();
   const auto started = [&](auto builder) {
-    return builder.policy(command.policy).seed(1).kind(Timer{}).fallback().start();
+    return serve_externals(builder, story, command.stubs).policy(command.policy).seed(1).start();
   };
   if (command.direct) {
     DirectDriver driver(started(direct(story)));

@@ -5,6 +5,8 @@
 
 #include <troupe/policy.hpp>
 
+#include "stubs.hpp"
+
 namespace troupe::cli {
 
 struct BenchCommand {
@@ -15,6 +17,7 @@ struct BenchCommand {
   std::uint32_t threads = 0;  ///< 0 for one a core.
   bool direct = false;
   WorldPolicy policy;
+  Stubs stubs;
   std::uint32_t idle = 0;
   std::uint32_t idle_turns = 1;
   bool json = false;

@@ -3,26 +3,26 @@
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
-#include <iostream>
 #include <system_error>
 
 #include <fmt/core.h>
 
 #include <troupe/compile.hpp>
+#include <troupe/files.hpp>
 #include <troupe/story.hpp>
+
+#include "load_story.hpp"
+#include "terminal.hpp"
 
 namespace troupe::cli {
 namespace {
 
-void print_diagnostics(const std::vector<Diagnostic>& diagnostics) {
-  for (const Diagnostic& diagnostic : diagnostics) fmt::print(stderr, "{}\n", to_string(diagnostic));
-}
-
 void write_story(const std::filesystem::path& path, std::string_view json) {
-  std::ofstream file;
-  if (path != "-") file.open(path, std::ios::binary);
-  std::ostream& out = path != "-" ? file : std::cout;
-  if (!(out << json << std::flush)) {
+  if (path == "-") return write_out(json);
+  // A device or a pipe, such as /dev/null, has no content to lose.
+  std::error_code absent;
+  if (!std::filesystem::is_other(path, absent)) return replace_file(path, json);
+  if (!(std::ofstream(path, std::ios::binary) << json << std::flush)) {
     throw Error(ErrorCode::Io,
                 fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
   }

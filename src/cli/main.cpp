@@ -1,7 +1,6 @@
 // The command line's grammar. Each command's work is in its own file, which takes a plain options struct.
 
 #include <csignal>
-#include <cstdio>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -14,21 +13,42 @@
 #include "serve.hpp"
 #include "terminal.hpp"
 
+namespace {
+
+constexpr const char* any_story = "A .ink file, compiled JSON, or the story.js of a web export";
+
+void add_stub_option(CLI::App& command, troupe::cli::Stubs& stubs) {
+  const auto parse = [&stubs](const std::vector<std::string>& arguments) {
+    try {
+      stubs = troupe::cli::parse_stubs(arguments);
+    } catch (const troupe::Error& error) {
+      throw CLI::ValidationError("--stub", error.what());
+    }
+  };
+  command.add_option_function<std::vector<std::string>>("--stub", parse, "What an external gives; repeat it for each")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   CLI::App app("Plays, compiles and serves stories written in inkle's ink.", "troupe");
   app.set_version_flag("--version", "troupe " TROUPE_VERSION);
   app.require_subcommand(1);
-  // A reader that goes away, as `head` does, is then a failed write and not a signal.
+  // A reader that goes away, as `head` does, or a limit on a file's size, is then a failed write and not a signal.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   int status = 0;
 
   troupe::cli::PlayCommand play;
   CLI::App* command = app.add_subcommand("play", "Play a story, reading the number of each choice from standard input");
-  command->add_option("story", play.story, "A .ink file, or compiled JSON")->required();
+  command->add_option("story", play.story, any_story)->required();
   command->add_option("--seed", play.seed, "Ink's story seed, to get the same random numbers in every run");
   command->add_flag("--by-line", play.by_line, "Advance one line at a time, not one turn");
   command->add_flag("--json", play.json, "Print one JSON event a line");
-  command->add_option("--save", play.save, "Save to this file on stopping");
+  add_stub_option(*command, play.stubs);
+  command->add_option("--save", play.save, "Save to this file on stopping, also at Ctrl-C");
   CLI::Option* load = command->add_option("--load", play.load, "Resume from a save of Troupe's, ink's or inkjs's");
   command->add_option("--recover", play.recovery_knot, "The knot to go on at, if an edit removed the saved place")
       ->needs(load);
@@ -61,13 +81,14 @@ int main(int argc, char** argv) {
   troupe::cli::BenchCommand bench;
   const CLI::Range positive(1U, UINT32_MAX, "POSITIVE");
   command = app.add_subcommand("bench", "Play a story many times with seeded picks, and measure the turns a second");
-  command->add_option("story", bench.story, "A .ink file, or compiled JSON")->required();
+  command->add_option("story", bench.story, any_story)->required();
   command->add_option("--plays", bench.plays, "Plays in all")->capture_default_str();
   command->add_option("--turns", bench.turns, "The most turns in a play")->check(positive)->capture_default_str();
   command->add_option("--flows", bench.flows, "Plays in flight at once: 1000, or 1 with --direct")->check(positive);
   command->add_option("--threads", bench.threads, "Worker threads: one a core")->check(CLI::Range(1, 1024));
   command->add_flag("--direct", bench.direct, "Play on the calling thread, with no actors");
   troupe::cli::add_scope_option(*command, bench.policy, "globals");
+  add_stub_option(*command, bench.stubs);
   command->add_option("--idle", bench.idle, "First park this many more flows, untimed and uncounted");
   command->add_option("--idle-turns", bench.idle_turns, "The turns that each idle flow plays")
       ->check(positive)
@@ -83,7 +104,7 @@ int main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "troupe: {}\n", troupe::cli::harmless(error.what()));
+    troupe::cli::write_error(fmt::format("troupe: {}", error.what()));
     return 1;
   }
   return status;

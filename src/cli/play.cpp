@@ -1,24 +1,24 @@
 #include "play.hpp"
 
-#include <iostream>
+#include <exception>
 #include <sstream>
 
 #include <fmt/core.h>
 
 #include <troupe/direct.hpp>
-#include <troupe/timer.hpp>
 
+#include "input.hpp"
 #include "inspect.hpp"
+#include "load_story.hpp"
 #include "presenter.hpp"
 
 namespace troupe::cli {
 namespace {
 
 /// Asks until it is given the number of a choice, and gives its index; or nothing at the end of input.
-std::optional<std::size_t> read_pick(const Presenter& show, std::size_t count) {
-  std::string typed;
-  for (show.prompt(); std::getline(std::cin, typed); show.prompt()) {
-    std::istringstream words(typed);
+std::optional<std::size_t> read_pick(Input& input, const Presenter& show, std::size_t count) {
+  for (show.prompt(); const std::optional<std::string> typed = input.read_line(); show.prompt()) {
+    std::istringstream words(*typed);
     if ((words >> std::ws).eof()) continue;
     std::size_t number = 0;
     if (words >> number && (words >> std::ws).eof() && number >= 1 && number <= count) return number - 1;
@@ -29,13 +29,14 @@ std::optional<std::size_t> read_pick(const Presenter& show, std::size_t count) {
   return std::nullopt;
 }
 
-/// Shows `turn`, and plays on until the story or the input ends. Gives the exit status.
-int play_from(DirectFlow& flow, Turn turn, Pace pace, const Presenter& show) {
+/// Shows `turn`, and plays on until the story or the input ends, or a signal comes. Gives the exit status.
+int play_from(DirectFlow& flow, Turn turn, Pace pace, Input& input, const Presenter& show) {
   for (;;) {
     show.turn(turn);
     if (turn.ended()) return turn.status == Status::Faulted ? 1 : 0;
+    if (Input::stopped()) return 0;
     if (turn.status == Status::Choosing) {
-      const std::optional<std::size_t> pick = read_pick(show, turn.choices.size());
+      const std::optional<std::size_t> pick = read_pick(input, show, turn.choices.size());
       if (!pick) return 0;
       turn = flow.choose(*pick, pace);
     } else if (turn.status == Status::Sleeping) {
@@ -87,8 +88,18 @@ Turn opening_turn(DirectFlow& flow, Pace pace) {
   if (flow.status() == Status::Ready) return flow.advance(pace);
   Turn turn = flow.last_turn();
   turn.lines.clear();
+  turn.cues.clear();
   turn.warnings.clear();
   return turn;
+}
+
+/// The compiler warns of this with its line, but a story from JSON has only its silence to go by.
+void explain_silence(const Story& story, const Turn& opening, const Presenter& show) {
+  if (opening.status != Status::Ended || !opening.lines.empty() || !opening.cues.empty()) return;
+  if (story.knots().empty()) return;
+  show.warning(
+      "the story ended without a word; ink starts above the first knot, so put an opening divert there, such as "
+      "'-> my_knot'");
 }
 
 }  // namespace
@@ -97,21 +108,36 @@ int play(const PlayCommand& command) {
   const Presenter show(command.json);
   const Pace pace = command.by_line ? Pace::Line : Pace::Turn;
   try {
-    const Story story = Story::load(command.story);
-    for (const Diagnostic& diagnostic : story.warnings()) fmt::print(stderr, "{}\n", harmless(to_string(diagnostic)));
-    DirectWorld world = direct(story).kind(Timer{}).fallback().start();
+    const Story story = load_story(command.story);
+    WorldBuilder<DirectWorld> builder = direct(story);
+    DirectWorld world = serve_externals(builder, story, command.stubs).start();
     check_save_target(command);
     DirectLoad game = command.load ? load_game(world, command, show) : DirectLoad{};
     if (game.flows.empty()) game.flows.push_back(world.spawn({.seed = command.seed}));
     DirectFlow& flow = game.flows.front();
     const std::vector<FlowReport>& reports = game.loaded.report.flows;
     const bool stranded = !reports.empty() && !reports.front().resumed && command.recovery_knot.empty();
-    const int status = stranded ? 1 : play_from(flow, opening_turn(flow, pace), pace, show);
+    Input input;
+    int status = 1;
+    std::exception_ptr output_failure;
+    try {
+      if (!stranded) {
+        const Turn opening = opening_turn(flow, pace);
+        if (!command.load) explain_silence(story, opening, show);
+        status = play_from(flow, opening, pace, input, show);
+      }
+    } catch (const Error& error) {
+      // A terminal that closes fails a write, perhaps before its SIGHUP comes. The game is sound, and is saved.
+      if (error.code() != ErrorCode::Io) throw;
+      status = 0;
+      output_failure = std::current_exception();
+    }
     if (status != 0 && same_file(command.save, command.load)) {
       show.warning(fmt::format("{} is left as it was, to load again once the story is mended", command.save->string()));
     } else if (command.save) {
       write_save(*command.save, world.save());
     }
+    if (output_failure && !Input::stopped()) std::rethrow_exception(output_failure);
     if (!stranded) return status;
     throw Error(ErrorCode::BadSave,
                 fmt::format("{} cannot resume in {}: {}; name a knot to go on from with --recover",

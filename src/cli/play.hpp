@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "stubs.hpp"
+
 namespace troupe::cli {
 
 struct PlayCommand {
@@ -13,6 +15,7 @@ struct PlayCommand {
   std::optional<std::filesystem::path> save;
   std::optional<std::filesystem::path> load;
   std::string recovery_knot;
+  Stubs stubs;
   bool drop_carried = false;
   bool by_line = false;
   bool json = false;

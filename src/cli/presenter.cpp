@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <boost/json/serialize.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <troupe/json.hpp>
 
@@ -16,6 +16,15 @@ std::string paragraph(std::string_view lead, std::string text, const std::vector
   return wrapped(lead, harmless(text), width) + '\n';
 }
 
+/// A call, as ink spells it.
+std::string call_text(const Cue& cue) {
+  std::vector<std::string> arguments;
+  arguments.reserve(cue.arguments.size());
+  for (const Value& argument : cue.arguments)
+    arguments.push_back(argument.is<std::string>() ? '"' + to_string(argument) + '"' : to_string(argument));
+  return fmt::format("{}({})", cue.name, fmt::join(arguments, ", "));
+}
+
 }  // namespace
 
 void Presenter::turn(const Turn& turn) const {
@@ -26,7 +35,12 @@ void Presenter::turn(const Turn& turn) const {
   }
   const std::size_t width = terminal_width(stdout);
   std::string page;
-  for (const Line& line : turn.lines) page += paragraph("", line.text, line.tags, width);
+  auto cue = turn.cues.begin();
+  for (std::size_t index = 0; index < turn.lines.size(); ++index) {
+    for (; cue != turn.cues.end() && cue->position <= index; ++cue) page += paragraph("~ ", call_text(*cue), {}, width);
+    page += paragraph("", turn.lines[index].text, turn.lines[index].tags, width);
+  }
+  for (; cue != turn.cues.end(); ++cue) page += paragraph("~ ", call_text(*cue), {}, width);
   write_out(page);
   for (const std::string& message : turn.warnings) warning(message);
   if (turn.status == Status::Faulted) error(turn.error);
@@ -42,7 +56,7 @@ void Presenter::event(const boost::json::value& event) { write_out(boost::json::
 
 void Presenter::remark(std::string_view kind, std::string_view message) const {
   if (json_) return event(boost::json::object{{kind, message}});
-  fmt::print(stderr, "{}: {}\n", kind, harmless(message));
+  write_error(fmt::format("{}: {}", kind, message));
 }
 
 bool Presenter::prompts() const { return !json_ && isatty(STDIN_FILENO) != 0; }

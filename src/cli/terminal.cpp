@@ -62,4 +62,6 @@ void write_out(std::string_view text) {
   }
 }
 
+void write_error(std::string_view line) { std::fputs((harmless(line) + '\n').c_str(), stderr); }
+
 }  // namespace troupe::cli

@@ -20,4 +20,7 @@ std::string wrapped(std::string_view lead, std::string_view text, std::size_t wi
 /// Writes to standard output at once. Throws `Io` if that fails.
 void write_out(std::string_view text);
 
+/// Writes a harmless line to standard error. A failure is ignored, since there is nowhere left to tell of it.
+void write_error(std::string_view line);
+
 }  // namespace troupe::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/odd_spaces.hpp"
 #include "story/utf8.hpp"
 
 namespace troupe {
@@ -71,6 +72,7 @@ void Reporter::add(Severity severity, Location at, std::string message) {
   if (severity == Severity::Error) {
     if (!errors_.insert(at).second) return;
     if (errors() > most) stop(at, fmt::format("stopped after {} errors; fix those and compile again", most));
+    message = with_odd_spaces_shown(std::move(message));
   } else if (entries_.size() - errors() > most) {
     return;
   } else if (entries_.size() - errors() == most) {

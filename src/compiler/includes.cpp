@@ -4,10 +4,12 @@
 #include <limits>
 
 #include "compiler/directives.hpp"
+#include "compiler/odd_spaces.hpp"
 #include "compiler/parser.hpp"
 #include "compiler/standard_include.hpp"
 #include "compiler/walk.hpp"
 #include "story/files.hpp"
+#include "story/web_export.hpp"
 
 namespace troupe::compiler {
 namespace {
@@ -60,9 +62,13 @@ private:
                                                    "raise LoadLimits::file_bytes",
                                                    most_bytes_));
     }
-    if (!file.is_text())
-      context_.report.error({index, 0},
-                            "the file is not UTF-8 text: another encoding or a zero byte shows here; save it as UTF-8");
+    if (const std::optional<std::string>& encoding = file.other_encoding())
+      context_.report.error({index, 0}, "the file is not UTF-8, but likely {}; save it as UTF-8", *encoding);
+    if (story::looks_compiled(file.code())) {
+      context_.report.stop({index, 0},
+                           "this is compiled ink JSON, not ink source; to play it, give it a name that ends in .json");
+    }
+    warn_of_odd_spaces(file, index, context_.report);
     if (const std::optional<std::uint32_t> comment = file.open_comment()) {
       context_.report.warning({index, *comment}, "this comment hides the rest of the file; close it with '*/'");
     }

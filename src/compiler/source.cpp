@@ -10,11 +10,11 @@ SourceFile::SourceFile(std::string name, std::string_view bytes) : name_(std::mo
   bytes = story::without_byte_order_mark(bytes);
   // A zero byte is not text: it is the sign of UTF-16.
   const std::size_t length = story::utf8_length(bytes.substr(0, bytes.find('\0')));
-  is_text_ = length == bytes.size();
   split_lines(bytes.substr(0, length));
-  if (is_text_) {
+  if (length == bytes.size()) {
     strip_comments();
   } else {
+    other_encoding_ = story::guess_encoding(bytes, length);
     anchor(text_.size());
   }
 }

@@ -25,8 +25,8 @@ public:
   [[nodiscard]] const std::string& name() const { return name_; }
   /// The text without comments, with "\n" for every line break. Empty if the bytes are not UTF-8 text.
   [[nodiscard]] const std::string& code() const { return code_; }
-  /// False if the bytes are not UTF-8 text. The file then ends before the first bad byte, and offset 0 is there.
-  [[nodiscard]] bool is_text() const { return is_text_; }
+  /// What the bytes seem to be, if not UTF-8 text. The file then ends before the first bad byte, and offset 0 is there.
+  [[nodiscard]] const std::optional<std::string>& other_encoding() const { return other_encoding_; }
   /// Where a `/*` that is never closed stood.
   [[nodiscard]] std::optional<std::uint32_t> open_comment() const { return open_comment_; }
 
@@ -54,7 +54,7 @@ private:
   std::vector<std::uint32_t> line_starts_{0};
   std::vector<Anchor> anchors_;
   std::optional<std::uint32_t> open_comment_;
-  bool is_text_ = true;
+  std::optional<std::string> other_encoding_;
 };
 
 /// The syntax tree points into these, so they never move.

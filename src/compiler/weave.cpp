@@ -151,8 +151,25 @@ private:
   Context& context_;
 };
 
+/// Ink plays the top of the story and then stops: it does not run on into the first knot.
+void warn_of_no_opening(const Flow& story, Reporter& report) {
+  const auto first = std::ranges::find_if(story.children,
+                                          [](const Flow* knot) { return !knot->function && knot->parameters.empty(); });
+  if (first == story.children.end()) return;
+  bool opens = false;
+  for_each_item(story.body, [&](const Item& item) { opens = opens || item.is<Divert>() || item.is<Choice*>(); });
+  if (opens) return;
+  report.warning((*first)->name.at,
+                 "the story ends before any knot, since it has no opening divert; write '-> {}' above the first knot, "
+                 "or '-> DONE' if the game names a knot for each flow",
+                 (*first)->name.text);
+}
+
 }  // namespace
 
-void weave(Flow& story, Context& context) { Weaver(context).weave_flow(story); }
+void weave(Flow& story, Context& context) {
+  warn_of_no_opening(story, context.report);
+  Weaver(context).weave_flow(story);
+}
 
 }  // namespace troupe::compiler

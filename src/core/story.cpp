@@ -10,6 +10,7 @@
 #include "story/disassemble.hpp"
 #include "story/files.hpp"
 #include "story/json.hpp"
+#include "story/web_export.hpp"
 #include "vm/draft.hpp"
 
 namespace troupe {
@@ -61,6 +62,18 @@ const save::Identities& detail::StoryData::identities() const {
   return *identities_;
 }
 
+const std::vector<story::Address>& detail::StoryData::result_uses() const {
+  std::call_once(result_uses_found_, [&] {
+    const std::vector<story::Instruction>& code = script.program.code;
+    result_uses_.assign(script.program.externals.size(), story::none);
+    for (story::Address at = 0; at + 1 < code.size(); ++at) {
+      if (code[at].op != story::Op::External || code[at + 1].op == story::Op::Pop) continue;
+      if (result_uses_[code[at].a] == story::none) result_uses_[code[at].a] = at;
+    }
+  });
+  return result_uses_;
+}
+
 story::ContainerId detail::find_knot(const story::Program& program, std::string_view name) {
   const story::ContainerId id = program.find_target(name);
   if (id == story::none) throw_unknown("knot, stitch or function", name, knot_names(program));
@@ -79,7 +92,10 @@ Story Story::load(const std::filesystem::path& path, const CompileOptions& optio
   try {
     return from_json(bytes, options.limits);
   } catch (const Error& error) {
-    throw Error(error.code(), fmt::format("{}: {}", path.string(), error.what()));
+    const bool may_be_source = error.code() == ErrorCode::BadStory && !bytes.empty() && !story::looks_compiled(bytes);
+    throw Error(error.code(),
+                fmt::format("{}: {}{}", path.string(), error.what(),
+                            may_be_source ? " (a file of ink source needs a name that ends in .ink)" : ""));
   }
 }
 
@@ -118,20 +134,28 @@ std::vector<std::string> Story::externals() const {
   return names;
 }
 
+ExternalInfo Story::external(std::string_view name) const {
+  const story::Program& program = data_->script.program;
+  const auto found = std::ranges::find(program.externals, name, &story::External::name);
+  if (found == program.externals.end()) throw_unknown("external", name, externals());
+  const story::Address use = data_->result_uses()[found - program.externals.begin()];
+  return {std::string(name), found->arguments, found->fallback != story::none,
+          use != story::none ? program.describe(program.origin(use)) : ""};
+}
+
 std::string Story::disassemble() const { return story::disassemble(data_->script.program); }
 
 std::vector<SourceEntry> Story::source_map() const {
   using Kind = story::Element::Kind;
   const story::SourceMap& map = data_->identities().map;
-  std::vector<std::string> ids = map.line_ids();
+  const std::vector<std::string>& ids = data_->identities().line_ids();
   std::vector<SourceEntry> entries;
   for (const story::Element& element : map.outline.elements()) {
     if (ids[element.id].empty()) continue;
     const story::SourceMap::Origin& origin = map.origins[element.id];
-    entries.push_back({std::move(ids[element.id]),
-                       element.is(Kind::Choice) ? SourceEntry::Kind::Choice : SourceEntry::Kind::Line, origin.text,
-                       map.outline[element.scope].name, origin.where.line != 0 ? map.files[origin.where.file] : "",
-                       origin.where.line});
+    entries.push_back({ids[element.id], element.is(Kind::Choice) ? SourceEntry::Kind::Choice : SourceEntry::Kind::Line,
+                       origin.text, map.outline[element.scope].name,
+                       origin.where.line != 0 ? map.files[origin.where.file] : "", origin.where.line});
   }
   return entries;
 }

@@ -20,6 +20,8 @@ struct StoryData {
 
   /// Worked out at the first save or load.
   [[nodiscard]] const save::Identities& identities() const;
+  /// For each external, the first call whose result is not dropped, or `none`. Worked out when first asked for.
+  [[nodiscard]] const std::vector<story::Address>& result_uses() const;
 
   vm::Script script;
   std::vector<Diagnostic> warnings;
@@ -27,6 +29,8 @@ struct StoryData {
 private:
   mutable std::once_flag identities_made_;
   mutable std::shared_ptr<const save::Identities> identities_;
+  mutable std::once_flag result_uses_found_;
+  mutable std::vector<story::Address> result_uses_;
 };
 
 struct StoryAccess {

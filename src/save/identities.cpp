@@ -153,4 +153,8 @@ const version1::Matcher& Identities::version1_matcher() const {
   return version1_matcher_.get([&] { return std::make_unique<version1::Matcher>(*this, renames()); });
 }
 
+const std::vector<std::string>& Identities::line_ids() const {
+  return line_ids_.get([&] { return std::make_unique<std::vector<std::string>>(map.line_ids()); });
+}
+
 }  // namespace troupe::save

@@ -76,6 +76,8 @@ public:
   [[nodiscard]] const align::Index& index() const;
   [[nodiscard]] const Renames& renames() const;
   [[nodiscard]] const version1::Matcher& version1_matcher() const;
+  /// By element: the ids that `Story::source_map` gives. They too are made when first asked for.
+  [[nodiscard]] const std::vector<std::string>& line_ids() const;
 
   const story::Program& program;
   story::SourceMap map;
@@ -112,6 +114,7 @@ private:
   mutable Lazy<align::Index> index_;
   mutable Lazy<Renames> renames_;
   mutable Lazy<version1::Matcher> version1_matcher_;
+  mutable Lazy<std::vector<std::string>> line_ids_;
 };
 
 }  // namespace troupe::save

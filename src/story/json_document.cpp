@@ -20,8 +20,9 @@ std::string line_and_column(std::string_view before) {
                      before.size() - (before.rfind('\n') + 1) + 1);
 }
 
-Error other_encoding(ErrorCode code, std::string_view place) {
-  return {code, fmt::format("not valid UTF-8 JSON at {}: the text is in another encoding; save it as UTF-8", place)};
+Error other_encoding(ErrorCode code, std::string_view text, std::size_t wrong) {
+  return {code, fmt::format("not valid UTF-8 JSON at {}: the text is in another encoding, likely {}; save it as UTF-8",
+                            line_and_column(text.substr(0, wrong)), guess_encoding(text, wrong))};
 }
 
 }  // namespace
@@ -169,14 +170,14 @@ JsonDocument::JsonDocument(std::string_view text, const LoadLimits& limits, Erro
   if (text.empty()) throw Error(on_error, "the file is empty");
   if (read == text.size()) throw Error(on_error, fmt::format("the JSON is cut short at {}", place));
   // UTF-16 shows in a byte-order mark of its own, or in zero bytes.
-  if (text[read] == '\0' || first_code_point(text.substr(read)).second == 0) throw other_encoding(on_error, place);
+  if (text[read] == '\0' || first_code_point(text.substr(read)).second == 0) throw other_encoding(on_error, text, read);
   if (!error) error = json::error::extra_data;
   throw Error(on_error, fmt::format("not valid JSON at {}: {}", place, error.message()));
 }
 
 void require_utf8(std::string_view json, ErrorCode on_error) {
   const std::size_t length = utf8_length(json);
-  if (length < json.size()) throw other_encoding(on_error, line_and_column(json.substr(0, length)));
+  if (length < json.size()) throw other_encoding(on_error, json, length);
 }
 
 }  // namespace troupe::story

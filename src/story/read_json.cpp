@@ -5,6 +5,7 @@
 
 #include "story/json.hpp"
 #include "story/json_document.hpp"
+#include "story/web_export.hpp"
 
 namespace troupe::story {
 namespace {
@@ -193,8 +194,9 @@ private:
 }  // namespace
 
 Tree read_json(std::string_view text, const LoadLimits& limits) {
-  const JsonDocument document(text, limits, ErrorCode::BadStory);
-  require_utf8(text, ErrorCode::BadStory);
+  const std::string_view json = without_script(text);
+  const JsonDocument document(json, limits, ErrorCode::BadStory);
+  require_utf8(json, ErrorCode::BadStory);
   return TreeReader().read(document.root());
 }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include <boost/nowide/utf/utf.hpp>
+#include <fmt/core.h>
 
 namespace troupe::story {
 namespace {
@@ -43,6 +44,17 @@ std::size_t utf8_length(std::string_view bytes) {
     if (size == 0) return bytes.size() - rest.size();
     rest.remove_prefix(size);
   }
+}
+
+std::string guess_encoding(std::string_view bytes, std::size_t wrong) {
+  using namespace std::string_view_literals;
+  const std::string_view start = bytes.substr(0, 4);
+  if (start == "\xFF\xFE\0\0"sv || start == "\0\0\xFE\xFF"sv) return "UTF-32";
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") || start.substr(0, 2).find('\0') != start.npos)
+    return "UTF-16, which Windows calls Unicode";
+  if (bytes[wrong] == '\0') return "binary data or UTF-16, by its zero byte";
+  return fmt::format("Windows-1252 or another ANSI code page, by its byte 0x{:02X}",
+                     static_cast<unsigned char>(bytes[wrong]));
 }
 
 std::size_t count_code_points(std::string_view text) { return std::ranges::count_if(text, starts_code_point); }

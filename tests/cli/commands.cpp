@@ -1,56 +1,6 @@
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <unistd.h>
-
-#include <boost/json/parse.hpp>
-#include <sys/wait.h>
-
-#include "story/files.hpp"
-#include "vm/support.hpp"
+#include "cli/shell.hpp"
 
 namespace troupe::test {
-namespace {
-
-/// Runs the command in a folder of its own.
-class Shell {
-public:
-  struct Outcome {
-    int status;
-    std::string out;
-    std::string err;
-  };
-
-  Shell() {
-    std::filesystem::create_directories(folder_);
-    write("inn.ink",
-          "VAR paid = 0\n- (bar) Welcome. # warm\n+ [Pay]\n  ~ paid++\n  -> bar\n+ Leave. # door\n- -> END\n");
-  }
-  Shell(const Shell&) = delete;
-  Shell& operator=(const Shell&) = delete;
-  ~Shell() { std::filesystem::remove_all(folder_); }
-
-  void write(std::string_view name, std::string_view text) const { std::ofstream(folder_ / name) << text; }
-  [[nodiscard]] std::string read(std::string_view name) const { return story::read_file(folder_ / name, {}); }
-
-  [[nodiscard]] Outcome run(std::string_view arguments, std::string_view input = "") const {
-    write("in", input);
-    const int result = std::system(
-        fmt::format("cd '{}' && '{}' <in >out 2>err {}", folder_.string(), TROUPE_COMMAND, arguments).c_str());
-    return {WEXITSTATUS(result), read("out"), read("err")};
-  }
-
-  [[nodiscard]] boost::json::object bench(std::string_view arguments) const {
-    const Outcome outcome = run(fmt::format("bench --json {}", arguments));
-    REQUIRE(outcome.status == 0);
-    return boost::json::parse(outcome.out).as_object();
-  }
-
-private:
-  std::filesystem::path folder_ = std::filesystem::temp_directory_path() / fmt::format("troupe-commands-{}", getpid());
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Shell, "play numbers the choices, and asks again after a bad pick") {
   const Outcome outcome = run("play inn.ink", "0\nthree\n\n1 2\n-1\n 2\r\n");

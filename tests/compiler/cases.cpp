@@ -72,7 +72,8 @@ void check_diagnostics(const Case& given) {
   std::vector<std::string> unclaimed;
   for (const Diagnostic& diagnostic : diagnostics_of(given.files.at("main.ink"), with_files(given.files))) {
     const std::string text = to_string(diagnostic);
-    unclaimed.push_back(text.substr(0, text.find('\n')));
+    // The cases are fragments, and many are only knots.
+    if (text.find("no opening divert") == text.npos) unclaimed.push_back(text.substr(0, text.find('\n')));
   }
   CAPTURE(unclaimed);
   for (const auto& [name, source] : given.files) {

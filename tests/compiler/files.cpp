@@ -39,6 +39,56 @@ TEST_CASE("a file that is not UTF-8 is refused at its first bad byte") {
   CHECK_THAT(report_of("INCLUDE a.ink", with_files({{"a.ink", "cut \xE2\x82"}})), StartsWith("a.ink:1:5: error"));
 }
 
+TEST_CASE("another encoding is named") {
+  using namespace std::string_literals;
+  CHECK_THAT(report_of("Un caf\xE9."), Contains("Windows-1252") && Contains("0xE9"));
+  for (const std::string& text : {"\xFF\xFEH\0i\0"s, "\xFE\xFF\0H\0i"s, "H\0i\0"s, "\0H\0i"s})
+    CHECK_THAT(report_of(text), Contains("likely UTF-16"));
+  CHECK_THAT(report_of("\xFF\xFE\0\0H\0\0\0"s), Contains("UTF-32"));
+}
+
+TEST_CASE("a space that only looks like one is named, where it changes the meaning") {
+  // Each has the space for '_', and the place of the warning.
+  const auto [line, place] = GENERATE(table<std::string, std::string>({{"_* Go", "1:1"},
+                                                                       {"  _ + Go", "1:3"},
+                                                                       {"*_* Go", "1:2"},
+                                                                       {"*_{false} Go", "1:2"},
+                                                                       {"* (a_) Go", "1:5"},
+                                                                       {"-_(a) On", "1:2"},
+                                                                       {"_- On", "1:1"},
+                                                                       {"_~ temp a = 1", "1:1"},
+                                                                       {"VAR_a = 1", "1:4"},
+                                                                       {"VAR a_= 1", "1:6"},
+                                                                       {"LIST a = b,_c", "1:12"},
+                                                                       {"=== inn_===\n-> END", "1:8"}}));
+  const auto [space, name] = GENERATE(table<std::string, std::string>(
+      {{"\u00A0", "U+00A0 is a no-break space"}, {"\u3000", "U+3000"}, {"\u200B", "U+200B"}}));
+  const std::string source = std::string(line).replace(line.find('_'), 1, space);
+  CHECK_THAT(report_of(source), Contains("main.ink:" + place + ": warning: this line does not") && Contains(name));
+}
+
+TEST_CASE("an error spells out such a space in a name") {
+  CHECK_THAT(report_of("->\u00A0inn\n== inn\n-> END"), Contains("called '<U+00A0>inn'") && Contains("no-break space"));
+  CHECK_THAT(report_of("VAR a = 1\n{a\u00A0> 0: Yes}"), Contains("called 'a<U+00A0>'"));
+}
+
+TEST_CASE("such a space in text is left alone") {
+  CHECK(report_of("VAR a = \"Oui\u00A0!\"\n\u00A0\n\u3000Oui\u00A0!\n*\u00A0Non\u00A0?\n-\u00A0Bon (ou\u00A0pas)\n") ==
+        "");
+}
+
+TEST_CASE("compiled JSON is not taken for source") {
+  for (const std::string& text : {json_of("Hi."), "var storyContent = " + json_of("Hi.") + ';'})
+    CHECK_THAT(report_of(text), StartsWith("main.ink:1:1: error: this is compiled ink JSON"));
+}
+
+TEST_CASE("a story with knots and no opening divert gets a warning") {
+  const std::string knots = "== function f\n~ return\n== inn\nHi.\n-> END\n";
+  CHECK_THAT(report_of("Title\n" + knots), StartsWith("main.ink:4:4: warning:") && Contains("write '-> inn'"));
+  for (const char* top : {"-> DONE\n", "<- inn\n", "{true: -> inn}\n", "* Go\n"}) CHECK(report_of(top + knots) == "");
+  CHECK(report_of("INCLUDE troupe.ink\nHi.") == "");
+}
+
 TEST_CASE("control characters are left out of text") { CHECK(json_of("a\x01\x1B\tb") == json_of("a\tb")); }
 
 TEST_CASE("the resolver is asked for paths from the main file's folder") {
