@@ -7,9 +7,10 @@ namespace troupe {
 namespace {
 
 using actors::FlowActor;
+using detail::VariableEdit;
 
 template <class T = Turn>
-Future<T> run_order(const Flow& flow, detail::Order&& order, Pace pace = Pace::Turn) {
+Future<T> run_order(const Flow& flow, detail::Order&& order, std::optional<Pace> pace = Pace::Turn) {
   return FlowActor::ask<T>(
       actors::RuntimeAccess::actor(flow),
       FlowActor::Run<T>{.order = std::move(order), .pace = pace, .label = actors::RuntimeAccess::label(flow)});
@@ -20,12 +21,17 @@ Future<T> read_flow(const actors::FlowPtr& flow, Read read) {
   return FlowActor::ask<T>(flow, FlowActor::Read<T>{.read = std::move(read)});
 }
 
+template <class T>
+Future<T> edit_flow(const actors::FlowPtr& flow, VariableEdit edit) {
+  return FlowActor::ask<T>(flow, FlowActor::Set{.edit = std::move(edit)});
+}
+
 }  // namespace
 
 FlowId Flow::id() const { return actor_->id(); }
 const std::string& Flow::key() const { return actor_->key(); }
 
-Future<Turn> Flow::advance(Pace pace) const { return run_order(*this, detail::AdvanceOrder{}, pace); }
+Future<Turn> Flow::advance(std::optional<Pace> pace) const { return run_order(*this, detail::AdvanceOrder{}, pace); }
 Future<Turn> Flow::choose(const Pick& pick, Pace pace) const {
   return run_order(*this, detail::ChooseOrder{pick}, pace);
 }
@@ -38,7 +44,7 @@ Future<CallResult> Flow::call(std::string function, std::vector<Value> arguments
   return run_order<CallResult>(*this, detail::CallOrder{std::move(function), std::move(arguments)});
 }
 
-Future<Turn> Flow::resolve(const AsyncCall& call, Value result, Pace pace) const {
+Future<Turn> Flow::resolve(const AsyncCall& call, Value result, std::optional<Pace> pace) const {
   return run_order(*this, detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
 }
 
@@ -62,7 +68,21 @@ Future<Value> Flow::get(std::string variable) const {
 }
 
 Future<void> Flow::set(std::string variable, Value value) const {
-  return FlowActor::ask<void>(actor_, FlowActor::Set{.variable = std::move(variable), .value = std::move(value)});
+  return edit_flow<void>(actor_, VariableEdit::of(std::move(variable), std::move(value)));
+}
+
+Future<void> Flow::set(std::map<std::string, Value> values) const {
+  return edit_flow<void>(actor_, VariableEdit::of(std::move(values)));
+}
+
+Future<Value> Flow::add(std::string variable, Value amount) const {
+  return edit_flow<Value>(actor_,
+                          VariableEdit::of(std::move(variable), std::move(amount), VariableEdit::Operation::Add));
+}
+
+Future<Value> Flow::subtract(std::string variable, Value amount) const {
+  return edit_flow<Value>(actor_,
+                          VariableEdit::of(std::move(variable), std::move(amount), VariableEdit::Operation::Subtract));
 }
 
 Future<std::map<std::string, Value>> Flow::variables() const {

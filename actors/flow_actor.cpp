@@ -128,19 +128,25 @@ void FlowActor::finish(ActorStep& step) {
 void FlowActor::receive(LastTurn& request) { request.reply(record.last_turn(setup(request), core_->holder())); }
 
 void FlowActor::receive(Set& set) {
-  const detail::Setup& current = setup(set);
-  const std::uint32_t global = current.program().globals.find(set.variable);
-  if (global != story::none && current.rules.scopes[global] == Scope::World) {
-    // The flow's later requests must see the write, so it waits for the world as it does for a step.
-    set_busy(true);
-    WorldActor::Set forwarded{{std::move(set.pass)}, std::move(set.reply), std::move(set.variable),
-                              std::move(set.value),  StaleChoices::Keep,   shared_from_this()};
-    return send(*core_->addresses.world(), std::move(forwarded));
-  }
-  set.reply.with([&] {
-    const Value value = std::move(set.value);
-    pipeline::set_local(*core_, current, *this, detail::find_variable(current.program(), set.variable), value);
-  });
+  bool needs_world = false;
+  std::exception_ptr error = error_from([&] { needs_world = pipeline::begin_set(setup(set), *this, set.edit); });
+  if (!needs_world) return finish_set(set, set.reply, set.edit, std::move(error));
+  // The flow's later requests must see the write, so it waits for the world as it does for a step.
+  set_busy(true);
+  send(*core_->addresses.world(),
+       WorldActor::Set{
+           {std::move(set.pass)}, std::move(set.reply), std::move(set.edit), StaleChoices::Keep, shared_from_this()});
+}
+
+void FlowActor::receive(Written& written) {
+  set_busy(false);
+  finish_set(written, written.reply, written.edit, std::move(written.error));
+}
+
+void FlowActor::finish_set(const Request& request, EditReply& reply, detail::VariableEdit& edit,
+                           std::exception_ptr error) {
+  if (!error) error = error_from([&] { pipeline::finish_set(*core_, setup(request), *this, edit); });
+  reply.answer(edit, error);
 }
 
 void FlowActor::receive(Sleep& sleep) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <type_traits>
 
+#include "actors/edit_reply.hpp"
 #include "actors/step.hpp"
 #include "actors/waking.hpp"
 #include "core/owners.hpp"
@@ -32,7 +33,7 @@ public:
   struct Run : Counted {
     Reply<T> reply;
     detail::Order order;
-    Pace pace;
+    std::optional<Pace> pace;
     std::uint64_t label;
   };
   template <class T>
@@ -44,9 +45,8 @@ public:
     Reply<Turn> reply;
   };
   struct Set : Counted {
-    Reply<void> reply;
-    std::string variable;
-    Value value;
+    EditReply reply;
+    detail::VariableEdit edit;
   };
   struct Sleep : Counted {
     Reply<void> reply;
@@ -89,8 +89,12 @@ public:
   struct Wake : Request {
     bool changed = false;  ///< Something that a condition read has.
   };
-  /// The world has made a write that the flow passed on to it.
-  struct Written : Interrupt {};
+  /// The world has made its part of a write that the flow passed on to it, or has refused it.
+  struct Written : Request, Interrupt {
+    EditReply reply;
+    detail::VariableEdit edit;
+    std::exception_ptr error;
+  };
   struct JoinTick {
     Tick* tick;
     std::uint32_t slot;
@@ -147,7 +151,7 @@ public:
   }
   void receive(LastTurn& request);
   void receive(Set& set);
-  void receive(Written& /*written*/) { set_busy(false); }
+  void receive(Written& written);
   void receive(Sleep& sleep);
   void receive(CancelSleep& cancel);
   void receive(Reset& reset);
@@ -174,6 +178,7 @@ private:
   void start(StepPtr step, vm::Request&& request, const detail::StepOptions& options);
   void drive(StepPtr step);
   void finish(ActorStep& step);
+  void finish_set(const Request& request, EditReply& reply, detail::VariableEdit& edit, std::exception_ptr error);
   void write_for_saves();
 
   std::shared_ptr<WorldCore> core_;

@@ -14,8 +14,8 @@ bool Waking::take(Conditions condition) {
 
 std::optional<vm::Request> Waking::next_check(const vm::FlowState& state) {
   if (!state.watch) take(OfHost);
-  if (take(OfStory) && state.status == Status::Sleeping) return vm::Request{};
-  return take(OfHost) ? std::optional(vm::Request{.kind = vm::Request::Kind::Watch}) : std::nullopt;
+  if (take(OfStory) && state.status == Status::Sleeping) return vm::Request{.pace = state.pace};
+  return take(OfHost) ? std::optional(vm::Request{.kind = vm::Request::Kind::Watch, .pace = state.pace}) : std::nullopt;
 }
 
 void Waking::before_step(FlowActor& flow, vm::Request::Kind kind) {

@@ -13,6 +13,7 @@ namespace {
 using actors::RuntimeAccess;
 using actors::WorldActor;
 using actors::WorldCore;
+using detail::VariableEdit;
 
 template <class T>
 Future<T> ask_world(WorldCore& core, auto message) {
@@ -26,6 +27,11 @@ Future<T> ask_world(WorldCore& core, auto message) {
 template <class Read, class T = std::invoke_result_t<Read, detail::StateReader&>>
 Future<T> read_world(WorldCore& core, Read read) {
   return ask_world<T>(core, WorldActor::Read<T>{.read = std::move(read)});
+}
+
+template <class T>
+Future<T> edit_world(WorldCore& core, StaleChoices choices, VariableEdit edit) {
+  return ask_world<T>(core, WorldActor::Set{.edit = std::move(edit), .choices = choices});
 }
 
 std::optional<Flow> flow_if_any(actors::FlowPtr flow) {
@@ -56,8 +62,21 @@ Future<Value> World::get(std::string variable) const {
 }
 
 Future<void> World::set(std::string variable, Value value, StaleChoices choices) const {
-  return ask_world<void>(
-      *core_, WorldActor::Set{.variable = std::move(variable), .value = std::move(value), .choices = choices});
+  return edit_world<void>(*core_, choices, VariableEdit::of(std::move(variable), std::move(value)));
+}
+
+Future<void> World::set(std::map<std::string, Value> values, StaleChoices choices) const {
+  return edit_world<void>(*core_, choices, VariableEdit::of(std::move(values)));
+}
+
+Future<Value> World::add(std::string variable, Value amount, StaleChoices choices) const {
+  return edit_world<Value>(*core_, choices,
+                           VariableEdit::of(std::move(variable), std::move(amount), VariableEdit::Operation::Add));
+}
+
+Future<Value> World::subtract(std::string variable, Value amount, StaleChoices choices) const {
+  return edit_world<Value>(*core_, choices,
+                           VariableEdit::of(std::move(variable), std::move(amount), VariableEdit::Operation::Subtract));
 }
 
 Future<std::map<std::string, Value>> World::variables() const {

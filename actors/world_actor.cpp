@@ -91,14 +91,14 @@ void WorldActor::receive(FinishTick& finish) {
 // The host's requests, and loads.
 
 void WorldActor::receive(Set& set) {
-  Result<void> result = Reply<void>::attempt([&] {
-    const Value value = std::move(set.value);  // Its handles must not outlast the answer.
-    const pipeline::Writer writer{.flow = set.through ? std::optional(set.through->id()) : std::nullopt,
-                                  .stales_choices = set.choices == StaleChoices::Recheck};
-    pipeline::set_world(*core_, *core_->admission.setup(set.pass), *this, set.variable, value, writer);
-  });
-  if (set.through) send(*set.through, FlowActor::Written{});
-  set.reply(std::move(result));
+  const detail::Setup& setup = *core_->admission.setup(set.pass);
+  const pipeline::Writer writer{.flow = set.through ? std::optional(set.through->id()) : std::nullopt,
+                                .stales_choices = set.choices == StaleChoices::Recheck};
+  if (!set.through)
+    return set.reply.answer(set.edit, error_from([&] { pipeline::set_world(*core_, setup, *this, set.edit, writer); }));
+  std::exception_ptr error = error_from([&] { pipeline::set_world_for_flow(*core_, setup, *this, set.edit, writer); });
+  send(*set.through,
+       FlowActor::Written{{std::move(set.pass)}, {}, std::move(set.reply), std::move(set.edit), std::move(error)});
 }
 
 void WorldActor::receive(ReadEntries& read) {

@@ -9,6 +9,7 @@
 
 #include <troupe/world.hpp>
 
+#include "actors/edit_reply.hpp"
 #include "actors/sleepers.hpp"
 #include "actors/step.hpp"
 #include "core/load_plan.hpp"
@@ -26,11 +27,10 @@ public:
     StepPtr step;
   };
   struct Set : Request {
-    Reply<void> reply;
-    std::string variable;
-    Value value;
+    EditReply reply;
+    detail::VariableEdit edit;
     StaleChoices choices;
-    FlowPtr through;  ///< The flow that passed it on and waits for it, if any.
+    FlowPtr through;  ///< The flow that passed it on and gets it back, if any.
   };
   /// A read waits its turn here, so that it sees the writes requested before it.
   template <class T>

@@ -3,6 +3,7 @@
 #include <troupe/testing.hpp>
 
 #include "actors/flow_actor.hpp"
+#include "core/names.hpp"
 
 namespace troupe::testing {
 

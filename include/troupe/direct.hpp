@@ -34,10 +34,13 @@ public:
   [[nodiscard]] Status status() const;
 
   /// Nothing wakes a direct flow by itself: advancing one that sleeps checks its condition again.
-  Turn advance(Pace pace = Pace::Turn);
+  Turn advance(std::optional<Pace> pace = {});
   /// Advances a flow that sleeps, and blocks the thread for as long as time alone could wake it. If time
   /// cannot, the flow sleeps on, and the turn's id is still that of its latest turn.
-  Turn wait(Pace pace = Pace::Turn);
+  Turn wait(std::optional<Pace> pace = {});
+  /// For a host that cannot block: how long until it should `advance` a flow that sleeps, or nothing if time alone
+  /// cannot wake it.
+  [[nodiscard]] std::optional<Time> next_wake() const;
   Turn choose(const Pick& pick, Pace pace = Pace::Turn);
   Turn choose(const Choice& choice, Pace pace = Pace::Turn) { return choose(choice.pick, pace); }
   /// Picks among the choices of the latest turn, from 0.
@@ -45,13 +48,16 @@ public:
   Turn jump(std::string_view knot, std::vector<Value> arguments = {}, Pace pace = Pace::Turn);
   CallResult call(std::string_view function, std::vector<Value> arguments = {});
 
-  Turn resolve(const AsyncCall& call, Value result, Pace pace = Pace::Turn);
+  Turn resolve(const AsyncCall& call, Value result, std::optional<Pace> pace = {});
   Turn fail(const AsyncCall& call, std::string reason);
   Turn cancel(const AsyncCall& call);
 
   [[nodiscard]] Turn last_turn() const;
   [[nodiscard]] Value get(std::string_view variable) const;
   void set(std::string_view variable, const Value& value);
+  void set(std::map<std::string, Value> values);
+  Value add(std::string_view variable, const Value& amount);
+  Value subtract(std::string_view variable, const Value& amount);
   [[nodiscard]] std::map<std::string, Value> variables() const;
   [[nodiscard]] std::int32_t visits(std::string_view knot) const;
   void reset(const SpawnOptions& options = {});
@@ -89,6 +95,9 @@ public:
 
   [[nodiscard]] Value get(std::string_view variable) const;
   void set(std::string_view variable, const Value& value);
+  void set(std::map<std::string, Value> values);
+  Value add(std::string_view variable, const Value& amount);
+  Value subtract(std::string_view variable, const Value& amount);
   [[nodiscard]] std::map<std::string, Value> variables() const;
 
   ObserverId observe(std::string_view variable, Observer observer);

@@ -32,7 +32,8 @@ public:
   [[nodiscard]] Flow labelled(std::uint64_t label) const { return Flow(actor_, label); }
 
   /// Runs a `Ready` flow. A story error is no failure of the call: it is a `Faulted` turn.
-  Future<Turn> advance(Pace pace = Pace::Turn) const;
+  /// Without a `pace` it runs a whole turn. A flow that sleeps checks its condition again, and keeps its own pace.
+  Future<Turn> advance(std::optional<Pace> pace = {}) const;
 
   /// Takes a choice and runs on. It fails as `Stale` unless the pick is from the flow's latest turn.
   Future<Turn> choose(const Pick& pick, Pace pace = Pace::Turn) const;
@@ -45,7 +46,9 @@ public:
   Future<CallResult> call(std::string function, std::vector<Value> arguments = {}) const;
 
   // The first of these to name an async call settles it. A later one fails as `Stale`.
-  Future<Turn> resolve(const AsyncCall& call, Value result, Pace pace = Pace::Turn) const;
+
+  /// Without a `pace`, the flow keeps that of the step that made the call.
+  Future<Turn> resolve(const AsyncCall& call, Value result, std::optional<Pace> pace = {}) const;
   /// Faults the flow at the call.
   Future<Turn> fail(const AsyncCall& call, std::string reason) const;
   /// Ends the flow at the call, without a fault.
@@ -59,9 +62,13 @@ public:
   /// The latest turn again, without its cues. Nothing runs.
   [[nodiscard]] Future<Turn> last_turn() const;
 
-  // Variables as this flow sees them: its own Local ones, and the world's.
+  // Variables as this flow sees them: its own Local ones, and the world's. The writes are those of `World`, and one
+  // `set` may name both kinds.
   [[nodiscard]] Future<Value> get(std::string variable) const;
   Future<void> set(std::string variable, Value value) const;
+  Future<void> set(std::map<std::string, Value> values) const;
+  Future<Value> add(std::string variable, Value amount) const;
+  Future<Value> subtract(std::string variable, Value amount) const;
   [[nodiscard]] Future<std::map<std::string, Value>> variables() const;
   /// The visits to a knot, stitch or label, such as `inn.pay`. Compiled JSON does not have choices' labels.
   [[nodiscard]] Future<std::int32_t> visits(std::string knot) const;
@@ -96,7 +103,7 @@ public:
   Resolver(Flow flow, TurnId turn, bool resumed = false)
       : flow_(std::move(flow)), call_{.name = {}, .arguments = {}, .turn = turn, .resumed = resumed} {}
 
-  Future<Turn> resolve(Value result, Pace pace = Pace::Turn) const {
+  Future<Turn> resolve(Value result, std::optional<Pace> pace = {}) const {
     return flow_.resolve(call_, std::move(result), pace);
   }
   Future<Turn> fail(std::string reason) const { return flow_.fail(call_, std::move(reason)); }

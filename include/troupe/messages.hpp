@@ -32,13 +32,29 @@ struct Set {
   Value value;
   StaleChoices choices = StaleChoices::Keep;  ///< A flow refuses any other.
 };
+struct SetAll {
+  std::map<std::string, Value> values;
+  StaleChoices choices = StaleChoices::Keep;
+};
+/// The new `Value`.
+struct Add {
+  std::string variable;
+  Value amount;
+  StaleChoices choices = StaleChoices::Keep;
+};
+/// The new `Value`.
+struct Subtract {
+  std::string variable;
+  Value amount;
+  StaleChoices choices = StaleChoices::Keep;
+};
 /// `Variables`.
 struct GetVariables {};
 
 // To a flow. These answer a `Turn`.
 
 struct Advance {
-  Pace pace = Pace::Turn;
+  std::optional<Pace> pace = {};
 };
 struct Choose {
   Pick pick;
@@ -52,7 +68,7 @@ struct Jump {
 struct Resolve {
   AsyncCall call;
   Value result;
-  Pace pace = Pace::Turn;
+  std::optional<Pace> pace = {};
 };
 struct Fail {
   AsyncCall call;
@@ -225,7 +241,7 @@ using PlainTypes =
                          Tick, SaveWorld, LoadWorld, Reload, SaveEntries, LoadEntries, GetRecipes, Restore, Journaled,
                          Superseded, Stop, Mint, GetResource, Contains, Remove, Count, FlowIdentity, WorldIdentity,
                          Variables, Observation, Retention, RecipeList, Resource, Turn, CallResult, Value, Save,
-                         LoadResult, WorldEntries, TickResult, Event>;
+                         LoadResult, WorldEntries, TickResult, Event, SetAll, Add, Subtract>;
 
 }  // namespace troupe::msg
 

@@ -165,6 +165,7 @@ struct FlowHeader {
   Status status = Status::Ready;
   std::vector<SaidEntry> said = {};  ///< Its last turn.
   std::optional<SavedWake> wake = {};
+  bool by_line = false;  ///< Its last step had `Pace::Line`.
   boost::json::object other = {};
 
   bool operator==(const FlowHeader&) const = default;

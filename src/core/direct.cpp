@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <thread>
 
 #include "core/direct_core.hpp"
 
 namespace troupe {
+
+using detail::VariableEdit;
 
 WorldBuilder<DirectWorld> direct(Story story) {
   return {std::move(story),
@@ -16,7 +19,19 @@ DirectFlow DirectWorld::spawn(const SpawnOptions& options) { return {core_, opti
 
 Value DirectWorld::get(std::string_view variable) const { return core_->reader(nullptr).variable(variable); }
 
-void DirectWorld::set(std::string_view variable, const Value& value) { core_->set(nullptr, variable, value); }
+void DirectWorld::set(std::string_view variable, const Value& value) {
+  core_->set(nullptr, VariableEdit::of(std::string(variable), value));
+}
+
+void DirectWorld::set(std::map<std::string, Value> values) { core_->set(nullptr, VariableEdit::of(std::move(values))); }
+
+Value DirectWorld::add(std::string_view variable, const Value& amount) {
+  return core_->set(nullptr, VariableEdit::of(std::string(variable), amount, VariableEdit::Operation::Add));
+}
+
+Value DirectWorld::subtract(std::string_view variable, const Value& amount) {
+  return core_->set(nullptr, VariableEdit::of(std::string(variable), amount, VariableEdit::Operation::Subtract));
+}
 
 std::map<std::string, Value> DirectWorld::variables() const { return core_->reader(nullptr).variables(); }
 
@@ -85,14 +100,20 @@ FlowId DirectFlow::id() const { return owner_->record.id; }
 const std::string& DirectFlow::key() const { return owner_->record.key; }
 Status DirectFlow::status() const { return living().record.state.status; }
 
-Turn DirectFlow::advance(Pace pace) { return world_->step(living(), detail::AdvanceOrder{}, pace); }
+Turn DirectFlow::advance(std::optional<Pace> pace) { return world_->step(living(), detail::AdvanceOrder{}, pace); }
 
-Turn DirectFlow::wait(Pace pace) {
+Turn DirectFlow::wait(std::optional<Pace> pace) {
   for (const TurnId asleep_at = owner_->record.turn_id();;) {
     Turn turn = advance(pace);
-    if (turn.id != asleep_at || !world_->recheck()) return turn;
-    std::this_thread::sleep_for(*world_->recheck() - world_->now());
+    const std::optional<Time> delay = next_wake();
+    if (turn.id != asleep_at || !delay) return turn;
+    std::this_thread::sleep_for(*delay);
   }
+}
+
+std::optional<Time> DirectFlow::next_wake() const {
+  const std::optional<Time> at = living().recheck;
+  return at ? std::optional(std::max(*at - world_->now(), Time{})) : std::nullopt;
 }
 
 Turn DirectFlow::choose(const Pick& pick, Pace pace) { return world_->step(living(), detail::ChooseOrder{pick}, pace); }
@@ -106,7 +127,7 @@ CallResult DirectFlow::call(std::string_view function, std::vector<Value> argume
   return world_->call(living(), detail::CallOrder{std::string(function), std::move(arguments)});
 }
 
-Turn DirectFlow::resolve(const AsyncCall& call, Value result, Pace pace) {
+Turn DirectFlow::resolve(const AsyncCall& call, Value result, std::optional<Pace> pace) {
   return world_->step(living(), detail::AnswerOrder{call.turn, vm::Request::Kind::Resolve, std::move(result)}, pace);
 }
 
@@ -121,7 +142,21 @@ Turn DirectFlow::cancel(const AsyncCall& call) {
 Turn DirectFlow::last_turn() const { return living().record.last_turn(world_->setup(), world_->holder()); }
 Value DirectFlow::get(std::string_view variable) const { return world_->reader(&living()).variable(variable); }
 
-void DirectFlow::set(std::string_view variable, const Value& value) { world_->set(&living(), variable, value); }
+void DirectFlow::set(std::string_view variable, const Value& value) {
+  world_->set(&living(), VariableEdit::of(std::string(variable), value));
+}
+
+void DirectFlow::set(std::map<std::string, Value> values) {
+  world_->set(&living(), VariableEdit::of(std::move(values)));
+}
+
+Value DirectFlow::add(std::string_view variable, const Value& amount) {
+  return world_->set(&living(), VariableEdit::of(std::string(variable), amount, VariableEdit::Operation::Add));
+}
+
+Value DirectFlow::subtract(std::string_view variable, const Value& amount) {
+  return world_->set(&living(), VariableEdit::of(std::string(variable), amount, VariableEdit::Operation::Subtract));
+}
 
 std::map<std::string, Value> DirectFlow::variables() const { return world_->reader(&living()).variables(); }
 std::int32_t DirectFlow::visits(std::string_view knot) const { return world_->reader(&living()).visits(knot); }

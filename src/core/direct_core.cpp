@@ -108,7 +108,7 @@ void DirectCore::check_idle() const {
                 "a binding or observer cannot use its own direct world; do that after the step returns");
 }
 
-auto DirectCore::play(FlowOwner& flow, const Order& order, Pace pace, const auto& finish) {
+auto DirectCore::play(FlowOwner& flow, const Order& order, std::optional<Pace> pace, const auto& finish) {
   return alone([&] {
     const BorrowedStep borrowed;
     Step& step = *borrowed;
@@ -119,12 +119,11 @@ auto DirectCore::play(FlowOwner& flow, const Order& order, Pace pace, const auto
         pipeline::serve(step, step.registry != story::none ? registries_[step.registry].get() : nullptr);
     }
     pipeline::commit(step, shared_);
-    recheck_ = step.recheck;
     return finish(step);
   });
 }
 
-Turn DirectCore::step(FlowOwner& flow, const Order& order, Pace pace) {
+Turn DirectCore::step(FlowOwner& flow, const Order& order, std::optional<Pace> pace) {
   return play(flow, order, pace, [](Step& step) { return pipeline::finish_turn(step); });
 }
 
@@ -132,13 +131,14 @@ CallResult DirectCore::call(FlowOwner& flow, const Order& order) {
   return play(flow, order, Pace::Turn, [](Step& step) { return pipeline::finish_call(step); });
 }
 
-void DirectCore::set(FlowOwner* flow, std::string_view variable, const Value& value) {
+Value DirectCore::set(FlowOwner* flow, VariableEdit edit) {
   change_alone([&] {
-    if (flow == nullptr) return pipeline::set_world(*this, *setup_, shared_, variable, value, {});
-    const std::uint32_t global = find_variable(setup_->program(), variable);
-    if (setup_->rules.scopes[global] == Scope::Local) return pipeline::set_local(*this, *setup_, *flow, global, value);
-    pipeline::set_world(*this, *setup_, shared_, variable, value, {.flow = flow->record.id});
+    if (flow == nullptr) return pipeline::set_world(*this, *setup_, shared_, edit, {});
+    if (pipeline::begin_set(*setup_, *flow, edit))
+      pipeline::set_world_for_flow(*this, *setup_, shared_, edit, {.flow = flow->record.id});
+    pipeline::finish_set(*this, *setup_, *flow, edit);
   });
+  return std::move(edit.result);
 }
 
 void DirectCore::spawn(DirectFlowOwner& flow, const SpawnOptions& options) {

@@ -21,7 +21,15 @@
 namespace troupe::detail {
 
 struct DirectFlowOwner final : FlowOwner {
-  bool despawned = false;  ///< By a load, while the host still has its `DirectFlow`.
+  void recheck_after(Step& step, bool /*changed_locals*/) override {
+    if (!step.is_call()) recheck = step.machine.status() == Status::Sleeping ? step.recheck : std::nullopt;
+  }
+  void recheck_after(FlowEdit /*edit*/) override {
+    recheck = record.has_conditions() ? std::optional(Time{}) : std::nullopt;
+  }
+
+  std::optional<Time> recheck;  ///< When its condition is next worth checking, if no other flow changes anything.
+  bool despawned = false;       ///< By a load, while the host still has its `DirectFlow`.
 };
 
 /// A direct world's collector. It is locked because the host may destroy a handle on any thread.
@@ -59,15 +67,13 @@ public:
   [[nodiscard]] StateReader reader(FlowOwner* flow) {
     return {*setup_, flow != nullptr ? &flow->record.state.local : nullptr, shared_.world, holder()};
   }
-  /// When time alone first changes a condition that the latest step checked.
-  [[nodiscard]] std::optional<Time> recheck() const { return recheck_; }
 
   void spawn(DirectFlowOwner& flow, const SpawnOptions& options);
   void reset(FlowOwner& flow, const SpawnOptions& options);
-  Turn step(FlowOwner& flow, const Order& order, Pace pace);
+  Turn step(FlowOwner& flow, const Order& order, std::optional<Pace> pace);
   CallResult call(FlowOwner& flow, const Order& order);
-  /// `flow` is null for a write through the world.
-  void set(FlowOwner* flow, std::string_view variable, const Value& value);
+  /// `flow` is null for a write through the world. Returns the edit's result.
+  Value set(FlowOwner* flow, VariableEdit edit);
   void despawn(DirectFlowOwner& flow);
   void collect();
 
@@ -92,7 +98,7 @@ private:
   Result alone(const Work& work);
   void change_alone(const auto& work);
 
-  auto play(FlowOwner& flow, const Order& order, Pace pace, const auto& finish);
+  auto play(FlowOwner& flow, const Order& order, std::optional<Pace> pace, const auto& finish);
   void settle_registries();
   void sweep();
   void sweep_if_wanted();
@@ -115,7 +121,6 @@ private:
   std::uint32_t era_ = 0;   // That of the last load of the whole world.
   std::uint32_t eras_ = 0;  // Counts the loads, of single flows too.
   std::shared_ptr<OrphanRecipes> orphans_ = std::make_shared<OrphanRecipes>();
-  std::optional<Time> recheck_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::uint32_t visits_ = 0;
   bool busy_ = false;

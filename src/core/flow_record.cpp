@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "core/names.hpp"
+#include "core/variable_edit.hpp"
 #include "vm/collections.hpp"
 
 namespace troupe::detail {
@@ -191,8 +193,8 @@ void FlowRecord::restart(const Setup& setup, const SpawnOptions& options, std::i
               "'{}' is a World variable, so a flow has no value of its own; mark it #@local, or set it on the world",
               name));
     }
-    fresh.local.variables.edit(global, setup.script().defaults) = setup.script().lists.assigned_over(
-        setup.script().defaults[global], vm::from_host(setup.script(), value, setup.rules.limits));
+    fresh.local.variables.edit(global, setup.script().defaults) =
+        value_for_variable(setup, global, setup.script().defaults[global], value);
   }
   if (setup.rules.counter_scope(story::SeedCounter) == Scope::Local) {
     fresh.local.counters.edit(story::SeedCounter, {}) = options.seed.value_or(own_seed);
@@ -205,9 +207,11 @@ void FlowRecord::watch(const Setup& setup, const WakeCondition& wake) {
   state.watch = make_watch(setup, wake, state.status);
 }
 
-vm::Request FlowRecord::request_for(const Setup& setup, const Order& order, Pace pace) const {
+vm::Request FlowRecord::request_for(const Setup& setup, const Order& order, std::optional<Pace> pace) const {
   vm::Request request = std::visit(RequestMaker(setup, *this), order);
-  request.pace = pace;
+  // A wait falls in the middle of what the host asked for, so what follows it is still part of that.
+  const bool ends_wait = state.status != Status::Ready && request.kind != Kind::Call;
+  request.pace = pace.value_or(ends_wait ? state.pace : Pace::Turn);
   return request;
 }
 

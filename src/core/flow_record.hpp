@@ -49,7 +49,8 @@ struct FlowRecord {
   void watch(const Setup& setup, const WakeCondition& wake);
 
   /// Checks an order against the story and the flow's status, and throws if it cannot run now.
-  [[nodiscard]] vm::Request request_for(const Setup& setup, const Order& order, Pace pace) const;
+  /// Without a `pace`, a flow that waits or sleeps keeps its own.
+  [[nodiscard]] vm::Request request_for(const Setup& setup, const Order& order, std::optional<Pace> pace) const;
 
   /// The flow's latest turn, apart from what is only said once.
   [[nodiscard]] Turn last_turn(const Setup& setup, vm::Holder* holder) const;

@@ -91,8 +91,12 @@ void JournalWriter::write(const Step& step) {
   release(step.journal_place);
 }
 
-void JournalWriter::write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow) {
-  if (wanted_) write(JournalRecord{.commit = world.last_commit(), .flow = change_between_steps(setup, flow)});
+void JournalWriter::write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow, Place* reserved) {
+  if (!wanted_) return;
+  FlowChange change = change_between_steps(setup, flow);
+  if (reserved == nullptr) return write(JournalRecord{.commit = world.last_commit(), .flow = std::move(change)});
+  reserved->record.flow = std::move(change);
+  release(reserved);
 }
 
 void JournalWriter::write(const Environment& world, ResourceStore& store) {

@@ -45,8 +45,8 @@ public:
   void write_step(const Step& step) {
     if (wanted_) write(step);
   }
-  /// A flow, between its steps.
-  void write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow);
+  /// A flow, between its steps. It joins the record of a commit, if it has `reserved` one.
+  void write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow, Place* reserved = nullptr);
   /// What a store's activity minted, changed and dropped.
   void write_activity(const Environment& world, ResourceStore& store) {
     if (wanted_) write(world, store);

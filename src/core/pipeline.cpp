@@ -43,8 +43,9 @@ JournalWriter::Place* commit_changes(Environment& environment, const Setup& setu
 }
 
 /// Follows up the host's change to a flow that is to be journaled.
-void conclude_edit(Environment& environment, const Setup& setup, FlowOwner& flow, FlowEdit edit, Changes changes = {}) {
-  environment.journal.write_flow(environment, setup, flow.record);
+void conclude_edit(Environment& environment, const Setup& setup, FlowOwner& flow, FlowEdit edit, Changes changes = {},
+                   JournalWriter::Place* reserved = nullptr) {
+  environment.journal.write_flow(environment, setup, flow.record, reserved);
   report_roots(environment, flow.record, edit == FlowEdit::Reset);
   environment.observers.notify(setup, changes, flow.record.id, environment.holder());
   flow.recheck_after(edit);
@@ -187,12 +188,6 @@ void reset(Environment& environment, const Setup& setup, FlowOwner& flow, const 
   conclude_edit(environment, setup, flow, FlowEdit::Reset);
 }
 
-void set_local(Environment& environment, const Setup& setup, FlowOwner& flow, std::uint32_t global,
-               const Value& value) {
-  if (const auto change = write_variable(setup, flow.record.state.local, global, value))
-    conclude_edit(environment, setup, flow, FlowEdit::VariableSet, {&*change, 1});
-}
-
 void watch(Environment& environment, const Setup& setup, FlowOwner& flow, const WakeCondition& wake) {
   flow.record.watch(setup, wake);
   conclude_edit(environment, setup, flow, FlowEdit::Watched);
@@ -226,10 +221,11 @@ void start_world(Environment& environment, const Setup& setup, WorldOwner& owner
   owner.publish_anew(setup, seed_world(setup, owner.world, environment.seed));
 }
 
-void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, std::string_view variable,
-               const Value& value, const Writer& writer) {
-  if (const auto change = write_variable(setup, owner.world.state, find_world_variable(setup, variable), value))
-    environment.journal.release(commit_changes(environment, setup, owner, {&*change, 1}, writer, true));
+void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, VariableEdit& edit,
+               const Writer& writer) {
+  for (const VariableEdit::Write& write : edit.writes) find_world_variable(setup, write.variable);
+  set_world_for_flow(environment, setup, owner, edit, writer);
+  environment.journal.release(edit.journal_place);
 }
 
 void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded) {
@@ -248,6 +244,26 @@ void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& 
   }
   if (!changes.empty()) commit_changes(environment, setup, owner, changes, {.stales_choices = true}, false);
   if (environment.roots && !carried.empty()) environment.roots->report(std::move(carried), false);
+}
+
+bool begin_set(const Setup& setup, const FlowOwner& flow, VariableEdit& edit) {
+  edit.local = edit.work_out(setup, Scope::Local, flow.record.state.local);
+  return edit.writes_to(setup, Scope::World);
+}
+
+void set_world_for_flow(Environment& environment, const Setup& setup, WorldOwner& owner, VariableEdit& edit,
+                        const Writer& writer) {
+  const VariableEdit::Changes changes = edit.work_out(setup, Scope::World, owner.world.state);
+  if (changes.empty()) return;
+  apply_changes(setup, owner.world.state, changes);
+  edit.journal_place = commit_changes(environment, setup, owner, {changes.data(), changes.size()}, writer, true);
+}
+
+void finish_set(Environment& environment, const Setup& setup, FlowOwner& flow, VariableEdit& edit) {
+  if (edit.local.empty()) return environment.journal.release(edit.journal_place);
+  apply_changes(setup, flow.record.state.local, edit.local);
+  conclude_edit(environment, setup, flow, FlowEdit::VariableSet, {edit.local.data(), edit.local.size()},
+                edit.journal_place);
 }
 
 void settle(Environment& environment, RegistryOwner& registry) {

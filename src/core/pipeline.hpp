@@ -10,12 +10,12 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include <troupe/detail/host_scope.hpp>
 
 #include "core/rehydration.hpp"
 #include "core/step.hpp"
+#include "core/variable_edit.hpp"
 
 namespace troupe::detail::pipeline {
 
@@ -38,7 +38,6 @@ CallResult finish_call(Step& step);
 
 void spawn(Environment& environment, const Setup& setup, FlowOwner& flow, const SpawnOptions& options);
 void reset(Environment& environment, const Setup& setup, FlowOwner& flow, const SpawnOptions& options);
-void set_local(Environment& environment, const Setup& setup, FlowOwner& flow, std::uint32_t global, const Value& value);
 void watch(Environment& environment, const Setup& setup, FlowOwner& flow, const WakeCondition& wake);
 /// Returns whether the host had set a condition.
 bool unwatch(Environment& environment, const Setup& setup, FlowOwner& flow);
@@ -54,12 +53,21 @@ struct Writer {
 };
 
 void start_world(Environment& environment, const Setup& setup, WorldOwner& owner);
-void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, std::string_view variable,
-               const Value& value, const Writer& writer);
+void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, VariableEdit& edit,
+               const Writer& writer);
 /// Takes what a load has read in place of the whole state. Each World cell counts as written by a flow, in one commit.
 void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded);
 /// Takes it as one more commit.
 void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded);
+
+// The host's writes through a flow: `begin_set`; `set_world_for_flow`, if that asks for the world; and `finish_set`.
+// If either of the first two throws, nothing has changed.
+
+/// Returns whether the edit needs the world.
+bool begin_set(const Setup& setup, const FlowOwner& flow, VariableEdit& edit);
+void set_world_for_flow(Environment& environment, const Setup& setup, WorldOwner& owner, VariableEdit& edit,
+                        const Writer& writer);
+void finish_set(Environment& environment, const Setup& setup, FlowOwner& flow, VariableEdit& edit);
 
 // Changes to a registry.
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/compiler.hpp"
-#include "compiler/suggestion.hpp"
+#include "core/names.hpp"
 #include "core/setup.hpp"
 #include "core/story_data.hpp"
 #include "save/identities.hpp"
@@ -15,14 +15,6 @@
 
 namespace troupe {
 namespace {
-
-std::vector<std::string> knot_names(const story::Program& program) {
-  std::vector<std::string> names;
-  for (story::ContainerId id = 1; id < program.layout.size(); ++id) {
-    if (program.layout[id].scope == id && program.layout.is_named(id)) names.push_back(program.layout.path(id));
-  }
-  return names;
-}
 
 /// Another compiler keeps a directive as a plain tag, and forgets what it stood above.
 void refuse_directive_tags(const story::Program& program) {
@@ -47,14 +39,6 @@ void refuse_directive_tags(const story::Program& program) {
   }
 }
 
-[[noreturn]] void throw_unknown(std::string_view what, std::string_view name, const auto& known) {
-  compiler::Suggestion suggestion(name);
-  for (const std::string& candidate : known) suggestion.consider(candidate);
-  const std::string cure =
-      suggestion.best().empty() ? "check its spelling" : "did you mean '" + suggestion.best() + "'?";
-  throw Error(ErrorCode::UnknownName, fmt::format("the story has no {} named '{}'; {}", what, name, cure));
-}
-
 }  // namespace
 
 const save::Identities& detail::StoryData::identities() const {
@@ -72,18 +56,6 @@ const std::vector<story::Address>& detail::StoryData::result_uses() const {
     }
   });
   return result_uses_;
-}
-
-story::ContainerId detail::find_knot(const story::Program& program, std::string_view name) {
-  const story::ContainerId id = program.find_target(name);
-  if (id == story::none) throw_unknown("knot, stitch or function", name, knot_names(program));
-  return id;
-}
-
-std::uint32_t detail::find_variable(const story::Program& program, std::string_view name) {
-  const std::uint32_t global = program.globals.find(name);
-  if (global == story::none) throw_unknown("variable", name, program.globals);
-  return global;
 }
 
 Story Story::load(const std::filesystem::path& path, const CompileOptions& options) {
@@ -124,7 +96,7 @@ std::vector<std::string> Story::variables() const {
   return {globals.begin(), globals.end()};
 }
 
-std::vector<std::string> Story::knots() const { return knot_names(data_->script.program); }
+std::vector<std::string> Story::knots() const { return detail::knot_names(data_->script.program); }
 
 std::vector<std::string> Story::externals() const {
   std::vector<std::string> names;
@@ -137,7 +109,7 @@ std::vector<std::string> Story::externals() const {
 ExternalInfo Story::external(std::string_view name) const {
   const story::Program& program = data_->script.program;
   const auto found = std::ranges::find(program.externals, name, &story::External::name);
-  if (found == program.externals.end()) throw_unknown("external", name, externals());
+  if (found == program.externals.end()) detail::throw_unknown("external", name, externals());
   const story::Address use = data_->result_uses()[found - program.externals.begin()];
   return {std::string(name), found->arguments, found->fallback != story::none,
           use != story::none ? program.describe(program.origin(use)) : ""};

@@ -37,8 +37,4 @@ struct StoryAccess {
   static const StoryData& data(const Story& story) { return *story.data_; }
 };
 
-/// These throw `UnknownName`, with the nearest name that the story has.
-story::ContainerId find_knot(const story::Program& program, std::string_view name);
-std::uint32_t find_variable(const story::Program& program, std::string_view name);
-
 }  // namespace troupe::detail

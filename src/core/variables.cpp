@@ -4,6 +4,8 @@
 
 #include <troupe/detail/host_scope.hpp>
 
+#include "core/names.hpp"
+
 namespace troupe::detail {
 
 std::uint32_t find_world_variable(const Setup& setup, std::string_view name) {
@@ -36,16 +38,6 @@ std::int32_t StateReader::visits(std::string_view knot) {
                             knot));
   }
   return view_.counter(counter);
-}
-
-std::optional<vm::Change> write_variable(const Setup& setup, vm::State& state, std::uint32_t global,
-                                         const Value& value) {
-  const vm::Script& script = setup.script();
-  vm::Value before = state.variable(global, script.defaults);
-  vm::Value after = script.lists.assigned_over(before, vm::from_host(script, value, setup.rules.limits));
-  if (same(before, after)) return std::nullopt;
-  state.variables.edit(global, script.defaults) = after;
-  return vm::Change{global, std::move(before), std::move(after)};
 }
 
 ObserverId Observers::add(const Setup& setup, std::string_view variable, Observer observer) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The host's reads, writes and observers of story state.
+// The host's reads and observers of story state.
 
 #include <atomic>
 #include <cstdint>
@@ -47,10 +47,6 @@ private:
 
 /// A variable's number. Throws unless it is a World one.
 std::uint32_t find_world_variable(const Setup& setup, std::string_view name);
-
-/// Stores a value of the host's in a scope's state. Returns nothing if that changed nothing.
-std::optional<vm::Change> write_variable(const Setup& setup, vm::State& state, std::uint32_t global,
-                                         const Value& value);
 
 /// A world's observers. They are kept by name, so they outlast a change of story. Any thread may use this.
 class Observers {

@@ -30,6 +30,7 @@ Attempt attempt(const SavedPart& saved, const PlaceLoad& load) {
   if (header) {
     state.status = read_status((*header)["status"]);
     state.said = read_transcript((*header)["said"]);
+    state.pace = header->flag("by_line") ? Pace::Line : Pace::Turn;
   }
   saved.state.require(suspended || state.status == Status::Ready || state.status >= Status::Ended,
                       "has a flow that is part way through a turn, and no 'suspended'");

@@ -233,6 +233,7 @@ private:
     members.must("status", flow.status);
     members.must("said", flow.said);
     members.may("wake", flow.wake);
+    members.may("by_line", flow.by_line);
     flow.other = members.rest();
   }
 

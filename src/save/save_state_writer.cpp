@@ -274,6 +274,7 @@ private:
     member("status", std::string(to_string(flow.status)));
     member("said", flow.said);
     optional("wake", flow.wake);
+    optional("by_line", flow.by_line);
     close(flow.other);
   }
 

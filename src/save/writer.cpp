@@ -73,6 +73,7 @@ public:
     (out_ << R"(,"turn":)").number(state.answers) << R"(,"status":")" << to_string(state.status) << R"(","said":)";
     transcript(state.said);
     if (state.watch) watch(*state.watch);
+    if (state.pace == Pace::Line) out_ << R"(,"by_line":true)";
     out_ << "}";
   }
 

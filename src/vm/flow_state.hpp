@@ -119,6 +119,7 @@ struct FlowState {
   std::uint64_t answers = 0;     ///< The last turn's `TurnId::number`.
   std::uint64_t offered_at = 0;  ///< The world's commit when the choices were offered.
   Status status = Status::Ready;
+  Pace pace = Pace::Turn;     ///< Of the last step. A waking, or an answer to an async call, goes on at this.
   bool call_resumed = false;  ///< The async call that the flow waits on came from a save.
 };
 

@@ -283,6 +283,7 @@ void Machine::commit(std::uint64_t sequence) {
     }
     flow.said.keep(output_.transcript);
     flow.status = outcome_.status;
+    flow.pace = request_.pace;
     flow.call_resumed = false;
     ++flow.answers;
   }

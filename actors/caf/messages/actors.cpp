@@ -58,14 +58,20 @@ public:
   auto operator()(const msg::Reset& reset) const { return flow_.reset(reset.options); }
   auto operator()(const msg::Despawn& /*request*/) const { return stop(); }
 
-  auto operator()(const msg::Set& set) const {
-    if (set.choices == StaleChoices::Keep) return flow_.set(set.variable, set.value);
-    throw Error(ErrorCode::InvalidArgument, "a flow's own write leaves choices standing; send this Set to the world");
-  }
+  auto operator()(const msg::Set& set) const { return writer(set.choices).set(set.variable, set.value); }
+  auto operator()(const msg::SetAll& set) const { return writer(set.choices).set(set.values); }
+  auto operator()(const msg::Add& add) const { return writer(add.choices).add(add.variable, add.amount); }
+  auto operator()(const msg::Subtract& take) const { return writer(take.choices).subtract(take.variable, take.amount); }
 
   [[nodiscard]] Future<void> stop() const { return flow_.despawn(); }
 
 private:
+  /// A flow's writes have no such option, so it takes only the default.
+  [[nodiscard]] const Flow& writer(StaleChoices choices) const {
+    if (choices == msg::Set{}.choices) return flow_;
+    throw Error(ErrorCode::InvalidArgument, "a flow's own write leaves choices standing; send this write to the world");
+  }
+
   Flow flow_;
 };
 
@@ -127,6 +133,9 @@ public:
   auto operator()(const msg::FindRegistry& find) const { return as_actor(world_, find.kind); }
   auto operator()(const msg::Get& get) const { return world_.get(get.variable); }
   auto operator()(const msg::Set& set) const { return world_.set(set.variable, set.value, set.choices); }
+  auto operator()(const msg::SetAll& set) const { return world_.set(set.values, set.choices); }
+  auto operator()(const msg::Add& add) const { return world_.add(add.variable, add.amount, add.choices); }
+  auto operator()(const msg::Subtract& take) const { return world_.subtract(take.variable, take.amount, take.choices); }
   auto operator()(const msg::GetVariables& /*request*/) const { return world_.variables(); }
   auto operator()(const msg::Observe& observe) const {
     return msg::Observation{observers_.add(world_, observe.variable)};
