@@ -4,8 +4,10 @@
 #include <cstdlib>
 
 #include <boost/algorithm/string/trim.hpp>
+#include <fmt/core.h>
 
 #include "scope_option.hpp"
+#include "server/store/backup.hpp"
 
 namespace troupe::cli {
 
@@ -68,6 +70,14 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   command->add_option("--db", serve.database, "The server's file")->capture_default_str();
   command->add_option("copy", copy, "The new file")->required();
   command->callback([&] { server::back_up(serve.database, copy); });
+
+  command = app.add_subcommand("restore", "Put a backup in the place of a stopped server's database");
+  command->add_option("--db", serve.database, "The server's file")->capture_default_str();
+  command->add_option("copy", copy, "The backup, which is left as it is")->required();
+  command->callback([&] {
+    if (const auto kept = server::restore(serve.database, copy))
+      fmt::print("The database that was there is now {}\n", kept->string());
+  });
 }
 
 }  // namespace troupe::cli

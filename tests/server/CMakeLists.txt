@@ -1,6 +1,8 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
-foreach(name api crashes golden guards manual page storage)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+list(TRANSFORM suites REPLACE "^test_(.*)\\.py$" "\\1")
+foreach(name ${suites})
   add_test(NAME server_${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(server_${name} PROPERTIES ENVIRONMENT TROUPE=$<TARGET_FILE:troupe_cli> TIMEOUT 240)

@@ -11,12 +11,12 @@ from harness import PATIENCE, Json, eventually
 
 
 class Browser:
-    def __init__(self, profile: Path) -> None:
+    def __init__(self, profile: Path, *more_flags: str) -> None:
         program = os.environ.get("CHROMIUM") or shutil.which("chromium")
         assert program, "install chromium, or name it in CHROMIUM"
         flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
                  "--disable-component-update", "--disable-sync", "--remote-debugging-pipe",
-                 f"--user-data-dir={profile}"]
+                 f"--user-data-dir={profile}", *more_flags]
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
         # Chromium reads descriptor 3 and writes 4.

@@ -304,6 +304,8 @@ class OpenApi(ServerTest):
         if "$ref" in schema:
             section, name = schema["$ref"].split("/")[2:]
             self.conforms(value, self.document["components"][section][name])
+        for part in schema.get("allOf", []):
+            self.conforms(value, part)
         names = {dict: "object", list: "array", str: "string", int: "integer", bool: "boolean", type(None): "null"}
         self.assertIn(names[type(value)], schema.get("type", names.values()), value)
         for name in schema.get("required", []):

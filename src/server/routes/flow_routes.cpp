@@ -271,7 +271,7 @@ std::vector<Route> flow_routes() {
         {"knot", "string", "Where to start."},
         arguments,
         {"variables", "object", "First values for the flow's own variables."},
-        {"seed", "integer", "Ink's story seed."}}},
+        {"seed", "integer", "Ink's story seed."}}, true, true},
       {"GET", "/v1/worlds/{world}/flows/{flow}", "read_flow", Access::Player, read_flow,
        "Get the latest turn.", "Turn"},
       {"DELETE", "/v1/worlds/{world}/flows/{flow}", "delete_flow", Access::Player, delete_flow,

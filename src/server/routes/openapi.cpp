@@ -1,11 +1,14 @@
 #include "routes/openapi.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/json.hpp>
 #include <fmt/core.h>
 
 #include "embedded.hpp"
-#include "routes/route.hpp"
+#include "routes/fields.hpp"
 
 namespace troupe::server {
 namespace {
@@ -13,9 +16,20 @@ namespace {
 using boost::json::array;
 using boost::json::object;
 
+/// Whether a field's items or members are all strings. Those of any other may be any value.
+bool holds_text(const Field& field) {
+  constexpr std::array names{"asyncs", "cues", "fallbacks", "files", "kinds"};
+  return std::ranges::find(names, field.name) != names.end();
+}
+
 object schema_of(const Field& field) {
   object schema{{"description", field.description}};
   if (!field.type.empty()) schema["type"] = field.type;
+  object inner;
+  if (holds_text(field)) inner["type"] = "string";
+  if (field.type == "array") schema["items"] = inner;
+  // A generator takes an object without this for an empty one.
+  if (field.type == "object") schema["additionalProperties"] = inner;
   return schema;
 }
 
@@ -33,9 +47,15 @@ object reference(std::string_view section, std::string_view name) {
 
 void describe_request(const Route& route, object& operation) {
   array& parameters = operation["parameters"].emplace_array();
-  for (const std::string_view name : {"world", "flow"}) {
-    if (route.path.find(fmt::format("{{{}}}", name)) != std::string_view::npos)
-      parameters.push_back(reference("parameters", name));
+  for (std::string_view rest = route.path; !rest.empty();) {
+    const std::string_view segment = take_until(rest, '/');
+    if (segment.starts_with('{')) parameters.push_back(reference("parameters", segment.substr(1, segment.size() - 2)));
+  }
+  if (route.method != "GET") {
+    parameters.push_back(
+        {{"name", "Idempotency-Key"},
+         {"in", "header"},
+         {"schema", schema_of({"", "string", "The same request with the same key gets the same answer."})}});
   }
   object properties;
   array required;
@@ -64,13 +84,14 @@ object describe(const Route& route) {
 
   object success{{"description", "Done."}};
   if (route.answer.find('/') != std::string_view::npos) {
-    success["content"] = content(route.answer, {});
+    success["content"] =
+        content(route.answer, route.answer == "application/json" ? object() : object{{"type", "string"}});
   } else if (!route.answer.empty()) {
     success["content"] = content("application/json", reference("schemas", route.answer));
   }
   object& responses = operation["responses"].emplace_object();
   responses[route.answer.empty() ? "204" : "200"] = success;
-  if (route.answer == "NewFlow") responses["201"] = success;
+  if (route.creates) responses["201"] = success;
   responses["default"] = reference("responses", "Error");
   return operation;
 }

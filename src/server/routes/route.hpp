@@ -57,6 +57,7 @@ struct Route {
   std::string_view answer;         ///< A schema in openapi.json, or a media type; empty for 204.
   std::vector<Field> fields = {};  ///< In the query of a `GET`, and otherwise in the body.
   bool visits = true;              ///< If not, the handler goes through the door when it needs to.
+  bool creates = false;            ///< It may answer 201.
 };
 
 /// The routes, in the order documented.

@@ -5,6 +5,7 @@
 
 #include <troupe/error.hpp>
 
+#include "store/backup.hpp"
 #include "store/file.hpp"
 #include "store/schema.hpp"
 #include "store/store.hpp"
@@ -21,6 +22,7 @@ File claim(const std::filesystem::path& path) {
 }
 
 Database open_for_writing(const std::filesystem::path& path) {
+  set_aside_foreign_log(path);
   Database database(path, SQLITE_OPEN_READWRITE);
   if (database.number("SELECT count(*) FROM sqlite_schema") == 0) create_schema(database);
   check_schema(database, path);
