@@ -58,7 +58,7 @@ ActorStep::Need ActorStep::run() {
 }
 
 void ActorStep::serve(detail::RegistryOwner* owner) {
-  pipeline::serve(*this, owner);
+  pipeline::serve(*this, {&owner, owner != nullptr ? 1U : 0U});
   // Having read nothing yet, the step can go on from the newest version, which is the least likely to go stale.
   if (!has_world() && machine.view().reads().empty()) {
     core().version.refresh(version);

@@ -48,11 +48,12 @@ private:
   FlowId flow_;
   std::string_view key_;
   std::optional<Time> recheck_;
-  detail::Resources* resources_ = nullptr;
+  detail::Resources* const* resources_ = nullptr;  // For each of the binding's kinds.
   const Resolver* resolver_ = nullptr;
 };
 
-/// What a binding gives the story, without running, when a resource that it takes is dead. The default is null.
+/// What a binding gives the story, without running, when an argument that it takes as a resource is no live handle of
+/// that kind. The default is null.
 struct IfDead {
   Value value;
 };
@@ -64,7 +65,8 @@ struct Pinned {
   std::shared_ptr<detail::Pump> pump;
 };
 
-/// Says which kind a binding means, when several are of one C++ type or have one type of resource.
+/// Says which kind a binding means, when several are of one C++ type or have one type of resource. A binding that
+/// reaches several kinds may have one for each.
 struct OfKind {
   std::string name;
 };
@@ -78,26 +80,33 @@ namespace detail {
 
 struct CallAccess {
   static std::optional<Time> recheck(const Call& call) { return call.recheck_; }
-  static Resources*& resources(Call& call) { return call.resources_; }
+  static Resources* const*& resources(Call& call) { return call.resources_; }
   static const Resolver*& resolver(Call& call) { return call.resolver_; }
+};
+
+/// A kind that a binding's parameters reach.
+struct KindUse {
+  std::type_index type;         ///< The kind's own if `by_registry`, or else its resource's.
+  bool by_registry = false;     ///< The binding takes its `Registry`.
+  std::uint64_t arguments = 0;  ///< A bit for each argument that arrives as one of its resources.
 };
 
 /// A binding, with its signature erased.
 struct Binding {
   void set(IfDead option) { if_dead = std::move(option.value); }
   void set(Pinned option) { pinned = std::move(option.pump); }
-  void set(OfKind option) { kind_name = std::move(option.name); }
+  void set(OfKind option) { kind_names.push_back(std::move(option.name)); }
 
   std::string name;
   BindingClass type = BindingClass::Pure;
-  std::optional<std::size_t> arity = {};          ///< Empty if any number of arguments will do.
-  std::optional<std::type_index> kind_type = {};  ///< The kind, or its resource, that the parameters name.
-  std::uint64_t resource_arguments = 0;           ///< A bit for each argument that arrives as a resource.
+  std::optional<std::size_t> arity = {};  ///< Empty if any number of arguments will do.
+  std::vector<KindUse> kinds = {};
+  std::uint64_t resource_arguments = 0;  ///< A bit for each argument that arrives as a resource.
   /// Gives nothing for a `void` callable. Null for a cue or async call that only shows in the turn.
   std::function<std::optional<Value>(Call&, std::span<Value>)> invoke = {};
   Value if_dead = {};
   std::shared_ptr<Pump> pinned = {};
-  std::string kind_name = {};
+  std::vector<std::string> kind_names = {};
 };
 
 }  // namespace detail

@@ -17,6 +17,7 @@
 #include <boost/json/value_from.hpp>
 #include <boost/json/value_to.hpp>
 
+#include <troupe/detail/save_key.hpp>
 #include <troupe/error.hpp>
 
 namespace troupe {
@@ -147,18 +148,29 @@ class TypedKind final : public ErasedKind {
 public:
   using Resource = typename K::Resource;
 
-  explicit TypedKind(K kind) : ErasedKind(kind.KIND, typeid(K), typeid(Resource)), kind_(std::move(kind)) {}
+  static constexpr bool savable = converts_with_json<typename K::SaveKey>();
+
+  explicit TypedKind(K kind) : ErasedKind(kind.KIND, typeid(K), typeid(Resource)), kind_(std::move(kind)) {
+    // Here, since clang goes on to complain of a class whose own assertion has failed.
+    static_assert(savable,
+                  "Boost.JSON cannot convert this kind's SaveKey; build it from numbers, strings, handles, tuples and "
+                  "containers, or give each struct in it BOOST_DESCRIBE_STRUCT or a tag_invoke for each direction");
+  }
 
   std::optional<boost::json::value> save_key(const HostContext& context, const void* resource) const override {
     auto key = kind_.save_key(context, *static_cast<const Resource*>(resource));
-    if (!key) return std::nullopt;
-    return std::optional<boost::json::value>(std::in_place, boost::json::value_from(std::move(*key)));
+    if constexpr (savable) {
+      if (key) return std::optional<boost::json::value>(std::in_place, boost::json::value_from(std::move(*key)));
+    }
+    return std::nullopt;
   }
 
   std::optional<ErasedResource> resolve(LoadContext& context, const boost::json::value& key) const override {
-    auto resource = kind_.resolve(context, boost::json::value_to<typename K::SaveKey>(key));
-    if (!resource) return std::nullopt;
-    return erase_resource(std::move(*resource));
+    if constexpr (savable) {
+      auto resource = kind_.resolve(context, boost::json::value_to<typename K::SaveKey>(key));
+      if (resource) return erase_resource(std::move(*resource));
+    }
+    return std::nullopt;
   }
 
   std::optional<Time> due([[maybe_unused]] const void* resource) const override {

@@ -108,6 +108,15 @@ void DirectCore::check_idle() const {
                 "a binding or observer cannot use its own direct world; do that after the step returns");
 }
 
+void DirectCore::serve(Step& step) {
+  if (step.registry == story::none) return pipeline::serve(step, {});
+  boost::container::small_vector<RegistryOwner*, 4> owners;
+  for (const std::uint32_t index : setup_->routes[step.machine.called()].registries)
+    owners.push_back(registries_[index].get());
+  if (owners.empty()) owners.push_back(registries_[step.registry].get());
+  pipeline::serve(step, {owners.data(), owners.size()});
+}
+
 auto DirectCore::play(FlowOwner& flow, const Order& order, std::optional<Pace> pace, const auto& finish) {
   return alone([&] {
     const BorrowedStep borrowed;
@@ -115,8 +124,7 @@ auto DirectCore::play(FlowOwner& flow, const Order& order, std::optional<Pace> p
     pipeline::begin(step, *this, *setup_, flow, flow.record.request_for(*setup_, order, pace), {});
     step.machine.take_world(shared_.world, false);
     for (Step::Need need = pipeline::run(step); need != Step::Need::Nothing; need = pipeline::run(step)) {
-      if (need == Step::Need::Call)
-        pipeline::serve(step, step.registry != story::none ? registries_[step.registry].get() : nullptr);
+      if (need == Step::Need::Call) serve(step);
     }
     pipeline::commit(step, shared_);
     return finish(step);

@@ -99,6 +99,7 @@ private:
   void change_alone(const auto& work);
 
   auto play(FlowOwner& flow, const Order& order, std::optional<Pace> pace, const auto& finish);
+  void serve(Step& step);
   void settle_registries();
   void sweep();
   void sweep_if_wanted();

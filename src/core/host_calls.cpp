@@ -1,5 +1,7 @@
 #include "core/host_calls.hpp"
 
+#include <bit>
+
 #include <fmt/core.h>
 
 #include <troupe/detail/host_scope.hpp>
@@ -17,22 +19,12 @@ void fault_binding(const Caller& caller, std::string_view name) {
   caller.machine.fail(fmt::format("the binding '{}' failed: {}", name, current_exception_message()));
 }
 
-/// Whether each argument that the binding takes as a resource is alive. `0` and null stand for no handle.
-bool resources_live(const Binding& binding, std::span<const Value> arguments, ResourceStore& store) {
+/// Whether each argument that the binding takes as one of a kind's resources names a live one.
+bool resources_live(const KindUse& use, std::span<const Value> arguments, Resources& store) {
   bool live = true;
-  for (std::size_t index = 0; index < arguments.size() && index < 64; ++index) {
-    if ((binding.resource_arguments >> index & 1) == 0) continue;
-    const Value& argument = arguments[index];
-    const Handle* handle = argument.get_if<Handle>();
-    if (handle != nullptr && store.is_of_kind(*handle)) {
-      live &= store.get(*handle, Resources::Access::Read, true) != nullptr;
-    } else if (argument.is<Null>() || argument == 0) {
-      live = false;
-    } else {
-      const std::string found = handle != nullptr ? to_string(argument) : std::string(argument.type_name());
-      throw_wrong_argument(index, Error(ErrorCode::InvalidArgument,
-                                        fmt::format("expected a {} handle, found {}", store.kind().name, found)));
-    }
+  for (std::uint64_t left = use.arguments; left != 0; left &= left - 1) {
+    const Handle* handle = arguments[static_cast<std::size_t>(std::countr_zero(left))].get_if<Handle>();
+    live &= handle != nullptr && store.get(*handle, Resources::Access::Read, true) != nullptr;
   }
   return live;
 }
@@ -54,7 +46,8 @@ std::optional<Time> serve_standard(const Caller& caller, Route::Service service,
   return *due <= caller.now ? std::nullopt : due;
 }
 
-std::optional<Time> serve_binding(const Caller& caller, const Binding& binding, ResourceStore* store) {
+std::optional<Time> serve_binding(const Caller& caller, const Route& route, Stores stores) {
+  const Binding& binding = *route.binding;
   const vm::Script& script = caller.setup.script();
   boost::container::small_vector<Value, 4> converted;
   for (const vm::Value& argument : caller.machine.arguments()) {
@@ -68,10 +61,13 @@ std::optional<Time> serve_binding(const Caller& caller, const Binding& binding, 
   }
   const std::span arguments(converted.data(), converted.size());
   Call call = caller.call();
-  CallAccess::resources(call) = store;
-  const bool live = binding.resource_arguments == 0 || resources_live(binding, arguments, *store);
+  boost::container::small_vector<Resources*, 4> reached;
+  bool live = true;
+  for (std::size_t kind = 0; kind < binding.kinds.size(); ++kind)
+    live &= resources_live(binding.kinds[kind], arguments, *reached.emplace_back(stores[route.places[kind]]));
+  CallAccess::resources(call) = reached.data();
   const std::optional<Value> result = live ? invoke_binding(binding, call, arguments) : std::optional(binding.if_dead);
-  if (store != nullptr) {
+  for (ResourceStore* store : stores) {
     for (const Token& token : store->activity().dead) caller.machine.note_dead_handle(token);
   }
   caller.machine.answer(result ? vm::from_host(script, *result, caller.setup.rules.limits) : vm::Value{});
@@ -97,12 +93,12 @@ std::uint32_t registry_for(const Setup& setup, vm::Machine& machine) {
   return subject.is(vm::Type::Handle) ? setup.registry_of(subject.token()) : none;
 }
 
-std::optional<Time> serve_call(const Caller& caller, ResourceStore* store) {
+std::optional<Time> serve_call(const Caller& caller, Stores stores) {
   const std::uint32_t external = caller.machine.called();
   const Route& route = caller.setup.routes[external];
   try {
-    return route.binding != nullptr ? serve_binding(caller, *route.binding, store)
-                                    : serve_standard(caller, route.service, store);
+    return route.binding != nullptr ? serve_binding(caller, route, stores)
+                                    : serve_standard(caller, route.service, stores.empty() ? nullptr : stores.front());
   } catch (...) {
     fault_binding(caller, caller.setup.program().externals[external].name);
     return std::nullopt;

@@ -26,12 +26,12 @@ struct Caller {
   Time now;
 };
 
-/// The registry that must serve the call that a machine has stopped at, or `none` if any thread can.
+/// The registry on whose thread the call that a machine has stopped at must be served, or `none` if any thread can.
 std::uint32_t registry_for(const Setup& setup, vm::Machine& machine);
 
-/// Serves that call, and answers or faults the machine. `store` is that registry's, if it has a kind,
-/// with no activity yet. Returns the time at which the answer may change by itself, if any.
-std::optional<Time> serve_call(const Caller& caller, ResourceStore* store);
+/// Serves that call, and answers or faults the machine. `stores` are those of the kinds that it uses, in the order of
+/// `Route::registries` and with no activity yet. Returns the time at which the answer may change by itself, if any.
+std::optional<Time> serve_call(const Caller& caller, Stores stores);
 
 /// For a finished step: gives its cues, and its async call, to the bindings that have a function for them.
 void announce_calls(const Caller& caller, const Resolver* resolver);

@@ -42,15 +42,22 @@ FlowChange change_by(const Step& step) {
   return change;
 }
 
-JournalRecord activity_record(const Environment& world, const ResourceStore& store, const std::vector<Token>& written) {
-  JournalRecord record{.commit = world.last_commit()};
+/// Returns whether the store's activity wrote anything.
+bool add_activity(JournalRecord& record, const Environment& world, ResourceStore& store) {
+  const KindId kind = kind_id(store.kind().name);
+  std::vector<Token> written;
+  for (const std::uint64_t id : store.activity().written) {
+    if (id != ResourceStore::population) written.push_back({kind, id});
+  }
+  if (written.empty()) return false;
+  save::sort_distinct(written);
   save::RecipeBook book = recipes_in(store, world.context(), &written);
   for (save::SavedRecipe& recipe : book.recipes)
     record.recipes.push_back({HandleAccess::make(recipe.token), std::move(recipe.key)});
   for (const Token& token : written) {
     if (!store.contains(token.id)) record.dropped.push_back(HandleAccess::make(token));
   }
-  return record;
+  return true;
 }
 
 }  // namespace
@@ -99,14 +106,13 @@ void JournalWriter::write_flow(const Environment& world, const Setup& setup, con
   release(reserved);
 }
 
-void JournalWriter::write(const Environment& world, ResourceStore& store) {
-  const KindId kind = kind_id(store.kind().name);
-  std::vector<Token> written;
-  for (const std::uint64_t id : store.activity().written) {
-    if (id != ResourceStore::population) written.push_back({kind, id});
-  }
-  save::sort_distinct(written);
-  if (!written.empty()) write(activity_record(world, store, written));
+void JournalWriter::write(const Environment& world, std::span<ResourceStore* const> stores) {
+  JournalRecord record;
+  bool wrote = false;
+  for (ResourceStore* store : stores) wrote |= add_activity(record, world, *store);
+  if (!wrote) return;
+  record.commit = world.last_commit();
+  write(std::move(record));
 }
 
 void JournalWriter::when_written(std::function<void()> done) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <list>
@@ -48,8 +49,10 @@ public:
   /// A flow, between its steps. It joins the record of a commit, if it has `reserved` one.
   void write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow, Place* reserved = nullptr);
   /// What a store's activity minted, changed and dropped.
-  void write_activity(const Environment& world, ResourceStore& store) {
-    if (wanted_) write(world, store);
+  void write_activity(const Environment& world, ResourceStore& store) { write_activity(world, std::array{&store}); }
+  /// The same for the stores of one call, in one record.
+  void write_activity(const Environment& world, std::span<ResourceStore* const> stores) {
+    if (wanted_) write(world, stores);
   }
 
   /// Calls `done` once the journal has had every record that is reserved or written by now.
@@ -61,7 +64,7 @@ private:
   Place& reserve(JournalRecord record);
   void write(JournalRecord record) { release(&reserve(std::move(record))); }
   void write(const Step& step);
-  void write(const Environment& world, ResourceStore& store);
+  void write(const Environment& world, std::span<ResourceStore* const> stores);
 
   const Journal& journal_;
   const bool wanted_;

@@ -17,7 +17,7 @@ save::Live live_world(const Environment& environment, const LoadRequest& request
     const FlowRecord flow = request.into == LoadInto::Flow
                                 ? FlowRecord{.id = request.flow, .key = std::string(request.key)}
                                 : FlowRecord{.id = loaded.id, .key = loaded.key};
-    serve_call({*request.setup, flow, machine, nullptr, now}, nullptr);
+    serve_call({*request.setup, flow, machine, nullptr, now}, {});
     return true;
   };
   return {ask_host, [&environment] { return environment.last_version(); }};

@@ -107,7 +107,7 @@ void finish(Step& step) {
 
 void wake_readers_and_clear(RegistryOwner& registry) {
   if (!registry.store->activity().written.empty()) registry.wake_readers();
-  registry.store->activity().clear();
+  registry.store->end_activity();
 }
 
 }  // namespace
@@ -140,17 +140,26 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
   return Step::Need::Call;
 }
 
-[[gnu::flatten]] void serve(Step& step, RegistryOwner* registry) {
-  ResourceStore* store = registry != nullptr ? registry->store.get() : nullptr;
+[[gnu::flatten]] void serve(Step& step, std::span<RegistryOwner* const> registries) {
+  boost::container::small_vector<ResourceStore*, 4> stores;
+  for (const RegistryOwner* registry : registries) {
+    if (registry->store) stores.push_back(registry->store.get());
+  }
   const bool for_condition = step.machine.checking_condition();
-  const std::optional<Time> changes_at = serve_call(caller_of(step), store);
+  const std::optional<Time> changes_at = serve_call(caller_of(step), {stores.data(), stores.size()});
   if (changes_at && for_condition) step.recheck = std::min(*changes_at, step.recheck.value_or(*changes_at));
-  if (store == nullptr) return;
-  if (!for_condition) return settle(*step.environment, *registry);
-  // Noted with the read itself, so that no write can fall between the two. A condition wakes nobody, or it could wake
-  // its own flow for ever.
-  registry->note_reader(step);
-  store->activity().clear();
+  if (stores.empty()) return;
+  if (!for_condition) step.environment->journal.write_activity(*step.environment, {stores.data(), stores.size()});
+  for (RegistryOwner* registry : registries) {
+    if (!for_condition) {
+      wake_readers_and_clear(*registry);
+      continue;
+    }
+    // Noted with the read itself, so that no write can fall between the two. A condition wakes nobody, or it could wake
+    // its own flow for ever.
+    registry->note_reader(step);
+    registry->store->end_activity();
+  }
 }
 
 void commit(Step& step, WorldOwner& owner) {

@@ -25,8 +25,9 @@ namespace troupe::detail::pipeline {
 void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& flow, vm::Request&& request,
            const StepOptions& options);
 Step::Need run(Step& step);
-/// Answers the call that the step has stopped at, or faults the step. `registry` is the one that it names, if any.
-void serve(Step& step, RegistryOwner* registry);
+/// Answers the call that the step has stopped at, or faults the step. `registries` are those that its route
+/// lists, or else the one that the step names, if any.
+void serve(Step& step, std::span<RegistryOwner* const> registries);
 /// Makes the step's World writes the next commit.
 void commit(Step& step, WorldOwner& owner);
 /// Parks the flow. The turn is empty for a waking that only found that the flow must sleep on.

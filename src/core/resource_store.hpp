@@ -70,7 +70,7 @@ public:
   [[nodiscard]] bool contains(std::uint64_t id) const { return entries_.contains(id); }
   [[nodiscard]] const ErasedKind& kind() const { return kind_; }
   [[nodiscard]] Activity& activity() { return activity_; }
-  [[nodiscard]] bool is_of_kind(const Handle& handle) const { return HandleAccess::token(handle).kind == kind_id_; }
+  void end_activity() { activity_.clear(); }
 
 private:
   struct Entry {
@@ -89,5 +89,7 @@ private:
   boost::unordered_flat_map<std::uint64_t, Entry> entries_;
   Activity activity_;
 };
+
+using Stores = std::span<ResourceStore* const>;
 
 }  // namespace troupe::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <boost/core/demangle.hpp>
 #include <fmt/format.h>
 
 namespace troupe {
@@ -56,6 +57,43 @@ bool may_fall_back(const WorldPlan& plan, std::string_view name) {
   throw Error(ErrorCode::BadBinding, fmt::format("the binding '{}' {}", binding.name, problem));
 }
 
+/// The one kind that some of a binding's parameters reach.
+std::uint32_t kind_for(const WorldPlan& plan, const Binding& binding, const KindUse& use) {
+  std::vector<std::uint32_t> fitting;
+  for (std::uint32_t index = 0; index < plan.kinds.size(); ++index) {
+    const ErasedKind& kind = plan.kind(index);
+    if (use.type == (use.by_registry ? kind.kind_type : kind.resource_type)) fitting.push_back(index);
+  }
+  if (fitting.empty()) {
+    throw_bad_binding(binding, fmt::format("takes a {}, which is neither an ink value nor of a registered kind; take "
+                                           "a troupe::Value, or add the kind with kind()",
+                                           boost::core::demangle(use.type.name())));
+  }
+  if (fitting.size() > 1) {
+    std::erase_if(fitting, [&](std::uint32_t index) {
+      return std::ranges::count(binding.kind_names, plan.kind(index).name) == 0;
+    });
+  }
+  if (fitting.size() != 1) throw_bad_binding(binding, "fits more than one kind; say which with troupe::OfKind");
+  return fitting.front();
+}
+
+/// The kinds that a binding's parameters reach, in their order; or else those that its options name.
+std::vector<std::uint32_t> kinds_for(const WorldPlan& plan, const Binding& binding) {
+  std::vector<std::uint32_t> kinds;
+  kinds.reserve(binding.kinds.size());
+  for (const KindUse& use : binding.kinds) kinds.push_back(kind_for(plan, binding, use));
+  for (const std::string& name : binding.kind_names) {
+    const std::optional<std::size_t> index = plan.kinds.find(name);
+    if (!index) throw_bad_binding(binding, fmt::format("is of the kind '{}'; add that with kind()", name));
+    if (std::ranges::count(kinds, *index) > 0) continue;
+    if (!binding.kinds.empty())
+      throw_bad_binding(binding, fmt::format("takes nothing of the kind '{}'; correct its OfKind", name));
+    kinds.push_back(static_cast<std::uint32_t>(*index));
+  }
+  return kinds;
+}
+
 }  // namespace
 
 bool is_standard(const story::External& external) {
@@ -81,36 +119,43 @@ std::uint32_t Setup::registry_named(std::string_view name, std::type_index kind)
   return static_cast<std::uint32_t>(*index);
 }
 
-/// The registry that a binding runs on.
-std::uint32_t Setup::place(const Binding& binding) {
-  const HandleKinds& kinds = plan->kinds;
-  if (!binding.kind_type && binding.kind_name.empty()) {
-    if (!binding.pinned) return none;
-    if (std::ranges::count(binding_pumps, binding.pinned) == 0) binding_pumps.push_back(binding.pinned);
-    return static_cast<std::uint32_t>(kinds.size() +
-                                      (std::ranges::find(binding_pumps, binding.pinned) - binding_pumps.begin()));
+std::uint32_t Setup::registry_on(const std::shared_ptr<Pump>& pump) {
+  if (std::ranges::count(binding_pumps, pump) == 0) binding_pumps.push_back(pump);
+  return static_cast<std::uint32_t>(plan->kinds.size() +
+                                    (std::ranges::find(binding_pumps, pump) - binding_pumps.begin()));
+}
+
+Route Setup::route_to(const Binding& binding) {
+  const std::vector<std::uint32_t> kinds = kinds_for(*plan, binding);
+  Route route{.binding = &binding, .registries = kinds};
+  if (kinds.empty()) {
+    if (binding.pinned) route.registries = {route.registry = registry_on(binding.pinned)};
+    return route;
   }
-  std::uint32_t found = none;
-  for (std::uint32_t index = 0; index < kinds.size(); ++index) {
+  std::ranges::sort(route.registries, {},
+                    [&](std::uint32_t kind) { return std::pair(plan->kind(kind).pinned != nullptr, kind); });
+  route.registry = route.registries.back();
+  const ErasedKind& last = plan->kind(route.registry);
+  for (const std::uint32_t index : kinds) {
     const ErasedKind& kind = plan->kind(index);
-    if (binding.kind_type && binding.kind_type != kind.kind_type && binding.kind_type != kind.resource_type) continue;
-    if (!binding.kind_name.empty() && binding.kind_name != kind.name) continue;
-    if (found != none) throw_bad_binding(binding, "fits more than one kind; say which with troupe::OfKind");
-    found = index;
+    if (kind.pinned && kind.pinned != last.pinned) {
+      throw_bad_binding(binding, fmt::format("reaches '{}' and '{}', which are pinned to different loops; pin them to "
+                                             "one, or take one's handle as a troupe::Handle",
+                                             kind.name, last.name));
+    }
+    route.places.push_back(
+        static_cast<std::uint32_t>(std::ranges::find(route.registries, index) - route.registries.begin()));
   }
-  if (found == none)
-    throw_bad_binding(binding,
-                      "takes a type that is neither an ink value nor a registered kind's; add the kind with kind()");
-  if (binding.pinned && binding.pinned != plan->kind(found).pinned)
+  if (binding.pinned && binding.pinned != last.pinned)
     throw_bad_binding(binding, "runs on its kind's registry; pin the kind instead");
-  return found;
+  return route;
 }
 
 std::vector<vm::Link> Setup::link_externals() {
   for (const std::string& name : plan->kinds.names()) kind_ids.push_back(kind_id(name));
   boost::unordered_flat_map<std::string_view, Route> bound;
   for (const Binding& binding : plan->bindings) {
-    if (!bound.try_emplace(binding.name, Route{.binding = &binding, .registry = place(binding)}).second) {
+    if (!bound.try_emplace(binding.name, route_to(binding)).second) {
       throw_bad_binding(binding, "is given twice; keep one");
     }
   }

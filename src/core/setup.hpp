@@ -23,7 +23,10 @@ struct Route {
 
   Service service = Service::Binding;
   const Binding* binding = nullptr;
-  std::uint32_t registry = story::none;  ///< `none` to run inline.
+  /// Each that the binding uses. Pinned ones come last, and the call runs on the thread of the last of all.
+  std::vector<std::uint32_t> registries = {};
+  std::uint32_t registry = story::none;    ///< That last one, or `none` to run inline.
+  std::vector<std::uint32_t> places = {};  ///< For each of the binding's kinds, its place in `registries`.
 };
 
 /// A world's plan applied to one story. It never changes, so any thread may read it.
@@ -50,7 +53,8 @@ public:
 
 private:
   std::vector<vm::Link> link_externals();
-  std::uint32_t place(const Binding& binding);
+  Route route_to(const Binding& binding);
+  std::uint32_t registry_on(const std::shared_ptr<Pump>& pump);
 };
 
 }  // namespace troupe::detail

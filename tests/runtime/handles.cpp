@@ -24,7 +24,7 @@ VAR a = 0
   CHECK_THAT(turn.error, Catch::Contains("'<' does not work on a handle"));
 }
 
-TEST_CASE("a dead token gives the declared failure value, and an event") {
+TEST_CASE("what is no live handle of the kind gives the declared failure value, and a token an event too") {
   std::vector<DeadHandleDeref> misses;
   TestRuntime runtime;
   const auto note = [&](const Event& event) {
@@ -38,14 +38,17 @@ TEST_CASE("a dead token gives the declared failure value, and an event") {
   const auto look = [](const World& in, const Value& lamp) { return in.spawn("look", {lamp}).advance().get(); };
   const Handle lamp = world.registry<Lamp>().mint({"red"}).get();
   CHECK(look(world, lamp).text() == "red true\n");
-  CHECK(look(world, 0).text() == "dark false\n");
-  CHECK_THAT(look(world, world.registry<Timer>().mint({}).get()).error, Catch::Contains("expected a Lamp handle"));
+  for (const Value& no_handle : Array{0, 7, 1.5, true, "red", Null{}, Array{lamp}, DivertTarget{"look"}})
+    CHECK(look(world, no_handle).text() == "dark false\n");
   CHECK(misses.empty());
 
   CHECK(world.registry<Lamp>().remove(lamp).get()->colour == "red");
   const Turn turn = look(world, lamp);
   CHECK(turn.text() == "dark false\n");
   CHECK(misses == std::vector<DeadHandleDeref>{{turn.id.flow, "Lamp", lamp.id()}});
+
+  CHECK(look(world, world.registry<Timer>().mint({}).get()).text() == "dark true\n");
+  CHECK(misses.back().kind == "Timer");
 
   const World other = builder.start();
   const Handle foreign = other.registry<Lamp>().mint({"blue"}).get();
