@@ -168,6 +168,9 @@ public:
   /// Only without threads. Returns false if no actor has anything to do.
   bool run_one();
 
+  /// For a `HostScope` around a request that is refused on the host's thread.
+  [[nodiscard]] const detail::ErrorReporter* reporter() const { return &options_.on_error; }
+
   /// Waits for every actor to have quit, and ends its own threads.
   void shut_down();
 
@@ -179,6 +182,7 @@ private:
   struct State;
 
   Options options_;
+  std::shared_ptr<const detail::ErrorReporter> on_error_;  // The host's. That in the options holds it weakly.
   std::unique_ptr<State> state_;
 };
 

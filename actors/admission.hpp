@@ -24,24 +24,35 @@ struct Request {
   Pass pass;
 };
 
-/// Fails a request that would pass the limit with this name.
-void refuse_request(std::string_view limit, auto& reply) {
-  reply(std::make_exception_ptr(Error(
-      ErrorCode::Limit, "too many requests are unanswered; wait for some, or raise Limits::" + std::string(limit))));
-}
-
 /// The way into a world, and what only a load replaces. A load has the lease, so that is safe to read with any
 /// permit, and each function here asks for the one that it needs. Any thread may use it.
 class Admission {
 public:
   /// `on_quiet` is the gate's.
-  Admission(std::shared_ptr<const detail::Setup> setup, std::function<void()> on_quiet)
-      : gate(std::move(on_quiet)), most_requests_(setup->plan->limits.world_requests), setup_(std::move(setup)) {}
+  Admission(std::shared_ptr<const detail::Setup> setup, std::function<void()> on_quiet,
+            const detail::ErrorReporter* reporter)
+      : gate(std::move(on_quiet)),
+        reporter_(reporter),
+        most_requests_(setup->plan->limits.world_requests),
+        setup_(std::move(setup)) {}
+
+  /// Fails a request on the thread that made it, where nothing else says which runtime to report that to.
+  void refuse(auto& reply, std::exception_ptr error) const {
+    const detail::HostScope scope(reporter_);
+    reply(std::move(error));
+  }
+
+  /// Fails a request that would pass the limit with this name.
+  void refuse_past(std::string_view limit, auto& reply) const {
+    refuse(reply, std::make_exception_ptr(Error(
+                      ErrorCode::Limit,
+                      "too many requests are unanswered; wait for some, or raise Limits::" + std::string(limit))));
+  }
 
   /// Fails `reply` and returns true if the world has too many requests.
   bool refuses(auto& reply) const {
     const bool full = gate.is_loaded_with(most_requests_);
-    if (full) refuse_request("world_requests", reply);
+    if (full) refuse_past("world_requests", reply);
     return full;
   }
 
@@ -81,6 +92,7 @@ public:
   PendingSaves saves;
 
 private:
+  const detail::ErrorReporter* reporter_;
   const std::size_t most_requests_;
   std::shared_ptr<const detail::Setup> setup_;
   std::shared_ptr<detail::OrphanRecipes> orphans_ = std::make_shared<detail::OrphanRecipes>();

@@ -120,6 +120,8 @@ void FlowActor::finish(ActorStep& step) {
   if (step.is_call()) return trip.result.with([&] { return pipeline::finish_call(step); });
   Turn turn = pipeline::finish_turn(step);
   if (trip.tick != nullptr) return trip.tick->finish(trip.slot, step.machine.woke() ? &turn : nullptr);
+  if (turn.status == Status::Faulted && !core_->hears_turns()) [[unlikely]]
+    trip.turn.note_failure(name() + " faulted, and nobody took its turn: " + turn.error);
   trip.turn(std::move(turn));
 }
 

@@ -126,7 +126,7 @@ public:
     const std::uint32_t unanswered = self->requests_.fetch_add(1, std::memory_order_relaxed);
     constexpr bool limited = !std::is_same_v<Message, Despawn>;  // A flooded flow can always be got rid of.
     if (limited && unanswered >= core.plan->limits.flow_requests) {
-      refuse_request("flow_requests", message.reply);
+      core.admission.refuse_past("flow_requests", message.reply);
     } else if (!limited || !core.admission.refuses(message.reply)) {
       core.admission.submit(self, std::move(message), self->lane_.load(std::memory_order_relaxed));
     }

@@ -1,3 +1,4 @@
+#include <troupe/coroutine.hpp>
 #include <troupe/frame_loop.hpp>
 #include <troupe/world.hpp>
 
@@ -8,7 +9,11 @@ namespace troupe {
 namespace {
 
 /// Calls `work` until it finds nothing to do or the budget is spent.
-void work_within(FrameLoop::Budget budget, const auto& work) {
+void work_within(const detail::Pump& pump, FrameLoop::Budget budget, const auto& work) {
+  if (!pump.is_this_threads()) {
+    throw Error(ErrorCode::WrongState,
+                "only the thread that made a FrameLoop may pump or drain it; make the loop on the game's thread");
+  }
   if (detail::HostScope::active()) {
     throw Error(ErrorCode::WouldDeadlock, "a binding, observer or callback must not pump a frame loop");
   }
@@ -21,27 +26,33 @@ void work_within(FrameLoop::Budget budget, const auto& work) {
 
 }  // namespace
 
-FrameLoop::FrameLoop() : pump_(std::make_shared<detail::Pump>()) {
-  detail::Waker::of_this_thread()->work.push_back(pump_.get());
-}
+FrameLoop::FrameLoop() : pump_(std::make_shared<detail::Pump>()) { pump_->attach_to_this_thread(); }
 
 FrameLoop::~FrameLoop() {
+  if (!pump_->is_this_threads()) {
+    detail::HostScope::report(detail::HostScope::reporter(),
+                              "a FrameLoop was destroyed on another thread than the one that made it, so its last "
+                              "pinned work ran on this one; destroy it on the game's thread");
+    pump_->detach();
+    pump_->attach_to_this_thread();
+  }
   for (const auto& world : pump_->close()) world->stop().get();
   while (pump_->run_one() || pump_->next_event()) {
   }
-  std::erase(detail::Waker::of_this_thread()->work, pump_.get());
+  for (const auto& waiter : pump_->take_waiters()) waiter->resume(false);
+  pump_->detach();
 }
 
 std::size_t FrameLoop::pump(Budget budget) {
   std::size_t jobs = 0;
-  work_within(budget, [&] { return pump_->run_one() && ++jobs > 0; });
+  work_within(*pump_, budget, [&] { return pump_->run_one() && ++jobs > 0; });
   return jobs;
 }
 
 std::size_t FrameLoop::drain(const std::function<void(Event&)>& handle, Budget budget) {
   std::size_t events = 0;
   // The two take turns, so that a stream of one cannot starve the other.
-  work_within(budget, [&] {
+  work_within(*pump_, budget, [&] {
     const bool pumped = pump_->run_one();
     auto queued = pump_->next_event();
     if (!queued) return pumped;

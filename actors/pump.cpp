@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include <troupe/future.hpp>
+#include <troupe/error.hpp>
 
-#include "actors/run_queue.hpp"
-#include "core/host_calls.hpp"
 #include "core/insist.hpp"
 
 namespace troupe::detail {
@@ -46,11 +44,10 @@ bool Waker::run_work() { return std::ranges::any_of(work, &ThreadWork::run_one);
 
 void Pump::post(std::function<void()> job) {
   // The job may run, and end the actor that owns this pump, before the signal is given.
+  std::unique_lock lock(mutex_);
   const std::shared_ptr<Waker> owner = owner_;
-  {
-    const std::scoped_lock lock(mutex_);
-    jobs_.push_back(std::move(job));
-  }
+  insist([&] { jobs_.push_back(std::move(job)); });
+  lock.unlock();
   owner->signal();
 }
 
@@ -89,53 +86,32 @@ std::vector<std::shared_ptr<actors::WorldCore>> Pump::close() {
   return alive;
 }
 
-bool Rendezvous::wait(std::optional<std::chrono::nanoseconds> timeout) {
-  if (HostScope::active()) {
-    throw Error(ErrorCode::WouldDeadlock, "a binding, observer or callback must not block on a future; use then()");
-  }
-  using Clock = std::chrono::steady_clock;
+bool Pump::is_this_threads() const { return thread_ == std::this_thread::get_id(); }
+
+void Pump::attach_to_this_thread() {
   const std::shared_ptr<Waker>& waker = Waker::of_this_thread();
-  std::optional<Clock::time_point> deadline;
-  if (timeout) deadline = Clock::now() + std::min<std::chrono::nanoseconds>(*timeout, std::chrono::years(1));
-  while (!ready()) {
-    if (deadline && Clock::now() >= *deadline) return false;
-    if (waker->run_work()) continue;
-    if (std::ranges::any_of(waker->work, &ThreadWork::self_contained)) {
-      if (timeout) return false;
-      throw Error(ErrorCode::WouldDeadlock, "no actor has anything left to do, so this answer will never come");
-    }
-    if (actors::spin_until([&] { return ready() || waker->run_work(); })) continue;
-    waker_ = waker;
-    Phase phase = Phase::Open;
-    if (!phase_.compare_exchange_strong(phase, Phase::Waiting)) break;
-    waker->sleep(deadline);
-    phase = Phase::Waiting;
-    phase_.compare_exchange_strong(phase, Phase::Open);
-  }
-  return true;
+  waker->work.push_back(this);
+  const std::scoped_lock lock(mutex_);
+  owner_ = waker;
+  thread_ = std::this_thread::get_id();
 }
 
-void Rendezvous::wake() { waker_->signal(); }
+void Pump::detach() { std::erase(owner_->work, this); }
 
-void throw_no_answer() { throw Error(ErrorCode::WrongState, "this future's answer has already been taken"); }
-
-std::exception_ptr gone_error() {
-  return std::make_exception_ptr(Error(ErrorCode::Gone, "the flow has been despawned, or its world has stopped"));
+bool Pump::add_waiter(std::shared_ptr<Suspension> waiter) {
+  const std::scoped_lock lock(mutex_);
+  if (!closed_) waiters_.insert(std::move(waiter));
+  return !closed_;
 }
 
-std::exception_ptr current_error() {
-  try {
-    throw;
-  } catch (const Error&) {
-    return std::current_exception();
-  } catch (const std::bad_alloc&) {
-    return insist([] { return std::make_exception_ptr(Error(ErrorCode::Limit, "out of memory")); });
-  } catch (...) {
-    return insist([] {
-      return std::make_exception_ptr(
-          Error(ErrorCode::InvalidArgument, "the host's function threw: " + current_exception_message()));
-    });
-  }
+void Pump::remove_waiter(const std::shared_ptr<Suspension>& waiter) {
+  const std::scoped_lock lock(mutex_);
+  waiters_.erase(waiter);
+}
+
+Pump::Waiters Pump::take_waiters() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(waiters_, {});
 }
 
 }  // namespace troupe::detail

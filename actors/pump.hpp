@@ -2,6 +2,7 @@
 
 // What a thread does while it waits for an answer.
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -9,6 +10,8 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <thread>
+#include <unordered_set>
 #include <vector>
 
 #include <troupe/events.hpp>
@@ -18,6 +21,8 @@ class WorldCore;
 }
 
 namespace troupe::detail {
+
+class Suspension;
 
 /// Work that only one thread runs, so that thread must run it while it waits.
 class ThreadWork {
@@ -51,13 +56,20 @@ private:
 };
 
 /// The queues behind a `FrameLoop`. Any thread may add to them.
-class Pump final : public ThreadWork {
+class Pump final : public ThreadWork, public std::enable_shared_from_this<Pump> {
 public:
   struct QueuedEvent {
     Event event;
     std::shared_ptr<actors::WorldCore> world;
     std::uint32_t era;  ///< The world's, when it happened.
   };
+
+  using Waiters = std::unordered_set<std::shared_ptr<Suspension>>;
+
+  /// Has this thread run its jobs whenever it waits, until `detach`.
+  void attach_to_this_thread();
+  void detach();
+  [[nodiscard]] bool is_this_threads() const;
 
   void post(std::function<void()> job);
   void post(QueuedEvent event);
@@ -70,9 +82,16 @@ public:
   /// Takes no more worlds, and gives those that it has.
   std::vector<std::shared_ptr<actors::WorldCore>> close();
 
+  // The coroutines that are to resume here. None is added once it is closed.
+  bool add_waiter(std::shared_ptr<Suspension> waiter);
+  void remove_waiter(const std::shared_ptr<Suspension>& waiter);
+  Waiters take_waiters();
+
 private:
-  std::shared_ptr<Waker> owner_ = Waker::of_this_thread();
+  std::atomic<std::thread::id> thread_;
   std::mutex mutex_;
+  std::shared_ptr<Waker> owner_;
+  Waiters waiters_;
   std::deque<std::function<void()>> jobs_;
   std::deque<QueuedEvent> events_;
   std::vector<std::weak_ptr<actors::WorldCore>> worlds_;

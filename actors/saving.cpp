@@ -28,7 +28,7 @@ Future<T> request(const CorePtr& core, const auto& begin) {
   try {
     begin(reply);
   } catch (const Error&) {
-    (*reply)(std::current_exception());
+    core->admission.refuse(*reply, std::current_exception());
   }
   return future;
 }

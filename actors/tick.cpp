@@ -1,6 +1,9 @@
 #include "actors/tick.hpp"
 
 #include <algorithm>
+#include <string>
+
+#include <fmt/core.h>
 
 #include "actors/collector_actor.hpp"
 #include "actors/flow_actor.hpp"
@@ -124,6 +127,7 @@ void Tick::put_off(StepPtr step) {
 
 void Tick::finish(std::uint32_t slot, Turn* turn) {
   slots_[slot].has_turn = turn != nullptr;
+  if (turn != nullptr && turn->status == Status::Faulted) any_faulted_ = true;
   if (turn != nullptr) result_.turns[slot] = std::move(*turn);
   arrive();
 }
@@ -149,6 +153,21 @@ void Tick::arrive() {
   send(*core_->addresses.world(), WorldActor::FinishTick{this});
 }
 
+void Tick::note_failures() const {
+  std::string failures;
+  const auto add = [&](FlowId flow, std::string_view what, std::string_view why) {
+    failures += fmt::format("\nflow {} {}: {}", static_cast<std::uint64_t>(flow), what, why);
+  };
+  for (const RefusedMove& move : result_.refused) {
+    if (move.error.code() != ErrorCode::Gone) add(move.flow, "could not make its move", move.error.what());
+  }
+  for (std::size_t index = 0; index < result_.turns.size() && any_faulted_; ++index) {
+    const Turn& turn = result_.turns[index];
+    if (turn.status == Status::Faulted && !core_->hears_turns()) add(turn.id.flow, "faulted", turn.error);
+  }
+  if (!failures.empty()) reply_.note_failure("a tick whose future was dropped had failures:" + failures);
+}
+
 void Tick::end(std::shared_ptr<Tick> tick) {
   WorldCore& core = *tick->core_;
   TickResult& result = tick->result_;
@@ -162,6 +181,7 @@ void Tick::end(std::shared_ptr<Tick> tick) {
   }
   result.turns.resize(turns);
   std::ranges::stable_sort(result.refused, {}, &RefusedMove::flow);
+  tick->note_failures();
   tick->slots_.clear();
   tick->moves_.clear();
 

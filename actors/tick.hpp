@@ -64,6 +64,8 @@ private:
 
   void fill_slots();
   void arrive();
+  /// Has what went wrong reported, unless the host takes the result.
+  void note_failures() const;
   static void end(std::shared_ptr<Tick> tick);
 
   std::shared_ptr<WorldCore> core_;
@@ -77,6 +79,7 @@ private:
   std::optional<Lease> lease_;
   std::vector<Slot> slots_;
   std::uint32_t batch_ = 1;
+  std::atomic<bool> any_faulted_{false};
   bool in_order_ = false;  // The parallel part is over.
   std::uint32_t next_in_order_ = 0;
   alignas(64) std::atomic<std::size_t> running_{0};

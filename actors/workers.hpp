@@ -17,7 +17,7 @@ class Workers {
 public:
   explicit Workers(std::size_t count) : count_(count), queue_(count) {}
 
-  /// `run` is given each job's actor.
+  /// `run` is given each job's actor. Throws `std::system_error` if a thread will not start; `stop` must still follow.
   void start(std::function<void(void*)> run);
   /// Returns when every job has run and the threads have ended.
   void stop();

@@ -129,8 +129,9 @@ Future<TickResult> World::tick(std::vector<Move> moves, Pace pace) const {
   Future<TickResult> future;
   detail::Reply<TickResult> reply(future);
   if (!core_->lockstep) {
-    reply(std::make_exception_ptr(
-        Error(ErrorCode::WrongState, "only a lockstep world has ticks; build it with lockstep()")));
+    core_->admission.refuse(
+        reply, std::make_exception_ptr(
+                   Error(ErrorCode::WrongState, "only a lockstep world has ticks; build it with lockstep()")));
     return future;
   }
   if (core_->admission.refuses(reply)) return future;

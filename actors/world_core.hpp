@@ -36,6 +36,8 @@ public:
     return plan->on_event || plan->event_pump || !subscribers.empty();
   }
   void emit(Event event) override;
+  /// Whether the host learns of a turn other than from its future.
+  [[nodiscard]] bool hears_turns() const { return has_listener() || plan->journal; }
 
   FlowPtr spawn(const SpawnOptions& options);
   /// Spawns a flow under its saved id, unless that is taken. `first` sends it a message before anyone can find it.

@@ -1,10 +1,15 @@
 #include "actors/caf/system.hpp"
 
 #include <atomic>
+#include <system_error>
+#include <thread>
 #include <utility>
 
 #include <caf/logger.hpp>
 #include <caf/make_actor.hpp>
+#include <fmt/core.h>
+
+#include <troupe/error.hpp>
 
 #include "actors/caf/mailbox.hpp"
 
@@ -58,13 +63,30 @@ System::State::State(const Options& options) : system(options.host), random(opti
   constexpr std::size_t most_messages = 1000;
   if (workers) {
     workers->start([owner = system](void* job) { run_job(*owner, static_cast<caf::resumable*>(job), most_messages); });
+    version::start_clock(*system);
   } else {
     // CAF 1.1 starts with jobs of its own. With those done, a seed draws the same actors in each version.
     while (!version::test_jobs(*system).empty()) run_test_job(*system, 0);
   }
 }
 
-System::System(Options options) : options_(std::move(options)), state_(std::make_unique<State>(options_)) {}
+System::System(Options options) : options_(std::move(options)) {
+  on_error_ = std::make_shared<const detail::ErrorReporter>(std::move(options_.on_error));
+  // A future keeps a copy, and may outlive the runtime and whatever the host's function refers to.
+  options_.on_error = [host = std::weak_ptr(on_error_)](std::string_view message) {
+    const auto alive = host.lock();
+    if (!alive) return detail::HostScope::report(nullptr, message);
+    detail::HostScope::report(*alive, message);
+  };
+  try {
+    state_ = std::make_unique<State>(options_);
+  } catch (const std::system_error& error) {
+    throw Error(ErrorCode::Limit, fmt::format("cannot start the runtime's threads ({}); lower RuntimeOptions::threads, "
+                                              "which is {}, or raise the process's limits on threads and memory",
+                                              error.code().message(), options_.threads));
+  }
+}
+
 System::~System() = default;
 
 void System::spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::Pump> pump) {
@@ -95,6 +117,9 @@ void System::shut_down() {
   }
   state_->running.wait_for_none();
   state_->own_system = nullptr;
+  // Another thread may be dropping a future just now.
+  const std::weak_ptr in_use = std::exchange(on_error_, nullptr);
+  while (!in_use.expired()) std::this_thread::yield();
 }
 
 }  // namespace troupe::actors

@@ -126,6 +126,8 @@ void send(const caf::strong_actor_ptr& receiver, caf::message message);
 /// Makes a system whose jobs go to `workers`, which it stops when it ends; or, with none, wait in `test_jobs`.
 /// `config` must outlive it.
 std::unique_ptr<caf::actor_system> make_system(caf::actor_system_config& config, Workers* workers);
+/// For a system with workers. It is apart from `make_system`, since CAF does not survive an exception while it starts.
+void start_clock(caf::actor_system& system);
 std::deque<caf::resumable*>& test_jobs(caf::actor_system& system);
 
 // Each of these takes over one reference to the job.

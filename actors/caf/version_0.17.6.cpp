@@ -19,14 +19,15 @@ public:
   void enqueue(caf::resumable* job) override { workers_.push({job}); }
   caf::actor_clock& clock() noexcept override { return clock_; }
 
-  void start() override {
+  // The base class would start a thread for `caf::aout`, which Troupe's actors never use.
+  void start() override {}
+  void start_clock() {
     clock_thread_ = std::thread([this] { clock_.run_dispatch_loop(); });
-    abstract_coordinator::start();
   }
 
   void stop() override {
-    stop_actors();
     workers_.stop();
+    if (!clock_thread_.joinable()) return;
     clock_.cancel_dispatch_loop();
     clock_thread_.join();
   }
@@ -83,6 +84,8 @@ std::unique_ptr<caf::actor_system> make_system(caf::actor_system_config& config,
   }
   return std::make_unique<caf::actor_system>(config);
 }
+
+void start_clock(caf::actor_system& system) { static_cast<WorkerScheduler&>(system.scheduler()).start_clock(); }
 
 std::deque<caf::resumable*>& test_jobs(caf::actor_system& system) {
   return static_cast<caf::scheduler::test_coordinator&>(system.scheduler()).jobs;

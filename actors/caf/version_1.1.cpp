@@ -59,6 +59,9 @@ std::unique_ptr<caf::actor_system> make_system(caf::actor_system_config& config,
   return std::make_unique<caf::actor_system>(config.set("caf.scheduler.policy", "testing"));
 }
 
+// This version starts its own.
+void start_clock(caf::actor_system& /*system*/) {}
+
 std::deque<caf::resumable*>& test_jobs(caf::actor_system& system) {
   return static_cast<caf::detail::test_coordinator&>(system.scheduler()).jobs;
 }

@@ -39,6 +39,23 @@ void frame_loop(const troupe::Story& story) {
   }
 }
 
+troupe::Future<void> buy_bread(troupe::Flow shopper) {
+  const troupe::Turn offer = co_await shopper.advance();
+  const troupe::Turn bought = co_await shopper.choose(offer.choices[0]);
+  std::cout << bought.text();
+}
+
+void coroutine(const troupe::Story& story) {
+  troupe::FrameLoop loop;
+  troupe::Runtime runtime;
+  const troupe::World world = runtime.world(story).action("open_door", open_door).kind(troupe::Timer{}).start();
+  const troupe::Future<void> errand = buy_bread(world.spawn("shopper"));
+  while (!errand.ready()) {
+    loop.pump(2ms);
+    render();
+  }
+}
+
 void ticks(const troupe::Story& story) {
   troupe::Runtime runtime({.clock = troupe::ClockMode::Manual});
   const troupe::World world =
@@ -68,5 +85,6 @@ void ticks(const troupe::Story& story) {
 int main() {
   const troupe::Story story = troupe::Story::load(GAME_LOOP_STORY);
   frame_loop(story);
+  coroutine(story);
   ticks(story);
 }

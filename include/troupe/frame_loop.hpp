@@ -11,7 +11,8 @@
 namespace troupe {
 
 /// A game thread's place in Troupe: it runs what is pinned to that thread, and queues the events of
-/// worlds built with `events_to`. Only the thread that made it may use or destroy it.
+/// worlds built with `events_to`. Only the thread that made it may destroy it, or pump it: on any other, `pump` and
+/// `drain` throw `WrongState`.
 ///
 /// Pinned work runs only inside `pump` and `drain`, and while that thread blocks on a future or destroys
 /// a runtime, so no blocking call from it deadlocks. Destroying the loop stops the worlds that use it.

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -39,7 +40,8 @@ public:
   Stored* operator->() { return &value(); }
   const Stored* operator->() const { return &value(); }
 
-  /// Only if not `ok`.
+  /// These two only if not `ok`.
+  [[nodiscard]] const std::exception_ptr& exception() const { return std::get<1>(data_); }
   [[nodiscard]] Error error() const {
     try {
       std::rethrow_exception(std::get<1>(data_));
@@ -58,6 +60,8 @@ using Callback = std::function<void(Result<T>)>;
 namespace detail {
 
 class Waker;
+template <class T>
+class Awaiter;
 
 /// Where a request's answer meets whoever waits for it.
 class Rendezvous {
@@ -67,19 +71,38 @@ public:
   /// Pumps this thread's frame loops or test scheduler meanwhile. Returns whether the answer has come.
   bool wait(std::optional<std::chrono::nanoseconds> timeout);
 
+  // Before the answer is given, these have its failure reported in the end, unless somebody takes it.
+  void note_error(const std::exception_ptr& error) noexcept;
+  void note_failure(std::string_view message) noexcept;
+  /// These two only once the answer has come.
+  void mark_taken() {
+    if (failure_) [[unlikely]]
+      dismiss_failure();
+  }
+  [[nodiscard]] ErrorReporter reporter() const;
+
 protected:
+  struct Failure;
+  struct ReportIfDropped {
+    void operator()(Failure* failure) const noexcept;
+  };
+
   enum class Phase : std::uint8_t { Open, Waiting, Listening, Answered };
 
   void wake();
+  void dismiss_failure();
 
   std::atomic<Phase> phase_{Phase::Open};
   std::shared_ptr<Waker> waker_;  // Set before the phase becomes `Waiting`.
+  std::unique_ptr<Failure, ReportIfDropped> failure_;
 };
 
 template <class T>
 class Answer : public Rendezvous {
 public:
   void settle(Result<T>&& answer) {
+    if (!answer.ok()) [[unlikely]]
+      note_error(answer.exception());
     if (phase_.load(std::memory_order_acquire) == Phase::Listening) return deliver(answer);
     result.emplace(std::move(answer));
     const Phase before = phase_.exchange(Phase::Answered, std::memory_order_acq_rel);
@@ -94,6 +117,7 @@ public:
 
 private:
   void deliver(Result<T>& answer) {
+    mark_taken();
     call_host([&] { callback_(std::move(answer)); });
   }
 
@@ -112,6 +136,9 @@ std::exception_ptr current_error();
 
 /// The answer to a request that is already on its way. Every request is answered exactly once, whether
 /// or not its future is kept. One thread at a time may use a future, and its answer can be taken once.
+///
+/// If a future is dropped and its answer is an error, that goes to `RuntimeOptions::on_error`. `Gone` does not, since
+/// it only says that the request outlived its flow or world. See <troupe/coroutine.hpp> for `co_await`.
 template <class T>
 class Future {
 public:
@@ -129,6 +156,7 @@ public:
   /// As `get`, with the error as a value.
   [[nodiscard]] Result<T> result() {
     held().wait(std::nullopt);
+    answer_->mark_taken();
     return std::move(*std::exchange(answer_, nullptr)->result);
   }
 
@@ -143,6 +171,8 @@ public:
   }
 
 private:
+  friend detail::Awaiter<T>;
+
   detail::Answer<T>& held() {
     if (!answer_) detail::throw_no_answer();
     return *answer_;
@@ -174,6 +204,12 @@ public:
 
   void operator()(Result<T> result) {
     if (answer_) std::exchange(answer_, nullptr)->settle(std::move(result));
+  }
+
+  /// For an answer that will hold a failure although it is no error: reports this, unless somebody takes the answer.
+  void note_failure(std::string_view message) const {
+    if (answer_) return answer_->note_failure(message);
+    HostScope::report(HostScope::reporter(), message);
   }
 
   /// Answers with what `work` returns or throws.

@@ -27,13 +27,16 @@ enum class ClockMode : std::uint8_t {
 struct RuntimeOptions {
   unsigned threads = 0;  ///< Worker threads; 0 for one a core. Unused on the host's own actor system.
   ClockMode clock = ClockMode::Steady;
-  /// Hears what a callback or observer threw, on the thread that ran it. Without it, that goes to standard error.
+  /// Hears of each failure that nobody else would: what a callback or observer threw, an error whose future was
+  /// dropped, and a flow's fault that no future, listener or journal gets. It runs on any thread, and on several at
+  /// once. Without it, and once the runtime has been destroyed, those go to standard error.
   std::function<void(std::string_view)> on_error = {};
 };
 
 /// The worker threads, and the worlds that run on them. Any thread may use it.
 class Runtime {
 public:
+  /// Throws `Limit` if the operating system will not start its threads.
   explicit Runtime(const RuntimeOptions& options = {});
   /// Runs on the host's scheduler and clock, and starts no thread. `system` must outlive the runtime, and no actor
   /// that its scheduler runs may block on a future or destroy the runtime. See <troupe/caf.hpp>.

@@ -3,6 +3,7 @@
 // The whole public API.
 
 #include <troupe/compile.hpp>
+#include <troupe/coroutine.hpp>
 #include <troupe/direct.hpp>
 #include <troupe/files.hpp>
 #include <troupe/frame_loop.hpp>

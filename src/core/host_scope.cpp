@@ -1,6 +1,5 @@
 #include <cstdio>
-
-#include <fmt/core.h>
+#include <new>
 
 #include <troupe/detail/host_scope.hpp>
 
@@ -9,14 +8,26 @@
 namespace troupe::detail {
 
 void HostScope::report_exception() noexcept {
-  const std::string message = "a callback threw: " + current_exception_message();
+  try {
+    report(reporter(), "a callback threw: " + current_exception_message());
+  } catch (const std::bad_alloc&) {
+    report(reporter(), "a callback threw, and there was no memory to say what");
+  }
+}
+
+const ErrorReporter& HostScope::reporter() noexcept {
+  static const ErrorReporter none;
   const HostScope* scope = innermost;
   while (scope != nullptr && (scope->reporter_ == nullptr || !*scope->reporter_)) scope = scope->outer_;
+  return scope != nullptr ? *scope->reporter_ : none;
+}
+
+void HostScope::report(const ErrorReporter& reporter, std::string_view message) noexcept {
   try {
-    if (scope != nullptr) return (*scope->reporter_)(message);
+    if (reporter) return reporter(message);
   } catch (...) {  // NOLINT(bugprone-empty-catch): the reporter threw too, so the message goes to standard error.
   }
-  std::fputs(fmt::format("troupe: {}\n", message).c_str(), stderr);
+  std::fprintf(stderr, "troupe: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
 }  // namespace troupe::detail

@@ -21,6 +21,10 @@ public:
   static bool active() { return innermost != nullptr; }
   /// Reports the exception being handled; to standard error if no scope has a reporter.
   static void report_exception() noexcept;
+  /// The innermost reporter, which may be empty. A copy is safe to use after its runtime has gone.
+  static const ErrorReporter& reporter() noexcept;
+  /// To standard error, if `reporter` is empty or throws.
+  static void report(const ErrorReporter& reporter, std::string_view message) noexcept;
 
 private:
   static inline thread_local constinit const HostScope* innermost = nullptr;
