@@ -69,6 +69,8 @@ public:
   void post(std::unique_ptr<AnyMessage> message, Lane lane);
   /// Once it has been spawned.
   [[nodiscard]] Mailbox& mailbox() const { return *mailbox_; }
+  /// The loop that it is pinned to, if any. Once it has been spawned.
+  [[nodiscard]] detail::Pump* pump() const;
   /// Only between its messages.
   [[nodiscard]] bool busy() const { return busy_; }
 

@@ -10,7 +10,9 @@
 #include "actors/save_coordinator.hpp"
 #include "actors/tick.hpp"
 #include "actors/world_actor.hpp"
+#include "core/announce.hpp"
 #include "core/host_calls.hpp"
+#include "save/cues.hpp"
 
 namespace troupe::actors {
 
@@ -41,6 +43,7 @@ void FlowActor::start(Run<T>& run, Reply<T> ActorStep::Trip::* reply) {
   run.reply.warm();
   vm::Request request;
   try {
+    if (core_->backlog.full()) throw core_->backlog.full_error();
     request = record.request_for(setup(run), run.order, run.pace);
   } catch (const Error&) {
     return run.reply(std::current_exception());
@@ -58,6 +61,7 @@ void FlowActor::receive(Run<CallResult>& run) { start(run, &ActorStep::Trip::res
 
 void FlowActor::receive(Wake& wake) {
   if (wake.changed) waking_.note_change();
+  if (core_->backlog.puts_off_waking(id())) return;
   std::optional<vm::Request> request = waking_.next_check(record.state);
   if (!request) return;
   StepPtr step = ActorStep::make();
@@ -171,6 +175,8 @@ void FlowActor::receive(Checkpoint& request) {
 void FlowActor::receive(SaveState& request) {
   const save::Stage stage = stage_of(setup(request));
   save::Piece piece = save::write_flow(stage, {id(), key(), record.state});
+  save::add_cues(piece, core_->outbox.cues(id()));
+  request.pause = nullptr;
   if (piece.tokens.empty() || request.recipes == Recipes::Omit)
     return request.reply.with([&] { return save::finish(stage.identities, std::move(piece)); });
   SaveCoordinator::gather_recipes(
@@ -198,13 +204,15 @@ void FlowActor::receive(LoadState& request) {
        .saves = {std::move(request.save)},
        .options = std::move(*request.options),
        .answer = [reply](Result<LoadResult> result, const FlowPtr& /*flow*/) { (*reply)(std::move(result)); },
-       .flow = shared_from_this()},
+       .flow = shared_from_this(),
+       .pause = std::move(request.pause)},
       std::move(request.pass));
 }
 
 void FlowActor::receive(Install& install) {
   set_busy(false);
   era_ = install.era;
+  if (install.own_plan != nullptr) install.own_plan->restore_flow_cues(record, install.era);
   pipeline::install(*core_, *install.setup, *this, std::move(*install.state), install.era);
   send(*install.coordinator, LoadCoordinator::Done{});
 }
@@ -236,12 +244,7 @@ std::optional<Resolver> FlowActor::resolver_for(const TurnId& turn) {
 }
 
 void FlowActor::repeat_call(const detail::Setup& setup, AsyncCall& call) {
-  const Resolver resolver(RuntimeAccess::flow(shared_from_this()), call.turn, true);
-  try {
-    announce_again(setup, record, core_->context(), call, resolver);
-  } catch (...) {
-    resolver.fail(detail::current_exception_message());
-  }
+  announce_again(*core_, setup, record, call, Resolver(RuntimeAccess::flow(shared_from_this()), call.turn, true));
 }
 
 }  // namespace troupe::actors

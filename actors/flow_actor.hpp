@@ -11,6 +11,7 @@
 #include "actors/edit_reply.hpp"
 #include "actors/step.hpp"
 #include "actors/waking.hpp"
+#include "core/load_plan.hpp"
 #include "core/owners.hpp"
 
 namespace troupe::actors {
@@ -68,11 +69,13 @@ public:
   struct SaveState : Counted {
     Reply<Save> reply;
     Recipes recipes;
+    detail::Outbox::Pause pause = {};
   };
   struct LoadState : Counted {
     Reply<LoadResult> reply;
     std::string save;
     std::unique_ptr<LoadOptions> options;
+    detail::Outbox::Pause pause = {};
   };
   /// Take this state from a load.
   struct Install : Interrupt {
@@ -80,6 +83,7 @@ public:
     const detail::Setup* setup;  ///< The coordinator keeps it alive.
     std::unique_ptr<vm::FlowState> state;
     std::uint32_t era;
+    detail::LoadPlan* own_plan = nullptr;  ///< For a load of this flow alone. The coordinator waits meanwhile.
   };
   /// The load that the flow waited for has changed nothing.
   struct LoadFailed : Interrupt {};
@@ -122,6 +126,7 @@ public:
     Future<T> future;
     message.reply = Reply<T>(future);
     WorldCore& core = *self->core_;
+    if constexpr (requires { message.pause; }) message.pause = core.outbox.pause();
     message.count.reset(&self->requests_);
     const std::uint32_t unanswered = self->requests_.fetch_add(1, std::memory_order_relaxed);
     constexpr bool limited = !std::is_same_v<Message, Despawn>;  // A flooded flow can always be got rid of.

@@ -37,15 +37,16 @@ FrameLoop::~FrameLoop() {
     pump_->attach_to_this_thread();
   }
   for (const auto& world : pump_->close()) world->stop().get();
-  while (pump_->run_one() || pump_->next_event()) {
+  while (pump_->run_one()) {
   }
+  pump_->drop_queued();
   for (const auto& waiter : pump_->take_waiters()) waiter->resume(false);
   pump_->detach();
 }
 
 std::size_t FrameLoop::pump(Budget budget) {
   std::size_t jobs = 0;
-  work_within(*pump_, budget, [&] { return pump_->run_one() && ++jobs > 0; });
+  work_within(*pump_, budget, [&] { return pump_->run_job_or_call() && ++jobs > 0; });
   return jobs;
 }
 
@@ -53,14 +54,12 @@ std::size_t FrameLoop::drain(const std::function<void(Event&)>& handle, Budget b
   std::size_t events = 0;
   // The two take turns, so that a stream of one cannot starve the other.
   work_within(*pump_, budget, [&] {
-    const bool pumped = pump_->run_one();
+    const bool pumped = pump_->run_job_or_call();
     auto queued = pump_->next_event();
     if (!queued) return pumped;
-    const auto* turn = std::get_if<Turn>(&queued->event.what);
-    queued->event.superseded =
-        queued->era != queued->world->admission.era() || (turn != nullptr && queued->world->superseded(turn->id));
+    Event event = queued->world->backlog.deliver(*queued, *pump_);
     ++events;
-    handle(queued->event);
+    handle(event);
     return true;
   });
   return events;

@@ -63,6 +63,7 @@ void LoadCoordinator::go_on() {
 void LoadCoordinator::end(Result<LoadResult> result) {
   if (job_.into == detail::LoadInto::Flow && !result) send(*job_.flow, FlowActor::LoadFailed{});
   job_.no_spawning = nullptr;
+  job_.pause = nullptr;
   // The lease ends before the answer, as a tick's does. A pass lasts until after it, as any request's does.
   if (std::holds_alternative<Lease>(held_)) held_ = Pass{};
   std::exchange(job_.answer, nullptr)(std::move(result), job_.flow);
@@ -83,7 +84,7 @@ std::size_t LoadCoordinator::begin_phase(detail::LoadPlan::Phase phase) {
 }
 
 std::size_t LoadCoordinator::despawn_others() {
-  era_ = core_->admission.begin_world_era(lease());
+  era_ = plan_->begins_era() ? core_->admission.begin_world_era(lease()) : core_->admission.era();
   std::size_t despawned = 0;
   for (const FlowPtr& flow : core_->addresses.flows.all()) {
     if (plan_->keeps(flow->id(), flow->key())) continue;
@@ -109,6 +110,7 @@ std::size_t LoadCoordinator::install_world() {
 }
 
 std::size_t LoadCoordinator::install_flows() {
+  plan_->restore_world_cues(era_);
   for (save::LoadedFlow& loaded : plan_->flows()) install(core_->addresses.flows.find(loaded.id), loaded, loaded.key);
   return plan_->flows().size();
 }
@@ -124,7 +126,8 @@ FlowPtr LoadCoordinator::install(FlowPtr flow, save::LoadedFlow& loaded, const s
   FlowActor::Install message{.coordinator = shared_from_this(),
                              .setup = plan_->setup().get(),
                              .state = std::make_unique<vm::FlowState>(plan_->take_state(loaded)),
-                             .era = era_};
+                             .era = flow && !plan_->begins_era() ? flow->era() : era_,
+                             .own_plan = plan_->replaces_world() ? nullptr : plan_.get()};
   const auto deliver = [&](const FlowPtr& receiver) { send(*receiver, std::move(message)); };
   if (!flow) return core_->restore(loaded.id, key, era_, deliver);
   deliver(flow);

@@ -26,6 +26,7 @@ public:
     FlowPtr flow = {};                                ///< For `Flow`. It is busy meanwhile.
     std::string key = {};                             ///< For `NewFlow`.
     std::shared_ptr<const void> no_spawning = {};
+    detail::Outbox::Pause pause = {};
   };
 
   /// A load of one flow needs only a pass, and any other the lease.

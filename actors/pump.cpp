@@ -4,6 +4,7 @@
 
 #include <troupe/error.hpp>
 
+#include "actors/world_core.hpp"
 #include "core/insist.hpp"
 
 namespace troupe::detail {
@@ -13,6 +14,9 @@ template <class T>
 std::optional<T> take_first(std::mutex& mutex, std::deque<T>& queue) {
   const std::scoped_lock lock(mutex);
   if (queue.empty()) return std::nullopt;
+  if constexpr (requires { queue.front().world; }) {
+    if (queue.front().world->outbox.paused()) return std::nullopt;
+  }
   std::optional<T> first(std::move(queue.front()));
   queue.pop_front();
   return first;
@@ -51,7 +55,12 @@ void Pump::post(std::function<void()> job) {
   owner->signal();
 }
 
-void Pump::post(QueuedEvent event) {
+void Pump::post(actors::QueuedCall&& call) {
+  const std::scoped_lock lock(mutex_);
+  calls_.push_back(std::move(call));
+}
+
+void Pump::post(actors::QueuedEvent&& event) {
   const std::scoped_lock lock(mutex_);
   events_.push_back(std::move(event));
 }
@@ -62,7 +71,24 @@ bool Pump::run_one() {
   return job.has_value();
 }
 
-std::optional<Pump::QueuedEvent> Pump::next_event() { return take_first(mutex_, events_); }
+std::optional<actors::QueuedEvent> Pump::next_event() { return take_first(mutex_, events_); }
+
+bool Pump::run_job_or_call() {
+  const auto run_call = [&] {
+    const auto call = take_first(mutex_, calls_);
+    if (call) call->world->backlog.deliver(*call, *this);
+    return call.has_value();
+  };
+  calls_first_ = !calls_first_;
+  return calls_first_ ? run_call() || run_one() : run_one() || run_call();
+}
+
+void Pump::drop_queued() {
+  // Its worlds have stopped, so nothing else is using these. An async call in an outbox holds its own world.
+  for (const actors::QueuedCall& call : calls_) call.world->outbox.withdraw_all();
+  calls_.clear();
+  events_.clear();
+}
 
 std::size_t Pump::queued_events() {
   const std::scoped_lock lock(mutex_);

@@ -14,11 +14,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include <troupe/events.hpp>
-
-namespace troupe::actors {
-class WorldCore;
-}
+#include "actors/backlog.hpp"
 
 namespace troupe::detail {
 
@@ -58,12 +54,6 @@ private:
 /// The queues behind a `FrameLoop`. Any thread may add to them.
 class Pump final : public ThreadWork, public std::enable_shared_from_this<Pump> {
 public:
-  struct QueuedEvent {
-    Event event;
-    std::shared_ptr<actors::WorldCore> world;
-    std::uint32_t era;  ///< The world's, when it happened.
-  };
-
   using Waiters = std::unordered_set<std::shared_ptr<Suspension>>;
 
   /// Has this thread run its jobs whenever it waits, until `detach`.
@@ -72,9 +62,17 @@ public:
   [[nodiscard]] bool is_this_threads() const;
 
   void post(std::function<void()> job);
-  void post(QueuedEvent event);
   bool run_one() override;
-  std::optional<QueuedEvent> next_event();
+
+  // Only `pump` and `drain` take these. Nothing waits for them, so a wait need not. A `post` that throws has not moved.
+  void post(actors::QueuedEvent&& event);
+  void post(actors::QueuedCall&& call);
+  /// It gives nothing while the oldest is of a world whose outbox is paused.
+  std::optional<actors::QueuedEvent> next_event();
+  /// The two take turns, so that a stream of one cannot starve the other.
+  bool run_job_or_call();
+  /// Forgets the events and calls, since what they would reach may have been destroyed before the loop.
+  void drop_queued();
   [[nodiscard]] std::size_t queued_events();
 
   /// Notes a world that needs this pump. Throws `Gone` if its loop has been destroyed.
@@ -93,9 +91,11 @@ private:
   std::shared_ptr<Waker> owner_;
   Waiters waiters_;
   std::deque<std::function<void()>> jobs_;
-  std::deque<QueuedEvent> events_;
+  std::deque<actors::QueuedEvent> events_;
+  std::deque<actors::QueuedCall> calls_;
   std::vector<std::weak_ptr<actors::WorldCore>> worlds_;
   bool closed_ = false;
+  bool calls_first_ = false;  // Its own thread's.
 };
 
 }  // namespace troupe::detail

@@ -39,6 +39,8 @@ void RegistryActor::serve(ActorStep& step) {
 }
 
 void RegistryActor::receive(Serve& call) {
+  // The flow's pinned cues were earlier in the story.
+  if (const detail::Pump* loop = pump()) core_->backlog.call_all(call.step->flow->record.id, *loop);
   serve(*call.step);
   if (call.step->has_world()) return send(*core_->addresses.world(), Resume{{}, std::move(call.step)});
   const FlowPtr flow = call.step->flow_actor().shared_from_this();

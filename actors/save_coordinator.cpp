@@ -4,6 +4,7 @@
 
 #include "actors/flow_actor.hpp"
 #include "actors/registry_actor.hpp"
+#include "save/cues.hpp"
 
 namespace troupe::actors {
 
@@ -20,6 +21,7 @@ void SaveCoordinator::save_world(const std::shared_ptr<WorldCore>& core, const L
   self->reply_ = std::move(reply);
   self->conclude_ = [&own = *self, purpose] { own.reply_.with([&] { return own.assemble(purpose); }); };
   self->version_ = version;
+  if (purpose == save::Purpose::Storing) self->cues_ = core->outbox.cues();
   self->writer_.emplace(stage_of(*self->setup_));
   core->runtime->system.spawn(self);
 
@@ -94,6 +96,7 @@ void SaveCoordinator::ask_idle_flows() {
 Save SaveCoordinator::assemble(save::Purpose purpose) {
   save::Piece whole =
       writer_->write(version_->to_state(setup_->script().defaults), static_cast<std::uint64_t>(begun_->last_flow));
+  save::add_cues(whole, std::exchange(cues_, {}));
   book_.append(orphans_->of(whole.tokens));
   return save::finish(stage_of(*setup_).identities, std::move(whole), book_, purpose);
 }

@@ -68,6 +68,7 @@ private:
 
   // For a world.
   VersionPtr version_;
+  std::vector<SavedCue> cues_;
   std::vector<FlowPtr> to_ask_;
   std::size_t next_to_ask_ = 0;
   std::size_t asked_ = 0;

@@ -42,6 +42,7 @@ Future<LoadResult> load_alone(const CorePtr& core, LoadInto into, std::vector<st
         [reply](Result<LoadResult> result, const actors::FlowPtr& /*flow*/) { (*reply)(std::move(result)); }});
     if (story) job->setup = std::make_shared<detail::Setup>(*story, core->plan);
     if (into != LoadInto::Entries) job->no_spawning = core->addresses.flows.refuse_spawns();
+    if (into == LoadInto::World) job->pause = core->outbox.pause();
     core->admission.gate.exclusive([core, job](actors::Lease lease) {
       if (!job->setup) return LoadCoordinator::start(core, std::move(*job), std::move(lease));
       Future<Save> saved;
@@ -73,7 +74,7 @@ std::vector<Recipe> recipes_for(const std::vector<Handle>& tokens, const save::R
 
 Future<Save> World::save() const {
   return request<Save>(core_, [&](const auto& reply) {
-    core_->admission.gate.exclusive([core = core_, reply](const actors::Lease& lease) {
+    core_->admission.gate.exclusive([core = core_, reply, pause = core_->outbox.pause()](const actors::Lease& lease) {
       SaveCoordinator::save_world(core, lease, save::Purpose::Storing, std::move(*reply));
     });
   });
@@ -100,6 +101,7 @@ Future<RestoredFlow> World::spawn_saved(std::string save, std::string key, LoadO
     };
     LoadCoordinator::Job job{LoadInto::NewFlow, {std::move(save)}, std::move(options), answer};
     job.key = std::move(key);
+    job.pause = core_->outbox.pause();
     core_->admission.with_pass([core = core_, job = std::move(job)](actors::Pass pass) mutable {
       LoadCoordinator::start(core, std::move(job), std::move(pass));
     });

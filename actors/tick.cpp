@@ -75,6 +75,10 @@ void Tick::fill_slots() {
 }
 
 void Tick::start(std::unique_ptr<Tick> tick) {
+  if (tick->core_->backlog.full()) {
+    tick->lease_.reset();
+    return tick->reply_(std::make_exception_ptr(tick->core_->backlog.full_error()));
+  }
   tick->fill_slots();
   Tick& self = *tick.release();
   self.running_ = self.slots_.size() + 1;

@@ -7,6 +7,7 @@
 #include "actors/flow_actor.hpp"
 #include "actors/pump.hpp"
 #include "actors/world_actor.hpp"
+#include "core/insist.hpp"
 
 namespace troupe::actors {
 
@@ -73,10 +74,16 @@ void WorldCore::clock_moved() {
 
 void WorldCore::emit(Event event) {
   event.world = id;
-  subscribers.send(event);
-  if (!plan->event_pump) return Environment::emit(std::move(event));
-  if (plan->on_event) Environment::emit(event);
-  plan->event_pump->post({std::move(event), shared_from_this(), admission.era()});
+  if (!plan->event_pump) {
+    subscribers.send(event);
+    return Environment::emit(std::move(event));
+  }
+  // A save has only the cues that the loop has yet to give. The other listeners have heard them.
+  if (!event.restored) {
+    subscribers.send(event);
+    if (plan->on_event) Environment::emit(detail::insist([&] { return event; }));
+  }
+  backlog.add(std::move(event));
 }
 
 bool WorldCore::superseded(const TurnId& turn) const {

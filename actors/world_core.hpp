@@ -11,6 +11,7 @@
 
 #include "actors/addresses.hpp"
 #include "actors/admission.hpp"
+#include "actors/backlog.hpp"
 #include "actors/published_version.hpp"
 #include "actors/runtime_core.hpp"
 #include "actors/subscribers.hpp"
@@ -36,6 +37,9 @@ public:
     return plan->on_event || plan->event_pump || !subscribers.empty();
   }
   void emit(Event event) override;
+  void queue_call(detail::Pump& loop, FlowId flow, detail::Outbox::Entry&& call, bool first_of_step) override {
+    backlog.add(loop, flow, std::move(call), first_of_step);
+  }
   /// Whether the host learns of a turn other than from its future.
   [[nodiscard]] bool hears_turns() const { return has_listener() || plan->journal; }
 
@@ -57,6 +61,7 @@ public:
   Admission admission;
   PublishedVersion version;
   Subscribers subscribers;
+  Backlog backlog{*this};
   Affinity affinity{static_cast<std::size_t>(id)};
 
 private:

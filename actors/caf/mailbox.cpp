@@ -179,6 +179,7 @@ Actor::~Actor() {
 }
 
 void Actor::post(std::unique_ptr<AnyMessage> message, Lane lane) { mailbox_->post(std::move(message), lane); }
+detail::Pump* Actor::pump() const { return mailbox_->pump(); }
 bool Actor::borrow() { return mailbox_->borrow(); }
 void Actor::give_back() { mailbox_->give_back(); }
 void Actor::warm_mailbox() const { vm::prefetch(mailbox_, sizeof(Mailbox)); }

@@ -50,6 +50,8 @@ public:
   caf::actor handle(const std::function<std::shared_ptr<Protocol>()>& make_protocol);
   [[nodiscard]] const System::Options& options() const { return system_.options_; }
 
+  [[nodiscard]] detail::Pump* pump() const { return pump_.get(); }
+
   void post(std::unique_ptr<AnyMessage> message, Lane lane);
   /// Takes a message from CAF. Returns false if the actor has quit.
   bool receive(caf::mailbox_element& element, version::Context* context);

@@ -44,7 +44,11 @@ struct Event {
   /// The turn is a sleeping flow's waking, so no request's future has it.
   bool woke = false;
   /// A load has since replaced the state that this came from. Only a `FrameLoop` holds events that long.
+  /// Its turn has no cues any more: those that belong to the loaded state come again, `restored`.
   bool superseded = false;
+  /// The turn has only cues, which had not been delivered when the loaded save was made. It asks nothing of the host,
+  /// so its status is `Sleeping`, whatever the flow's own.
+  bool restored = false;
 };
 
 }  // namespace troupe

@@ -21,6 +21,7 @@
 
 #include <troupe/limits.hpp>
 #include <troupe/save.hpp>
+#include <troupe/saved_cue.hpp>
 #include <troupe/turn.hpp>
 #include <troupe/value.hpp>
 
@@ -210,6 +211,7 @@ struct SaveState {
   /// By the name of their kind, oldest resource first.
   std::map<std::string, std::vector<HandleEntry>> handles = {};
   CarriedState carried = {};
+  std::vector<SavedCue> cues = {};  ///< Oldest first. In a world's save, the top one has those of all flows.
 
   /// Globals that hold a function's missing result. They read as Null, and keep that result unless they are changed.
   std::set<std::string> void_globals = {};

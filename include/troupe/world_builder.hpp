@@ -1,6 +1,8 @@
 #pragma once
 
 #include <any>
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -20,6 +22,8 @@ namespace troupe {
 
 namespace detail {
 
+inline constexpr std::size_t default_most_events = 100'000;
+
 /// All that a world is made from, apart from its story.
 struct WorldPlan {
   [[nodiscard]] const ErasedKind& kind(std::size_t index) const { return KindsAccess::at(kinds, index); }
@@ -35,6 +39,7 @@ struct WorldPlan {
   Journal journal;
   JournalPlaces journal_places = JournalPlaces::Include;
   std::shared_ptr<Pump> event_pump;
+  std::size_t most_events = default_most_events;
   bool lockstep = false;
 };
 
@@ -90,15 +95,17 @@ public:
   /// Calls appear in `Turn::cues`.
   WorldBuilder& cue(const std::string& name) { return bind({.name = name, .type = BindingClass::Cue}); }
   /// `function` also gets each call, once the step can no longer run again and before its turn is answered.
-  WorldBuilder& cue(std::string name, auto function) {
-    return bind(detail::make_binding<BindingClass::Cue>(std::move(name), std::move(function)));
+  /// With `pinned_to`, it gets them in that loop's next `pump` or `drain`, and the turn does not wait.
+  WorldBuilder& cue(std::string name, auto function, std::same_as<Pinned> auto... pinned) {
+    return bind(detail::make_binding<BindingClass::Cue>(std::move(name), std::move(function), std::move(pinned)...));
   }
 
   /// The call appears in `Turn::call`, and the flow's `resolve` answers it.
   WorldBuilder& async(const std::string& name) { return bind({.name = name, .type = BindingClass::Async}); }
   /// `function` also gets each call, and may take a `Resolver` to answer it with later, from any thread.
-  WorldBuilder& async(std::string name, auto function) {
-    return bind(detail::make_binding<BindingClass::Async>(std::move(name), std::move(function)));
+  /// It can be pinned as a cue's can.
+  WorldBuilder& async(std::string name, auto function, std::same_as<Pinned> auto... pinned) {
+    return bind(detail::make_binding<BindingClass::Async>(std::move(name), std::move(function), std::move(pinned)...));
   }
 
   WorldBuilder& fallback(FallbackHandler handler = {}) {
@@ -109,7 +116,11 @@ public:
   /// Hears of every turn and dead handle, on the actor that it happened in. This is how wakings arrive.
   WorldBuilder& on_event(std::function<void(Event)> listener) { return set(plan_.on_event, std::move(listener)); }
   /// Queues those events for a `FrameLoop` to drain, with the changes to variables that `World::observe` names.
-  WorldBuilder& events_to(const auto& loop) { return set(plan_.event_pump, pinned_to(loop).pump); }
+  /// While `most_events` are waiting, and one more for each flow, steps are refused as `Limit` and wakings wait.
+  WorldBuilder& events_to(const auto& loop, std::size_t most_events = detail::default_most_events) {
+    plan_.most_events = most_events;
+    return set(plan_.event_pump, pinned_to(loop).pump);
+  }
 
   /// Hears of all that must be stored to keep a world across a crash. See journal.hpp.
   WorldBuilder& journal(Journal journal, JournalPlaces places = JournalPlaces::Include) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "save/cues.hpp"
+
 namespace troupe::detail {
 namespace {
 
@@ -232,12 +234,16 @@ save::Piece DirectCore::write_world() const {
 
 Save DirectCore::save_world() {
   const Busy busy(*this);
-  return finish_save(write_world(), Recipes::Include);
+  save::Piece piece = write_world();
+  save::add_cues(piece, outbox.cues());
+  return finish_save(std::move(piece), Recipes::Include);
 }
 
 Save DirectCore::save_flow(const FlowRecord& flow, Recipes recipes) {
   const Busy busy(*this);
-  return finish_save(save::write_flow(stage_of(*setup_), {flow.id, flow.key, flow.state}), recipes);
+  save::Piece piece = save::write_flow(stage_of(*setup_), {flow.id, flow.key, flow.state});
+  save::add_cues(piece, outbox.cues(flow.id));
+  return finish_save(std::move(piece), recipes);
 }
 
 LoadResult DirectCore::load_flow(FlowOwner& flow, std::string_view text, const LoadOptions& options) {
@@ -281,7 +287,7 @@ LoadResult DirectCore::carry_out(LoadRequest request, FlowOwner* target, NewFlow
 }
 
 void DirectCore::despawn_others(const LoadPlan& load) {
-  era_ = ++eras_;
+  if (load.begins_era()) era_ = ++eras_;
   for (auto entry = flows_.begin(); entry != flows_.end();) {
     DirectFlowOwner& flow = *(entry++)->second;
     if (!load.keeps(flow.record.id, flow.record.key)) despawn(flow);
@@ -289,6 +295,7 @@ void DirectCore::despawn_others(const LoadPlan& load) {
 }
 
 void DirectCore::install_flows(LoadPlan& load, NewFlows* added) {
+  load.restore_world_cues(era_);
   for (save::LoadedFlow& saved : load.flows()) {
     if (!flows_.contains(saved.id)) {
       if (added == nullptr) continue;  // A callback has destroyed it in the course of a reload.
@@ -297,13 +304,15 @@ void DirectCore::install_flows(LoadPlan& load, NewFlows* added) {
       flow.record.key = saved.key;
       enrol(flow);
     }
-    pipeline::install(*this, *setup_, *flows_.at(saved.id), load.take_state(saved), era_);
+    FlowOwner& flow = *flows_.at(saved.id);
+    pipeline::install(*this, *setup_, flow, load.take_state(saved), load.begins_era() ? era_ : flow.record.era);
   }
 }
 
 void DirectCore::install_one_flow(LoadPlan& load, FlowOwner& flow) {
   load.note_target(flow.record.id, flow.record.key);
-  pipeline::install(*this, *setup_, flow, load.take_state(load.flows().front()), ++eras_);
+  load.restore_flow_cues(flow.record, ++eras_);
+  pipeline::install(*this, *setup_, flow, load.take_state(load.flows().front()), eras_);
 }
 
 }  // namespace troupe::detail

@@ -9,6 +9,7 @@
 #include <troupe/world_builder.hpp>
 
 #include "core/journal_writer.hpp"
+#include "core/outbox.hpp"
 #include "core/resource_store.hpp"
 #include "core/roots.hpp"
 #include "core/variables.hpp"
@@ -35,6 +36,8 @@ public:
   /// Whether an event would reach anyone, and so is worth making.
   [[nodiscard]] virtual bool has_listener() const { return plan->on_event != nullptr; }
   virtual void emit(Event event);
+  /// Has a loop call a pinned function, which a direct world cannot have. It does not throw.
+  virtual void queue_call(Pump& /*loop*/, FlowId /*flow*/, Outbox::Entry&& /*call*/, bool /*first_of_step*/) {}
 
   /// Only while the world starts, for each kind in order.
   std::unique_ptr<ResourceStore> make_store(std::size_t kind);
@@ -46,6 +49,7 @@ public:
   std::deque<RetentionCounters> retention;  ///< For each kind.
   JournalWriter journal;
   Observers observers;
+  Outbox outbox;
 
 protected:
   Environment(std::shared_ptr<const WorldPlan> plan, WorldId id, std::uint64_t seed, std::shared_ptr<RootSink> roots);

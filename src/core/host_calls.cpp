@@ -15,10 +15,6 @@ std::optional<Value> invoke_binding(const Binding& binding, Call& call, std::spa
   return enter_host([&] { return binding.invoke(call, arguments); });
 }
 
-void fault_binding(const Caller& caller, std::string_view name) {
-  caller.machine.fail(fmt::format("the binding '{}' failed: {}", name, current_exception_message()));
-}
-
 /// Whether each argument that the binding takes as one of a kind's resources names a live one.
 bool resources_live(const KindUse& use, std::span<const Value> arguments, Resources& store) {
   bool live = true;
@@ -86,6 +82,10 @@ std::string current_exception_message() {
   }
 }
 
+void fault_binding(const Caller& caller, std::string_view name) {
+  caller.machine.fail(fmt::format("the binding '{}' failed: {}", name, current_exception_message()));
+}
+
 std::uint32_t registry_for(const Setup& setup, vm::Machine& machine) {
   const Route& route = setup.routes[machine.called()];
   if (route.service == Route::Service::Binding) return route.registry;
@@ -103,36 +103,6 @@ std::optional<Time> serve_call(const Caller& caller, Stores stores) {
     fault_binding(caller, caller.setup.program().externals[external].name);
     return std::nullopt;
   }
-}
-
-void announce_calls(const Caller& caller, const Resolver* resolver) {
-  const auto announce = [&](std::uint32_t external, std::span<const vm::Value> values) {
-    const Binding& binding = *caller.setup.routes[external].binding;
-    if (!binding.invoke) return true;
-    try {
-      std::vector<Value> arguments = to_host(caller.setup, values, caller.holder);
-      Call call = caller.call();
-      CallAccess::resolver(call) = resolver;
-      invoke_binding(binding, call, arguments);
-      return true;
-    } catch (...) {
-      fault_binding(caller, binding.name);
-      return false;
-    }
-  };
-  for (const vm::Effect& effect : caller.machine.effects()) {
-    if (effect.external != none && !announce(effect.external, effect.values)) return;
-  }
-  if (caller.machine.status() == Status::Waiting) announce(caller.machine.called(), caller.machine.arguments());
-}
-
-void announce_again(const Setup& setup, const FlowRecord& flow, const HostContext& context, AsyncCall& async,
-                    const Resolver& resolver) {
-  const Binding& binding = *setup.routes[setup.program().code[flow.state.position->next].a].binding;
-  if (!binding.invoke) return;
-  Call call(context, flow.id, flow.key);
-  CallAccess::resolver(call) = &resolver;
-  invoke_binding(binding, call, async.arguments);
 }
 
 }  // namespace troupe::detail

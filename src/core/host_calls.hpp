@@ -33,11 +33,7 @@ std::uint32_t registry_for(const Setup& setup, vm::Machine& machine);
 /// `Route::registries` and with no activity yet. Returns the time at which the answer may change by itself, if any.
 std::optional<Time> serve_call(const Caller& caller, Stores stores);
 
-/// For a finished step: gives its cues, and its async call, to the bindings that have a function for them.
-void announce_calls(const Caller& caller, const Resolver* resolver);
-
-/// Gives its binding an async call that came from a save, if that has a function. Throws what the function does.
-void announce_again(const Setup& setup, const FlowRecord& flow, const HostContext& context, AsyncCall& async,
-                    const Resolver& resolver);
+/// Faults the step with the exception being handled.
+void fault_binding(const Caller& caller, std::string_view name);
 
 }  // namespace troupe::detail

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/announce.hpp"
 #include "core/host_calls.hpp"
+#include "core/insist.hpp"
 #include "core/loaded_state.hpp"
 #include "core/pipeline.hpp"
 
@@ -42,6 +44,7 @@ LoadPlan::LoadPlan(Environment& environment, LoadRequest request, std::shared_pt
       orphans_(into_ == LoadInto::World ? std::make_shared<OrphanRecipes>() : std::move(orphans)) {
   if (into_ == LoadInto::Story) request.options.limits = save::no_limits;  // The save is the world's own.
   loaded_ = read_request(environment, request);
+  prepare_cues(environment, loaded_.cues, request.options, loaded_.report);
   rehydration_.emplace(*setup_, loaded_, request.options,
                        into_ == LoadInto::World ? Rehydration::Living::Replace : Rehydration::Living::Keep);
   for (const save::SavedRecipe& recipe : loaded_.recipes) {
@@ -98,6 +101,25 @@ vm::FlowState LoadPlan::take_state(save::LoadedFlow& flow) const {
   // Stale choices are checked again when they are picked.
   flow.state.offered_at = flow.stale ? 0 : environment_.last_commit();
   return std::move(flow.state);
+}
+
+void LoadPlan::restore_world_cues(std::uint32_t era) {
+  if (into_ != LoadInto::World) return;
+  environment_.outbox.withdraw_all();
+  restore_cues(environment_, loaded_.cues, era);
+}
+
+void LoadPlan::restore_flow_cues(const FlowRecord& flow, std::uint32_t era) {
+  for (SavedCue& cue : loaded_.cues) {
+    cue.flow = flow.id;
+    if (cue.to == SavedCue::To::Function) insist([&] { cue.key = flow.key; });
+  }
+  // A new flow's id may have been another's, whose cues stand; or its own, before it was saved and despawned.
+  if (into_ == LoadInto::Flow)
+    environment_.outbox.withdraw(flow.id);
+  else
+    environment_.outbox.withdraw_saved(flow.id, loaded_.cues);
+  restore_cues(environment_, loaded_.cues, era);
 }
 
 void LoadPlan::note_target(FlowId id, std::string_view key) {

@@ -60,6 +60,8 @@ public:
   LoadResult finish();
 
   [[nodiscard]] bool replaces_world() const { return into_ == LoadInto::World || into_ == LoadInto::Story; }
+  /// A reload supersedes nothing, so the world and each flow stay in the era that they have.
+  [[nodiscard]] bool begins_era() const { return into_ != LoadInto::Story; }
   /// Whether a living flow is to live on as one of the saved ones.
   [[nodiscard]] bool keeps(FlowId id, std::string_view key) const;
 
@@ -74,6 +76,9 @@ public:
 
   [[nodiscard]] std::span<save::LoadedFlow> flows() { return loaded_.flows; }
   [[nodiscard]] vm::FlowState take_state(save::LoadedFlow& flow) const;
+  /// Before any flow is installed, one of these two delivers the save's cues in place of those that it supersedes.
+  void restore_world_cues(std::uint32_t era);
+  void restore_flow_cues(const FlowRecord& flow, std::uint32_t era);
   /// For a single flow, whose id and key need not be the saved ones.
   void note_target(FlowId id, std::string_view key);
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/announce.hpp"
 #include "core/host_calls.hpp"
 #include "core/loaded_state.hpp"
 
@@ -71,7 +72,7 @@ void announce(Step& step) {
   ++next.number;
   const std::optional<Resolver> resolver =
       step.machine.status() == Status::Waiting ? step.flow->resolver_for(next) : std::nullopt;
-  announce_calls(caller_of(step), resolver ? &*resolver : nullptr);
+  announce_calls(*step.environment, caller_of(step), resolver ? &*resolver : nullptr);
 }
 
 void emit(Step& step, Event event) {
@@ -209,11 +210,18 @@ bool unwatch(Environment& environment, const Setup& setup, FlowOwner& flow) {
 }
 
 void install(Environment& environment, const Setup& setup, FlowOwner& flow, vm::FlowState state, std::uint32_t era) {
+  // A reload begins no era. The host has the call already, and its answer names this turn.
+  const vm::FlowState& before = flow.record.state;
+  const bool in_flight = era == flow.record.era && before.status == Status::Waiting && state.status == Status::Waiting;
+  if (in_flight) {
+    state.answers = before.answers;
+    state.call_resumed = before.call_resumed;
+  }
   flow.record.state = std::move(state);
   flow.record.era = era;
   report_roots(environment, flow.record, false);
   flow.recheck_after(FlowEdit::Loaded);
-  if (flow.record.state.status != Status::Waiting) return;
+  if (in_flight || flow.record.state.status != Status::Waiting) return;
   // Whatever the host began for the call is lost with the process or the state that was replaced.
   Turn turn = flow.record.last_turn(setup, environment.holder());
   if (environment.has_listener()) environment.emit({.what = turn});

@@ -8,6 +8,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <fmt/core.h>
 
+#include "save/cues.hpp"
 #include "save/flow_place.hpp"
 #include "save/format.hpp"
 #include "save/ink_import.hpp"
@@ -170,6 +171,7 @@ private:
       flow.state.add_tokens(loaded_.tokens);
       loaded_.spawned = std::max(loaded_.spawned, static_cast<std::uint64_t>(flow.id));
     }
+    loaded_.cues = read_cues(save_, loaded_.tokens);
     sort_distinct(loaded_.tokens);
     read_recipes();
     if (!options_.renames.empty()) {

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include <troupe/saved_cue.hpp>
+
 #include "save/cells.hpp"
 #include "save/parsed_save.hpp"
 #include "save/writer.hpp"
@@ -32,6 +34,7 @@ struct Loaded {
   std::vector<CellValue> world;                ///< The World cells that the save gave.
   std::shared_ptr<const vm::Carried> carried;  ///< By the world.
   std::vector<LoadedFlow> flows;               ///< In the order of their ids.
+  std::vector<SavedCue> cues;
   std::uint64_t spawned = 0;
   std::vector<vm::Token> tokens;     ///< In all of those, sorted.
   std::vector<SavedRecipe> recipes;  ///< At most one for each of the tokens, in the order to resolve them.

@@ -18,6 +18,7 @@
 #include <troupe/limits.hpp>
 #include <troupe/save_state.hpp>
 
+#include "save/cues.hpp"
 #include "save/field.hpp"
 #include "save/format.hpp"
 #include "save/parsed_save.hpp"
@@ -49,6 +50,7 @@ public:
     omissible("flows", state.flows);
     members.may("suspended", state.suspended);
     members.may("flow", state.flow);
+    members.may("cues", state.cues);
     members.may("handles", state.handles);
     members.may("carried", state.carried);
     bool raw_bytes = false;  // It depends on the strings, so the writer works it out again.
@@ -236,6 +238,8 @@ private:
     members.may("by_line", flow.by_line);
     flow.other = members.rest();
   }
+
+  void read(const Field& saved, SavedCue& cue) const { cue = read_cue(saved, top_); }
 
   void read(const Field& saved, HandleEntry& entry) const {
     Members members(*this, saved);

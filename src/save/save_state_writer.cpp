@@ -22,6 +22,7 @@
 #include <troupe/handle.hpp>
 #include <troupe/save_state.hpp>
 
+#include "save/cues.hpp"
 #include "save/format.hpp"
 #include "save/json_text.hpp"
 #include "save/plain_value.hpp"
@@ -278,6 +279,12 @@ private:
     close(flow.other);
   }
 
+  void write(const SavedCue& cue) {
+    const boost::json::value written = write_cue(cue);
+    note_tokens(written);
+    write(written);
+  }
+
   void write(const HandleEntry& entry) {
     out_ << "{";
     member("id", entry.id);
@@ -332,6 +339,7 @@ private:
     optional("flow", state.flow);
     omissible("spawned", state.spawned);
     omissible("flows", state.flows);
+    optional("cues", state.cues);
     optional("handles", state.handles);
     close(state.other);
   }

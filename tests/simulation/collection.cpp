@@ -199,7 +199,10 @@ private:
     REQUIRE(census_.live == scan());
     const HandleRetentionMetrics metrics = world_.retention();
     REQUIRE(metrics.at("Gem").dropped + metrics.at("Key").dropped == census_.destroyed);
-    if (!runtime_.errors().empty()) FAIL(runtime_.errors().front());
+    // Many of its requests are stale on purpose, and it drops their futures.
+    for (const std::string& error : runtime_.errors()) {
+      if (error.find("whose future was dropped") == std::string::npos) FAIL(error);
+    }
     flow.despawn();
   }
 
