@@ -40,6 +40,10 @@ Future<Turn> Flow::jump(std::string knot, std::vector<Value> arguments, Pace pac
   return run_order(*this, detail::JumpOrder{std::move(knot), std::move(arguments)}, pace);
 }
 
+Future<Turn> Flow::interrupt(std::string knot, std::vector<Value> arguments, Pace pace) const {
+  return run_order(*this, detail::InterruptOrder{std::move(knot), std::move(arguments)}, pace);
+}
+
 Future<CallResult> Flow::call(std::string function, std::vector<Value> arguments) const {
   return run_order<CallResult>(*this, detail::CallOrder{std::move(function), std::move(arguments)});
 }

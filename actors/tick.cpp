@@ -20,12 +20,16 @@ constexpr std::size_t largest_batch = 64;
 struct FlowOfMove {
   FlowId operator()(const Pick& pick) const { return pick.turn.flow; }
   FlowId operator()(const JumpMove& jump) const { return jump.flow; }
+  FlowId operator()(const InterruptMove& move) const { return move.flow; }
   FlowId operator()(const ResolveMove& answer) const { return answer.turn.flow; }
 };
 
 struct OrderOfMove {
   detail::Order operator()(const Pick& pick) const { return detail::ChooseOrder{pick}; }
   detail::Order operator()(const JumpMove& jump) const { return detail::JumpOrder{jump.knot, jump.arguments}; }
+  detail::Order operator()(const InterruptMove& move) const {
+    return detail::InterruptOrder{move.knot, move.arguments};
+  }
   detail::Order operator()(const ResolveMove& answer) const {
     return detail::AnswerOrder{answer.turn, vm::Request::Kind::Resolve, answer.result};
   }

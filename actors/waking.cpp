@@ -14,14 +14,14 @@ bool Waking::take(Conditions condition) {
 
 std::optional<vm::Request> Waking::next_check(const vm::FlowState& state) {
   if (!state.watch) take(OfHost);
-  if (take(OfStory) && state.status == Status::Sleeping) return vm::Request{.pace = state.pace};
+  if (take(OfStory) && state.wakes_by_itself()) return vm::Request{.pace = state.pace};
   return take(OfHost) ? std::optional(vm::Request{.kind = vm::Request::Kind::Watch, .pace = state.pace}) : std::nullopt;
 }
 
 void Waking::before_step(FlowActor& flow, vm::Request::Kind kind) {
   const vm::FlowState& state = flow.record.state;
   if (kind == vm::Request::Kind::Watch) {
-    if (state.status != Status::Sleeping) forget_waits(flow);
+    if (!state.wakes_by_itself()) forget_waits(flow);
   } else if (kind != vm::Request::Kind::Call) {
     forget_waits(flow);
     if (state.watch) due_ |= OfHost;
@@ -35,7 +35,7 @@ void Waking::after_abandoning(FlowActor& flow, const ActorStep& step) {
 
 void Waking::after_step(FlowActor& flow, const ActorStep& step, bool changed_locals) {
   known_to_registries_ |= step.trip.watching_registries;
-  if (step.machine.status() == Status::Sleeping) await_change(flow, step);
+  if (step.machine.awaits()) await_change(flow, step);
   const vm::FlowState& state = flow.record.state;
   const bool woke = step.machine.woke();
   if (step.is_call()) {

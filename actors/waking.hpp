@@ -7,7 +7,8 @@
 
 namespace troupe::actors {
 
-/// Decides when one flow checks its conditions: the story's, which it sleeps on, and the host's, which watches it.
+/// Decides when one flow checks its conditions: the story's, which it sleeps on or which ends its offer, and the
+/// host's, which watches it.
 ///
 /// A check is a step. One that finds its condition false leaves the flow's id with the world and the registries that it
 /// read from, and they wake the flow when that changes. Only the flow's own actor uses this, and passes itself in.

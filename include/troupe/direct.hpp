@@ -33,19 +33,21 @@ public:
   [[nodiscard]] const std::string& key() const;
   [[nodiscard]] Status status() const;
 
-  /// Nothing wakes a direct flow by itself: advancing one that sleeps checks its condition again.
+  /// Nothing wakes a direct flow by itself: advancing one that sleeps, or whose offer may expire, checks its condition
+  /// again.
   Turn advance(std::optional<Pace> pace = {});
   /// Advances a flow that sleeps, and blocks the thread for as long as time alone could wake it. If time
   /// cannot, the flow sleeps on, and the turn's id is still that of its latest turn.
   Turn wait(std::optional<Pace> pace = {});
-  /// For a host that cannot block: how long until it should `advance` a flow that sleeps, or nothing if time alone
-  /// cannot wake it.
+  /// For a host that cannot block: how long until it should `advance` a flow that sleeps or whose offer may expire;
+  /// or nothing, if time alone cannot move it on.
   [[nodiscard]] std::optional<Time> next_wake() const;
   Turn choose(const Pick& pick, Pace pace = Pace::Turn);
   Turn choose(const Choice& choice, Pace pace = Pace::Turn) { return choose(choice.pick, pace); }
   /// Picks among the choices of the latest turn, from 0.
   Turn choose(std::size_t index, Pace pace = Pace::Turn);
   Turn jump(std::string_view knot, std::vector<Value> arguments = {}, Pace pace = Pace::Turn);
+  Turn interrupt(std::string_view knot, std::vector<Value> arguments = {}, Pace pace = Pace::Turn);
   CallResult call(std::string_view function, std::vector<Value> arguments = {});
 
   Turn resolve(const AsyncCall& call, Value result, std::optional<Pace> pace = {});

@@ -32,7 +32,7 @@ public:
   [[nodiscard]] Flow labelled(std::uint64_t label) const { return Flow(actor_, label); }
 
   /// Runs a `Ready` flow. A story error is no failure of the call: it is a `Faulted` turn.
-  /// Without a `pace` it runs a whole turn. A flow that sleeps checks its condition again, and keeps its own pace.
+  /// Without a `pace` it runs a whole turn. One that `wakes_by_itself` checks its condition again, at its own pace.
   Future<Turn> advance(std::optional<Pace> pace = {}) const;
 
   /// Takes a choice and runs on. It fails as `Stale` unless the pick is from the flow's latest turn.
@@ -41,6 +41,11 @@ public:
 
   /// Drops the flow's call stack, choices and async call, and runs from a knot or `knot.stitch`.
   Future<Turn> jump(std::string knot, std::vector<Value> arguments = {}, Pace pace = Pace::Turn) const;
+
+  /// Sets the flow's place aside, and runs a knot as if it were a tunnel. The turn in which that reaches `->->` or
+  /// `DONE` is back at the place: its choices are checked again and have new picks, or it sleeps on. `END`, a fault
+  /// or a `jump` drops the place. It fails as `WrongState` while the flow waits on an async call.
+  Future<Turn> interrupt(std::string knot, std::vector<Value> arguments = {}, Pace pace = Pace::Turn) const;
 
   /// Runs an ink function as a step of its own, and leaves the flow where it is, even if the function faults.
   Future<CallResult> call(std::string function, std::vector<Value> arguments = {}) const;

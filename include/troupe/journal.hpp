@@ -29,7 +29,8 @@ struct FlowChange {
   Turn turn;
   /// As `Flow::save_flow_state` with `Recipes::Omit`. Empty if the step only found that the flow must sleep on.
   std::optional<Save> save;
-  /// Set if the step found a condition false. The flow may leave memory until one of these happens.
+  /// Set if the step found a condition false, as one that makes an offer with an expiry does.
+  /// The flow may leave memory until one of these happens.
   std::optional<Awaited> awaited;
   bool waking = false;      ///< The flow took the step by itself, and not for a request.
   std::uint64_t label = 0;  ///< That of the `Flow::labelled` through which the step was asked for, or else 0.

@@ -65,6 +65,11 @@ struct Jump {
   std::vector<Value> arguments = {};
   Pace pace = Pace::Turn;
 };
+struct Interrupt {
+  std::string knot;
+  std::vector<Value> arguments = {};
+  Pace pace = Pace::Turn;
+};
 struct Resolve {
   AsyncCall call;
   Value result;
@@ -241,7 +246,7 @@ using PlainTypes =
                          Tick, SaveWorld, LoadWorld, Reload, SaveEntries, LoadEntries, GetRecipes, Restore, Journaled,
                          Superseded, Stop, Mint, GetResource, Contains, Remove, Count, FlowIdentity, WorldIdentity,
                          Variables, Observation, Retention, RecipeList, Resource, Turn, CallResult, Value, Save,
-                         LoadResult, WorldEntries, TickResult, Event, SetAll, Add, Subtract>;
+                         LoadResult, WorldEntries, TickResult, Event, SetAll, Add, Subtract, Interrupt>;
 
 }  // namespace troupe::msg
 

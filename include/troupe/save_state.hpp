@@ -159,6 +159,15 @@ struct SavedWake {
   bool operator==(const SavedWake&) const = default;
 };
 
+/// A place that a flow goes back to when the knot that interrupted it ends.
+struct InterruptedPlace {
+  Status status = Status::Ready;
+  std::optional<SuspendedFlow> suspended = {};
+  boost::json::object other = {};
+
+  bool operator==(const InterruptedPlace&) const = default;
+};
+
 struct FlowHeader {
   FlowId id{};
   std::string key = {};
@@ -166,7 +175,8 @@ struct FlowHeader {
   Status status = Status::Ready;
   std::vector<SaidEntry> said = {};  ///< Its last turn.
   std::optional<SavedWake> wake = {};
-  bool by_line = false;  ///< Its last step had `Pace::Line`.
+  bool by_line = false;                            ///< Its last step had `Pace::Line`.
+  std::vector<InterruptedPlace> interrupted = {};  ///< The latest first.
   boost::json::object other = {};
 
   bool operator==(const FlowHeader&) const = default;

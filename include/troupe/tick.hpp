@@ -15,13 +15,19 @@ struct JumpMove {
   std::vector<Value> arguments = {};
 };
 
+struct InterruptMove {
+  FlowId flow{};
+  std::string knot;
+  std::vector<Value> arguments = {};
+};
+
 struct ResolveMove {
   TurnId turn;  ///< `AsyncCall::turn`.
   Value result;
 };
 
 /// What the game has one flow do in a tick.
-using Move = std::variant<Pick, JumpMove, ResolveMove>;
+using Move = std::variant<Pick, JumpMove, ResolveMove, InterruptMove>;
 
 struct RefusedMove {
   FlowId flow{};

@@ -29,6 +29,25 @@ EXTERNAL troupe_due(troupe_timer)
 -> wait_until(troupe_bind(-> troupe_is_due, troupe_timer)) ->
 ->->
 
+// <- offer_until(-> condition, -> target)
+// Among choices: unless one is picked first, goes to the target when a function, or a closure, returns true.
+=== offer_until(troupe_condition, -> troupe_target) ===
+-> troupe_expiry(troupe_condition, troupe_target)
+
+// <- offer_for_timer(timer, -> target)
+// The same, when a timer runs out or is gone.
+=== offer_for_timer(troupe_timer, -> troupe_target) ===
+~ temp troupe_condition = troupe_bind(-> troupe_is_due, troupe_timer)
+~ troupe_timer = 0
+-> troupe_expiry(troupe_condition, troupe_target)
+
+// Troupe hides this choice, and takes it when the condition holds.
+// Temporaries outlive diverts, so they are cleared to let go of their handles.
+=== troupe_expiry(troupe_condition, -> troupe_target) ===
++ [let the moment pass]
+    ~ troupe_condition = 0
+    -> troupe_target
+
 === function troupe_is_due(troupe_timer) ===
 ~ return troupe_due(troupe_timer)
 

@@ -58,7 +58,7 @@ struct AsyncCall {
 
 /// Why a flow stopped.
 enum class Status : std::uint8_t {
-  Ready,     ///< It can advance: it is new, or was stepped by line and has more to say.
+  Ready,     ///< It can advance: it is new, or has more to say after a line or an interruption.
   Choosing,  ///< It offers choices.
   Waiting,   ///< It made an async call.
   Sleeping,  ///< It waits for a condition, and goes on by itself when that holds.
@@ -89,6 +89,14 @@ struct Turn {
   /// and this turn has the choices that still stand, or whatever followed when none did.
   bool pick_refused = false;
 
+  /// The story has given the offer a time limit or a condition, and goes on by itself unless a pick comes first.
+  /// A pick that comes too late is refused.
+  bool may_expire = false;
+  /// How many interrupted places the flow has still to go back to.
+  std::uint32_t interrupted = 0;
+
+  /// Whether the flow may take its next step with no request.
+  [[nodiscard]] bool wakes_by_itself() const { return status == Status::Sleeping || may_expire; }
   [[nodiscard]] bool ended() const { return status == Status::Ended || status == Status::Faulted; }
 
   /// The lines, each followed by a newline.

@@ -123,6 +123,10 @@ Turn DirectFlow::jump(std::string_view knot, std::vector<Value> arguments, Pace 
   return world_->step(living(), detail::JumpOrder{std::string(knot), std::move(arguments)}, pace);
 }
 
+Turn DirectFlow::interrupt(std::string_view knot, std::vector<Value> arguments, Pace pace) {
+  return world_->step(living(), detail::InterruptOrder{std::string(knot), std::move(arguments)}, pace);
+}
+
 CallResult DirectFlow::call(std::string_view function, std::vector<Value> arguments) {
   return world_->call(living(), detail::CallOrder{std::string(function), std::move(arguments)});
 }

@@ -22,7 +22,7 @@ namespace troupe::detail {
 
 struct DirectFlowOwner final : FlowOwner {
   void recheck_after(Step& step, bool /*changed_locals*/) override {
-    if (!step.is_call()) recheck = step.machine.status() == Status::Sleeping ? step.recheck : std::nullopt;
+    if (!step.is_call()) recheck = step.machine.awaits() ? step.recheck : std::nullopt;
   }
   void recheck_after(FlowEdit /*edit*/) override {
     recheck = record.has_conditions() ? std::optional(Time{}) : std::nullopt;

@@ -53,7 +53,7 @@ public:
   RequestMaker(const Setup& setup, const FlowRecord& flow) : setup_(setup), flow_(flow), status_(flow.state.status) {}
 
   vm::Request operator()(const AdvanceOrder& /*order*/) const {
-    if (status_ == Status::Ready || status_ == Status::Sleeping) return {};
+    if (status_ == Status::Ready || flow_.state.wakes_by_itself()) return {};
     const std::string_view cure = status_ == Status::Choosing  ? "pick one of its choices"
                                   : status_ == Status::Waiting ? "resolve its async call"
                                                                : "jump to a knot, or reset it";
@@ -73,6 +73,19 @@ public:
 
   vm::Request operator()(const JumpOrder& order) const { return enter(Kind::Jump, order.knot, order.arguments); }
   vm::Request operator()(const CallOrder& order) const { return enter(Kind::Call, order.function, order.arguments); }
+
+  vm::Request operator()(const InterruptOrder& order) const {
+    // The call's answer could come at any moment, and the flow would not be there to take it.
+    if (status_ == Status::Waiting)
+      throw Error(ErrorCode::WrongState,
+                  "the flow is waiting and cannot be interrupted; resolve or cancel its async call first");
+    if (flow_.state.interruptions() >= setup_.rules.limits.interruptions) {
+      throw Error(ErrorCode::Limit,
+                  fmt::format("the flow is inside {} interruptions; let one end, or raise Limits::interruptions",
+                              flow_.state.interruptions()));
+    }
+    return enter(Kind::Interrupt, order.knot, order.arguments);
+  }
 
   vm::Request operator()(const AnswerOrder& order) const {
     expect(order.turn, Status::Waiting, "answer");
@@ -219,6 +232,8 @@ Turn FlowRecord::last_turn(const Setup& setup, vm::Holder* holder) const {
   Turn turn;  // Braces would first fill all of it with zeros, which is a measurable part of a short step.
   turn.id = turn_id();
   turn.status = state.status;
+  turn.may_expire = state.may_expire;
+  turn.interrupted = state.interruptions();
   read_transcript(state.said, turn);
   if (state.status == Status::Choosing) {
     turn.choices.reserve(state.choices.size());

@@ -25,6 +25,10 @@ struct JumpOrder {
   std::string knot;
   std::vector<Value> arguments;
 };
+struct InterruptOrder {
+  std::string knot;
+  std::vector<Value> arguments;
+};
 struct CallOrder {
   std::string function;
   std::vector<Value> arguments;
@@ -37,12 +41,12 @@ struct AnswerOrder {
 };
 
 /// A step, as the host asks for it.
-using Order = std::variant<AdvanceOrder, ChooseOrder, JumpOrder, CallOrder, AnswerOrder>;
+using Order = std::variant<AdvanceOrder, ChooseOrder, JumpOrder, InterruptOrder, CallOrder, AnswerOrder>;
 
 struct FlowRecord {
   [[nodiscard]] TurnId turn_id() const { return {id, state.answers, era}; }
-  /// Whether it sleeps on a condition of the story's, or is watched by one of the host's.
-  [[nodiscard]] bool has_conditions() const { return state.status == Status::Sleeping || state.watch; }
+  /// Whether it waits on a condition of the story's, or is watched by one of the host's.
+  [[nodiscard]] bool has_conditions() const { return state.wakes_by_itself() || state.watch; }
 
   /// Starts the flow afresh. Throws, changing nothing, if the options do not fit the story.
   void restart(const Setup& setup, const SpawnOptions& options, std::int32_t own_seed);

@@ -38,7 +38,7 @@ FlowChange change_by(const Step& step) {
   FlowChange change{
       .key = flow.key, .turn = flow.turn_of(step.machine, *step.setup, nullptr), .waking = step.options.waking};
   if (step.machine.woke()) change.save = journaled_save(*step.setup, flow);
-  if (step.machine.status() == Status::Sleeping) change.awaited = awaited_by(step);
+  if (step.machine.awaits()) change.awaited = awaited_by(step);
   return change;
 }
 

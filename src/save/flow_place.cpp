@@ -1,5 +1,10 @@
 #include "save/flow_place.hpp"
 
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/core.h>
+
 #include "save/suspended_flow.hpp"
 
 namespace troupe::save {
@@ -22,6 +27,39 @@ std::unique_ptr<vm::Watch> read_watch(Translator& translator, const Field& saved
   return watch;
 }
 
+void require_place(const Field& saved, Status status) {
+  saved.require(suspended_of(saved) || status == Status::Ready || status >= Status::Ended,
+                "has a flow that is part way through a turn, and no 'suspended'");
+}
+
+/// Reads the places that the flow is to go back to. If the story has lost one, the flow is lost, as it is when a tunnel
+/// has nowhere to return to.
+void read_interrupted(Translator& translator, const Field& places, const PlaceLoad& load, Attempt& made) {
+  const std::uint32_t most = translator.stage.rules.limits.interruptions;
+  if (places.size() > most)
+    throw Error(ErrorCode::Limit,
+                fmt::format("a flow is inside more than {} interruptions; raise Limits::interruptions", most));
+  places.require(places.size() == 0 || made.state.status < Status::Ended, "does not fit the flow's status");
+  vm::FlowState* above = &made.state;
+  places.each([&](const Field& saved) {
+    above->interrupted = std::make_unique<vm::FlowState>();
+    above = above->interrupted.get();
+    above->status = read_status(saved["status"]);
+    saved.require(above->status != Status::Waiting, "cannot be waiting on a call");
+    require_place(saved, above->status);
+    const auto suspended = suspended_of(saved);
+    if (!suspended) return;
+    try {
+      const PlaceFindings found = read_suspended_flow(translator, *suspended, *above, made.report, load.rehearsal);
+      made.findings.lossy |= found.lossy;
+      std::ranges::copy(found.missing_items, std::back_inserter(made.findings.missing_items));
+    } catch (Lost& lost) {
+      lost.reason = "it was interrupted, and cannot go back: " + lost.reason;
+      throw;
+    }
+  });
+}
+
 Attempt attempt(const SavedPart& saved, const PlaceLoad& load) {
   Attempt made;
   vm::FlowState& state = made.state;
@@ -32,13 +70,14 @@ Attempt attempt(const SavedPart& saved, const PlaceLoad& load) {
     state.said = read_transcript((*header)["said"]);
     state.pace = header->flag("by_line") ? Pace::Line : Pace::Turn;
   }
-  saved.state.require(suspended || state.status == Status::Ready || state.status >= Status::Ended,
-                      "has a flow that is part way through a turn, and no 'suspended'");
+  require_place(saved.state, state.status);
   try {
     if (const auto wake = header ? header->find("wake") : std::nullopt)
       state.watch = read_watch(saved.translator, *wake);
     if (suspended)
       made.findings = read_suspended_flow(saved.translator, *suspended, state, made.report, load.rehearsal);
+    if (const auto places = header ? header->find("interrupted") : std::nullopt)
+      read_interrupted(saved.translator, *places, load, made);
     made.stale = suspended && suspended->flag("stale");
     state.call_resumed = state.status == Status::Waiting;
   } catch (Lost& lost) {
@@ -53,6 +92,8 @@ void strand(Attempt& failed, ContainerId recovery) {
   state.choices.clear();
   state.said.clear();
   state.position.reset();
+  state.interrupted.reset();
+  state.may_expire = false;
   if (state.watch && state.watch->knot == none) state.watch.reset();
   state.status = recovery != none ? Status::Ready : Status::Ended;
   if (recovery != none) state.position = std::make_unique<vm::Position>(vm::Position{.entering = recovery});

@@ -227,6 +227,13 @@ private:
     wake.other = members.rest();
   }
 
+  void read(const Field& saved, InterruptedPlace& place) const {
+    Members members(*this, saved);
+    members.must("status", place.status);
+    members.may("suspended", place.suspended);
+    place.other = members.rest();
+  }
+
   void read(const Field& saved, FlowHeader& flow) const {
     Members members(*this, saved);
     members.must("id", flow.id);
@@ -236,6 +243,7 @@ private:
     members.must("said", flow.said);
     members.may("wake", flow.wake);
     members.may("by_line", flow.by_line);
+    members.may("interrupted", flow.interrupted);
     flow.other = members.rest();
   }
 

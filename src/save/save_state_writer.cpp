@@ -267,6 +267,13 @@ private:
     close(wake.other);
   }
 
+  void write(const InterruptedPlace& place) {
+    out_ << "{";
+    member("status", std::string(to_string(place.status)));
+    optional("suspended", place.suspended);
+    close(place.other);
+  }
+
   void write(const FlowHeader& flow) {
     out_ << "{";
     member("id", static_cast<std::uint64_t>(flow.id));
@@ -276,6 +283,7 @@ private:
     member("said", flow.said);
     optional("wake", flow.wake);
     optional("by_line", flow.by_line);
+    optional("interrupted", flow.interrupted);
     close(flow.other);
   }
 

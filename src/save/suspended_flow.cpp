@@ -92,6 +92,8 @@ public:
     if (suspended_.flag("edited") && !found.empty()) stacks_.note_approximate(found.front().match.mark);
     if (edited) gather(std::move(found), !position);
     if (!position) settle_status(edited, lost);
+    flow_.may_expire = !position && flow_.status != Status::Ready &&
+                       std::ranges::count(flow_.choices, program_.expiry_site, &vm::PendingChoice::site) > 0;
     return std::move(stacks_.findings);
   }
 

@@ -74,6 +74,7 @@ public:
     transcript(state.said);
     if (state.watch) watch(*state.watch);
     if (state.pace == Pace::Line) out_ << R"(,"by_line":true)";
+    if (state.interrupted) interrupted(*state.interrupted);
     out_ << "}";
   }
 
@@ -246,6 +247,20 @@ private:
       mark(wake.knot);
     }
     out_ << (wake.every_time ? R"(,"every_time":true)" : "") << (wake.primed ? "" : R"(,"spent":true)") << "}";
+  }
+
+  void interrupted(const vm::FlowState& innermost) {
+    out_ << R"(,"interrupted":[)";
+    for (const vm::FlowState* place = &innermost; place != nullptr; place = place->interrupted.get()) {
+      out_.next() << R"({"status":")" << to_string(place->status) << R"(")";
+      // Each place has its own table of stacks.
+      stacks_.clear();
+      stack_numbers_.clear();
+      stack_texts_.clear();
+      if (place->position || !place->choices.empty()) suspended(*place, false);
+      out_ << "}";
+    }
+    out_ << "]";
   }
 
   void suspended(const vm::FlowState& state, bool stale) {

@@ -15,7 +15,15 @@ bool is_tidy(std::string_view text) {
          std::ranges::adjacent_find(text, both_spaces) == text.end();
 }
 
-Program::Program(Tree story) : tree(std::move(story)), layout(tree.root), lists(tree.lists) { lower(*this); }
+Program::Program(Tree story) : tree(std::move(story)), layout(tree.root), lists(tree.lists) {
+  lower(*this);
+  const ContainerId knot = layout.child(0, expiry_knot);
+  if (knot == none) return;
+  const auto site = std::ranges::find(choices, knot, [&](const ChoiceSite& one) { return layout[one.body].scope; });
+  if (site == choices.end()) return;
+  site->flags |= ChoicePoint::Fallback;
+  expiry_site = static_cast<std::uint32_t>(site - choices.begin());
+}
 
 Address Program::address(Spot spot) const {
   if (spot.index != none) return addresses[layout.number(spot)];

@@ -22,6 +22,10 @@ enum FixedCounter : std::uint32_t {
   FixedCounters,
 };
 
+/// The knot of troupe.ink whose one choice ends an offer by itself, and its parameter that says when.
+inline constexpr std::string_view expiry_knot = "troupe_expiry";
+inline constexpr std::string_view expiry_condition = "troupe_condition";
+
 /// Constant text, which the program holds.
 struct Literal {
   std::string_view text;
@@ -83,7 +87,8 @@ struct Program {
   Names globals;
   Names temporaries;
   std::uint32_t counter_count = FixedCounters;
-  bool draws_from_lists = false;  ///< It uses `LIST_RANDOM`, which can tell the order that items were added in.
+  std::uint32_t expiry_site = none;  ///< The choice in `expiry_knot`. It is hidden, as a fallback is.
+  bool draws_from_lists = false;     ///< It uses `LIST_RANDOM`, which can tell the order that items were added in.
 
   std::vector<std::uint32_t> origins;  ///< For each instruction, the number of the spot that it came from.
   std::vector<Address> addresses;      ///< For each spot, the first instruction at or after it.

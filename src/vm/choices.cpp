@@ -102,8 +102,10 @@ Machine::Halt Machine::reviewed(std::optional<bool> holds) {
   // The flow's own later writes can falsify a condition too, and ink lets such a choice stand.
   const bool changed_by_another =
       std::ranges::any_of(condition_reads_, [&](Cell cell) { return view_.last_flow_write(cell) > flow_->offered_at; });
-  if (holds && (choice.withdrawn || choice.unchecked || changed_by_another)) choice.withdrawn = !*holds;
-  if (outcome_.refused || request_.kind != Request::Kind::Choose) return review_from(check_.choice + 1);
+  if (holds && (outcome_.returned || choice.withdrawn || choice.unchecked || changed_by_another))
+    choice.withdrawn = !*holds;
+  if (outcome_.refused || outcome_.returned || request_.kind != Request::Kind::Choose)
+    return review_from(check_.choice + 1);
   if (!choice.withdrawn) {
     awaited_.clear();
     return take(choice, true);
@@ -114,12 +116,7 @@ Machine::Halt Machine::reviewed(std::optional<bool> holds) {
 
 Machine::Halt Machine::conclude_review() {
   check_.choice = next_ = none;
-  const auto standing = std::ranges::find(choices_, false, &PendingChoice::withdrawn);
-  if (standing == choices_.end()) return finish(Status::Sleeping);
-  outcome_.woke = true;
-  awaited_.clear();
-  if (std::ranges::any_of(choices_, &PendingChoice::shown)) return finish(Status::Choosing);
-  return take(*standing, false);
+  return settle_offer();
 }
 
 }  // namespace troupe::vm

@@ -31,7 +31,9 @@ Machine::Halt Machine::leave_frame(Frame::Kind kind, const Value& onward) {
   if (current == Frame::Kind::HostCall || (rehearsing() && check_.notes->only_one)) return end_flow();
   if (current == Frame::Kind::Condition)
     return condition_returned(operands_.size() > check_.operands && is_truthy(operands_.pop()));
-  if (current != kind) {
+  const bool ends_interruption =
+      current == Frame::Kind::Root && kind == Frame::Kind::Tunnel && beneath_ != nullptr && !checking_condition();
+  if (current != kind && !ends_interruption) {
     throw Fault{kind == Frame::Kind::Function      ? "'~ return' is outside any function; call the knot as 'name()'"
                 : current == Frame::Kind::Function ? "'->->' is inside a function; leave it with '~ return'"
                                                    : "'->->' is outside any tunnel; enter the knot as '-> name ->'"};
@@ -39,6 +41,7 @@ Machine::Halt Machine::leave_frame(Frame::Kind kind, const Value& onward) {
   if (!onward.is(Type::Void) && !onward.is(Type::Target)) {
     throw Fault{fmt::format("'->->' is followed by {}, and it needs a divert target", type_name(onward))};
   }
+  if (ends_interruption) return end_interruption(onward);
   next_ = stack_.pop();
   if (onward.is(Type::Target)) next_ = program_->containers[onward.container()].entry;
   return {};
@@ -86,10 +89,11 @@ Machine::Halt Machine::fall_off() {
 
 Machine::Halt Machine::out_of_content() {
   if (request_.kind == Request::Kind::Call || checking_condition()) return end_flow();
-  if (std::ranges::any_of(choices_, &PendingChoice::shown)) return finish(Status::Choosing);
-  if (!choices_.empty()) return take(choices_.front(), false);
+  if (program_->expiry_site == none && std::ranges::any_of(choices_, &PendingChoice::shown))
+    return finish(Status::Choosing);
+  if (!choices_.empty()) return settle_offer();
   if (output_.tally.done_at_line != none && output_.tally.lines <= output_.tally.done_at_line)
-    return finish(Status::Ended);
+    return beneath_ != nullptr ? end_interruption() : finish(Status::Ended);
   switch (stack_.top().kind) {
   case Frame::Kind::Tunnel: throw Fault{"the tunnel ran out of content; end it with '->->'"};
   case Frame::Kind::Function: throw Fault{"the function ran out of content; end it with '~ return'"};

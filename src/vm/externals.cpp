@@ -72,7 +72,8 @@ bool Machine::may_write_world() {
                                [&](const Frame& frame) { return from(frame.return_to) || from(frame.text_return); });
   };
   const auto in_stack = [&](const SharedStack& stack) { return stack && in_frames(stack->frames); };
-  return from(next_ + 1) || in_frames(stack_.frames()) ||
+  // Where an interruption goes back to is not in the code, and may wake or take a fallback.
+  return beneath_ != nullptr || from(next_ + 1) || in_frames(stack_.frames()) ||
          std::ranges::any_of(threads_.waiting(),
                              [&](const Thread& thread) { return from(thread.resume_at) || in_stack(thread.stack); }) ||
          std::ranges::any_of(choices_, [&](const PendingChoice& choice) {
@@ -125,6 +126,7 @@ Machine::Halt Machine::condition_returned(bool holds) {
   end_condition();
   next_ = stack_.pop() - 1;
   if (purpose == Purpose::Watch) return watch_checked(holds);
+  if (purpose == Purpose::Expiry) return expiry_checked(holds);
   if (!holds) return finish(Status::Sleeping);
   outcome_.woke = true;
   awaited_.clear();
@@ -138,7 +140,7 @@ Machine::Halt Machine::watch_checked(bool holds) {
   const Watch& watch = *flow_->watch;
   const bool at_rest = flow_->status == Status::Ready ||
                        (watch.knot != none && (flow_->status == Status::Ended || flow_->status == Status::Faulted));
-  if (!holds || !watch.primed || !at_rest) return finish(Status::Sleeping);
+  if (!holds || !watch.primed || !at_rest || flow_->interrupted) return finish(Status::Sleeping);
   outcome_.woke = true;
   awaited_.clear();
   const Halt halt = wake();

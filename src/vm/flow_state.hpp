@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include <troupe/turn.hpp>
@@ -75,6 +76,19 @@ struct Watch {
 /// | `Sleeping`         | at `troupe_sleep`; or null, and then…  | …all withdrawn, until one stands  |
 /// | `Ended`, `Faulted` | null                                   | empty                             |
 struct FlowState {
+  /// Whether a condition of the story's will move it on.
+  [[nodiscard]] bool wakes_by_itself() const { return status == Status::Sleeping || may_expire; }
+  [[nodiscard]] std::uint32_t interruptions() const { return interrupted ? 1 + interrupted->interruptions() : 0; }
+
+  /// Exchanges all that says where the flow is in its story.
+  void swap_place(FlowState& other) noexcept {
+    choices.swap(other.choices);
+    position.swap(other.position);
+    std::swap(offered_at, other.offered_at);
+    std::swap(status, other.status);
+    std::swap(may_expire, other.may_expire);
+  }
+
   /// Calls `visit` with each value that the flow's place in the story holds.
   void for_each_held(const auto& visit) const {
     const FrozenStack* last = nullptr;
@@ -84,6 +98,7 @@ struct FlowState {
     };
     for (const PendingChoice& choice : choices) visit_stack(choice.stack);
     if (watch) visit(watch->condition);
+    if (interrupted) interrupted->for_each_held(visit);
     if (!position) return;
     visit_stack(position->stack);
     for (const Thread& thread : position->threads) visit_stack(thread.stack);
@@ -115,11 +130,15 @@ struct FlowState {
   std::vector<PendingChoice> choices;
   std::unique_ptr<Position> position;
   std::unique_ptr<Watch> watch;
+  /// The place that the flow goes back to when the knot that interrupted it ends. It has only what `swap_place`
+  /// moves, and perhaps an interrupted place of its own.
+  std::unique_ptr<FlowState> interrupted;
   Transcript said;               ///< By the last step.
   std::uint64_t answers = 0;     ///< The last turn's `TurnId::number`.
   std::uint64_t offered_at = 0;  ///< The world's commit when the choices were offered.
   Status status = Status::Ready;
   Pace pace = Pace::Turn;     ///< Of the last step. A waking, or an answer to an async call, goes on at this.
+  bool may_expire = false;    ///< Its offer is complete, and has an expiry.
   bool call_resumed = false;  ///< The async call that the flow waits on came from a save.
 };
 

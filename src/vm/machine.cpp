@@ -28,6 +28,7 @@ void Machine::reset() {
   threads_.clear();
   choices_.clear();
   draft_.clear();
+  beneath_ = flow_->interrupted.get();
   output_.cut_to({});
   outcome_ = {};
   check_ = {};
@@ -80,9 +81,13 @@ Stop Machine::run() {
 Machine::Halt Machine::start() {
   const Request::Kind kind = request_.kind;
   switch (kind) {
-  case Request::Kind::Advance: return advance();
-  case Request::Kind::Choose: return choose(request_.target);
-  case Request::Kind::Jump: return enter(request_.target, request_.values);
+  case Request::Kind::Advance: return flow_->status == Status::Choosing ? check_standing_offer() : advance();
+  case Request::Kind::Choose:
+    return flow_->may_expire && !outcome_.picked_in_time ? check_standing_offer() : choose(request_.target);
+  case Request::Kind::Jump:
+  case Request::Kind::Interrupt:
+    beneath_ = kind == Request::Kind::Interrupt ? flow_ : nullptr;
+    return enter(request_.target, request_.values);
   case Request::Kind::Call:
     stack_.clear();
     stack_.top().kind = Frame::Kind::HostCall;
@@ -118,8 +123,9 @@ void Machine::begin_turn() {
 Machine::Halt Machine::enter(story::ContainerId knot, std::span<const Value> arguments) {
   const std::vector<story::ContainerId> visited = program_->layout.visited(none, {knot, none});
   const bool writable = std::ranges::all_of(visited, [&](story::ContainerId id) { return can_count(id); });
-  if (!writable || !view_.can_write_counter(story::TurnCounter)) return Stop::NeedsWorld;
-  begin_turn();
+  const bool new_turn = request_.kind != Request::Kind::Interrupt;  // That is like a tunnel, which takes no turn.
+  if (!writable || (new_turn && !view_.can_write_counter(story::TurnCounter))) return Stop::NeedsWorld;
+  if (new_turn) begin_turn();
   for (const story::ContainerId id : visited) visit(id);
   stack_.clear();
   operands_.assign(arguments);
@@ -166,6 +172,7 @@ void Machine::save(Checkpoint& checkpoint) {
   checkpoint.state = view_.mark();
   checkpoint.output = output_.extent();
   checkpoint.budget = budget_;
+  checkpoint.beneath = beneath_;
 }
 
 void Machine::restore(const Checkpoint& checkpoint) {
@@ -173,6 +180,7 @@ void Machine::restore(const Checkpoint& checkpoint) {
   choices_ = checkpoint.choices;
   view_.undo(checkpoint.state);
   output_.cut_to(checkpoint.output);
+  beneath_ = checkpoint.beneath;
 }
 
 void Machine::answer(Value result) {
@@ -258,6 +266,27 @@ std::string Machine::where() const {
   return trace;
 }
 
+[[gnu::always_inline]] inline void Machine::park(std::uint64_t sequence) {
+  FlowState& flow = *flow_;
+  const bool mid_turn = outcome_.status == Status::Ready || outcome_.status == Status::Waiting ||
+                        (outcome_.status == Status::Sleeping && next_ != none);
+  if (mid_turn) {
+    if (!flow.position) flow.position = std::make_unique<Position>();
+    capture(*flow.position);
+    flow.position->draft = draft_;
+  } else {
+    flow.position.reset();
+  }
+  flow.offered_at = sequence;
+  // A parked flow should not be left with much more room than it needs.
+  if (choices_.capacity() <= std::max(flow.choices.capacity(), 2 * choices_.size())) {
+    flow.choices.swap(choices_);
+  } else {
+    flow.choices.assign(std::make_move_iterator(choices_.begin()), std::make_move_iterator(choices_.end()));
+  }
+  flow.may_expire = !mid_turn && outcome_.expiry != none && awaits();
+}
+
 void Machine::commit(std::uint64_t sequence) {
   FlowState& flow = *flow_;
   if (request_.kind == Request::Kind::Watch) {
@@ -265,22 +294,9 @@ void Machine::commit(std::uint64_t sequence) {
     if (outcome_.status == Status::Faulted || (outcome_.woke && !flow.watch->every_time)) flow.watch.reset();
   }
   if (outcome_.woke && request_.kind != Request::Kind::Call) {
-    const bool mid_turn = outcome_.status == Status::Ready || outcome_.status == Status::Waiting ||
-                          (outcome_.status == Status::Sleeping && next_ != none);
-    if (mid_turn) {
-      if (!flow.position) flow.position = std::make_unique<Position>();
-      capture(*flow.position);
-      flow.position->draft = draft_;
-    } else {
-      flow.position.reset();
-    }
-    flow.offered_at = sequence;
-    // A parked flow should not be left with much more room than it needs.
-    if (choices_.capacity() <= std::max(flow.choices.capacity(), 2 * choices_.size())) {
-      flow.choices.swap(choices_);
-    } else {
-      flow.choices.assign(std::make_move_iterator(choices_.begin()), std::make_move_iterator(choices_.end()));
-    }
+    if (beneath_ != nullptr || flow.interrupted) [[unlikely]]
+      commit_interruptions();
+    if (outcome_.put_back == nullptr) park(sequence);
     flow.said.keep(output_.transcript);
     flow.status = outcome_.status;
     flow.pace = request_.pace;

@@ -19,14 +19,15 @@ namespace troupe::vm {
 /// What a step is to do. The caller has checked that the flow's status allows it.
 struct Request {
   enum class Kind : std::uint8_t {
-    Advance,  ///< Goes on. For a sleeping flow, checks again.
-    Choose,   ///< Picks `FlowState::choices[target]`.
-    Jump,     ///< Goes to container `target` with `values` as arguments, on a fresh call stack.
-    Call,     ///< Calls function `target` with `values`, and leaves the flow where it is.
-    Resolve,  ///< Answers the async call with `values[0]`.
-    Fail,     ///< Faults the async call, with the string `values[0]` as the reason.
-    Cancel,   ///< Abandons the async call, which ends the flow.
-    Watch,    ///< Checks the host's wake condition, and wakes the flow if it is time.
+    Advance,    ///< Goes on. For a flow that wakes by itself, checks again.
+    Choose,     ///< Picks `FlowState::choices[target]`.
+    Jump,       ///< Goes to container `target` with `values` as arguments, on a fresh call stack.
+    Interrupt,  ///< The same, and sets the flow's place aside to come back to.
+    Call,       ///< Calls function `target` with `values`, and leaves the flow where it is.
+    Resolve,    ///< Answers the async call with `values[0]`.
+    Fail,       ///< Faults the async call, with the string `values[0]` as the reason.
+    Cancel,     ///< Abandons the async call, which ends the flow.
+    Watch,      ///< Checks the host's wake condition, and wakes the flow if it is time.
   };
 
   Kind kind = Kind::Advance;
@@ -85,6 +86,10 @@ public:
   [[nodiscard]] bool pick_refused() const { return outcome_.refused; }
   /// False if the step only found that the flow must go on sleeping.
   [[nodiscard]] bool woke() const { return outcome_.woke; }
+  /// Whether it ended by finding a condition false, which is to be checked again when what it read changes.
+  [[nodiscard]] bool awaits() const {
+    return outcome_.status == Status::Sleeping || (outcome_.status == Status::Choosing && outcome_.expiry != none);
+  }
   /// The World cells whose change could wake the flow, as far as this step checked its conditions.
   [[nodiscard]] const CellSet& awaited() const { return awaited_; }
   /// Parks the flow where the step left it. `sequence` is the world's commit after the step's own changes.
@@ -115,6 +120,7 @@ private:
   void save(Checkpoint& checkpoint);
   void restore(const Checkpoint& checkpoint);
   Stop finish(Status status);
+  void park(std::uint64_t sequence);
   Stop refuel();
   Halt blocked();
   void warn(const std::string& message);
@@ -218,6 +224,18 @@ private:
   Halt reviewed(std::optional<bool> holds);
   Halt conclude_review();
 
+  // expiry.cpp
+  [[nodiscard]] bool is_expiry(const PendingChoice& choice) const { return choice.site == program_->expiry_site; }
+  Halt settle_offer();
+  Halt check_standing_offer();
+  Halt check_expiry_from(std::uint32_t index);
+  Halt expiry_checked(bool holds);
+  Halt offer_stands();
+
+  // interruption.cpp
+  Halt end_interruption(const Value& onward = {});
+  void commit_interruptions();
+
   // rehearsal.cpp
   [[nodiscard]] bool rehearsing() const { return check_.purpose == Purpose::Rehearsal; }
   Halt pretend(const story::Instruction& instruction);
@@ -261,6 +279,7 @@ private:
   ThreadStack threads_;
   std::vector<PendingChoice> choices_;
   Draft draft_;
+  const FlowState* beneath_ = nullptr;  // The interrupted place that it would go back to.
 
   Output output_;
   Outcome outcome_;

@@ -93,14 +93,19 @@ struct Outcome {
   bool acted = false;    ///< It has called an action, and cannot go back past that.
   bool refused = false;  ///< The pick.
   bool woke = true;
-  bool watch_held = false;  ///< The host's condition held when this step checked it.
+  bool watch_held = false;              ///< The host's condition held when this step checked it.
+  bool before_pick = false;             ///< It is checking whether the offer has expired, and has yet to take the pick.
+  bool picked_in_time = false;          ///< It has found that the offer has not.
+  bool returned = false;                ///< It has gone back to an interrupted offer.
+  std::uint32_t expiry = none;          ///< The expiry that it is checking, or last found not to be due.
+  const FlowState* put_back = nullptr;  ///< An interrupted place that the flow is to rest at, just as it was.
   Value result;
   Value error = Value::literal("");
 };
 
 /// The condition that a step is working out, if it is. Meanwhile nothing can be written.
 struct Check {
-  enum class Purpose : std::uint8_t { Nothing, Sleep, Watch, Choice, Rehearsal };
+  enum class Purpose : std::uint8_t { Nothing, Sleep, Watch, Expiry, Choice, Rehearsal };
 
   Purpose purpose = Purpose::Nothing;
   std::uint32_t depth = 0;      ///< The frames below this are not the condition's to write to.
@@ -123,6 +128,7 @@ struct Checkpoint {
   ContextView::Mark state;
   Output::Extent output;
   Budget budget;
+  const FlowState* beneath = nullptr;
 };
 
 }  // namespace troupe::vm

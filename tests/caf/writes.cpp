@@ -1,4 +1,4 @@
-// The atomic writes, as messages that cross a connection.
+// Atomic writes and interruptions, as messages that cross a connection.
 
 #include "support.hpp"
 
@@ -20,6 +20,19 @@ TEST_CASE("variables are added to, and set together, by messages") {
   CHECK(client.ask<Value>(inn, msg::Add{"guests", 5}) == 7);
   client.ask(inn, msg::SetAll{{{"guests", 20}}});
   CHECK(client.ask<Value>(inn, msg::Subtract{"guests", 5}) == 15);
+}
+
+TEST_CASE("a flow is interrupted by a message") {
+  Host host;
+  Runtime runtime{host.system};
+  const World world = runtime.world(Story::from_source("+ [Stay] -> END\n=== aside(n)\n+ [Nod {n}] ->->\n")).start();
+  Host client;
+  const caf::actor ann = client.connect(host.publish(as_actor(world.spawn())));
+  client.ask<Turn>(ann, msg::Advance{});
+  const auto aside = client.ask<Turn>(ann, msg::Interrupt{"aside", {2}});
+  CHECK(choice_texts(aside) == Texts{"Nod 2"});
+  CHECK(aside.interrupted == 1);
+  CHECK(choice_texts(client.ask<Turn>(ann, msg::Choose{aside.choices.at(0).pick})) == Texts{"Stay"});
 }
 
 }  // namespace writes

@@ -243,7 +243,7 @@ private:
 
   void act_on(auto& flow) {
     const int amount = below(3);
-    switch (below(26)) {
+    switch (below(27)) {
     case 0: return way_.answer([&] { return flow.set(amount == 0 ? "gold" : "mood", amount); });
     case 1: {
       const CallResult result = way_.answer([&] { return flow.call("tip", {amount}); });
@@ -259,6 +259,7 @@ private:
     case 7:
       return log_.add("sum: " + to_string(way_.answer([&] { return flow.add(amount == 0 ? "gold" : "mood", 1); })));
     case 8: return way_.answer([&] { return flow.set({{"gold", amount}, {amount == 0 ? "mod" : "mood", amount}}); });
+    case 9: return step([&] { return flow.interrupt("aside", {amount}); });
     default: return go_on(flow, amount == 0 ? Pace::Line : Pace::Turn);
     }
   }

@@ -54,3 +54,11 @@ VAR hand = 0
 ~ sound("coin")
 Thanks.
 ~ return 10 / amount
+
+=== aside(stay)
+A word.
+{stay == 0: ->->}
++ [Tip]
+    ~ gold--
++ [Nod]
+- ->->

@@ -41,6 +41,7 @@ public:
   auto operator()(const msg::Advance& advance) const { return flow_.advance(advance.pace); }
   auto operator()(const msg::Choose& choose) const { return flow_.choose(choose.pick, choose.pace); }
   auto operator()(const msg::Jump& jump) const { return flow_.jump(jump.knot, jump.arguments, jump.pace); }
+  auto operator()(const msg::Interrupt& to) const { return flow_.interrupt(to.knot, to.arguments, to.pace); }
   auto operator()(const msg::Resolve& done) const { return flow_.resolve(done.call, done.result, done.pace); }
   auto operator()(const msg::Fail& fail) const { return flow_.fail(fail.call, fail.reason); }
   auto operator()(const msg::Cancel& cancel) const { return flow_.cancel(cancel.call); }
