@@ -77,6 +77,11 @@ public:
   /// For `send_now` and `visit_now`. It succeeds if the actor has nothing to do, and no other thread then runs it until
   /// `give_back`.
   [[nodiscard]] bool borrow();
+  /// The same for a loop's thread. It waits a moment, since the worker that sent it a message may still be in the
+  /// actor.
+  [[nodiscard]] bool borrow_for_loop();
+  /// While it is borrowed: whether it has a message that it could take now.
+  [[nodiscard]] bool has_message();
   void give_back();
   void warm_mailbox() const;
 

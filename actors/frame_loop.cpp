@@ -8,19 +8,13 @@
 namespace troupe {
 namespace {
 
-/// Calls `work` until it finds nothing to do or the budget is spent.
-void work_within(const detail::Pump& pump, FrameLoop::Budget budget, const auto& work) {
+void check_may_pump(const detail::Pump& pump) {
   if (!pump.is_this_threads()) {
     throw Error(ErrorCode::WrongState,
                 "only the thread that made a FrameLoop may pump or drain it; make the loop on the game's thread");
   }
   if (detail::HostScope::active()) {
     throw Error(ErrorCode::WouldDeadlock, "a binding, observer or callback must not pump a frame loop");
-  }
-  using Clock = std::chrono::steady_clock;
-  const bool timed = budget != FrameLoop::Budget::max();
-  const auto start = Clock::now();
-  while (work() && (!timed || Clock::now() - start < budget)) {
   }
 }
 
@@ -45,15 +39,17 @@ FrameLoop::~FrameLoop() {
 }
 
 std::size_t FrameLoop::pump(Budget budget) {
+  check_may_pump(*pump_);
   std::size_t jobs = 0;
-  work_within(*pump_, budget, [&] { return pump_->run_job_or_call() && ++jobs > 0; });
+  pump_->work_within(budget, [&] { return pump_->run_job_or_call() && ++jobs > 0; });
   return jobs;
 }
 
 std::size_t FrameLoop::drain(const std::function<void(Event&)>& handle, Budget budget) {
+  check_may_pump(*pump_);
   std::size_t events = 0;
   // The two take turns, so that a stream of one cannot starve the other.
-  work_within(*pump_, budget, [&] {
+  pump_->work_within(budget, [&] {
     const bool pumped = pump_->run_job_or_call();
     auto queued = pump_->next_event();
     if (!queued) return pumped;

@@ -4,6 +4,7 @@
 
 #include <troupe/error.hpp>
 
+#include "actors/run_queue.hpp"
 #include "actors/world_core.hpp"
 #include "core/insist.hpp"
 
@@ -93,6 +94,40 @@ void Pump::drop_queued() {
 std::size_t Pump::queued_events() {
   const std::scoped_lock lock(mutex_);
   return events_.size();
+}
+
+void Pump::work_within(std::chrono::nanoseconds budget, const std::function<bool()>& work) {
+  // A handler may drain again, or throw.
+  const auto restore = [outer = deadline_](Pump* self) { self->deadline_ = outer; };
+  const std::unique_ptr<Pump, decltype(restore)> scope(this, restore);
+  deadline_ = budget < std::chrono::years(1) ? std::optional(Clock::now() + budget) : std::nullopt;
+  expected_.reset();
+  for (bool worked = work(); has_time() && (worked || await_job());) worked = work();
+}
+
+Pump::Expectation Pump::expect() {
+  Expectation expectation = expected_.lock();
+  if (expectation) return expectation;
+  expectation = insist([&] { return Expectation(this, [waker = owner_](const void*) { waker->signal(); }); });
+  expected_ = expectation;
+  return expectation;
+}
+
+bool Pump::await_job() {
+  if (expected_.expired() || std::ranges::any_of(owner_->work, &ThreadWork::self_contained)) return false;
+  // Even with no budget there must be an end, since a worker may be waiting for a lock that this thread holds.
+  constexpr std::chrono::milliseconds patience(2);
+  const Clock::time_point deadline = std::min(Clock::now() + patience, deadline_.value_or(Clock::time_point::max()));
+  const auto has_job = [&] {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    return lock && !jobs_.empty();
+  };
+  while (!expected_.expired() && Clock::now() < deadline) {
+    if (actors::spin_until([&] { return has_job() || expected_.expired(); })) break;
+    owner_->sleep(deadline);
+  }
+  const std::scoped_lock lock(mutex_);
+  return !jobs_.empty();
 }
 
 void Pump::serve(const std::shared_ptr<actors::WorldCore>& world) {

@@ -54,6 +54,9 @@ private:
 /// The queues behind a `FrameLoop`. Any thread may add to them.
 class Pump final : public ThreadWork, public std::enable_shared_from_this<Pump> {
 public:
+  using Clock = std::chrono::steady_clock;
+  /// While a copy exists, workers have something of this loop's that may come back to it.
+  using Expectation = std::shared_ptr<const void>;
   using Waiters = std::unordered_set<std::shared_ptr<Suspension>>;
 
   /// Has this thread run its jobs whenever it waits, until `detach`.
@@ -75,6 +78,14 @@ public:
   void drop_queued();
   [[nodiscard]] std::size_t queued_events();
 
+  // Only on its own thread.
+
+  /// Calls `work` until the budget is spent, or until it finds nothing to do and nothing is expected.
+  void work_within(std::chrono::nanoseconds budget, const std::function<bool()>& work);
+  /// Whether the job that is running may go on to more of the host's code.
+  [[nodiscard]] bool has_time() const { return !deadline_ || Clock::now() < *deadline_; }
+  Expectation expect();
+
   /// Notes a world that needs this pump. Throws `Gone` if its loop has been destroyed.
   void serve(const std::shared_ptr<actors::WorldCore>& world);
   /// Takes no more worlds, and gives those that it has.
@@ -86,6 +97,9 @@ public:
   Waiters take_waiters();
 
 private:
+  /// Returns false if no job has come, and none is worth waiting for.
+  bool await_job();
+
   std::atomic<std::thread::id> thread_;
   std::mutex mutex_;
   std::shared_ptr<Waker> owner_;
@@ -95,7 +109,11 @@ private:
   std::deque<actors::QueuedCall> calls_;
   std::vector<std::weak_ptr<actors::WorldCore>> worlds_;
   bool closed_ = false;
-  bool calls_first_ = false;  // Its own thread's.
+
+  // Its own thread's.
+  bool calls_first_ = false;
+  std::optional<Clock::time_point> deadline_;
+  std::weak_ptr<const void> expected_;
 };
 
 }  // namespace troupe::detail

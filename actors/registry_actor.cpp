@@ -38,11 +38,24 @@ void RegistryActor::serve(ActorStep& step) {
   step.serve(this);
 }
 
+void RegistryActor::serve_pinned(ActorStep& step) {
+  core_->backlog.call_all(step.flow->record.id, *pump());  // The flow's pinned cues were earlier in the story.
+  serve(step);
+}
+
+void RegistryActor::receive(Summon& summon) { core_->addresses.world()->run_parked(summon.registry); }
+
 void RegistryActor::receive(Serve& call) {
-  // The flow's pinned cues were earlier in the story.
-  if (const detail::Pump* loop = pump()) core_->backlog.call_all(call.step->flow->record.id, *loop);
-  serve(*call.step);
-  if (call.step->has_world()) return send(*core_->addresses.world(), Resume{{}, std::move(call.step)});
+  if (pump() == nullptr) {
+    serve(*call.step);
+    if (call.step->has_world()) return send(*core_->addresses.world(), Resume{{}, std::move(call.step)});
+  } else {
+    // The step goes on here for as long as it can, since a trip to a worker and back may take until the next frame.
+    serve_pinned(*call.step);
+    if (call.step->has_world()) return core_->addresses.world()->resume_on_loop(std::move(call.step), *this);
+    if (call.step->run_on_loop(*this, true) == detail::Step::Need::Call && call.step->calls_pinned())
+      return RegistryActor::call(std::move(call.step));
+  }
   const FlowPtr flow = call.step->flow_actor().shared_from_this();
   send(*flow, Resume{{}, std::move(call.step)});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -19,6 +20,10 @@ public:
   /// A step that has stopped at a call to one of this registry's bindings.
   struct Serve {
     StepPtr step;
+  };
+  /// The world has steps parked for this pinned registry.
+  struct Summon {
+    std::uint32_t registry;  ///< Its own number.
   };
   struct Visit : Request {
     std::function<void(detail::Resources&)> work;  ///< It must not throw.
@@ -46,10 +51,14 @@ public:
   /// Sends a step to the registry that it needs.
   static void call(StepPtr step);
 
+  /// Serves a step's call from a handler of this registry, which is pinned.
+  void serve_pinned(ActorStep& step);
+
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] Affinity* affinity() const override { return core_->affinity.if_contended(); }
 
   void receive(Serve& call);
+  void receive(Summon& summon);
   void receive(Visit& visit);
   void receive(Sweep& sweep);
   void receive(Forget& forget);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "actors/flow_actor.hpp"
+#include "actors/pump.hpp"
 #include "actors/registry_actor.hpp"
 #include "actors/tick.hpp"
 
@@ -55,6 +56,43 @@ ActorStep::Need ActorStep::run() {
       break;
   }
   return need;
+}
+
+ActorStep::Need ActorStep::run_on_loop(RegistryActor& here, bool served) {
+  Need need = pipeline::run(*this);
+  for (; need == Need::Call; need = pipeline::run(*this)) {
+    if (registry == story::none) {
+      const detail::Binding* binding = setup->routes[machine.called()].binding;
+      if (binding != nullptr && binding->type != BindingClass::Pure) break;
+      serve(nullptr);
+    } else {
+      if (core().addresses.registry(registry).get() != &here) break;
+      if (std::exchange(served, true) && !here.pump()->has_time()) break;
+      here.serve_pinned(*this);
+    }
+  }
+  return need;
+}
+
+bool ActorStep::calls_pinned() const {
+  return registry != story::none && core().addresses.registry(registry)->pump() != nullptr;
+}
+
+bool ActorStep::is_observed() {
+  if (environment->observers.empty()) return false;
+  const bool observed = detail::insist([&] {
+    changes.clear();
+    machine.view().add_changes(Scope::World, changes);
+    return environment->observers.observe_any(*setup, changes);
+  });
+  changes.clear();
+  return observed;
+}
+
+bool ActorStep::rewind() {
+  if (machine.acted() || !options.may_run_again) return false;
+  pipeline::begin(*this, *environment, *setup, *flow, machine.abandon(), detail::StepOptions(options));
+  return true;
 }
 
 void ActorStep::serve(detail::RegistryOwner* owner) {

@@ -10,6 +10,7 @@ namespace troupe::actors {
 
 namespace pipeline = detail::pipeline;
 
+class RegistryActor;
 class Tick;
 struct ActorStep;
 
@@ -34,6 +35,7 @@ struct ActorStep : detail::Step {
 
     std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
     bool used_registry = false;
+    std::uint32_t parked_for = story::none;  ///< The pinned registry that it has been put off for, if any.
   };
 
   static StepPtr make();
@@ -42,8 +44,17 @@ struct ActorStep : detail::Step {
   void begin(WorldCore& world, detail::FlowOwner& owner, vm::Request&& request, detail::StepOptions how);
   /// Runs it, with each call that can be served on this thread now.
   Need run();
+  /// The same on a loop's thread, from a handler of `here`. It stops at any binding that is neither pure nor of `here`,
+  /// and when the loop is out of time; but if it has not `served` a call of `here` yet, it serves one.
+  Need run_on_loop(RegistryActor& here, bool served);
   /// Serves the call that it has stopped at.
   void serve(detail::RegistryOwner* owner);
+  /// Whether the call that it has stopped at is one for a loop's thread.
+  [[nodiscard]] bool calls_pinned() const;
+  /// For one that is over and has the world: whether its commit would call an observer.
+  [[nodiscard]] bool is_observed();
+  /// Undoes it and lets go of the world, unless it has called an action. It must take the world again to go on.
+  bool rewind();
 
   [[nodiscard]] Permit permit() const;
   [[nodiscard]] WorldCore& core() const { return static_cast<WorldCore&>(*environment); }

@@ -140,18 +140,22 @@ void Tick::finish(std::uint32_t slot, Turn* turn) {
   arrive();
 }
 
+bool Tick::has_next_in_order() {
+  while (next_in_order_ < slots_.size() && !slots_[next_in_order_].put_off) ++next_in_order_;
+  return next_in_order_ < slots_.size();
+}
+
 StepPtr Tick::next_in_order() {
-  while (next_in_order_ < slots_.size()) {
-    const std::uint32_t index = next_in_order_++;
-    Slot& slot = slots_[index];
-    if (!slot.put_off) continue;
-    ++running_;
-    StepPtr step = make_step(index);
-    step->begin(*core_, *slot.flow, std::move(*slot.put_off), options_for(index, slot.waking));
-    return step;
+  if (!has_next_in_order()) {
+    arrive();
+    return nullptr;
   }
-  arrive();
-  return nullptr;
+  const std::uint32_t index = next_in_order_++;
+  Slot& slot = slots_[index];
+  ++running_;
+  StepPtr step = make_step(index);
+  step->begin(*core_, *slot.flow, std::move(*slot.put_off), options_for(index, slot.waking));
+  return step;
 }
 
 void Tick::arrive() {

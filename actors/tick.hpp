@@ -48,6 +48,8 @@ public:
 
   /// For the world actor: begins the next step that was put off. After it gives null the tick may be gone.
   StepPtr next_in_order();
+  /// Whether that would give a step.
+  [[nodiscard]] bool has_next_in_order();
 
 private:
   struct Slot {

@@ -46,6 +46,13 @@ void WorldActor::admit(ActorStep& step) {
 StepPtr WorldActor::run(StepPtr step) {
   using Need = detail::Step::Need;
   const Need need = step->run();
+  // A tick has the world to itself anyway, and a step that was parked is run only when its loop is there.
+  const bool may_park = need == Need::Call && step->trip.tick == nullptr && step->trip.parked_for == story::none;
+  if (may_park && step->calls_pinned() && step->rewind()) {
+    set_busy(false);
+    parked_.add(std::move(step));
+    return nullptr;
+  }
   set_busy(need != Need::Nothing);
   if (need == Need::Call) {
     RegistryActor::call(std::move(step));
@@ -56,9 +63,14 @@ StepPtr WorldActor::run(StepPtr step) {
     send(*this, Resume{{}, std::move(step)});
     return nullptr;
   }
-  pipeline::commit(*step, *this);
-  step->version = version_;
+  commit(*step);
   return step;
+}
+
+void WorldActor::commit(ActorStep& step) {
+  pipeline::commit(step, *this);
+  step.version = version_;
+  if (step.trip.parked_for != story::none) parked_.note_finished(step);
 }
 
 void WorldActor::drive(StepPtr step) {
@@ -70,6 +82,67 @@ void WorldActor::drive(StepPtr step) {
   send(*flow.shared_from_this(), Resume{{}, std::move(step)});
 }
 
+// Steps that need a loop.
+
+void WorldActor::on_loop(RegistryActor& here, const auto& work, const auto& instead) {
+  bool needs_worker = true;
+  if (borrow_for_loop()) {
+    detail::contain_errors([&] { needs_worker = work() || has_message(); });
+    give_back();
+  } else {
+    instead();
+  }
+  if (needs_worker) send(*this, Expect{here.pump()->expect()});
+}
+
+void WorldActor::run_parked(std::uint32_t registry) {
+  RegistryActor& here = *core_->addresses.registry(registry);
+  const auto ask_worker = [&] { return send(*this, RunParked{registry}), true; };
+  on_loop(here, [&] { return busy() ? ask_worker() : drive_on_loop(take_parked(registry), here, false); }, ask_worker);
+}
+
+void WorldActor::resume_on_loop(StepPtr step, RegistryActor& here) {
+  const auto work = [&] {
+    Tick* tick = step->trip.tick;
+    bool left_to_worker = drive_on_loop(std::move(step), here, true);
+    // The tick cannot end meanwhile, since its `FinishTick` is waiting for this actor.
+    while (tick != nullptr && !busy() && here.pump()->has_time() && tick->has_next_in_order()) {
+      StepPtr next = tick->next_in_order();
+      next->machine.take_world(world, false);
+      left_to_worker = drive_on_loop(std::move(next), here, false);
+    }
+    return left_to_worker;
+  };
+  on_loop(here, work, [&] { send(*this, Resume{{}, std::move(step)}); });
+}
+
+bool WorldActor::drive_on_loop(StepPtr step, RegistryActor& here, bool served) {
+  using Need = detail::Step::Need;
+  const Need need = step->run_on_loop(here, served);
+  set_busy(need != Need::Nothing || step->is_observed());
+  if (!busy()) {
+    commit(*step);
+    const FlowPtr flow = step->flow_actor().shared_from_this();
+    send(*flow, Resume{{}, std::move(step)});
+    return false;
+  }
+  const bool pinned = need == Need::Call && step->calls_pinned();
+  pinned ? RegistryActor::call(std::move(step)) : send(*this, Resume{{}, std::move(step)});
+  return !pinned;
+}
+
+StepPtr WorldActor::take_parked(std::uint32_t registry) {
+  StepPtr step = parked_.take(registry);
+  step->machine.take_world(world, false);
+  return step;
+}
+
+void WorldActor::receive(RunParked& run) { drive(take_parked(run.registry)); }
+
+void WorldActor::receive(Expect& expect) {
+  if (finishing_tick_) tick_expected_ = std::move(expect.expectation);
+}
+
 // Ticks.
 
 void WorldActor::receive(StartTick& start) {
@@ -79,9 +152,13 @@ void WorldActor::receive(StartTick& start) {
 
 void WorldActor::receive(FinishTick& finish) {
   constexpr int most_in_a_row = 16;
+  finishing_tick_ = true;
   for (int steps = 0; steps < most_in_a_row && !busy(); ++steps) {
     StepPtr step = finish.tick->next_in_order();
-    if (!step) return;
+    if (!step) {
+      finishing_tick_ = false;
+      return tick_expected_.reset();
+    }
     step->machine.take_world(world, false);
     drive(std::move(step));
   }

@@ -10,6 +10,8 @@
 #include <troupe/world.hpp>
 
 #include "actors/edit_reply.hpp"
+#include "actors/parked_steps.hpp"
+#include "actors/pump.hpp"
 #include "actors/sleepers.hpp"
 #include "actors/step.hpp"
 #include "core/load_plan.hpp"
@@ -20,6 +22,10 @@ class LoadCoordinator;
 
 /// Owns a world's state. It finishes each step that writes, one at a time, and publishes the version
 /// that results. Steps that only read never come here.
+///
+/// A pinned call may have to wait for the next frame, and the world must not. So a step that reaches one is undone and
+/// *parked*. When its loop is pumped, that thread borrows this actor and runs the step. Only what would enter unpinned
+/// code of the host's goes back to a worker.
 class WorldActor final : public Actor, private detail::WorldOwner {
 public:
   /// A step that has reached its first World write.
@@ -65,11 +71,24 @@ public:
   struct FinishTick {
     Tick* tick;
   };
+  /// The loop of this registry is being pumped, and could not borrow the actor.
+  struct RunParked {
+    std::uint32_t registry;
+  };
+  /// It keeps a loop waiting until the actor has done what it had before this.
+  struct Expect {
+    detail::Pump::Expectation expectation;
+  };
 
   WorldActor(std::shared_ptr<WorldCore> core, const detail::Setup& setup);
 
   /// Has the world finish a step. It gives the step back if that could be done at once, and otherwise sends it.
   static StepPtr write(StepPtr step);
+
+  // From a handler of a pinned registry.
+  void run_parked(std::uint32_t registry);
+  /// For a step that has the world, and whose call `here` has served.
+  void resume_on_loop(StepPtr step, RegistryActor& here);
 
   [[nodiscard]] std::string name() const override { return "world"; }
   [[nodiscard]] Affinity* affinity() const override { return core_->affinity.if_contended(); }
@@ -84,6 +103,8 @@ public:
 
   void receive(Write& write);
   void receive(Resume& resume);
+  void receive(RunParked& run);
+  void receive(Expect& expect);
   void receive(StartTick& start);
   void receive(FinishTick& finish);
   void receive(Set& set);
@@ -104,12 +125,21 @@ private:
   /// Gives the step back if it has committed, and otherwise has it return in a message.
   StepPtr run(StepPtr step);
   void drive(StepPtr step);
+  void commit(ActorStep& step);
+  StepPtr take_parked(std::uint32_t registry);
+  /// Returns true if it has left the step to a worker.
+  bool drive_on_loop(StepPtr step, RegistryActor& here, bool served);
+  /// Borrows the actor for `work`, which returns as `drive_on_loop` does; or else calls `instead`.
+  void on_loop(RegistryActor& here, const auto& work, const auto& instead);
   void wake_by(Time now);
   void wake_listed();
 
   std::shared_ptr<WorldCore> core_;
   VersionPtr version_;
   std::optional<FlowId> last_writer_;
+  ParkedSteps parked_;
+  bool finishing_tick_ = false;
+  detail::Pump::Expectation tick_expected_;  // Kept until then, since any step of the tick may need the loop.
   Sleepers sleepers_;
   std::vector<FlowId> to_wake_;
   std::optional<Time> alarm_;  // The earliest that the steady clock has been asked for.

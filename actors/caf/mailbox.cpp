@@ -102,6 +102,11 @@ bool Mailbox::borrow() {
   return allowed && !pump_ && inbox_.try_unblock();
 }
 
+bool Mailbox::borrow_for_loop() {
+  if (!options().interleaving_seed) return spin_until([&] { return borrow(); });
+  return system_.seeded_shortcuts ? borrow() : inbox_.try_unblock();
+}
+
 void Mailbox::give_back() {
   if (has_message() || !inbox_.try_block()) schedule(Lane::InFlight, arrived_.front());
 }
@@ -181,6 +186,8 @@ Actor::~Actor() {
 void Actor::post(std::unique_ptr<AnyMessage> message, Lane lane) { mailbox_->post(std::move(message), lane); }
 detail::Pump* Actor::pump() const { return mailbox_->pump(); }
 bool Actor::borrow() { return mailbox_->borrow(); }
+bool Actor::borrow_for_loop() { return mailbox_->borrow_for_loop(); }
+bool Actor::has_message() { return mailbox_->has_message(); }
 void Actor::give_back() { mailbox_->give_back(); }
 void Actor::warm_mailbox() const { vm::prefetch(mailbox_, sizeof(Mailbox)); }
 

@@ -57,6 +57,8 @@ public:
   bool receive(caf::mailbox_element& element, version::Context* context);
 
   bool borrow();
+  bool borrow_for_loop();
+  bool has_message();
   void give_back();
 
   [[nodiscard]] const char* name() const override { return "troupe"; }
@@ -71,7 +73,6 @@ private:
   struct Exit;
 
   void schedule(Lane lane, const AnyMessage* next);
-  bool has_message();
   void deliver(std::unique_ptr<AnyMessage> message);
   resume_result close();
 

@@ -25,7 +25,8 @@ public:
   FrameLoop& operator=(const FrameLoop&) = delete;
   ~FrameLoop();
 
-  /// Runs pinned work until there is none or the budget is spent. Returns how many messages that was.
+  /// Runs pinned work until there is none or the budget is spent. Returns how many messages that was. If it has
+  /// passed work to a worker that may lead to more, it waits for that within the budget, for at most 2 ms at a time.
   std::size_t pump(Budget budget = Budget::max());
 
   /// As `pump`, and gives `handle` the queued events, oldest first. It stops at the first message or event

@@ -1,5 +1,7 @@
 #include "core/variables.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <troupe/detail/host_scope.hpp>
@@ -62,6 +64,14 @@ void Observers::clear() {
   removed.swap(entries_);
   by_id_.clear();
   empty_ = true;
+}
+
+bool Observers::observe_any(const Setup& setup, std::span<const vm::Change> changes) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(changes, [&](const vm::Change& change) {
+    return change.cell < setup.rules.globals &&
+           (entries_.contains(std::string_view()) || entries_.contains(setup.program().globals[change.cell]));
+  });
 }
 
 void Observers::notify_each(const Setup& setup, std::span<const vm::Change> changes, std::optional<FlowId> flow,

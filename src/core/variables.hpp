@@ -58,6 +58,9 @@ public:
 
   [[nodiscard]] bool empty() const { return empty_.load(std::memory_order_acquire); }
 
+  /// Whether `notify` would tell anyone.
+  [[nodiscard]] bool observe_any(const Setup& setup, std::span<const vm::Change> changes) const;
+
   /// Tells each observer of each change to its variable.
   void notify(const Setup& setup, std::span<const vm::Change> changes, std::optional<FlowId> flow,
               vm::Holder* holder) const {

@@ -57,7 +57,9 @@ public:
   void take_world(WorldState& world, bool stale);
 
   Stop run();
-  /// Undoes a step that has neither taken the world nor called an action, and gives back its request.
+  /// Whether it has called an action, which cannot be taken back.
+  [[nodiscard]] bool acted() const { return outcome_.acted; }
+  /// Undoes a step that has not `acted`, and gives back its request.
   Request abandon();
 
   // While `Calling`.
