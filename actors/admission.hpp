@@ -64,10 +64,12 @@ public:
       send(*receiver, std::move(message), lane);
       return detail::enter_host([] {});  // To return may be to enter the host's code.
     }
-    gate.enter_later([receiver, lane, held = std::make_shared<Message>(std::move(message))](Pass pass) {
+    const auto held = detail::insist([&] { return std::make_shared<Message>(std::move(message)); });
+    const auto send_later = [receiver, lane, held](Pass pass) {
       held->pass = std::move(pass);
       send(*receiver, std::move(*held), lane);
-    });
+    };
+    gate.enter_later(detail::insist([&] { return std::function<void(Pass)>(send_later); }));
   }
 
   /// Calls `work` with a pass, now or when the gate opens.

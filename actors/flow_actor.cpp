@@ -196,24 +196,28 @@ void FlowActor::write_for_saves() {
 }
 
 void FlowActor::receive(LoadState& request) {
-  set_busy(true);
-  const auto reply = std::make_shared<Reply<LoadResult>>(std::move(request.reply));
-  LoadCoordinator::start(
-      core_,
-      {.into = detail::LoadInto::Flow,
-       .saves = {std::move(request.save)},
-       .options = std::move(*request.options),
-       .answer = [reply](Result<LoadResult> result, const FlowPtr& /*flow*/) { (*reply)(std::move(result)); },
-       .flow = shared_from_this(),
-       .pause = std::move(request.pause)},
-      std::move(request.pass));
+  const auto reply = detail::insist([&] { return std::make_shared<Reply<LoadResult>>(std::move(request.reply)); });
+  try {
+    LoadCoordinator::Job job{
+        .into = detail::LoadInto::Flow,
+        .options = std::move(*request.options),
+        .answer = [reply](Result<LoadResult> result, const FlowPtr& /*flow*/) { (*reply)(std::move(result)); },
+        .flow = shared_from_this(),
+        .pause = std::move(request.pause)};
+    job.saves.push_back(std::move(request.save));
+    LoadCoordinator::start(core_, std::move(job), std::move(request.pass));
+    set_busy(true);
+  } catch (...) {
+    (*reply)(detail::current_error());
+  }
 }
 
 void FlowActor::receive(Install& install) {
   set_busy(false);
   era_ = install.era;
   if (install.own_plan != nullptr) install.own_plan->restore_flow_cues(record, install.era);
-  pipeline::install(*core_, *install.setup, *this, std::move(*install.state), install.era);
+  detail::contain_errors(
+      [&] { pipeline::install(*core_, *install.setup, *this, std::move(*install.state), install.era); });
   send(*install.coordinator, LoadCoordinator::Done{});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/flow_actor.hpp"
+#include "core/insist.hpp"
 
 namespace troupe::actors {
 
@@ -27,8 +28,9 @@ void FlowTable::count_from(FlowId last, bool back) {
 }
 
 void FlowTable::insert(const FlowPtr& flow) {
-  by_id_.emplace(flow->id(), flow);
-  if (!flow->key().empty()) by_key_.emplace(flow->key(), flow->id());
+  // Its actor is running already.
+  detail::insist([&] { by_id_.emplace(flow->id(), flow); });
+  if (!flow->key().empty()) detail::insist([&] { by_key_.emplace(flow->key(), flow->id()); });
 }
 
 void FlowTable::remove(const FlowActor& flow) {
@@ -86,7 +88,7 @@ std::vector<FlowPtr> FlowTable::close() {
 
 void FlowTable::mark_due(Due due) {
   const std::scoped_lock lock(mutex_);
-  due_.push_back(due);
+  detail::insist([&] { due_.push_back(due); });
 }
 
 std::vector<FlowTable::Due> FlowTable::take_due(FlowId last) {

@@ -54,10 +54,10 @@ void Rendezvous::note_error(const std::exception_ptr& error) noexcept {
     std::rethrow_exception(error);
   } catch (const Error& cause) {
     if (cause.code() == ErrorCode::Gone) return;
-    contain_errors([&] {
-      note_failure(
-          fmt::format("a request whose future was dropped failed as {}: {}", to_string(cause.code()), cause.what()));
-    });
+    const auto describe = [&] {
+      return fmt::format("a request whose future was dropped failed as {}: {}", to_string(cause.code()), cause.what());
+    };
+    contain_errors([&] { note_failure(insist(describe)); });
   } catch (...) {
     HostScope::report_exception();
   }
@@ -65,7 +65,7 @@ void Rendezvous::note_error(const std::exception_ptr& error) noexcept {
 
 void Rendezvous::note_failure(std::string_view message) noexcept {
   try {
-    failure_.reset(new Failure{std::string(message), HostScope::reporter()});
+    insist([&] { failure_.reset(new Failure{std::string(message), HostScope::reporter()}); });
   } catch (const std::bad_alloc&) {  // To report one that is taken after all is better than to lose it.
     HostScope::report(HostScope::reporter(), message);
   }

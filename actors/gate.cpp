@@ -1,5 +1,8 @@
 #include "actors/gate.hpp"
 
+#include "core/insist.hpp"
+#include "core/on_last_release.hpp"
+
 namespace troupe::actors {
 namespace {
 
@@ -85,8 +88,8 @@ void Gate::enter_later(std::function<void(Pass)> send) {
 void Gate::hold(Held request) {
   std::unique_lock lock(mutex_);
   if (shut_) return;
+  detail::insist([&] { held_.push_back(std::move(request)); });
   state_ |= closed_bit;
-  held_.push_back(std::move(request));
   held_count_ = held_.size();
   release_held(std::move(lock));
 }
@@ -106,14 +109,14 @@ void Gate::release_held(std::unique_lock<std::mutex> lock) {
     // A lease that ends inside the operation leaves the rest to this loop, or many in a row would overflow the stack.
     std::shared_ptr<std::atomic<bool>> half_over;
     if (next.operation) {
-      half_over = std::make_shared<std::atomic<bool>>(false);
-      const auto on_release = [this, half_over](const void*) {
+      half_over = detail::insist([] { return std::make_shared<std::atomic<bool>>(false); });
+      const auto on_release = [this, half_over] {
         if (!half_over->exchange(true)) return;
         std::unique_lock again(mutex_);
         occupied_ = false;
         release_held(std::move(again));
       };
-      next.operation(Lease(std::shared_ptr<const void>(this, on_release)));
+      next.operation(Lease(detail::on_last_release(on_release)));
     } else {
       next.send(enter_anyway());
     }
@@ -132,7 +135,7 @@ void Gate::set_sender(bool sending) {
 }
 
 void Gate::shut(const Lease& /*lease*/) {
-  std::deque<Held> dropped;
+  std::deque<Held> dropped = detail::insist([] { return std::deque<Held>(); });
   const std::scoped_lock lock(mutex_);
   shut_ = true;
   dropped.swap(held_);

@@ -6,14 +6,17 @@
 #include "actors/flow_actor.hpp"
 #include "actors/registry_actor.hpp"
 #include "actors/world_actor.hpp"
+#include "core/insist.hpp"
 
 namespace troupe::actors {
+
+using detail::insist;
 
 LoadCoordinator::LoadCoordinator(std::shared_ptr<WorldCore> core, Job job, Held held)
     : Actor(64), core_(std::move(core)), job_(std::move(job)), held_(std::move(held)) {}
 
 void LoadCoordinator::start(const std::shared_ptr<WorldCore>& core, Job job, Held held) {
-  const auto self = std::make_shared<LoadCoordinator>(core, std::move(job), std::move(held));
+  const auto self = insist([&] { return std::make_shared<LoadCoordinator>(core, std::move(job), std::move(held)); });
   core->runtime->system.spawn(self);
   send(*self, Begin{});
 }
@@ -49,15 +52,15 @@ void LoadCoordinator::receive(Done& done) {
 
 void LoadCoordinator::go_on() {
   try {
-    while (const auto phase = plan_->next()) {
+    while (const auto phase = insist([&] { return plan_->next(); })) {
       awaited_ = begin_phase(*phase);
       if (awaited_ > 0) return;
     }
-  } catch (const Error&) {  // A new flow's key may be taken.
+  } catch (...) {  // A new flow's key may be taken.
     plan_ = nullptr;
-    return end(std::current_exception());
+    return end(detail::current_error());
   }
-  end(plan_->finish());
+  end(insist([&] { return plan_->finish(); }));
 }
 
 void LoadCoordinator::end(Result<LoadResult> result) {
@@ -66,7 +69,7 @@ void LoadCoordinator::end(Result<LoadResult> result) {
   job_.pause = nullptr;
   // The lease ends before the answer, as a tick's does. A pass lasts until after it, as any request's does.
   if (std::holds_alternative<Lease>(held_)) held_ = Pass{};
-  std::exchange(job_.answer, nullptr)(std::move(result), job_.flow);
+  detail::contain_errors([&] { std::exchange(job_.answer, nullptr)(std::move(result), job_.flow); });
   held_ = Pass{};
   quit();
 }
@@ -84,13 +87,14 @@ std::size_t LoadCoordinator::begin_phase(detail::LoadPlan::Phase phase) {
 }
 
 std::size_t LoadCoordinator::despawn_others() {
+  const std::vector<FlowPtr> flows = core_->addresses.flows.all();  // The last thing that may fail the load.
   era_ = plan_->begins_era() ? core_->admission.begin_world_era(lease()) : core_->admission.era();
   std::size_t despawned = 0;
-  for (const FlowPtr& flow : core_->addresses.flows.all()) {
+  for (const FlowPtr& flow : flows) {
     if (plan_->keeps(flow->id(), flow->key())) continue;
     Future<void> gone;
-    send(*flow, FlowActor::Despawn{.reply = Reply<void>(gone)});
-    gone.then([self = shared_from_this()](const Result<void>& /*result*/) { send(*self, Done{}); });
+    send(*flow, FlowActor::Despawn{.reply = insist([&] { return Reply<void>(gone); })});
+    insist([&] { gone.then([self = shared_from_this()](const Result<void>& /*result*/) { send(*self, Done{}); }); });
     ++despawned;
   }
   return despawned;
@@ -125,17 +129,18 @@ std::size_t LoadCoordinator::install_one_flow() {
 FlowPtr LoadCoordinator::install(FlowPtr flow, save::LoadedFlow& loaded, const std::string& key) {
   FlowActor::Install message{.coordinator = shared_from_this(),
                              .setup = plan_->setup().get(),
-                             .state = std::make_unique<vm::FlowState>(plan_->take_state(loaded)),
+                             .state = insist([] { return std::make_unique<vm::FlowState>(); }),
                              .era = flow && !plan_->begins_era() ? flow->era() : era_,
                              .own_plan = plan_->replaces_world() ? nullptr : plan_.get()};
+  *message.state = plan_->take_state(loaded);
   const auto deliver = [&](const FlowPtr& receiver) { send(*receiver, std::move(message)); };
-  if (!flow) return core_->restore(loaded.id, key, era_, deliver);
+  if (!flow) return core_->restore(loaded.id, key, era_, std::cref(deliver));
   deliver(flow);
   return flow;
 }
 
 std::size_t LoadCoordinator::collect() {
-  CollectorActor::collect(*core_, [self = shared_from_this()] { send(*self, Done{}); });
+  insist([&] { CollectorActor::collect(*core_, [self = shared_from_this()] { send(*self, Done{}); }); });
   return 1;
 }
 

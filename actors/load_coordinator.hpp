@@ -14,11 +14,13 @@
 namespace troupe::actors {
 
 /// Carries out one load. It makes the plan, and has the actors that own the state do each of its phases in turn.
+///
+/// Running out of memory while the plan is made fails the load. A phase cannot be undone, so each waits for memory.
 class LoadCoordinator final : public Actor, public std::enable_shared_from_this<LoadCoordinator> {
 public:
   struct Job {
     detail::LoadInto into;
-    std::vector<std::string> saves;  ///< One, or the entries.
+    std::vector<std::string> saves = {};  ///< One, or the entries.
     LoadOptions options;
     /// `flow` is the one that was loaded or spawned.
     std::function<void(Result<LoadResult>, FlowPtr flow)> answer;

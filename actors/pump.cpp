@@ -7,6 +7,7 @@
 #include "actors/run_queue.hpp"
 #include "actors/world_core.hpp"
 #include "core/insist.hpp"
+#include "core/on_last_release.hpp"
 
 namespace troupe::detail {
 namespace {
@@ -108,7 +109,7 @@ void Pump::work_within(std::chrono::nanoseconds budget, const std::function<bool
 Pump::Expectation Pump::expect() {
   Expectation expectation = expected_.lock();
   if (expectation) return expectation;
-  expectation = insist([&] { return Expectation(this, [waker = owner_](const void*) { waker->signal(); }); });
+  expectation = on_last_release([waker = owner_] { waker->signal(); });
   expected_ = expectation;
   return expectation;
 }

@@ -27,10 +27,33 @@ Future<T> request(const CorePtr& core, const auto& begin) {
   if (core->admission.refuses(*reply)) return future;
   try {
     begin(reply);
-  } catch (const Error&) {
-    core->admission.refuse(*reply, std::current_exception());
+  } catch (...) {
+    core->admission.refuse(*reply, detail::current_error());
   }
   return future;
+}
+
+void save_and_load(const CorePtr& core, const std::shared_ptr<LoadCoordinator::Job>& job, const actors::Lease& lease) {
+  const auto fail = [job] {
+    job->no_spawning = nullptr;
+    job->answer(detail::current_error(), nullptr);
+  };
+  try {
+    Future<Save> saved;
+    detail::Reply<Save> reply(saved);
+    saved.then([core, job, held = lease, fail](Result<Save> save) mutable {
+      try {
+        job->saves.push_back(std::move(save->json));
+        LoadCoordinator::start(core, std::move(*job), std::move(held));
+      } catch (...) {
+        fail();
+      }
+    });
+    SaveCoordinator::save_world(core, lease, save::Purpose::Reloading, std::move(reply));
+  } catch (...) {
+    const detail::HostScope scope(core->runtime->system.reporter());
+    fail();
+  }
 }
 
 /// Runs a load under the lease. For a new story, the save is one that is made under the same lease.
@@ -45,12 +68,7 @@ Future<LoadResult> load_alone(const CorePtr& core, LoadInto into, std::vector<st
     if (into == LoadInto::World) job->pause = core->outbox.pause();
     core->admission.gate.exclusive([core, job](actors::Lease lease) {
       if (!job->setup) return LoadCoordinator::start(core, std::move(*job), std::move(lease));
-      Future<Save> saved;
-      SaveCoordinator::save_world(core, lease, save::Purpose::Reloading, detail::Reply<Save>(saved));
-      saved.then([core, job, lease = std::move(lease)](Result<Save> save) mutable {
-        job->saves.push_back(std::move(save->json));
-        LoadCoordinator::start(core, std::move(*job), std::move(lease));
-      });
+      save_and_load(core, job, lease);
     });
   });
 }

@@ -8,6 +8,7 @@
 #include "actors/collector_actor.hpp"
 #include "actors/flow_actor.hpp"
 #include "actors/world_actor.hpp"
+#include "core/insist.hpp"
 #include "vm/prefetch.hpp"
 
 namespace troupe::actors {
@@ -52,8 +53,7 @@ void Tick::take(Lease lease) {
   if (follows_load_) last_flow_ = core_->addresses.flows.last_id();
 }
 
-void Tick::fill_slots() {
-  const std::vector<FlowTable::Due> due = core_->addresses.flows.take_due(last_flow_);
+void Tick::fill_slots(const std::vector<FlowTable::Due>& due) {
   slots_.reserve(moves_.size() + due.size());
   for (Move& move : moves_) slots_.push_back({.id = std::visit(FlowOfMove{}, move), .move = &move});
   if (!std::ranges::is_sorted(slots_, {}, &Slot::id)) std::ranges::stable_sort(slots_, {}, &Slot::id);
@@ -78,12 +78,25 @@ void Tick::fill_slots() {
   result_.turns.resize(slots_.size());
 }
 
-void Tick::start(std::unique_ptr<Tick> tick) {
-  if (tick->core_->backlog.full()) {
-    tick->lease_.reset();
-    return tick->reply_(std::make_exception_ptr(tick->core_->backlog.full_error()));
+void Tick::prepare() {
+  if (core_->backlog.full()) throw core_->backlog.full_error();
+  FlowTable& flows = core_->addresses.flows;
+  const std::vector<FlowTable::Due> due = flows.take_due(last_flow_);
+  try {
+    fill_slots(due);
+  } catch (...) {
+    for (const FlowTable::Due& flow : due) flows.mark_due(flow);
+    throw;
   }
-  tick->fill_slots();
+}
+
+void Tick::start(std::unique_ptr<Tick> tick) {
+  try {
+    tick->prepare();
+  } catch (...) {
+    tick->lease_.reset();
+    return tick->reply_(detail::current_error());
+  }
   Tick& self = *tick.release();
   self.running_ = self.slots_.size() + 1;
   self.batch_ = static_cast<std::uint32_t>(std::min(self.slots_.size() / least_batches + 1, largest_batch));
@@ -105,16 +118,18 @@ void Tick::invite_batch(std::uint32_t slot) {
 std::optional<vm::Request> Tick::request_for(std::uint32_t slot, const detail::FlowRecord& flow) {
   const Move* move = slots_[slot].move;
   if (move == nullptr) return std::nullopt;
-  try {
-    return flow.request_for(*core_->admission.setup(lease()), std::visit(OrderOfMove{}, *move), pace_);
-  } catch (const Error& error) {
-    slots_[slot].refusal = std::make_unique<Error>(error);
-    return std::nullopt;
-  }
+  return detail::insist([&]() -> std::optional<vm::Request> {
+    try {
+      return flow.request_for(*core_->admission.setup(lease()), std::visit(OrderOfMove{}, *move), pace_);
+    } catch (const Error& error) {
+      slots_[slot].refusal = std::make_unique<Error>(error);
+      return std::nullopt;
+    }
+  });
 }
 
 StepPtr Tick::make_step(std::uint32_t slot) {
-  StepPtr step = ActorStep::make();
+  StepPtr step = detail::insist(ActorStep::make);
   step->trip.tick = this;
   step->trip.slot = slot;
   return step;
@@ -160,7 +175,10 @@ StepPtr Tick::next_in_order() {
 
 void Tick::arrive() {
   if (--running_ > 0) return;
-  if (std::exchange(in_order_, true)) return end(std::shared_ptr<Tick>(this));
+  if (std::exchange(in_order_, true)) {
+    std::unique_ptr<Tick> self(this);
+    return end(detail::insist([&] { return std::shared_ptr<Tick>(std::move(self)); }));
+  }
   running_ = 1;
   send(*core_->addresses.world(), WorldActor::FinishTick{this});
 }
@@ -186,14 +204,14 @@ void Tick::end(std::shared_ptr<Tick> tick) {
   std::size_t turns = 0;
   for (std::size_t index = 0; index < tick->slots_.size(); ++index) {
     Slot& slot = tick->slots_[index];
-    if (slot.refusal) result.refused.push_back({slot.id, *slot.refusal});
+    if (slot.refusal) detail::insist([&] { result.refused.push_back({slot.id, *slot.refusal}); });
     for (Event& event : slot.events) core.emit(std::move(event));
     if (!slot.has_turn) continue;
     if (turns++ != index) result.turns[turns - 1] = std::move(result.turns[index]);
   }
   result.turns.resize(turns);
   std::ranges::stable_sort(result.refused, {}, &RefusedMove::flow);
-  tick->note_failures();
+  detail::insist([&] { tick->note_failures(); });
   tick->slots_.clear();
   tick->moves_.clear();
 
@@ -201,7 +219,7 @@ void Tick::end(std::shared_ptr<Tick> tick) {
     tick->lease_.reset();
     tick->reply_(std::move(tick->result_));
   };
-  CollectorActor::collect(core, answer, true);
+  detail::insist([&] { CollectorActor::collect(core, answer, true); });
 }
 
 }  // namespace troupe::actors

@@ -64,7 +64,9 @@ private:
     bool has_turn = false;  ///< It is in the result, at the slot's own index.
   };
 
-  void fill_slots();
+  /// Throws, having changed nothing, if the tick cannot be run.
+  void prepare();
+  void fill_slots(const std::vector<FlowTable::Due>& due);
   void arrive();
   /// Has what went wrong reported, unless the host takes the result.
   void note_failures() const;

@@ -146,7 +146,7 @@ void WorldActor::receive(Expect& expect) {
 // Ticks.
 
 void WorldActor::receive(StartTick& start) {
-  wake_by(start.tick->now());
+  detail::insist([&] { wake_by(start.tick->now()); });
   Tick::start(std::move(start.tick));
 }
 

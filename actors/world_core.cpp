@@ -47,9 +47,9 @@ FlowPtr WorldCore::spawn(const SpawnOptions& options) {
   return flow;
 }
 
-FlowPtr WorldCore::restore(FlowId saved_id, std::string key, std::uint32_t era,
+FlowPtr WorldCore::restore(FlowId saved_id, const std::string& key, std::uint32_t era,
                            const std::function<void(const FlowPtr&)>& first) {
-  auto flow = std::make_shared<FlowActor>(shared_from_this(), std::move(key));
+  auto flow = detail::insist([&] { return std::make_shared<FlowActor>(shared_from_this(), key); });
   addresses.flows.restore(flow, saved_id, [&](FlowId flow_id) {
     flow->prepare(flow_id, era);
     runtime->system.spawn(flow);

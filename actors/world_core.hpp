@@ -45,7 +45,7 @@ public:
 
   FlowPtr spawn(const SpawnOptions& options);
   /// Spawns a flow under its saved id, unless that is taken. `first` sends it a message before anyone can find it.
-  FlowPtr restore(FlowId saved_id, std::string key, std::uint32_t era,
+  FlowPtr restore(FlowId saved_id, const std::string& key, std::uint32_t era,
                   const std::function<void(const FlowPtr&)>& first);
   /// Something that the flow's conditions read has changed. It checks them now, or in a lockstep world at the next
   /// tick.

@@ -93,8 +93,9 @@ void System::spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::
   caf::actor_system& system = *state_->system;
   caf::actor_config config;
   const caf::actor_id id = options_.host != nullptr ? system.next_actor_id() : next_id_of_own_system();
-  auto handle = caf::make_actor<Mailbox, caf::strong_actor_ptr>(id, system.node(), &system, config, *this, actor,
-                                                                std::move(pump));
+  auto handle = detail::insist([&] {
+    return caf::make_actor<Mailbox, caf::strong_actor_ptr>(id, system.node(), &system, config, *this, actor, pump);
+  });
   actor->mailbox_ = static_cast<Mailbox*>(handle.release()->get());
 }
 

@@ -267,6 +267,7 @@ Turn FlowRecord::turn_of(const vm::Machine& machine, const Setup& setup, vm::Hol
 
 RootChange FlowRecord::update_roots() {
   thread_local std::vector<vm::Value> now;
+  now.clear();  // The last call may have run out of memory.
   state.for_each_root([](const vm::Value& value) { now.push_back(value); });
   return roots.empty() && now.empty() ? RootChange{} : RootChange::update(roots, now);
 }

@@ -124,7 +124,7 @@ void LoadPlan::restore_flow_cues(const FlowRecord& flow, std::uint32_t era) {
 
 void LoadPlan::note_target(FlowId id, std::string_view key) {
   loaded_.report.flows.front().flow = id;
-  loaded_.report.flows.front().key = key;
+  insist([&] { loaded_.report.flows.front().key = key; });
 }
 
 }  // namespace troupe::detail

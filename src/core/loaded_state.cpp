@@ -12,8 +12,9 @@ vm::Change carried_change(const vm::WorldState& world, const std::shared_ptr<con
 
 RootChange replace_carried(vm::WorldState& world, std::shared_ptr<const vm::Carried> carried) {
   const vm::Change change = carried_change(world, carried);
+  RootChange roots = RootChange::of({&change, 1});
   world.state.carried = std::move(carried);
-  return RootChange::of({&change, 1});
+  return roots;
 }
 
 vm::Value cell_value(const vm::Rules& rules, const vm::State& state, vm::Cell cell) {
@@ -21,10 +22,10 @@ vm::Value cell_value(const vm::Rules& rules, const vm::State& state, vm::Cell ce
                               : vm::Value::integer(state.counter(cell - rules.globals));
 }
 
-WorldSwap::WorldSwap(const vm::Rules& rules, vm::WorldState& world, const save::Loaded& loaded) {
-  std::vector<vm::Change> exchanged{carried_change(world, loaded.carried)};
-  world.state.variables.for_each([&](vm::Cell cell, const vm::Value& old) { exchanged.push_back({cell, old, {}}); });
-  world = {.state = {.carried = loaded.carried}, .sequence = world.sequence};
+WorldSwap::WorldSwap(const vm::Rules& rules, const vm::WorldState& before, const save::Loaded& loaded) {
+  std::vector<vm::Change> exchanged{carried_change(before, loaded.carried)};
+  before.state.variables.for_each([&](vm::Cell cell, const vm::Value& old) { exchanged.push_back({cell, old, {}}); });
+  world = {.state = {.carried = loaded.carried}, .sequence = before.sequence};
   for (const save::CellValue& cell : loaded.world) store(rules, world.state, cell);
   for (vm::Cell cell = 0; cell < rules.scopes.size(); ++cell) {
     if (rules.scopes[cell] == Scope::World) changes.push_back({cell, {}, cell_value(rules, world.state, cell)});

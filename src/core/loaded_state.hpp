@@ -16,11 +16,12 @@ inline save::Stage stage_of(const Setup& setup) { return {StoryAccess::data(setu
 /// Has a world carry something else, and gives what that does to its roots.
 RootChange replace_carried(vm::WorldState& world, std::shared_ptr<const vm::Carried> carried);
 
-/// A world's state, replaced by a load.
+/// The state that a load gives a world, made aside.
 struct WorldSwap {
   /// Every World cell counts as written by a flow, in one commit.
-  WorldSwap(const vm::Rules& rules, vm::WorldState& world, const save::Loaded& loaded);
+  WorldSwap(const vm::Rules& rules, const vm::WorldState& before, const save::Loaded& loaded);
 
+  vm::WorldState world;
   std::vector<vm::Change> changes;  ///< From a version of defaults to the new state.
   RootChange roots;
 };

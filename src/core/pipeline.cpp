@@ -6,6 +6,7 @@
 
 #include "core/announce.hpp"
 #include "core/host_calls.hpp"
+#include "core/insist.hpp"
 #include "core/loaded_state.hpp"
 
 namespace troupe::detail::pipeline {
@@ -20,7 +21,7 @@ bool may_hold_resources(const Environment& environment) {
 
 void report_roots(Environment& environment, FlowRecord& flow, bool collect) {
   if (!environment.roots) return;
-  RootChange change = flow.update_roots();
+  RootChange change = insist([&] { return flow.update_roots(); });
   if (collect || !change.empty()) environment.roots->report(std::move(change), collect);
 }
 
@@ -76,7 +77,8 @@ void announce(Step& step) {
 }
 
 void emit(Step& step, Event event) {
-  if (step.options.held_events != nullptr) return step.options.held_events->push_back(std::move(event));
+  if (step.options.held_events != nullptr)
+    return insist([&] { step.options.held_events->push_back(std::move(event)); });
   step.environment->emit(std::move(event));
 }
 
@@ -223,8 +225,8 @@ void install(Environment& environment, const Setup& setup, FlowOwner& flow, vm::
   flow.recheck_after(FlowEdit::Loaded);
   if (in_flight || flow.record.state.status != Status::Waiting) return;
   // Whatever the host began for the call is lost with the process or the state that was replaced.
-  Turn turn = flow.record.last_turn(setup, environment.holder());
-  if (environment.has_listener()) environment.emit({.what = turn});
+  Turn turn = insist([&] { return flow.record.last_turn(setup, environment.holder()); });
+  if (environment.has_listener()) environment.emit(insist([&] { return Event{.what = turn}; }));
   flow.repeat_call(setup, *turn.call);
 }
 
@@ -246,18 +248,21 @@ void set_world(Environment& environment, const Setup& setup, WorldOwner& owner, 
 }
 
 void replace_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded) {
-  WorldSwap swap(setup.rules, owner.world, loaded);
-  owner.publish_anew(setup, swap.changes);
+  WorldSwap swap = insist([&] { return WorldSwap(setup.rules, owner.world, loaded); });
+  owner.world = std::move(swap.world);
+  insist([&] { owner.publish_anew(setup, swap.changes); });
   if (environment.roots) environment.roots->report(std::move(swap.roots), false);
 }
 
 void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded) {
-  RootChange carried = replace_carried(owner.world, loaded.carried);
-  owner.publish({}, std::nullopt);  // What the world carries is in its version, even if no cell changes.
+  RootChange carried = insist([&] { return replace_carried(owner.world, loaded.carried); });
+  // What the world carries is in its version, even if no cell changes.
+  insist([&] { owner.publish({}, std::nullopt); });
   std::vector<vm::Change> changes;
+  insist([&] { changes.reserve(loaded.world.size()); });
   for (const save::CellValue& entry : loaded.world) {
     changes.push_back({entry.cell, cell_value(setup.rules, owner.world.state, entry.cell), entry.value});
-    store(setup.rules, owner.world.state, entry);
+    insist([&] { store(setup.rules, owner.world.state, entry); });
   }
   if (!changes.empty()) commit_changes(environment, setup, owner, changes, {.stales_choices = true}, false);
   if (environment.roots && !carried.empty()) environment.roots->report(std::move(carried), false);

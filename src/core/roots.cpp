@@ -53,7 +53,7 @@ RootChange RootChange::update(std::vector<vm::Value>& held, std::vector<vm::Valu
     for (const vm::Value& value : held) balance.add(value, -1);
     for (const vm::Value& value : now) balance.add(value, 1);
     change = settled(balance);
-    held = now;
+    held = std::vector(now);
   }
   now.clear();
   return change;
