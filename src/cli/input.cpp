@@ -13,6 +13,7 @@ namespace troupe::cli {
 namespace {
 
 constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
+constexpr const char* line_ends = "\r\n";
 
 volatile std::sig_atomic_t stop_requested = 0;
 
@@ -47,14 +48,14 @@ Input::Input() {
 }
 
 std::optional<std::string> Input::read_line() {
-  std::size_t end = buffer_.find('\n', taken_);
+  std::size_t end = buffer_.find_first_of(line_ends, taken_);
   while (end == buffer_.npos && !ended_ && !stopped()) {
     if (!await_input(STDIN_FILENO, std::nullopt)) continue;
     std::array<char, 4096> block;
     const ssize_t size = ::read(STDIN_FILENO, block.data(), block.size());
     ended_ = size == 0 || (size < 0 && errno != EINTR && errno != EAGAIN);
     const std::size_t searched = buffer_.erase(0, std::exchange(taken_, 0)).size();
-    end = buffer_.append(block.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))).find('\n', searched);
+    end = buffer_.append(block.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))).find_first_of(line_ends, searched);
   }
   if (stopped() || taken_ >= buffer_.size()) return std::nullopt;
   end = std::min(end, buffer_.size());
