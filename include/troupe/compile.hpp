@@ -64,7 +64,7 @@ struct CompiledJson {
 };
 
 /// Compiles ink source. `name` labels diagnostics, and includes are found from its folder.
-/// Throws `CompileError`. Any number of threads may compile at once.
+/// Throws `CompileError`, or `Limit` if the JSON would be too large to load. Any number of threads may compile at once.
 CompiledJson compile_text(std::string_view source, const std::filesystem::path& name,
                           const CompileOptions& options = {});
 

@@ -55,7 +55,8 @@ std::optional<std::string> Input::read_line() {
     const ssize_t size = ::read(STDIN_FILENO, block.data(), block.size());
     ended_ = size == 0 || (size < 0 && errno != EINTR && errno != EAGAIN);
     const std::size_t searched = buffer_.erase(0, std::exchange(taken_, 0)).size();
-    end = buffer_.append(block.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))).find_first_of(line_ends, searched);
+    end = buffer_.append(block.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0)))
+              .find_first_of(line_ends, searched);
   }
   if (stopped() || taken_ >= buffer_.size()) return std::nullopt;
   end = std::min(end, buffer_.size());

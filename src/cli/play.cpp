@@ -29,6 +29,17 @@ std::optional<std::size_t> read_pick(Input& input, const Presenter& show, std::s
   return std::nullopt;
 }
 
+/// The turn that a sleeping flow wakes with; or nothing if time cannot wake it, or after a signal.
+std::optional<Turn> sleep_through(DirectFlow& flow, TurnId asleep_at, Pace pace) {
+  while (!Input::stopped()) {
+    if (Turn turn = flow.advance(pace); turn.id != asleep_at) return turn;
+    const std::optional<Time> wake = flow.next_wake();
+    if (!wake) break;
+    Input::sleep(*wake);
+  }
+  return std::nullopt;
+}
+
 /// Shows `turn`, and plays on until the story or the input ends, or a signal comes. Gives the exit status.
 int play_from(DirectFlow& flow, Turn turn, Pace pace, Input& input, const Presenter& show) {
   for (;;) {
@@ -40,11 +51,11 @@ int play_from(DirectFlow& flow, Turn turn, Pace pace, Input& input, const Presen
       if (!pick) return 0;
       turn = flow.choose(*pick, pace);
     } else if (turn.status == Status::Sleeping) {
-      const TurnId asleep_at = turn.id;
-      turn = flow.wait(pace);
-      if (turn.id != asleep_at) continue;
-      show.warning("the story waits for something that only another flow or a host can do, so play stops here");
-      return 0;
+      std::optional<Turn> woken = sleep_through(flow, turn.id, pace);
+      if (!woken && !Input::stopped())
+        show.warning("the story waits for something that only another flow or a host can do, so play stops here");
+      if (!woken) return 0;
+      turn = std::move(*woken);
     } else {
       turn = flow.advance(pace);
     }

@@ -12,7 +12,7 @@ void append_steps(std::string& path, const Box* ancestor, const Box* box) {
   if (box == ancestor) return;
   append_steps(path, ancestor, box->parent);
   path += '.';
-  path += box->container->name.empty() ? std::to_string(box->index) : box->container->name;
+  path += box->container->name.empty() ? std::to_string(box->index) : std::string(box->container->name);
 }
 
 std::string steps(const Box* ancestor, const Assembler::Label& target) {
@@ -48,56 +48,61 @@ void Assembler::locate(Location at) {
   where_ = {at.file, context_.line(at)};
 }
 
-const Box& Assembler::open(const Box& parent, std::string name, std::uint8_t flags) {
-  auto container = std::make_unique<story::Container>(story::Container{std::move(name), flags});
-  const Box& box = track(*container, parent, 1);
-  add(parent, std::move(container));
+const Box& Assembler::open(const Box& parent, std::string_view name, std::uint8_t flags) {
+  const Box& box = track({keep(name), flags}, parent, 1);
+  add(parent, box.container);
   return box;
 }
 
-const Box& Assembler::open_aside(const Box& parent, std::string name, std::uint8_t flags) {
-  auto& named = parent.container->named;
-  return track(*named.emplace_back(std::make_unique<story::Container>(story::Container{std::move(name), flags})),
-               parent, 2);
+const Box& Assembler::open_aside(const Box& parent, std::string_view name, std::uint8_t flags) {
+  const Box& box = track({keep(name), flags}, parent, 2);
+  parent.content->named.push_back(box.container);
+  return box;
 }
 
-const Box& Assembler::track(story::Container& container, const Box& parent, std::size_t json_levels) {
-  const Box& box = boxes_.emplace_back(
-      Box{&container, &parent, parent.container->content.size(), parent.level + 1, parent.json_depth + json_levels});
+const Box& Assembler::track(const story::Container& container, const Box& parent, std::size_t json_levels) {
+  const Box& box =
+      boxes_.emplace_back(Box{tree_.arena.make(container), &contents_.emplace_back(), &parent,
+                              parent.content->nodes.size(), parent.level + 1, parent.json_depth + json_levels});
   // What compiles must also load from its JSON under the same limits. A list in it takes two more levels.
   context_.check_nesting(box.json_depth + 2, at_, "in the compiled story, braces, choices and gathers in a row");
   return box;
 }
 
-void Assembler::add(const Box& box, Value value) { box.container->content.push_back({std::move(value), where_}); }
+void Assembler::add(const Box& box, Value value) { box.content->nodes.push_back({value, where_}); }
 
 void Assembler::add(const Box& box, Value value, const Label& target) {
-  uses_.push_back({&box, box.container->content.size(), &target});
-  add(box, std::move(value));
+  uses_.push_back({&box, box.content->nodes.size(), &target});
+  add(box, value);
 }
 
 void Assembler::land(const Box& box, Label& label) {
-  label = {&box, box.container->content.size()};
+  label = {&box, box.content->nodes.size()};
   add(box, story::Command::Nop);
 }
 
 void Assembler::link() {
   for (const Use& use : uses_) {
-    Value& node = use.box->container->content[use.index].value;
+    Value& node = use.box->content->nodes[use.index].value;
     std::string path = steps(&root(), *use.target).substr(1);
     // A value travels, so its path cannot be relative.
     if (auto* value = std::get_if<story::DivertTarget>(&node)) {
-      value->path = std::move(path);
+      value->path = keep(path);
       continue;
     }
     path = shortest_path(use.box, *use.target, std::move(path));
     if (auto* divert = std::get_if<story::Divert>(&node)) {
-      divert->target = std::move(path);
+      divert->target = keep(path);
     } else if (auto* choice = std::get_if<story::ChoicePoint>(&node)) {
-      choice->target = std::move(path);
+      choice->target = keep(path);
     } else {
-      std::get<story::CountRead>(node).path = std::move(path);
+      std::get<story::CountRead>(node).path = keep(path);
     }
+  }
+  for (const Box& box : boxes_) {
+    const Content content = std::move(*box.content);
+    box.container->content = tree_.arena.keep(content.nodes);
+    box.container->named = tree_.arena.keep(content.named);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/context.hpp"
@@ -16,9 +16,16 @@ class Assembler {
 public:
   using Value = decltype(story::Node::value);
 
+  /// What a container holds so far. `link` moves it into the tree.
+  struct Content {
+    std::vector<story::Node> nodes;
+    std::vector<const story::Container*> named;
+  };
+
   /// A container, and where it is.
   struct Box {
     story::Container* container;
+    Content* content;
     const Box* parent = nullptr;
     std::size_t index = 0;       ///< In its parent's content, which is what names it if it has no name.
     std::size_t level = 0;       ///< The parts in its path.
@@ -31,17 +38,22 @@ public:
     std::optional<std::size_t> index;
   };
 
-  Assembler(story::Container& root, Context& context) : context_(context), boxes_{{&root}} {}
+  Assembler(story::Tree& tree, Context& context)
+      : context_(context), tree_(tree), boxes_{{&tree.root, &contents_.emplace_back()}} {}
 
   [[nodiscard]] const Box& root() const { return boxes_.front(); }
+
+  /// A node can only view or point to what the tree owns.
+  std::string_view keep(std::string_view text) { return tree_.arena.keep(text); }
+  const story::ListLiteral* keep(story::ListLiteral list) { return &tree_.list_literals.emplace_back(std::move(list)); }
 
   /// Says where in the source the next nodes come from.
   void locate(Location at);
 
   /// A container that runs as the next node of `parent`.
-  const Box& open(const Box& parent, std::string name = {}, std::uint8_t flags = 0);
+  const Box& open(const Box& parent, std::string_view name = {}, std::uint8_t flags = 0);
   /// A container that is reached only by a jump.
-  const Box& open_aside(const Box& parent, std::string name, std::uint8_t flags = 0);
+  const Box& open_aside(const Box& parent, std::string_view name, std::uint8_t flags = 0);
 
   void add(const Box& box, Value value);
   /// Adds a node that holds a path, which is to be the label's.
@@ -62,9 +74,11 @@ private:
     const Label* target;
   };
 
-  const Box& track(story::Container& container, const Box& parent, std::size_t json_levels);
+  const Box& track(const story::Container& container, const Box& parent, std::size_t json_levels);
 
   Context& context_;
+  story::Tree& tree_;
+  std::deque<Content> contents_;
   std::deque<Box> boxes_;
   std::deque<Label> labels_;
   std::vector<Use> uses_;

@@ -30,7 +30,7 @@ compiler::Compiled compiler::compile(std::string_view source, const std::filesys
 
 CompiledJson compile_text(std::string_view source, const std::filesystem::path& name, const CompileOptions& options) {
   compiler::Compiled compiled = compiler::compile(source, name, options);
-  return {story::write_json(compiled.tree), std::move(compiled.warnings)};
+  return {story::write_json(compiled.tree, options.limits), std::move(compiled.warnings)};
 }
 
 CompiledJson compile_file(const std::filesystem::path& path, const CompileOptions& options) {

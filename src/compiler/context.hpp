@@ -1,46 +1,16 @@
 #pragma once
 
-#include <algorithm>
-#include <memory_resource>
-#include <span>
 #include <string_view>
-#include <type_traits>
-#include <vector>
 
 #include <troupe/compile.hpp>
 
 #include "compiler/diagnostics.hpp"
 #include "compiler/source.hpp"
+#include "story/arena.hpp"
 
 namespace troupe::compiler {
 
-/// Owns the syntax tree. It is freed in one go, with no destructor to recurse.
-class Arena {
-public:
-  template <class T>
-  T* make(const T& value) {
-    return copy(std::span(&value, 1)).data();
-  }
-
-  template <class T>
-  std::span<T> keep(const std::vector<T>& values) {
-    return copy(std::span(values));
-  }
-
-  std::string_view keep(std::string_view text) { return {copy(std::span(text)).data(), text.size()}; }
-
-private:
-  template <class T, std::size_t Extent>
-  std::span<T> copy(std::span<const T, Extent> values) {
-    static_assert(std::is_trivially_destructible_v<T>);
-    if (values.empty()) return {};
-    T* kept = std::pmr::polymorphic_allocator<T>(&memory_).allocate(values.size());
-    std::uninitialized_copy(values.begin(), values.end(), kept);
-    return {kept, values.size()};
-  }
-
-  std::pmr::monotonic_buffer_resource memory_;
-};
+using story::Arena;
 
 /// What every pass of one compilation shares.
 struct Context {
@@ -59,7 +29,7 @@ struct Context {
   const CompileOptions& options;
   SourceFiles files;
   Reporter report{files};
-  Arena arena;
+  Arena arena;            ///< Of the syntax tree.
   std::size_t depth = 0;  ///< The `Nesting`s now alive.
 };
 

@@ -18,15 +18,15 @@ std::string qualified_name(const ListItem& item) { return fmt::format("{}.{}", i
 
 class Emitter {
 public:
-  Emitter(Context& context, Container& root)
-      : report_(context.report), out_(root, context), count_all_(context.options.count_all_visits) {}
+  Emitter(Context& context, story::Tree& tree)
+      : report_(context.report), out_(tree, context), count_all_(context.options.count_all_visits) {}
 
   void emit_story(const Flow& story, const Names& names) {
     box_->container->flags = flags_of(story);
     emit_flow(story);
     add(Command::Done);
     if (!names.story().variables.empty()) {
-      inside(out_.open_aside(*box_, std::string(made_names::declarations)), [&] {
+      inside(out_.open_aside(*box_, made_names::declarations), [&] {
         evaluate([&] {
           for (const Declaration* global : names.globals) emit_global(*global);
         });
@@ -40,8 +40,8 @@ private:
   using Box = Assembler::Box;
   using Label = Assembler::Label;
 
-  void add(Assembler::Value value) { out_.add(*box_, std::move(value)); }
-  void add(Assembler::Value value, const Label& target) { out_.add(*box_, std::move(value), target); }
+  void add(Assembler::Value value) { out_.add(*box_, value); }
+  void add(Assembler::Value value, const Label& target) { out_.add(*box_, value, target); }
 
   void inside(const Box& box, const auto& emit_content) {
     const Box* outer = std::exchange(box_, &box);
@@ -74,14 +74,14 @@ private:
     places_[&flow] = {box_};
     // The last argument is on top of the stack.
     for (const Parameter& parameter : std::views::reverse(flow.parameters))
-      add(story::Assignment{std::string(parameter.name.text)});
+      add(story::Assignment{out_.keep(parameter.name.text)});
     if (flow.body.empty() && !flow.children.empty() && flow.children.front()->parameters.empty()) {
       add(Jump{}, places_[flow.children.front()]);
     }
     emit_weave(flow.body);
     for (const Flow* child : flow.children) {
       out_.locate(child->name.at);
-      inside(out_.open_aside(*box_, std::string(child->name.text), flags_of(*child)), [&] { emit_flow(*child); });
+      inside(out_.open_aside(*box_, child->name.text, flags_of(*child)), [&] { emit_flow(*child); });
     }
   }
 
@@ -95,9 +95,9 @@ private:
         if (item.initial) list.items.emplace_back(qualified_name(item), item.value);
       }
       if (list.items.empty()) list.origins.emplace_back(global.name.text);
-      add(std::move(list));
+      add(out_.keep(std::move(list)));
     }
-    add(story::Assignment{std::string(global.name.text), true});
+    add(story::Assignment{out_.keep(global.name.text), true});
   }
 
   /// A weave needs a container of its own only to hold the names of its choices and gathers.
@@ -127,11 +127,11 @@ private:
         emit_choice(*choice, choices++);
         section_has_choices = true;
       } else {
-        std::string name = point->name.text.empty() ? made_names::gather(gathers++) : std::string(point->name.text);
+        const std::string name =
+            point->name.text.empty() ? made_names::gather(gathers++) : std::string(point->name.text);
         // The flow stops at choices. With none before it, it falls into the gather.
-        box_ = section = std::exchange(section_has_choices, false)
-                             ? &out_.open_aside(*top, std::move(name), flags_of(*point))
-                             : &out_.open(*section, std::move(name), flags_of(*point));
+        box_ = section = std::exchange(section_has_choices, false) ? &out_.open_aside(*top, name, flags_of(*point))
+                                                                   : &out_.open(*section, name, flags_of(*point));
       }
       places_[point] = {box_};
       if (point->gather != nullptr) loose_ends.push_back(point);
@@ -151,14 +151,14 @@ private:
                            (choice.offered.empty() ? 0 : ChoiceOnlyText) | (choice.fallback ? Fallback : 0) |
                            (choice.sticky ? 0 : OnceOnly);
     const Box& content = out_.open_aside(*box_, made_names::choice_body(number), flags_of(choice, !choice.sticky));
-    content.container->label = choice.name.text;
+    content.container->label = out_.keep(choice.name.text);
 
     // The text before the brackets runs both when offered and when chosen, and jumps back through a temporary.
-    const std::string text_return(made_names::text_return);
+    constexpr std::string_view text_return = made_names::text_return;
     Label& start = out_.label();
     const auto run_start = [&](Label& back, std::string_view name) {
       add(Jump{}, start);
-      back = {&out_.open(*box_, std::string(name))};
+      back = {&out_.open(*box_, name)};
     };
     const auto emit_offer = [&] {
       if (has_start) {
@@ -166,7 +166,7 @@ private:
         add(story::DivertTarget{}, back);
         add(story::Assignment{text_return});
         emit_string([&] { run_start(back, made_names::after_offered_text); });
-        start = {&out_.open_aside(*box_, std::string(made_names::shared_text))};
+        start = {&out_.open_aside(*box_, made_names::shared_text)};
         inside(*start.box, [&] {
           emit(choice.start);
           add(Jump{.target = text_return, .through_variable = true});
@@ -213,14 +213,25 @@ private:
   }
 
   void visit(const Text& text, Location at) {
-    std::string kept(text.text);
-    // Compiled ink holds no other control characters.
-    std::erase_if(kept, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; });
-    const std::vector<story::Node>& before = box_->container->content;
+    const std::string_view kept = text.text.size() < story::long_text ? keep_text(text.text) : keep_once(text.text);
+    const std::vector<story::Node>& before = box_->content->nodes;
     const auto* command = before.empty() ? nullptr : std::get_if<Command>(&before.back().value);
     if (command != nullptr && *command == Command::BeginTag && story::reads_as_directive(kept))
       report_.stop(at, "this tag would read as a directive; write the directive plainly, or reword the tag");
-    add(story::Text{std::move(kept)});
+    add(story::Text{kept});
+  }
+
+  /// Compiled ink holds no control characters but newline and tab.
+  std::string_view keep_text(std::string_view written) {
+    std::string text(written);
+    std::erase_if(text, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; });
+    return out_.keep(text);
+  }
+
+  std::string_view keep_once(std::string_view written) {
+    const auto [known, added] = long_texts_.try_emplace(written.data());
+    if (added) known->second = keep_text(written);
+    return known->second;
   }
 
   void visit(const Return& result, Location /*at*/) {
@@ -229,7 +240,7 @@ private:
   }
 
   void visit(Assignment* assignment, Location /*at*/) {
-    const story::Assignment store{std::string(assignment->variable.text), assignment->global, !assignment->declares};
+    const story::Assignment store{out_.keep(assignment->variable.text), assignment->global, !assignment->declares};
     evaluate([&] {
       if (assignment->op) add(story::VariableRead{store.name});
       emit(*assignment->value);
@@ -264,7 +275,7 @@ private:
 
   void emit_jump(const Target& target, Jump::Kind kind) {
     if (target.kind == Target::Kind::Place) return add(Jump{.kind = kind}, places_[target.place]);
-    Jump jump{std::string(target.path[0].text), kind, target.kind == Target::Kind::Variable};
+    Jump jump{out_.keep(target.path[0].text), kind, target.kind == Target::Kind::Variable};
     if (target.kind == Target::Kind::External) {
       jump.kind = Jump::Kind::External;
       jump.external_arguments = static_cast<std::uint32_t>(target.arguments.size());
@@ -273,7 +284,7 @@ private:
   }
 
   void emit_address(const Target& target) {
-    if (target.kind == Target::Kind::Variable) return add(story::VariableRead{std::string(target.path[0].text)});
+    if (target.kind == Target::Kind::Variable) return add(story::VariableRead{out_.keep(target.path[0].text)});
     add(story::DivertTarget{}, places_[target.place]);
   }
 
@@ -300,7 +311,7 @@ private:
         if (branch.test == Match) add(Operator::Equal);
       });
     }
-    const Box& content = out_.open_aside(*box_, std::string(made_names::branch));
+    const Box& content = out_.open_aside(*box_, made_names::branch);
     add(Jump{.conditional = branch.test != NoMatch && branch.test != Otherwise}, out_.label(content));
     inside(content, [&] {
       if (branch.test == Match || branch.test == NoMatch) add(Command::Pop);
@@ -394,9 +405,9 @@ private:
     } else if (reference.counted != nullptr) {
       add(story::CountRead{}, places_[reference.counted]);
     } else if (reference.by_reference) {
-      add(story::VariablePointer{dotted(reference.path)});
+      add(story::VariablePointer{out_.keep(dotted(reference.path))});
     } else {
-      add(story::VariableRead{dotted(reference.path)});
+      add(story::VariableRead{out_.keep(dotted(reference.path))});
     }
   }
 
@@ -405,7 +416,7 @@ private:
     for (const ListValue::Member& member : value.members) {
       if (member.item != nullptr) list.items.emplace_back(qualified_name(*member.item), member.item->value);
     }
-    add(std::move(list));
+    add(out_.keep(std::move(list)));
   }
 
   void visit(const Call& call, Location /*at*/) {
@@ -413,8 +424,8 @@ private:
     const std::string_view name = target.path[0].text;
     if (emit_ending(target)) return;
     if (target.kind == Target::Kind::List) {
-      if (target.arguments.empty()) return add(story::ListLiteral{.origins = {std::string(name)}});
-      add(story::Text{std::string(name)});
+      if (target.arguments.empty()) return add(out_.keep(story::ListLiteral{.origins = {std::string(name)}}));
+      add(story::Text{out_.keep(name)});
     }
     emit(target.arguments);
     if (target.kind == Target::Kind::List) {
@@ -434,12 +445,13 @@ private:
   const Box* box_ = &out_.root();  ///< Where the next node goes.
   bool count_all_;
   std::unordered_map<const Place*, Label> places_;
+  std::unordered_map<const char*, std::string_view> long_texts_;  // By where each is in the source.
 };
 
 }  // namespace
 
 void emit(const Flow& story, const Names& names, Context& context, story::Tree& tree) {
-  Emitter(context, tree.root).emit_story(story, names);
+  Emitter(context, tree).emit_story(story, names);
   for (const Declaration* global : names.globals) {
     if (global->kind != Declaration::Kind::List) continue;
     story::ListDefinition& list = tree.lists.emplace_back(story::ListDefinition{std::string(global->name.text)});

@@ -126,7 +126,7 @@ std::vector<SourceEntry> Story::source_map() const {
     if (ids[element.id].empty()) continue;
     const story::SourceMap::Origin& origin = map.origins[element.id];
     entries.push_back({ids[element.id], element.is(Kind::Choice) ? SourceEntry::Kind::Choice : SourceEntry::Kind::Line,
-                       origin.text, map.outline[element.scope].name,
+                       std::string(origin.text), map.outline[element.scope].name,
                        origin.where.line != 0 ? map.files[origin.where.file] : "", origin.where.line});
   }
   return entries;

@@ -35,6 +35,12 @@ DefinitionId numbered_id(char kind, std::uint32_t number) {
           std::uint64_t{static_cast<std::uint8_t>(kind)} << 32 | number};
 }
 
+std::array<char, id_size> spell_id(DefinitionId id) {
+  std::array<char, id_size> text{'$', lower_hex[id.bits >> 60], lower_hex[id.bits >> hash_bits & 0xF], '_'};
+  for (std::size_t at = id_size; at-- > 4; id.bits >>= 4) text[at] = lower_hex[id.bits & 0xF];
+  return text;
+}
+
 bool is_numbered(DefinitionId id) { return id.bits >> hash_bits == static_cast<std::uint8_t>(IdTag::Numbered); }
 
 std::optional<std::uint64_t> parse_hex(std::string_view digits) {
@@ -48,7 +54,7 @@ std::optional<std::uint64_t> parse_hex(std::string_view digits) {
 }
 
 std::optional<DefinitionId> parse_id(std::string_view text) {
-  if (text.size() != 18 || text[0] != '$' || text[3] != '_') return std::nullopt;
+  if (text.size() != id_size || text[0] != '$' || text[3] != '_') return std::nullopt;
   const auto tag = parse_hex(text.substr(1, 2));
   const auto hash = parse_hex(text.substr(4));
   return tag && hash ? std::optional(DefinitionId{*tag << hash_bits | *hash}) : std::nullopt;
@@ -69,13 +75,8 @@ DefinitionId DefinitionId::place(std::string_view path, std::string_view module)
 std::optional<DefinitionId> DefinitionId::parse(std::string_view text) { return save::parse_id(text); }
 
 std::string to_string(DefinitionId id) {
-  std::string text = "$00_00000000000000";
-  for (std::size_t at = text.size() - 1; at > 0; --at) {
-    if (text[at] == '_') continue;
-    text[at] = save::lower_hex[id.bits & 0xF];
-    id.bits >>= 4;
-  }
-  return text;
+  const auto text = save::spell_id(id);
+  return {text.data(), text.size()};
 }
 
 }  // namespace troupe

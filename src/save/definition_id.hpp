@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -17,6 +18,11 @@ DefinitionId definition_id(IdTag tag, std::string_view module, std::string_view 
 
 /// For a place that has no name. It means something only in stories that have one digest.
 DefinitionId numbered_id(char kind, std::uint32_t number);
+
+inline constexpr std::size_t id_size = 18;
+/// As `to_string`, with nothing allocated.
+std::array<char, id_size> spell_id(DefinitionId id);
+
 bool is_numbered(DefinitionId id);
 
 std::optional<DefinitionId> parse_id(std::string_view text);

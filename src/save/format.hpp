@@ -5,7 +5,14 @@
 #include <array>
 #include <string_view>
 
+#include <troupe/save.hpp>
+
 namespace troupe::save {
+
+static_assert(save_format_version == 2);
+inline constexpr std::string_view save_opening = R"({"version":2)";
+inline constexpr std::string_view globals_opening = R"(,"globals":{)";
+inline constexpr std::string_view global_ids_opening = R"(},"global_ids":{)";
 
 /// By `story::FixedCounter`.
 inline constexpr std::array<std::string_view, 3> fixed_counter_names{"turn_index", "rng_seed", "previous_random"};

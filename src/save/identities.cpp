@@ -6,12 +6,16 @@
 #include <fmt/core.h>
 
 #include "align/excerpt.hpp"
-#include "save/json_text.hpp"
 #include "save/reference.hpp"
 #include "save/version1/matcher.hpp"
 #include "story/lookup.hpp"
 
 namespace troupe::save {
+namespace {
+
+constexpr ElementId records_in_block = 128;
+
+}  // namespace
 
 Identities::Identities(const story::Program& program)
     : program(program),
@@ -20,70 +24,78 @@ Identities::Identities(const story::Program& program)
       counted(program.counter_count, none),
       digest(fmt::format("{:016x}", map.digest)),
       count_prefixes_(program.layout.size()),
+      records_(map.origins.size() / records_in_block + 1),
       directions_(std::size_t{2} * marks.size()) {
   for (const auto* group : {&program.tree.directives.variables, &program.tree.directives.knots}) {
     for (const story::Annotation& annotation : *group) modules_.emplace(annotation.name, annotation.module);
   }
-  name_marks();
-  write_records();
+  name_containers();
   for (std::uint32_t global = 0; global < program.globals.size(); ++global) {
     const std::string& name = program.globals[global];
-    variables.push_back({global, json_string(name) + ':',
-                         json_string(to_string(definition_id(IdTag::Variable, module_of(name), name)))});
+    variables.push_back({global, json_string(name) + ':' +
+                                     json_string(to_string(definition_id(IdTag::Variable, module_of(name), name)))});
   }
   std::ranges::sort(variables, {}, [&](const Variable& variable) -> auto& { return program.globals[variable.global]; });
   const boost::json::object former = FormerNames(program.tree.directives).to_json();
   if (!former.empty()) formerly = R"(,"formerly":)" + boost::json::serialize(former);
 }
 
-Identities::~Identities() {
-  for (const std::atomic<const Directions*>& made : directions_) delete made.load(std::memory_order_relaxed);
-}
+Identities::~Identities() = default;
 
-void Identities::name_marks() {
-  by_id_.reserve(marks.size());
-  for (MarkId mark = 0; mark < marks.size(); ++mark) {
-    std::string name = path(mark);
-    DefinitionId id = name.empty()
-                          ? DefinitionId{}
-                          : definition_id(IdTag::Address, module_of(map.outline[element(mark).scope].name), name);
-    // JSON can give two places one name.
-    if (name.empty() || by_id_.contains(id)) {
-      name.clear();
-      id = numbered_id(static_cast<char>(marks[mark].part.kind), marks[mark].number);
+void Identities::name_containers() {
+  container_ids_.reserve(program.layout.size());
+  for (MarkId mark = 0; mark < program.layout.size(); ++mark) {
+    DefinitionId& id = container_ids_.emplace_back(numbered_id(static_cast<char>(marks[mark].part.kind), mark));
+    if (const std::string name = path(mark); !name.empty()) {
+      const DefinitionId named = definition_id(IdTag::Address, module_of(map.outline[element(mark).scope].name), name);
+      // JSON can give two places one name.
+      if (by_named_id_.emplace(named, mark).second) id = named;
     }
-    by_id_.emplace(id, mark);
-    ids_.push_back(id);
-    std::ranges::copy('"' + to_string(id) + '"', quoted_ids_.emplace_back().begin());
-    if (mark >= program.layout.size()) continue;
     for (const std::uint32_t counter : {program.containers[mark].visits, program.containers[mark].turns}) {
-      if (counter == none) continue;
-      counted[counter] = mark;
-      count_prefixes_[mark] = fmt::format(R"({{"id":{}{},"count":)", quoted_id(mark),
-                                          name.empty() ? "" : R"(,"path":)" + json_string(name));
+      if (counter != none) counted[counter] = mark;
     }
   }
 }
 
-void Identities::write_records() {
+DefinitionId Identities::id(MarkId mark) const {
+  return mark < container_ids_.size() ? container_ids_[mark]
+                                      : numbered_id(static_cast<char>(marks[mark].part.kind), marks[mark].number);
+}
+
+std::string_view Identities::count_prefix(ContainerId container) const {
+  return count_prefixes_.get(container, [&] {
+    return fmt::format(R"({{"id":"{}"{},"count":)", to_string(id(container)),
+                       is_numbered(id(container)) ? "" : R"(,"path":)" + json_string(path(container)));
+  });
+}
+
+void Identities::write_records(JsonText& out, ElementId first, ElementId end) const {
+  while (first < end) {
+    const ElementId base = first - first % records_in_block;
+    const Records& block = records_.get(base / records_in_block, [&] { return make_records(base); });
+    const std::size_t start = block.starts[first - base];
+    first = std::min(end, base + records_in_block);
+    out << std::string_view(block.text).substr(start, block.starts[first - base] - start);
+  }
+}
+
+Identities::Records Identities::make_records(ElementId first) const {
+  const std::span<const Element> rest = map.outline.elements().subspan(first);
+  Records made{.starts = {0}};
   std::string record;
-  for (const Element& one : map.outline.elements()) {
-    record_starts_.push_back(records_.size());
+  for (const Element& one : rest.first(std::min<std::size_t>(records_in_block, rest.size()))) {
     record.clear();
     align::append_record(record, one);
     if (!one.name.empty()) record = json_string(record);
-    records_ += one.name.empty() ? record : std::string_view(record).substr(1, record.size() - 2);
+    made.text += one.name.empty() ? record : std::string_view(record).substr(1, record.size() - 2);
+    made.starts.push_back(made.text.size());
   }
-  record_starts_.push_back(records_.size());
+  return made;
 }
 
 const Identities::Directions& Identities::directions(Mention mention) const {
-  std::atomic<const Directions*>& slot =
-      directions_[std::size_t{2} * mention.mark + static_cast<std::size_t>(mention.need)];
-  const Directions* known = slot.load(std::memory_order_acquire);
-  if (known != nullptr) return *known;
-  auto made = std::make_unique<const Directions>(make_directions(mention));
-  return slot.compare_exchange_strong(known, made.get(), std::memory_order_acq_rel) ? *made.release() : *known;
+  return directions_.get(std::size_t{2} * mention.mark + static_cast<std::size_t>(mention.need),
+                         [&] { return make_directions(mention); });
 }
 
 Identities::Directions Identities::make_directions(Mention mention) const {
@@ -112,12 +124,16 @@ Identities::Directions Identities::make_directions(Mention mention) const {
     parameters += program.temporaries[name] + ',';
   std::erase_if(parameters, [](char sign) { return sign == '.' || sign == '/'; });
   const Reference reference{owner.id, mark.part, unread, behind, ahead, parameters, description};
-  made.entry =
-      fmt::format("{}:{}", quoted_id(mention.mark), json_string(by_name ? path(mention.mark) : reference.to_string()));
+  made.entry = fmt::format(R"("{}":{})", to_string(id(mention.mark)),
+                           json_string(by_name ? path(mention.mark) : reference.to_string()));
   return made;
 }
 
-MarkId Identities::find(DefinitionId id) const { return story::index_in(by_id_, id); }
+MarkId Identities::find(DefinitionId wanted) const {
+  if (!is_numbered(wanted)) return story::index_in(by_named_id_, wanted);
+  const MarkId mark = marks.numbered(static_cast<MarkKind>(wanted.bits >> 32), static_cast<std::uint32_t>(wanted.bits));
+  return mark != none && id(mark) == wanted ? mark : none;
+}
 
 MarkId Identities::named(const std::string& path) const {
   const Element* found = index().named(path);

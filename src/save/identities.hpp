@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -13,6 +11,8 @@
 #include "align/index.hpp"
 #include "save/definition_id.hpp"
 #include "save/effects.hpp"
+#include "save/json_text.hpp"
+#include "save/lazy_table.hpp"
 #include "save/marks.hpp"
 #include "save/renames.hpp"
 
@@ -30,13 +30,16 @@ struct Mention {
   auto operator<=>(const Mention&) const = default;
 };
 
-/// What saves call the things in one story, with the JSON for them written once. Any thread may use it.
+/// What saves call the things in one story, with the JSON for each written once, when a save first needs it.
+/// Any thread may use it.
 class Identities {
 public:
   struct Variable {
+    /// `"name":`
+    [[nodiscard]] std::string_view key() const { return {id_member.data(), id_member.size() - id_size - 2}; }
+
     std::uint32_t global;
-    std::string key;  ///< `"name":`
-    std::string quoted_id;
+    std::string id_member;  ///< `"name":"id"`
   };
 
   /// What a save must hold beside an id, for an edited story to find its mark.
@@ -48,20 +51,15 @@ public:
   explicit Identities(const story::Program& program);
   ~Identities();
 
-  [[nodiscard]] DefinitionId id(MarkId mark) const { return ids_[mark]; }
-  [[nodiscard]] std::string_view quoted_id(MarkId mark) const {
-    return {quoted_ids_[mark].data(), quoted_ids_[mark].size()};
-  }
+  [[nodiscard]] DefinitionId id(MarkId mark) const;
   /// For a counted container: its entry in `visits`, up to the number.
-  [[nodiscard]] std::string_view count_prefix(ContainerId container) const { return count_prefixes_[container]; }
+  [[nodiscard]] std::string_view count_prefix(ContainerId container) const;
   [[nodiscard]] const Directions& directions(Mention mention) const;
-  /// Some elements' records, as they stand in a JSON string.
-  [[nodiscard]] std::string_view records(ElementId first, ElementId end) const {
-    return std::string_view(records_).substr(record_starts_[first], record_starts_[end] - record_starts_[first]);
-  }
+  /// Writes some elements' records, as they stand in a JSON string.
+  void write_records(JsonText& out, ElementId first, ElementId end) const;
 
   /// `none` when there is no such mark.
-  [[nodiscard]] MarkId find(DefinitionId id) const;
+  [[nodiscard]] MarkId find(DefinitionId wanted) const;
   /// The container of a knot, stitch or label; or `none`.
   [[nodiscard]] MarkId named(const std::string& path) const;
   /// The dotted name of a container, or nothing.
@@ -99,18 +97,22 @@ private:
     std::unique_ptr<const T> value;
   };
 
-  void name_marks();
-  void write_records();
+  /// The records of some elements in a row.
+  struct Records {
+    std::string text;
+    std::vector<std::size_t> starts;  // And the end.
+  };
+
+  void name_containers();
+  [[nodiscard]] Records make_records(ElementId first) const;
   [[nodiscard]] Directions make_directions(Mention mention) const;
 
-  std::vector<DefinitionId> ids_;
-  std::vector<std::array<char, 20>> quoted_ids_;
-  std::vector<std::string> count_prefixes_;
-  std::string records_;
-  std::vector<std::size_t> record_starts_;
-  boost::unordered_flat_map<DefinitionId, MarkId> by_id_;
+  std::vector<DefinitionId> container_ids_;
+  boost::unordered_flat_map<DefinitionId, MarkId> by_named_id_;
   boost::unordered_flat_map<std::string_view, std::string_view> modules_;
-  mutable std::vector<std::atomic<const Directions*>> directions_;  // Two for each mark, made as saves need them.
+  LazyTable<std::string> count_prefixes_;
+  LazyTable<Records> records_;
+  LazyTable<Directions> directions_;  // Two for each mark.
   mutable Lazy<align::Index> index_;
   mutable Lazy<Renames> renames_;
   mutable Lazy<version1::Matcher> version1_matcher_;

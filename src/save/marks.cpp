@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "story/hash.hpp"
-#include "story/lookup.hpp"
 
 namespace troupe::save {
 namespace {
@@ -40,6 +39,11 @@ int operands_added(const story::Program& program, story::Spot at) {
   }
 }
 
+bool is_call(const story::Node& node) {
+  const auto* divert = std::get_if<Divert>(&node.value);
+  return divert != nullptr && (divert->kind == Divert::Kind::Function || divert->kind == Divert::Kind::External);
+}
+
 /// For each call's spot, a hash of how the operands under its arguments were worked out. It leaves names out, since
 /// those may be changed with no harm.
 boost::unordered_flat_map<std::uint32_t, std::uint32_t> hash_operands(const story::Program& program) {
@@ -48,6 +52,7 @@ boost::unordered_flat_map<std::uint32_t, std::uint32_t> hash_operands(const stor
   std::vector<std::uint64_t> operands;  // Each hash covers those under it too.
   for (ContainerId id = 0; id < program.layout.size(); ++id) {
     const story::Container& container = *program.layout[id].container;
+    if (std::ranges::none_of(container.content, is_call)) continue;
     int expressions = 0;
     for (story::Spot at{id, 0}; at.index < container.content.size(); ++at.index) {
       if (container.has(at.index, Command::BeginEval) && expressions++ == 0) operands.clear();
@@ -86,8 +91,23 @@ std::optional<MarkKind> resting_kind(const story::Instruction& instruction) {
   }
 }
 
+MarkGroups::MarkGroups(std::size_t keys, MarkId marks, const auto& key_of) : starts_(keys + 2) {
+  for (MarkId id = 0; id < marks; ++id) {
+    if (const std::uint32_t key = key_of(id); key != none) ++starts_[key + 2];
+  }
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  marks_.resize(starts_.back());
+  for (MarkId id = 0; id < marks; ++id) {
+    if (const std::uint32_t key = key_of(id); key != none) marks_[starts_[key + 1]++] = id;
+  }
+}
+
 Marks::Marks(const story::Program& program, const story::SourceMap& map)
     : program_(program), map_(map), by_address_(program.code.size() + 1, none), sites_(program.layout.size(), none) {
+  marks_.reserve(
+      program.layout.size() + map.origins.size() +
+      static_cast<std::size_t>(std::ranges::count_if(
+          program.code, [](const story::Instruction& instruction) { return resting_kind(instruction).has_value(); })));
   for (ContainerId id = 0; id < program.layout.size(); ++id) {
     const ElementId element = map.of_containers[id];
     marks_.push_back({{map.origins[element].container == id ? MarkKind::Whole : MarkKind::Inner}, element, id});
@@ -146,18 +166,18 @@ void Marks::add_declarations() {
 }
 
 void Marks::index() {
-  element_starts_.resize(map_.origins.size() + 2);
-  for (const Mark& mark : marks_) ++element_starts_[mark.element + 2];
-  std::partial_sum(element_starts_.begin(), element_starts_.end(), element_starts_.begin());
-  by_element_.resize(marks_.size());
-  for (MarkId id = 0; id < size(); ++id) {
-    by_element_[element_starts_[marks_[id].element + 1]++] = id;
-    if (marks_[id].address == none || marks_[id].part.kind == MarkKind::Thread ||
-        marks_[id].part.kind == MarkKind::SharedText)
-      by_continuation_.emplace(std::pair(continuation(id), marks_[id].part.kind), id);
-  }
+  by_element_ = {map_.origins.size(), size(), [&](MarkId id) { return marks_[id].element; }};
+  by_spot_ = {program_.layout.spot_count(), size(),
+              [&](MarkId id) { return id < program_.layout.size() ? none : marks_[id].number; }};
+  by_continuation_ = {program_.code.size() + 1, size(), [&](MarkId id) {
+                        const Mark& mark = marks_[id];
+                        const bool elsewhere =
+                            mark.part.kind == MarkKind::Thread || mark.part.kind == MarkKind::SharedText;
+                        return mark.address == none || elsewhere ? continuation(id) : none;
+                      }};
   boost::unordered_flat_map<std::pair<MarkKind, std::uint32_t>, std::uint32_t> seen;
   for (ElementId element = 0; element < map_.origins.size(); ++element) {
+    if (of(element).size() < 2) continue;
     if (seen.size() > 8) seen = {};  // Clearing costs what the table once held.
     seen.clear();
     for (const MarkId id : of(element)) marks_[id].part.nth = seen[{marks_[id].part.kind, marks_[id].part.callee}]++;
@@ -173,8 +193,18 @@ MarkId Marks::start_of(ElementId element) const {
   return found == all.end() ? none : *found;
 }
 
+MarkId Marks::first_of_kind(std::span<const MarkId> group, MarkKind kind) const {
+  const auto found = std::ranges::find(group, kind, [&](MarkId id) { return marks_[id].part.kind; });
+  return found == group.end() ? none : *found;
+}
+
+MarkId Marks::numbered(MarkKind kind, std::uint32_t number) const {
+  const bool is_container = number < program_.layout.size() && marks_[number].part.kind == kind;
+  return is_container ? number : first_of_kind(by_spot_[number], kind);
+}
+
 MarkId Marks::continuing_at(Address address, MarkKind kind) const {
-  return story::index_in(by_continuation_, std::pair(address, kind));
+  return first_of_kind(by_continuation_[address], kind);
 }
 
 MarkId Marks::continuing_at(Address address) const {

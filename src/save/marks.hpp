@@ -68,6 +68,23 @@ struct Declaration {
   ElementId element;
 };
 
+/// Marks, grouped by some number of theirs. Each group is in the order of their ids.
+class MarkGroups {
+public:
+  MarkGroups() = default;
+  /// `key_of(id)` gives a number below `keys`, or `none` to leave the mark out.
+  MarkGroups(std::size_t keys, MarkId marks, const auto& key_of);
+
+  [[nodiscard]] std::span<const MarkId> operator[](std::size_t key) const {
+    if (key + 2 >= starts_.size()) return {};
+    return {marks_.data() + starts_[key], marks_.data() + starts_[key + 1]};
+  }
+
+private:
+  std::vector<MarkId> marks_;
+  std::vector<std::uint32_t> starts_;
+};
+
 /// All the marks of one story. Any thread may read it.
 class Marks {
 public:
@@ -75,13 +92,13 @@ public:
 
   [[nodiscard]] const Mark& operator[](MarkId id) const { return marks_[id]; }
   [[nodiscard]] MarkId size() const { return static_cast<MarkId>(marks_.size()); }
-  [[nodiscard]] std::span<const MarkId> of(ElementId element) const {
-    return {by_element_.data() + element_starts_[element], by_element_.data() + element_starts_[element + 1]};
-  }
+  [[nodiscard]] std::span<const MarkId> of(ElementId element) const { return by_element_[element]; }
 
   // Each of these gives `none` when there is no such mark.
   [[nodiscard]] MarkId start_of(ElementId element) const;
   [[nodiscard]] MarkId instruction_at(Address address) const { return by_address_[address]; }
+  /// The first mark of that kind and `number`.
+  [[nodiscard]] MarkId numbered(MarkKind kind, std::uint32_t number) const;
   /// The mark whose `continuation` an address is: of one kind, or else the one that best describes it.
   [[nodiscard]] MarkId continuing_at(Address address, MarkKind kind) const;
   [[nodiscard]] MarkId continuing_at(Address address) const;
@@ -100,15 +117,16 @@ private:
   void add_instructions();
   void add_declarations();
   void index();
+  [[nodiscard]] MarkId first_of_kind(std::span<const MarkId> group, MarkKind kind) const;
 
   const story::Program& program_;
   const story::SourceMap& map_;
   std::vector<Mark> marks_;
-  std::vector<MarkId> by_element_;
-  std::vector<std::uint32_t> element_starts_;
+  MarkGroups by_element_;
+  MarkGroups by_spot_;
+  MarkGroups by_continuation_;
   std::vector<MarkId> by_address_;
   std::vector<std::uint32_t> sites_;
-  boost::unordered_flat_map<std::pair<Address, MarkKind>, MarkId> by_continuation_;
   boost::unordered_flat_map<ElementId, std::vector<Declaration>> declarations_;
 };
 

@@ -12,6 +12,7 @@
 #include "save/flow_place.hpp"
 #include "save/format.hpp"
 #include "save/ink_import.hpp"
+#include "save/plain_variables.hpp"
 #include "vm/convert.hpp"
 
 namespace troupe::save {
@@ -55,8 +56,9 @@ public:
     return finish();
   }
 
-  Loaded flow() {
-    read_flow(save_).stale = true;
+  /// `plain` has the cells that were taken out of the save before it was parsed.
+  Loaded flow(std::vector<CellValue> plain = {}) {
+    read_flow(save_, std::move(plain)).stale = true;
     return finish();
   }
 
@@ -109,11 +111,12 @@ private:
     header.require(flow.key.empty() || keys_.insert(flow.key).second, "has the key of another flow");
   }
 
-  LoadedFlow& read_flow(const Field& saved) {
+  LoadedFlow& read_flow(const Field& saved, std::vector<CellValue> plain = {}) {
     require_whole(saved);
     LoadedFlow& flow = loaded_.flows.emplace_back(LoadedFlow{.state = {.local = inherited_}});
     Carrier carrier;
     CellReader reader(flow_rules_, Scope::Local, unscoped_, findings, carrier);
+    reader.cells = std::move(plain);
     reader.read(std::array{SavedPart{saved, translator_}});
     for (const CellValue& loaded : reader.cells) store_local(flow.state.local, loaded);
 
@@ -262,12 +265,24 @@ Loaded read_world(const Stage& stage, std::string_view save, const LoadOptions& 
 }
 
 Loaded read_flow(const Stage& stage, std::string_view save, const LoadOptions& options, const Live& live) {
-  return with_reader(
-      stage, stage.rules, save, options, live, InkFlows::Current, [](Reader&& reader, const Field& parsed) {
-        if (parsed.find("flows"))
-          throw Error(ErrorCode::BadSave, "the save is of a whole world, and not of one flow; load it into a world");
-        return reader.flow();
-      });
+  const auto read = [&](std::string_view text, std::vector<CellValue> plain) {
+    return with_reader(
+        stage, stage.rules, text, options, live, InkFlows::Current, [&](Reader&& reader, const Field& parsed) {
+          if (parsed.find("flows"))
+            throw Error(ErrorCode::BadSave, "the save is of a whole world, and not of one flow; load it into a world");
+          return reader.flow(std::move(plain));
+        });
+  };
+  std::optional<SplitSave> split =
+      save.size() <= options.limits.file_bytes ? split_plain_variables(stage, save) : std::nullopt;
+  if (!split) return read(save, {});
+  try {
+    return read(split->rest, std::move(split->cells));
+  } catch (const Error&) {
+    // Only the whole text gives the right line and column.
+    const ParsedSave whole(save, options.limits, stage.rules.limits.collection_depth);
+    throw;
+  }
 }
 
 Loaded read_any(const Stage& stage, const vm::Rules& flow_rules, std::string_view save, const LoadOptions& options) {

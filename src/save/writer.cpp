@@ -18,32 +18,30 @@ namespace {
 using align::Need;
 using vm::Type;
 
-static_assert(save_format_version == 2);
 constexpr std::size_t usual_save_bytes = 12000;
+constexpr std::size_t usual_variable_bytes = 64;
 constexpr std::size_t usual_part_bytes = 1000;
-constexpr std::string_view opening = R"({"version":2)";
 
 class Writer {
 public:
   Writer(const Stage& stage, std::size_t usual_bytes)
       : identities_(stage.identities), rules_(stage.rules), program_(stage.identities.program) {
     out_.reserve(usual_bytes);
-    out_ << opening;
+    out_ << save_opening;
   }
 
   /// The members of a `SaveState`, short of `suspended`. `ids_of` says which variables get `global_ids`.
   void state(const vm::State& state, Scope scope, std::initializer_list<Scope> ids_of) {
-    out_ << R"(,"globals":{)";
+    out_ << globals_opening;
     for (const Identities::Variable& variable : identities_.variables) {
       if (rules_.scopes[variable.global] != scope) continue;
-      out_.next() << variable.key;
+      out_.next() << variable.key();
       value(state.variable(variable.global, rules_.script.defaults));
     }
     if (ids_of.size() > 0) {
-      out_ << R"(},"global_ids":{)";
+      out_ << global_ids_opening;
       for (const Identities::Variable& variable : identities_.variables) {
-        if (std::ranges::count(ids_of, rules_.scopes[variable.global]) > 0)
-          out_.next() << variable.key << variable.quoted_id;
+        if (std::ranges::count(ids_of, rules_.scopes[variable.global]) > 0) out_.next() << variable.id_member;
       }
     }
     out_ << "}";
@@ -110,7 +108,8 @@ public:
 
 private:
   void mark(MarkId id) {
-    out_ << identities_.quoted_id(id);
+    const auto text = spell_id(identities_.id(id));
+    out_ << R"(")" << std::string_view(text.data(), text.size()) << R"(")";
     piece_.mentions.push_back({id, Need::Place});
   }
 
@@ -430,7 +429,7 @@ void write_places(JsonText& out, const Identities& identities, Piece& piece, Pur
   out << R"(,"outline":")";
   ElementId written = 0;
   for (const auto& [first, end] : ranges) {
-    if (end > written) out << identities.records(std::max(first, written), end);
+    if (end > written) identities.write_records(out, std::max(first, written), end);
     written = std::max(written, end);
   }
   out << R"(")";
@@ -444,7 +443,7 @@ void RecipeBook::append(RecipeBook more) {
 }
 
 Piece write_flow(const Stage& stage, const FlowView& flow) {
-  Writer writer(stage, usual_save_bytes);
+  Writer writer(stage, usual_save_bytes + usual_variable_bytes * stage.rules.globals);
   writer.state(flow.state.local, Scope::Local, {Scope::Local});
   writer.flow(flow, false);
   return writer.take();
@@ -518,7 +517,7 @@ std::pair<std::string, Save> write_entry(const Stage& stage, vm::Cell cell, cons
 }
 
 std::pair<std::string, Save> write_spawned_entry(const Identities& identities, std::uint64_t spawned) {
-  return {"spawned", finish(identities, {fmt::format(R"({},"spawned":{})", opening, spawned)})};
+  return {"spawned", finish(identities, {fmt::format(R"({},"spawned":{})", save_opening, spawned)})};
 }
 
 std::pair<std::string, Save> write_carried_entry(const Stage& stage,

@@ -1,5 +1,6 @@
 #include "story/code_hashes.hpp"
 
+#include <array>
 #include <bit>
 #include <concepts>
 
@@ -14,10 +15,22 @@ std::uint64_t hash_items(const ListItems& items) {
   return hash;
 }
 
+/// Commands and operators are half of a story's nodes.
+template <class Word>
+std::uint64_t hash_word(Word word) {
+  static const auto hashes = [] {
+    std::array<std::uint64_t, word_count<Word>> all{};
+    for (std::size_t index = 0; index < all.size(); ++index)
+      all[index] = hash_bytes(spelling(static_cast<Word>(index)));
+    return all;
+  }();
+  return hashes[static_cast<std::size_t>(word)];
+}
+
 template <class T>
 std::uint64_t hash_of(const T& node) {
   if constexpr (std::same_as<T, Command> || std::same_as<T, Operator>) {
-    return hash_bytes(spelling(node));
+    return hash_word(node);
   } else if constexpr (std::same_as<T, float>) {
     return std::bit_cast<std::uint32_t>(node);
   } else if constexpr (std::integral<T>) {
@@ -29,8 +42,8 @@ std::uint64_t hash_of(const T& node) {
     return mix(hash_bytes(node.target), node.flags);
   } else if constexpr (std::same_as<T, Assignment>) {
     return mix(hash_bytes(node.name), (node.global ? 2U : 0U) | node.reassign);
-  } else if constexpr (std::same_as<T, ListLiteral>) {
-    return hash_items(node.items);
+  } else if constexpr (std::same_as<T, const ListLiteral*>) {
+    return hash_items(node->items);
   } else if constexpr (requires { node.text; }) {
     return hash_bytes(node.text);
   } else if constexpr (requires { node.path; }) {
@@ -44,10 +57,20 @@ std::uint64_t hash_of(const T& node) {
 
 }  // namespace
 
-void CodeHashes::Code::add(const Node& node) {
-  hash = mix(mix(hash, node.value.index()), std::visit([](const auto& value) { return hash_of(value); }, node.value));
+void CodeHashes::add(const Node& node, Code& code) const {
+  const auto* text = std::get_if<Text>(&node.value);
+  const std::uint64_t own = text != nullptr && text->text.size() >= long_text
+                                ? hash_once(text->text)
+                                : std::visit([](const auto& value) { return hash_of(value); }, node.value);
+  code.hash = mix(mix(code.hash, node.value.index()), own);
   const auto* divert = std::get_if<Divert>(&node.value);
-  calls |= divert != nullptr && (divert->kind == Divert::Kind::Function || divert->kind == Divert::Kind::External);
+  code.calls |= divert != nullptr && (divert->kind == Divert::Kind::Function || divert->kind == Divert::Kind::External);
+}
+
+std::uint64_t CodeHashes::hash_once(std::string_view text) const {
+  const auto [known, added] = long_texts_.try_emplace(text.data());
+  if (added) known->second = hash_bytes(text);
+  return known->second;
 }
 
 void CodeHashes::Code::add(const Code& more) {
@@ -56,13 +79,16 @@ void CodeHashes::Code::add(const Code& more) {
 }
 
 CodeHashes::CodeHashes(const Program& program) : layout_(program.layout), containers_(layout_.size()) {
+  const auto hash_name = [unnamed = hash_bytes("")](std::string_view name) {
+    return name.empty() ? unnamed : hash_bytes(name);
+  };
   for (ContainerId id = layout_.size(); id-- > 0;) {
     const Layout::Entry& entry = layout_[id];
     Code& code = containers_[id];
-    for (const Node& node : entry.container->content) code.add(node);
+    for (const Node& node : entry.container->content) add(node, code);
     if (entry.scope != id) containers_[entry.parent].add(code);
     if (program.containers[id].called) functions_ += mix(code.hash, hash_bytes(entry.container->name));
-    story_ = mix(mix(story_, code.hash), mix(hash_bytes(entry.container->name), hash_bytes(entry.container->label)));
+    story_ = mix(mix(story_, code.hash), mix(hash_name(entry.container->name), hash_name(entry.container->label)));
   }
   for (const ListDefinition& list : program.tree.lists)
     story_ = mix(mix(story_, hash_bytes(list.name)), hash_items(list.items));
@@ -81,7 +107,7 @@ std::uint64_t CodeHashes::scope(ContainerId id) const { return whole(containers_
 std::uint64_t CodeHashes::nodes(Spot first, std::uint32_t last) const {
   Code code;
   for (Spot at = first; at.index < last; ++at.index) {
-    code.add(layout_[at.container].container->content[at.index]);
+    add(layout_[at.container].container->content[at.index], code);
     if (const ContainerId inner = layout_.container_at(at); inner != none) code.add(containers_[inner]);
   }
   return whole(code);

@@ -23,17 +23,19 @@ public:
 
 private:
   struct Code {
-    void add(const Node& node);
     void add(const Code& more);
 
     std::uint64_t hash = 0;
     bool calls = false;
   };
 
+  void add(const Node& node, Code& code) const;
+  [[nodiscard]] std::uint64_t hash_once(std::string_view text) const;
   [[nodiscard]] std::uint64_t whole(const Code& code) const;
 
   const Layout& layout_;
   std::vector<Code> containers_;  // Each with all that it holds, but for knots and stitches.
+  mutable boost::unordered_flat_map<const char*, std::uint64_t> long_texts_;
   std::uint64_t functions_ = 0;
   std::uint64_t story_ = 0;
 };

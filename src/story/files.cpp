@@ -23,6 +23,7 @@ std::string read_file(const std::filesystem::path& path, const LoadLimits& limit
   if (!no_size) check_size(path.string(), size, limits);
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
+  bytes.reserve(no_size ? 0 : size);
   std::array<char, 1 << 16> block;
   while (file.read(block.data(), block.size()) || file.gcount() > 0) {
     bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <boost/algorithm/string/trim_all.hpp>
 
 #include "story/hash.hpp"
 
@@ -22,8 +21,8 @@ void Gist::add(const Program& program, Spot at) {
   if (const auto* number = std::get_if<float>(&node)) return names.add_token(std::bit_cast<std::uint32_t>(*number));
   if (const auto* truth = std::get_if<bool>(&node)) return names.add_text(*truth ? "true" : "false");
   if (const auto* read = std::get_if<VariableRead>(&node)) return add_name(read->name);
-  if (const auto* list = std::get_if<ListLiteral>(&node)) {
-    for (const auto& item : list->items) add_name(item.first);
+  if (const auto* list = std::get_if<const ListLiteral*>(&node)) {
+    for (const auto& item : (*list)->items) add_name(item.first);
   } else if (const auto* pointer = std::get_if<VariablePointer>(&node)) {
     changes_state = true;
     add_name(pointer->name);
@@ -56,6 +55,9 @@ void Gist::add_place(const Program& program, Spot at) {
 void Gist::add_text(std::string_view text) {
   if (in_tag_) return add_tag(text);
   if (evaluating_) return add_name(text);
+  // A string may be a CONST with any number of uses, and its start is enough to know it by.
+  constexpr std::size_t most_of_a_string = 4096;
+  if (!shows()) text = text.substr(0, most_of_a_string);
   const std::uint64_t before = spoken.hash;
   spoken.add_text(text);
   text_ += shows() ? text : "";
@@ -76,8 +78,9 @@ void Gist::add_name(std::string_view name) {
 }
 
 void Gist::add_sign(std::string_view sign) {
-  names.hash = mix(names.hash, hash_bytes(sign));
-  shape = mix(shape, hash_bytes(sign));
+  const std::uint64_t hash = hash_bytes(sign);
+  names.hash = mix(names.hash, hash);
+  shape = mix(shape, hash);
 }
 
 void Gist::add_command(Command command) {
@@ -127,12 +130,11 @@ Gist::Mark Gist::begin_sequence() {
   return start;
 }
 
-Wording Gist::end_sequence(const Mark& start, std::string& text) {
+std::pair<Wording, std::string_view> Gist::end_sequence(const Mark& start) {
   close_braces();
-  text = text_.substr(start.text_size);
   const Wording own = std::exchange(spoken, start.spoken);
   spoken.add(own);
-  return own;
+  return {own, std::string_view(text_).substr(start.text_size)};
 }
 
 Wording Gist::wording() const {
@@ -142,13 +144,23 @@ Wording Gist::wording() const {
   return words;
 }
 
-std::string Gist::text() const { return boost::trim_all_copy_if(text_, boost::is_any_of(" \t\n")); }
+std::string Gist::text() const {
+  std::string tidy;
+  tidy.reserve(text_.size());
+  const auto is_blank = [](char sign) { return sign == ' ' || sign == '\t' || sign == '\n'; };
+  for (const char sign : text_) {
+    if (!is_blank(sign) || (!tidy.empty() && !is_blank(tidy.back()))) tidy += sign;
+  }
+  if (!tidy.empty() && is_blank(tidy.back())) tidy.pop_back();
+  return tidy;
+}
 
-std::vector<std::string> Gist::fixed_text() const {
-  std::vector<std::string> pieces;
+std::vector<std::string_view> Gist::fixed_text(Arena& owner) const {
+  const std::string_view text = owner.keep(text_);
+  std::vector<std::string_view> pieces;
   for (std::size_t cut = 0; cut <= cuts_.size(); cut += 2) {
     const std::size_t start = cut == 0 ? 0 : cuts_[cut - 1];
-    pieces.push_back(text_.substr(start, cut < cuts_.size() ? cuts_[cut] - start : std::string::npos));
+    pieces.push_back(text.substr(start, cut < cuts_.size() ? cuts_[cut] - start : std::string::npos));
   }
   return pieces;
 }

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "story/program.hpp"
@@ -27,7 +29,7 @@ public:
 
   /// The same for a sequence, which has words of its own. Its end gives those, and its text.
   Mark begin_sequence();
-  Wording end_sequence(const Mark& start, std::string& text);
+  std::pair<Wording, std::string_view> end_sequence(const Mark& start);
 
   /// Nothing was read but white space, glue, tags and the compiler's own plumbing.
   [[nodiscard]] bool empty() const { return spoken.empty() && names.empty() && signs_ == 0; }
@@ -36,7 +38,7 @@ public:
   /// Its text, tidied.
   [[nodiscard]] std::string text() const;
   /// The pieces of its text that are outside braces.
-  [[nodiscard]] std::vector<std::string> fixed_text() const;
+  [[nodiscard]] std::vector<std::string_view> fixed_text(Arena& owner) const;
 
   Wording spoken;
   Wording names;                     ///< Those in its logic, with its constants and operators.

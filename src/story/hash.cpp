@@ -22,14 +22,17 @@ public:
   }
 
 private:
-  void round() {
-    for (const auto [first, second] : {std::array{13, 16}, std::array{17, 21}}) {
-      v_[0] += v_[1];
-      v_[2] += v_[3];
-      v_[1] = std::rotl(v_[1], first) ^ v_[0];
-      v_[3] = std::rotl(v_[3], second) ^ v_[2];
-      v_[0] = std::exchange(v_[2], std::rotl(v_[0], 32));
-    }
+  [[gnu::always_inline]] void round() {
+    half_round(13, 16);
+    half_round(17, 21);
+  }
+
+  [[gnu::always_inline]] void half_round(int first, int second) {
+    v_[0] += v_[1];
+    v_[2] += v_[3];
+    v_[1] = std::rotl(v_[1], first) ^ v_[0];
+    v_[3] = std::rotl(v_[3], second) ^ v_[2];
+    v_[0] = std::exchange(v_[2], std::rotl(v_[0], 32));
   }
 
   std::array<std::uint64_t, 4> v_{0x736F6D6570736575, 0x646F72616E646F6D, 0x6C7967656E657261, 0x7465646279746573};

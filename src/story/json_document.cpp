@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -35,20 +36,20 @@ public:
 
   static constexpr std::size_t max_object_size = INT32_MAX;
   static constexpr std::size_t max_array_size = INT32_MAX;
-  static constexpr std::size_t max_key_size = INT32_MAX;
+  static constexpr std::size_t max_key_size = (1U << 24) - 1;
   static constexpr std::size_t max_string_size = INT32_MAX;
 
   Builder(std::string_view text, JsonDocument& document) : text_(text), document_(document) {
     constexpr std::size_t usual_values = 96;
-    open_.reserve(usual_values);
+    open_.resize(usual_values);
   }
 
   bool on_key_part(Chars part, std::size_t, Status&) { return escaped_.append(part), true; }
   bool on_string_part(Chars part, std::size_t, Status&) { return escaped_.append(part), true; }
 
   bool on_key(Chars rest, std::size_t size, Status&) {
-    next_.key_ = keep(rest);
-    next_.key_size_ = static_cast<std::uint32_t>(size);
+    key_ = keep(rest);
+    key_size_ = static_cast<std::uint32_t>(size);
     return true;
   }
 
@@ -77,7 +78,7 @@ public:
   bool on_object_begin(Status&) { return add(Json::Kind::object), true; }
   bool on_array_end(std::size_t size, Status&) { return close(size, false); }
   bool on_object_end(std::size_t size, Status&) { return close(size, size > Json::most_unsorted); }
-  bool on_document_end(Status&) { return document_.root_ = open_.back(), true; }
+  bool on_document_end(Status&) { return document_.root_ = open_.front(), true; }
 
   static bool on_document_begin(Status&) { return true; }
   static bool on_number_part(Chars, Status&) { return true; }
@@ -86,34 +87,44 @@ public:
 
 private:
   [[gnu::always_inline]] Json& add(Json::Kind kind) {
-    open_.push_back(next_);
-    Json& added = open_.back();
+    if (count_ == open_.size()) [[unlikely]]
+      open_.resize(2 * count_);
+    Json& added = open_[count_++];
+    added.key_ = key_;
+    added.key_size_ = key_size_;
     added.kind_ = kind;
     return added;
   }
 
   bool add_whole(Json::Kind kind, std::int64_t number) { return add(kind).int64_ = number, true; }
 
-  bool close(std::size_t size, bool sorted_too) {
-    const std::span parts = std::span(open_).last(size);
-    Json* const kept = std::pmr::polymorphic_allocator<Json>(&document_.memory_).allocate(sorted_too ? 2 * size : size);
-    std::uninitialized_copy_n(parts.data(), size, kept);
-    if (sorted_too) {
-      if (!std::ranges::is_sorted(parts, {}, &Json::key)) std::ranges::stable_sort(parts, {}, &Json::key);
-      std::uninitialized_copy_n(parts.data(), size, kept + size);
-    }
-    open_.erase(open_.end() - std::ssize(parts), open_.end());
-    open_.back().parts_ = kept;
-    open_.back().size_ = static_cast<std::uint32_t>(size);
+  bool close(std::size_t size, bool indexed) {
+    count_ -= size;
+    const std::size_t bytes = size * (sizeof(Json) + (indexed ? sizeof(std::uint32_t) : 0));
+    Json* const kept = static_cast<Json*>(document_.memory_.allocate(bytes, alignof(Json)));
+    std::uninitialized_copy_n(open_.data() + count_, size, kept);
+    if (indexed) index_by_name({kept, size});
+    open_[count_ - 1].parts_ = kept;
+    open_[count_ - 1].size_ = static_cast<std::uint32_t>(size);
     return true;
   }
 
+  static void index_by_name(std::span<Json> members) {
+    const std::span order(reinterpret_cast<std::uint32_t*>(members.data() + members.size()), members.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!std::ranges::is_sorted(members, {}, &Json::key))
+      std::ranges::stable_sort(order, {}, [&](std::uint32_t index) { return members[index].key(); });
+  }
+
   /// A string without escapes is part of the text. Any other comes in pieces, from a buffer of the parser's.
-  const char* keep(Chars rest) {
+  [[gnu::always_inline]] const char* keep(Chars rest) {
     const std::less<> before;
-    if (escaped_.empty() && !before(rest.data(), text_.data()) && before(rest.data(), text_.data() + text_.size()))
-        [[likely]]
-      return rest.data();
+    const bool in_text = !before(rest.data(), text_.data()) && before(rest.data(), text_.data() + text_.size());
+    return in_text && escaped_.empty() ? rest.data() : keep_escaped(rest);
+  }
+
+  const char* keep_escaped(Chars rest) {
+    if (escaped_.empty() && rest == "\n") return "\n";  // Every line of a story ends with one.
     escaped_.append(rest);
     char* const kept = std::pmr::polymorphic_allocator<char>(&document_.memory_).allocate(escaped_.size());
     std::ranges::copy(escaped_, kept);
@@ -124,13 +135,17 @@ private:
   std::string_view text_;
   JsonDocument& document_;
   std::vector<Json> open_;
-  Json next_;  // It has the latest key, which only a member needs.
+  std::size_t count_ = 0;      // How many of those are in use.
+  const char* key_ = nullptr;  // The latest, which only a member needs.
+  std::uint32_t key_size_ = 0;
   std::string escaped_;
 };
 
 const Json* Json::search(std::string_view name) const {
-  const auto named = std::ranges::equal_range(std::span(parts_ + size_, size_), name, {}, &Json::key);
-  return named.empty() ? nullptr : &named.back();
+  const std::span order(reinterpret_cast<const std::uint32_t*>(parts_ + size_), size_);
+  const auto named =
+      std::ranges::equal_range(order, name, {}, [&](std::uint32_t index) { return parts_[index].key(); });
+  return named.empty() ? nullptr : &parts_[named.back()];
 }
 
 boost::json::value Json::to_value() const {

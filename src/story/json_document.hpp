@@ -49,7 +49,7 @@ public:
 private:
   friend class JsonDocument;
 
-  /// The members of a larger object are followed by a copy of them in the order of their names.
+  /// The members of a larger object are followed by their indexes, in the order of their names.
   static constexpr std::uint32_t most_unsorted = 32;
 
   [[nodiscard]] const Json* search(std::string_view name) const;
@@ -61,8 +61,8 @@ private:
     const char* text_;
     const Json* parts_;
   };
-  std::uint32_t key_size_ = 0;
   std::uint32_t size_ = 0;
+  std::uint32_t key_size_ : 24 = 0;
   Kind kind_ = Kind::null;
 };
 

@@ -31,12 +31,12 @@ ContainerId Layout::add(const Container& container, ContainerId parent, std::uin
   containers_at_.resize(containers_at_.size() + container.content.size() + 1, none);
   if (!container.name.empty()) children_[{parent, container.name}] = id;
   for (std::uint32_t at = 0; at < container.content.size(); ++at) {
-    if (const auto* inner = std::get_if<std::unique_ptr<Container>>(&container.content[at].value)) {
+    if (const auto* inner = std::get_if<const Container*>(&container.content[at].value)) {
       const ContainerId inner_id = add(**inner, id, at);
       containers_at_[number({id, at})] = inner_id;
     }
   }
-  for (const auto& inner : container.named) add(*inner, id, none);
+  for (const Container* inner : container.named) add(*inner, id, none);
   entries_[id].after = size();
   return id;
 }
@@ -76,7 +76,7 @@ std::string Layout::path(ContainerId id) const {
   const Entry& entry = entries_[id];
   if (entry.parent == none) return {};
   if (entry.container->name.empty()) return path(Spot{entry.parent, entry.index});
-  return entry.parent == 0 ? entry.container->name : path(entry.parent) + '.' + entry.container->name;
+  return (entry.parent == 0 ? "" : path(entry.parent) + '.').append(entry.container->name);
 }
 
 std::string Layout::path(Spot spot) const {

@@ -30,6 +30,7 @@ public:
     program_.containers.resize(layout_.size());
     program_.addresses.resize(layout_.spot_count());
     program_.code.reserve(layout_.spot_count());
+    program_.origins.reserve(layout_.spot_count());
     targets_.resize(layout_.spot_count());
     program_.targets.resize(layout_.spot_count(), none);
     landed_on_.resize(layout_.spot_count());
@@ -58,7 +59,7 @@ private:
     throw Error(ErrorCode::BadStory, fmt::format("at {}: {}", program_.describe(at_), problem));
   }
 
-  [[nodiscard]] const std::vector<Node>& content(ContainerId id) const { return layout_[id].container->content; }
+  [[nodiscard]] std::span<const Node> content(ContainerId id) const { return layout_[id].container->content; }
 
   template <class T>
   [[nodiscard]] const T* node_at(ContainerId id, std::size_t index) const {
@@ -99,7 +100,7 @@ private:
     }
   }
 
-  void resolve(const std::string& path) {
+  void resolve(std::string_view path) {
     const auto spot = layout_.find(path, at_.container);
     if (!spot) fail(fmt::format("the path '{}' leads nowhere; compile the story again", path));
     targets_[layout_.number(at_)] = *spot;
@@ -141,7 +142,7 @@ private:
     }
   }
 
-  void lower_node(const std::unique_ptr<Container>& /*container*/) { lower_container(layout_.container_at(at_)); }
+  void lower_node(const Container* /*container*/) { lower_container(layout_.container_at(at_)); }
 
   std::uint32_t literal(std::string_view text) {
     program_.literals.push_back({text, is_tidy(text)});
@@ -150,11 +151,23 @@ private:
 
   void lower_node(const Text& node) {
     const std::string_view text = node.text;
-    if (evaluating_) return code_.emit(Op::PushString, literal(text));
-    if (text == "\n") return code_.emit(Op::Newline);
-    const bool plain =
-        text.find_first_not_of(" \t") != std::string_view::npos && text.find('\n') == std::string_view::npos;
-    code_.emit(plain ? Op::Text : Op::Write, literal(text));
+    if (!evaluating_ && text == "\n") return code_.emit(Op::Newline);
+    const auto [op, id] = text.size() < long_text ? printing(text) : printing_once(text);
+    code_.emit(evaluating_ ? Op::PushString : op, id);
+  }
+
+  /// The instruction that prints a text, and its literal.
+  std::pair<Op, std::uint32_t> printing(std::string_view text) {
+    const std::uint32_t id = literal(text);
+    const bool plain = std::ranges::any_of(text, [](char byte) { return byte != ' ' && byte != '\t'; }) &&
+                       (program_.literals[id].tidy || text.find('\n') == std::string_view::npos);
+    return {plain ? Op::Text : Op::Write, id};
+  }
+
+  std::pair<Op, std::uint32_t> printing_once(std::string_view text) {
+    const auto [known, added] = long_texts_.try_emplace(text.data());
+    if (added) known->second = printing(text);
+    return known->second;
   }
 
   void lower_node(const WholeTag& tag) { code_.emit(Op::WholeTag, literal(tag.text)); }
@@ -174,13 +187,13 @@ private:
     return static_cast<std::uint32_t>(program_.list_constants.size() - 1);
   }
 
-  void lower_node(const ListLiteral& list) {
+  void lower_node(const ListLiteral* list) {
     ListConstant constant;
-    for (const auto& [name, value] : list.items) {
+    for (const auto& [name, value] : list->items) {
       constant.items.push_back(program_.lists.find_item(name));
       if (constant.items.back() == none) fail(fmt::format("no LIST declares the item '{}'", name));
     }
-    for (const std::string& name : list.origins) {
+    for (const std::string& name : list->origins) {
       constant.origins.push_back(program_.lists.find_list(name));
       if (constant.origins.back() == none) fail(fmt::format("there is no LIST named '{}'", name));
     }
@@ -455,6 +468,7 @@ private:
   std::vector<bool> landed_on_;  // By spot number: whether a jump lands there.
   std::vector<Link> links_;
   Names external_names_;
+  boost::unordered_flat_map<const char*, std::pair<Op, std::uint32_t>> long_texts_;
   boost::unordered_flat_map<std::pair<ContainerId, std::uint32_t>, std::uint32_t> hints_;
   boost::unordered_flat_map<ContainerId, std::uint32_t> hint_counts_;
 

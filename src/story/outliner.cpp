@@ -33,6 +33,9 @@ public:
     map_.digest = hashes_.story();
     map_.owners.resize(layout_.spot_count(), none);
     map_.of_containers.resize(layout_.size(), none);
+    constexpr std::size_t usual_spots_in_element = 6;
+    all_.reserve(layout_.spot_count() / usual_spots_in_element);
+    map_.origins.reserve(all_.capacity());
     find_structure();
     for (ContainerId id = 0; id < layout_.size(); ++id) {
       if (layout_[id].scope == id) add_scope(id);
@@ -127,7 +130,7 @@ private:
   void take_line_id(ElementId id, const Gist& gist) {
     if (gist.line_id.empty() || all_[id].line_id != 0) return;
     all_[id].line_id = std::max(low_bits(hash_bytes(gist.line_id), Element::hash_bits), 1U);
-    map_.origins[id].line_id = gist.line_id;
+    map_.origins[id].line_id = map_.texts.keep(gist.line_id);
   }
 
   void note_effects(ElementId id, const Gist& gist, bool certain) {
@@ -247,7 +250,7 @@ private:
     level.latest = id;
     level.spoken.add(gist.spoken);
     close(id, gist.wording(), !gist.spoken.empty());
-    map_.origins[id].text = gist.text();
+    map_.origins[id].text = map_.texts.keep(gist.text());
     take_line_id(id, gist);
     note_effects(id, gist, false);
   }
@@ -299,7 +302,8 @@ private:
       if (item != place + 1) gist.next_alternative();
       read_words(owner, gist, item);
     });
-    const Wording wording = gist.end_sequence(start, map_.origins[id].text);
+    const auto [wording, text] = gist.end_sequence(start);
+    map_.origins[id].text = map_.texts.keep(text);
     close(id, wording, !wording.empty());
     all_[id].end = id + 1;  // A sequence inside it is its sibling.
   }
@@ -323,10 +327,10 @@ private:
       targets_.emplace_back(id, program_.target_of(end));
     map_.origins[id].leaves_tunnel = holder.has(last, Command::TunnelReturn);
     if (kind == Kind::Logic && !gist.callees.empty()) targets_.emplace_back(id, gist.callees.back());
-    map_.origins[id].text = kind == Kind::Logic    ? "~ " + gist.subject + sign_of(holder, last)
-                            : kind == Kind::Tunnel ? "-> " + gist.subject + " ->"
-                            : kind == Kind::Thread ? "<- " + gist.subject
-                                                   : "";
+    map_.origins[id].text = map_.texts.keep(kind == Kind::Logic    ? "~ " + gist.subject + sign_of(holder, last)
+                                            : kind == Kind::Tunnel ? "-> " + gist.subject + " ->"
+                                            : kind == Kind::Thread ? "<- " + gist.subject
+                                                                   : "");
     return last + 1;
   }
 
@@ -353,8 +357,8 @@ private:
     all_[id].logic =
         low_bits(mix(hashes_.nodes(condition, last), flags & (ChoicePoint::OnceOnly | ChoicePoint::Fallback)),
                  Element::logic_bits);
-    map_.origins[id].text = text.text();
-    map_.origins[id].fixed_text = text.fixed_text();
+    map_.origins[id].text = map_.texts.keep(text.text());
+    map_.origins[id].fixed_text = map_.texts.keep(text.fixed_text(map_.texts));
     map_.origins[id].where = program_.line_of({place, last});
     take_line_id(id, text);
     level.spoken.add(text.spoken);

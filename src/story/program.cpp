@@ -9,10 +9,22 @@
 namespace troupe::story {
 
 bool is_tidy(std::string_view text) {
-  constexpr auto nowhere = std::string_view::npos;
-  const auto both_spaces = [](char left, char right) { return ((left ^ ' ') | (right ^ ' ')) == 0; };
-  return text.find('\t') == nowhere && text.find('\n') == nowhere &&
-         std::ranges::adjacent_find(text, both_spaces) == text.end();
+  const auto untidy_in = [](const char* bytes, std::size_t count) {
+    unsigned char found = 0;
+    for (std::size_t at = 0; at < count; ++at)
+      found |= (bytes[at] == '\t') | (bytes[at] == '\n') | ((bytes[at] == ' ') & (bytes[at + 1] == ' '));
+    return found != 0;
+  };
+  // Each block is of one size, which the compiler turns into vector code. The last may overlap the one before.
+  constexpr std::size_t block = 16;
+  if (text.empty()) return true;
+  if (text.back() == '\t' || text.back() == '\n') return false;
+  const std::size_t size = text.size() - 1;
+  if (size < block) return !untidy_in(text.data(), size);
+  for (std::size_t at = 0; at < size; at += block) {
+    if (untidy_in(text.data() + std::min(at, size - block), block)) return false;
+  }
+  return true;
 }
 
 Program::Program(Tree story) : tree(std::move(story)), layout(tree.root), lists(tree.lists) {
@@ -61,12 +73,12 @@ std::vector<std::string> Program::leading_tags(ContainerId id) const {
   std::vector<std::string> tags;
   for (std::size_t at = spot.index; at < content.size(); ++at) {
     if (const auto* whole = std::get_if<WholeTag>(&content[at].value)) {
-      tags.push_back(whole->text);
+      tags.emplace_back(whole->text);
     } else if (holder.has(at, Command::BeginTag)) {
       const std::size_t text_at = at + 1;
       while (at < content.size() && !holder.has(at, Command::EndTag)) ++at;
       const auto* text = at == text_at + 1 ? std::get_if<Text>(&content[text_at].value) : nullptr;
-      if (text != nullptr) tags.push_back(text->text.substr(0, text->text.find_last_not_of(" \t") + 1));
+      if (text != nullptr) tags.emplace_back(text->text.substr(0, text->text.find_last_not_of(" \t") + 1));
     } else {
       break;
     }

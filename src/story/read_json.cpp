@@ -12,45 +12,47 @@ namespace {
 
 class TreeReader {
 public:
-  Tree read(const Json& top) {
-    if (!top.is(Kind::object) || !has(top, "inkVersion") || !has(top, "root")) {
+  explicit TreeReader(const Json& top) : top_(top) {}
+
+  Tree read() && {
+    if (!top_.is(Kind::object) || !has(top_, "inkVersion") || !has(top_, "root")) {
       throw Error(ErrorCode::BadStory, "this JSON is not compiled ink: it needs the keys 'inkVersion' and 'root'");
     }
-    within("inkVersion", [&] { check_version(integer(*top.find("inkVersion"))); });
-    Tree tree;
-    within("root", [&] { read_container(*top.find("root"), tree.root); });
-    if (const Json* lists = top.find("listDefs")) {
-      within("listDefs", [&] {
-        for (const Json& list : object(*lists).parts())
-          tree.lists.push_back({std::string(list.key()), list_items(list)});
-      });
+    check_version(integer(*top_.find("inkVersion")));
+    tree_.root = *container(*top_.find("root"));
+    if (const Json* lists = top_.find("listDefs")) {
+      for (const Json& list : object(*lists).parts())
+        tree_.lists.push_back({std::string(list.key()), list_items(list)});
     }
-    if (const Json* directives = top.find("troupe")) {
-      within("troupe", [&] {
-        tree.directives = {annotations(*directives, "variables"), annotations(*directives, "knots"),
-                           annotations(*directives, "modules")};
-      });
+    if (const Json* directives = top_.find("troupe")) {
+      tree_.directives = {annotations(*directives, "variables"), annotations(*directives, "knots"),
+                          annotations(*directives, "modules")};
     }
-    return tree;
+    return std::move(tree_);
   }
 
 private:
   using Kind = Json::Kind;
-  using Step = std::variant<std::string_view, std::size_t>;
 
   static bool has(const Json& fields, std::string_view key) { return fields.find(key) != nullptr; }
 
-  void within(Step step, const auto& read) {
-    place_.push_back(step);
-    read();
-    place_.pop_back();
+  /// The steps from `outer` down to a value, if that is inside it.
+  static std::optional<std::string> path_to(const Json& wanted, const Json& outer) {
+    if (&wanted == &outer) return "";
+    if (!outer.is(Kind::array) && !outer.is(Kind::object)) return std::nullopt;
+    for (const Json& part : outer.parts()) {
+      const std::optional<std::string> rest = path_to(wanted, part);
+      if (!rest) continue;
+      return outer.is(Kind::object) ? fmt::format("/{}{}", part.key(), *rest)
+                                    : fmt::format("/{}{}", &part - outer.parts().data(), *rest);
+    }
+    return std::nullopt;
   }
 
   [[noreturn]] void fail(std::string_view expected, const Json& found) const {
-    std::string place;
-    for (const Step& step : place_) std::visit([&](auto part) { place += fmt::format("/{}", part); }, step);
-    throw Error(ErrorCode::BadStory, fmt::format("at {}: expected {}, found {:.60}; compile the story again", place,
-                                                 expected, boost::json::serialize(found.to_value())));
+    throw Error(ErrorCode::BadStory,
+                fmt::format("at {}: expected {}, found {:.60}; compile the story again",
+                            path_to(found, top_).value_or(""), expected, boost::json::serialize(found.to_value())));
   }
 
   static void check_version(int version) {
@@ -72,10 +74,12 @@ private:
     return value.parts();
   }
 
-  std::string string(const Json& value) const {
+  std::string_view string(const Json& value) const {
     if (!value.is(Kind::string)) fail("a string", value);
-    return std::string(value.text());
+    return value.text();
   }
+
+  std::string_view kept(const Json& value) { return tree_.arena.keep(string(value)); }
 
   std::int32_t integer(const Json& value) const {
     if (!value.is(Kind::int64) || !std::in_range<std::int32_t>(value.int64())) fail("a 32-bit integer", value);
@@ -91,7 +95,7 @@ private:
   std::vector<std::string> strings(const Json& fields, std::string_view key) const {
     std::vector<std::string> all;
     if (const Json* values = fields.find(key)) {
-      for (const Json& value : array(*values)) all.push_back(string(value));
+      for (const Json& value : array(*values)) all.emplace_back(string(value));
     }
     return all;
   }
@@ -111,7 +115,7 @@ private:
       Annotation annotation{.name = std::string(entry.key()), .former = strings(fields, "was")};
       if (const Json* module = fields.find("module")) annotation.module = string(*module);
       if (const Json* scope = fields.find("scope")) {
-        const std::string word = string(*scope);
+        const std::string_view word = string(*scope);
         if (word != "local" && word != "world") fail(R"("local" or "world")", *scope);
         annotation.scope = word == "local" ? Scope::Local : Scope::World;
       }
@@ -120,75 +124,84 @@ private:
     return all;
   }
 
-  void read_container(const Json& value, Container& container) {
+  Container* container(const Json& value) {
     const std::span<const Json> items = array(value);
     if (items.empty()) fail("a container, which ends with null or an object", value);
-    container.content.resize(items.size() - 1);
-    for (std::size_t index = 0; index + 1 < items.size(); ++index) {
-      within(index, [&] { read_node(items[index], container.content[index].value); });
-    }
-    if (items.back().is(Kind::null)) return;
-    const Json& tail = object(items.back());
-    container.flags = static_cast<std::uint8_t>(integer_or_zero(tail, "#f"));
+    Container* const made = tree_.arena.make(Container{});
+    Node* const nodes = tree_.arena.room_for<Node>(items.size() - 1);
+    for (std::size_t index = 0; index + 1 < items.size(); ++index) new (nodes + index) Node{node(items[index])};
+    made->content = {nodes, items.size() - 1};
+    if (!items.back().is(Kind::null)) read_tail(object(items.back()), *made);
+    return made;
+  }
+
+  /// What ends a container: its flags, its name, and those inside it that only a name reaches.
+  void read_tail(const Json& tail, Container& owner) {
+    const Container** const named = tree_.arena.room_for<const Container*>(tail.parts().size());
+    std::size_t count = 0;
     for (const Json& entry : tail.parts()) {
       if (entry.key() == "#n") {
-        container.name = string(entry);
-      } else if (entry.key() != "#f") {
-        Container& child = *container.named.emplace_back(std::make_unique<Container>());
-        within(entry.key(), [&] { read_container(entry, child); });
-        child.name = entry.key();
+        owner.name = kept(entry);
+      } else if (entry.key() == "#f") {
+        owner.flags = static_cast<std::uint8_t>(integer_or_zero(tail, "#f"));
+      } else {
+        Container* const child = container(entry);
+        child->name = tree_.arena.keep(entry.key());
+        named[count++] = child;
       }
     }
+    owner.named = {named, count};
   }
 
   using NodeValue = decltype(Node::value);
 
-  void read_node(const Json& value, NodeValue& node) {
+  NodeValue node(const Json& value) {
     switch (value.kind()) {
-    case Kind::string: node = word(value); break;
-    case Kind::object: node = instruction(value); break;
-    case Kind::bool_: node = value.boolean(); break;
-    case Kind::double_: node = static_cast<float>(value.real()); break;
-    case Kind::array:
-      read_container(value, *node.emplace<std::unique_ptr<Container>>(std::make_unique<Container>()));
-      break;
-    default: node = integer(value);
+    case Kind::string: return word(value);
+    case Kind::object: return instruction(value);
+    case Kind::bool_: return value.boolean();
+    case Kind::double_: return static_cast<float>(value.real());
+    case Kind::array: return container(value);
+    default: return integer(value);
     }
   }
 
-  NodeValue word(const Json& value) const {
+  NodeValue word(const Json& value) {
     const std::string_view text = value.text();
-    if (text.starts_with('^')) return Text{std::string(text.substr(1))};
+    if (text.starts_with('^')) return Text{tree_.arena.keep(text.substr(1))};
     if (text == "\n") return Text{"\n"};
     if (const auto command = command_spelled(text)) return *command;
     if (const auto op = operator_spelled(text)) return *op;
     fail("text or an ink command", value);
   }
 
-  NodeValue instruction(const Json& fields) const {
+  NodeValue instruction(const Json& fields) {
     const auto divert = [&](const Json& target, Divert::Kind kind) {
-      return Divert{string(target), kind, has(fields, "var"), has(fields, "c"),
+      if (fields.parts().size() == 1) return Divert{kept(target), kind};
+      return Divert{kept(target), kind, has(fields, "var"), has(fields, "c"),
                     static_cast<std::uint32_t>(integer_or_zero(fields, "exArgs"))};
     };
     for (const Json& operand : fields.parts()) {
       const std::string_view key = operand.key();
       if (key == "->") return divert(operand, Divert::Kind::Goto);
-      if (key == "^->") return DivertTarget{string(operand)};
-      if (key == "VAR?") return VariableRead{string(operand)};
-      if (key == "temp=" || key == "VAR=") return Assignment{string(operand), key == "VAR=", has(fields, "re")};
-      if (key == "*") return ChoicePoint{string(operand), static_cast<std::uint8_t>(integer_or_zero(fields, "flg"))};
-      if (key == "CNT?") return CountRead{string(operand)};
+      if (key == "^->") return DivertTarget{kept(operand)};
+      if (key == "VAR?") return VariableRead{kept(operand)};
+      if (key == "temp=" || key == "VAR=") return Assignment{kept(operand), key == "VAR=", has(fields, "re")};
+      if (key == "*") return ChoicePoint{kept(operand), static_cast<std::uint8_t>(integer_or_zero(fields, "flg"))};
+      if (key == "CNT?") return CountRead{kept(operand)};
       if (key == "f()") return divert(operand, Divert::Kind::Function);
       if (key == "->t->") return divert(operand, Divert::Kind::Tunnel);
       if (key == "x()") return divert(operand, Divert::Kind::External);
-      if (key == "^var") return VariablePointer{string(operand)};
-      if (key == "#") return WholeTag{string(operand)};
-      if (key == "list") return ListLiteral{list_items(operand), strings(fields, "origins")};
+      if (key == "^var") return VariablePointer{kept(operand)};
+      if (key == "#") return WholeTag{kept(operand)};
+      if (key == "list")
+        return &tree_.list_literals.emplace_back(ListLiteral{list_items(operand), strings(fields, "origins")});
     }
     fail("an ink instruction", fields);
   }
 
-  std::vector<Step> place_;
+  const Json& top_;
+  Tree tree_;
 };
 
 }  // namespace
@@ -197,7 +210,7 @@ Tree read_json(std::string_view text, const LoadLimits& limits) {
   const std::string_view json = without_script(text);
   const JsonDocument document(json, limits, ErrorCode::BadStory);
   require_utf8(json, ErrorCode::BadStory);
-  return TreeReader().read(document.root());
+  return TreeReader(document.root()).read();
 }
 
 }  // namespace troupe::story

@@ -118,8 +118,8 @@ std::vector<std::string> SourceMap::line_ids() const {
   for (const Element& element : outline.elements()) {
     if ((!element.is(Kind::Line) && !element.is(Kind::Choice)) || origins[element.id].text.empty()) continue;
     const std::uint64_t key = mix(hash_bytes(outline[element.scope].name), element.twin_key());
-    ids[element.id] =
-        element.line_id != 0 ? origins[element.id].line_id : fmt::format("{:016x}", mix(key, twins[key]++));
+    ids[element.id] = element.line_id != 0 ? std::string(origins[element.id].line_id)
+                                           : fmt::format("{:016x}", mix(key, twins[key]++));
   }
   return ids;
 }

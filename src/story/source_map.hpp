@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -17,10 +19,10 @@ struct SourceMap {
     Spot start;                    ///< Running from here runs the element. A choice is offered.
     ContainerId container = none;  ///< The one that counts its visits, or a choice's body.
     SourceLine where;
-    std::string text;  ///< As a writer would know it, with `{...}` for what is worked out in play.
+    std::string_view text;  ///< As a writer would know it, with `{...}` for what is worked out in play.
     /// For a choice: the pieces that it always offers. Between each two is something that is worked out in play.
-    std::vector<std::string> fixed_text;
-    std::string line_id;  ///< From a `#line:` or `#id:` tag.
+    std::span<const std::string_view> fixed_text;
+    std::string_view line_id;  ///< From a `#line:` or `#id:` tag.
     /// 0 unless running it changes something. It is the same for statements that differ only in their constants.
     std::uint32_t effect = 0;
     bool leaves_tunnel = false;
@@ -33,6 +35,7 @@ struct SourceMap {
   /// By element: a distinct id for each line and choice that has text, and nothing for the rest.
   [[nodiscard]] std::vector<std::string> line_ids() const;
 
+  Arena texts;  ///< Of the origins.
   Outline outline;
   std::vector<Origin> origins;           ///< By element.
   std::vector<ElementId> owners;         ///< For each spot, the element that it is part of.

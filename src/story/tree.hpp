@@ -2,18 +2,21 @@
 
 // Ink's compiled form: the tree of containers that its JSON spells out. The compiler and the JSON
 // reader both make one; lowering and the JSON writer both read one. Paths are kept as the JSON has
-// them: dotted, and relative when they start with a dot.
+// them: dotted, and relative when they start with a dot. Nodes, containers and their text are in the tree's arena.
 
 #include <cstdint>
-#include <memory>
+#include <list>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include <troupe/scope.hpp>
 
+#include "story/arena.hpp"
 #include "story/words.hpp"
 
 namespace troupe::story {
@@ -26,20 +29,23 @@ struct SourceLine {
   bool operator==(const SourceLine&) const = default;
 };
 
-/// Text, or the newline "\n".
+/// Text, or the newline "\n". Each use of a long `CONST` views the same bytes.
 struct Text {
-  std::string text;
+  std::string_view text;
 };
+
+/// Work on a text of this many bytes is worth remembering by its address, in case it is a `CONST` with many uses.
+inline constexpr std::size_t long_text = 256;
 
 /// The `{"#": ...}` tag of format versions before 21.
 struct WholeTag {
-  std::string text;
+  std::string_view text;
 };
 
 struct Divert {
   enum class Kind : std::uint8_t { Goto, Function, Tunnel, External };
 
-  std::string target;  ///< A path, a variable's name, or an external's name.
+  std::string_view target;  ///< A path, a variable's name, or an external's name.
   Kind kind = Kind::Goto;
   bool through_variable = false;
   bool conditional = false;
@@ -49,32 +55,32 @@ struct Divert {
 struct ChoicePoint {
   enum Flag : std::uint8_t { Condition = 1, StartText = 2, ChoiceOnlyText = 4, Fallback = 8, OnceOnly = 16 };
 
-  std::string target;
+  std::string_view target;
   std::uint8_t flags = 0;
 };
 
 struct VariableRead {
-  std::string name;
+  std::string_view name;
 };
 
 struct CountRead {
-  std::string path;
+  std::string_view path;
 };
 
 struct Assignment {
-  std::string name;
+  std::string_view name;
   bool global = false;    ///< Spelled `VAR=` and not `temp=`.
   bool reassign = false;  ///< The variable was declared before.
 };
 
 /// `-> knot` as a value.
 struct DivertTarget {
-  std::string path;
+  std::string_view path;
 };
 
 /// The argument for a `ref` parameter.
 struct VariablePointer {
-  std::string name;
+  std::string_view name;
 };
 
 using ListItems = std::vector<std::pair<std::string, std::int32_t>>;
@@ -88,7 +94,7 @@ struct Container;
 
 struct Node {
   std::variant<Command, Operator, Text, WholeTag, bool, std::int32_t, float, Divert, ChoicePoint, VariableRead,
-               CountRead, Assignment, DivertTarget, VariablePointer, ListLiteral, std::unique_ptr<Container>>
+               CountRead, Assignment, DivertTarget, VariablePointer, const ListLiteral*, const Container*>
       value;
   SourceLine where;
 };
@@ -108,11 +114,11 @@ struct Container {
   /// Whether the story asks for its visits or its turns.
   [[nodiscard]] bool is_counted() const { return (flags & (CountVisits | CountTurns)) != 0; }
 
-  std::string name;  ///< Empty when only its index names it.
+  std::string_view name;  ///< Empty when only its index names it.
   std::uint8_t flags = 0;
-  std::string label;                              ///< Of a choice's body. JSON has no place for it.
-  std::vector<Node> content;                      ///< Runs in order.
-  std::vector<std::unique_ptr<Container>> named;  ///< Reached only by name.
+  std::string_view label;                   ///< Of a choice's body. JSON has no place for it.
+  std::span<const Node> content;            ///< Runs in order.
+  std::span<const Container* const> named;  ///< Reached only by name.
 };
 
 struct ListDefinition {
@@ -135,6 +141,8 @@ struct Directives {
 };
 
 struct Tree {
+  Arena arena;
+  std::list<ListLiteral> list_literals;
   Container root;
   std::vector<ListDefinition> lists;
   Directives directives;

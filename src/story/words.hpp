@@ -79,6 +79,17 @@ enum class Operator : std::uint8_t {
   TROUPE_BINARY_OPERATORS(TROUPE_ENUMERATOR, ) TROUPE_UNARY_OPERATORS(TROUPE_ENUMERATOR, )
 };
 
+/// How many commands there are, or operators.
+template <class Word>
+inline constexpr std::size_t word_count = 0;
+#define TROUPE_ONE_MORE(...) +1  // NOLINT(bugprone-macro-parentheses)
+template <>
+inline constexpr std::size_t word_count<Command> = TROUPE_COMMANDS(TROUPE_ONE_MORE);
+template <>
+inline constexpr std::size_t word_count<Operator> =
+    TROUPE_BINARY_OPERATORS(TROUPE_ONE_MORE, ) TROUPE_UNARY_OPERATORS(TROUPE_ONE_MORE, );
+#undef TROUPE_ONE_MORE
+
 std::string_view spelling(Command command);
 std::string_view spelling(Operator op);
 std::optional<Command> command_spelled(std::string_view word);

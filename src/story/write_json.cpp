@@ -4,6 +4,7 @@
 #include <boost/json/serializer.hpp>
 #include <fmt/core.h>
 
+#include "story/files.hpp"
 #include "story/json.hpp"
 
 namespace troupe::story {
@@ -12,6 +13,8 @@ namespace {
 /// Writes straight to text: a JSON document would widen each float to a double, and spell 0.1 differently.
 class TreeWriter {
 public:
+  explicit TreeWriter(const LoadLimits& limits) : limits_(limits) {}
+
   std::string write(const Tree& tree) && {
     object([&] {
       field("inkVersion", newest_ink_version);
@@ -81,12 +84,17 @@ private:
 
   void value(Command command) { value(spelling(command)); }
   void value(Operator op) { value(spelling(op)); }
-  void value(const Text& text) { value(text.text == "\n" ? text.text : '^' + text.text); }
+  void value(const Text& text) {
+    text.text == "\n" ? value(text.text) : value(std::string("^").append(text.text));
+    // JSON spells out each use of a CONST, so it can be far larger than its source.
+    check_size("the compiled JSON", json_.size(), limits_);
+  }
   void value(const WholeTag& tag) { single_field("#", tag.text); }
   void value(const VariableRead& read) { single_field("VAR?", read.name); }
   void value(const CountRead& read) { single_field("CNT?", read.path); }
   void value(const DivertTarget& target) { single_field("^->", target.path); }
-  void value(const std::unique_ptr<Container>& container) { value(*container); }
+  void value(const Container* container) { value(*container); }
+  void value(const ListLiteral* list) { value(*list); }
 
   void value(const Divert& divert) {
     constexpr std::array keys{"->", "f()", "->t->", "x()"};
@@ -160,7 +168,7 @@ private:
       next() += "null";
     } else {
       object([&] {
-        for (const std::unique_ptr<Container>& child : container.named) {
+        for (const Container* child : container.named) {
           key(child->name);
           value(*child, true);
         }
@@ -171,12 +179,13 @@ private:
     json_ += ']';
   }
 
+  const LoadLimits& limits_;
   std::string json_;
   boost::json::serializer strings_;
 };
 
 }  // namespace
 
-std::string write_json(const Tree& tree) { return TreeWriter().write(tree); }
+std::string write_json(const Tree& tree, const LoadLimits& limits) { return TreeWriter(limits).write(tree); }
 
 }  // namespace troupe::story

@@ -42,10 +42,10 @@ void* counted(void* block) {
 std::set<std::string> story_wide_names(const troupe::story::Tree& tree) {
   std::set<std::string> names;
   for (const auto& knot : tree.root.named) {
-    names.insert(knot->name);
+    names.emplace(knot->name);
     for (const troupe::story::Node& node : knot->content) {
       const auto* assignment = std::get_if<troupe::story::Assignment>(&node.value);
-      if (assignment != nullptr && assignment->global) names.insert(assignment->name);
+      if (assignment != nullptr && assignment->global) names.emplace(assignment->name);
     }
   }
   return names;

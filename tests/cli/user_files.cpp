@@ -79,6 +79,12 @@ TEST_CASE_METHOD(Shell, "play saves when a signal stops it") {
     CHECK(stopped_after("ask.ink", "Thanks").status == 0);
     CHECK(run("play ask.ink --load slot").out == "\n 1. Leave\n\n");
   }
+  SECTION("while the story waits for a timer") {
+    write("nap.ink",
+          "INCLUDE troupe.ink\nEXTERNAL timer_start(seconds)\nVAR paid = 0\n~ paid++\nGoodnight.\n"
+          "-> wait_for_timer(timer_start(20)) ->\n~ paid++\n");
+    CHECK(stopped_after("nap.ink", "Goodnight").status == 0);
+  }
   CHECK_THAT(read("slot"), Contains(R"("paid":{"Int":1})"));
 }
 

@@ -99,7 +99,7 @@ void check_diagnostics(const Case& given) {
 void check_lines(const story::Container& container, const story::Tree& tree) {
   for (const story::Node& node : container.content) {
     REQUIRE((node.where.line > 0 && node.where.file < tree.files.size()));
-    if (const auto* inner = std::get_if<std::unique_ptr<story::Container>>(&node.value)) check_lines(**inner, tree);
+    if (const auto* inner = std::get_if<const story::Container*>(&node.value)) check_lines(**inner, tree);
   }
   for (const auto& inner : container.named) check_lines(*inner, tree);
 }

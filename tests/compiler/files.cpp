@@ -130,7 +130,7 @@ TEST_CASE("nodes know their file and line") {
   const CompileOptions options = with_files({{"a.ink", "CONST c = 7\n\n== k\n/* a\nb */ {c}\n~ f()\n-> END\n"}});
   const story::Tree tree = compiler::compile("INCLUDE a.ink\nEXTERNAL f()\n", "main.ink", options).tree;
   std::string lines;
-  for (const story::Node& node : tree.root.named.at(0)->content) {
+  for (const story::Node& node : tree.root.named[0]->content) {
     lines += fmt::format("{}:{} ", tree.files.at(node.where.file), node.where.line);
   }
   CHECK(lines == repeated("a.ink:5 ", 5) + repeated("a.ink:6 ", 5) + "a.ink:7 ");
@@ -141,12 +141,12 @@ TEST_CASE("all visits can be counted") {
   CompileOptions options;
   options.count_all_visits = true;
   const story::Tree tree = compiler::compile(source, "main.ink", options).tree;
-  const auto& weave = std::get<std::unique_ptr<story::Container>>(tree.root.content.at(0).value);
+  const auto& weave = std::get<const story::Container*>(tree.root.content[0].value);
   CHECK(tree.root.flags == 1);
-  CHECK(tree.root.named.at(0)->flags == 1);
-  CHECK(tree.root.named.at(0)->named.at(0)->flags == 1);
-  CHECK(weave->named.at(0)->flags == 5);
-  CHECK(weave->named.at(1)->flags == 5);
+  CHECK(tree.root.named[0]->flags == 1);
+  CHECK(tree.root.named[0]->named[0]->flags == 1);
+  CHECK(weave->named[0]->flags == 5);
+  CHECK(weave->named[1]->flags == 5);
   CHECK_THAT(json_of(source), !Contains("#f"));
 }
 

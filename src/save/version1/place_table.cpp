@@ -70,7 +70,8 @@ private:
     place.scope = layout_[id].scope;
     if (place.scope == id || (place.kind != PlaceKind::Choice && layout_[id].role == Role::Label)) {
       const std::string& prefix = out_.paths[place.scope];
-      std::string path = place.scope == id ? layout_.path(id) : prefix + (prefix.empty() ? "" : ".") + container.name;
+      std::string path =
+          place.scope == id ? layout_.path(id) : (prefix + (prefix.empty() ? "" : ".")).append(container.name);
       if (taken_.insert(path).second) {
         place.kind = PlaceKind::Named;
         out_.paths[id] = std::move(path);
@@ -237,7 +238,7 @@ private:
   }
 
   /// A path to something unnamed is the compiler's own plumbing, and says nothing.
-  void add_path(Content& content, std::string_view role, const std::string& path, ContainerId from) {
+  void add_path(Content& content, std::string_view role, std::string_view path, ContainerId from) {
     const ContainerId target = layout_.container_at(*layout_.find(path, from));
     if (target != none && places_[target].kind == PlaceKind::Named) add_name(content, role, out_.paths[target]);
   }
@@ -266,8 +267,8 @@ private:
       add_path(content, role, node.target, from);
     } else if constexpr (std::same_as<T, story::CountRead> || std::same_as<T, story::DivertTarget>) {
       add_path(content, "path", node.path, from);
-    } else if constexpr (std::same_as<T, story::ListLiteral>) {
-      for (const auto& item : node.items) add_name(content, "item", item.first);
+    } else if constexpr (std::same_as<T, const story::ListLiteral*>) {
+      for (const auto& item : node->items) add_name(content, "item", item.first);
     } else if constexpr (requires { node.name; }) {
       add_name(content, std::same_as<T, story::Assignment> ? "=" : "read", node.name);
     }
