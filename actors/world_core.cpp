@@ -86,6 +86,8 @@ void WorldCore::emit(Event event) {
   backlog.add(std::move(event));
 }
 
+void WorldCore::fail_call(const Resolver& resolver, const std::string& reason) const { resolver.fail(reason); }
+
 bool WorldCore::superseded(const TurnId& turn) const {
   if (turn.era < admission.era()) return true;
   const FlowPtr flow = addresses.flows.find(turn.flow);

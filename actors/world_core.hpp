@@ -40,6 +40,7 @@ public:
   void queue_call(detail::Pump& loop, FlowId flow, detail::Outbox::Entry&& call, bool first_of_step) override {
     backlog.add(loop, flow, std::move(call), first_of_step);
   }
+  void fail_call(const Resolver& resolver, const std::string& reason) const override;
   /// Whether the host learns of a turn other than from its future.
   [[nodiscard]] bool hears_turns() const { return has_listener() || plan->journal; }
 

@@ -47,7 +47,8 @@ Outbox::Entry later_async(const Environment& environment, const Binding& binding
     try {
       call_function(binding, {environment.context(), id, key}, arguments, &resolver);
     } catch (...) {
-      resolver.fail(fmt::format("the binding '{}' failed: {}", binding.name, current_exception_message()));
+      environment.fail_call(resolver,
+                            fmt::format("the binding '{}' failed: {}", binding.name, current_exception_message()));
     }
   }};
 }

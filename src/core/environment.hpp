@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <string>
 
 #include <troupe/events.hpp>
 #include <troupe/world_builder.hpp>
@@ -38,6 +39,8 @@ public:
   virtual void emit(Event event);
   /// Has a loop call a pinned function, which a direct world cannot have. It does not throw.
   virtual void queue_call(Pump& /*loop*/, FlowId /*flow*/, Outbox::Entry&& /*call*/, bool /*first_of_step*/) {}
+  /// `Resolver::fail`, which only actors have.
+  virtual void fail_call(const Resolver& /*resolver*/, const std::string& /*reason*/) const {}
 
   /// Only while the world starts, for each kind in order.
   std::unique_ptr<ResourceStore> make_store(std::size_t kind);
