@@ -3,13 +3,35 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
 #include "actors/world_core.hpp"
-#include "core/roots.hpp"
+#include "core/root_counts.hpp"
 
 namespace troupe::actors {
+
+using SweepList = std::shared_ptr<const std::vector<detail::Token>>;
+
+/// A search can hand out a candidate at any time, and the report of that may come too late to spare what the candidate
+/// holds in other registries. So the registry and the collector settle here which of them was first.
+class Revivals {
+public:
+  /// A snapshot begins.
+  void open();
+  /// Spares those that were revived, and ends the snapshot. Gives null if there is nothing to sweep.
+  SweepList close(detail::RootCounts& counts, std::uint64_t snapshot);
+  /// As `RootSink::revive`, from any thread.
+  bool revive(detail::Token token, std::uint64_t handed_out_at);
+
+private:
+  std::mutex mutex_;
+  bool open_ = false;
+  std::vector<detail::Token> revived_;
+  SweepList swept_;  // By the last snapshot, whose number follows.
+  std::uint64_t snapshot_ = 0;
+};
 
 /// Knows which tokens are reachable, from what their holders report, and has the registries sweep the rest.
 ///
@@ -39,6 +61,7 @@ public:
   [[nodiscard]] Affinity* affinity() const override { return core_->affinity.if_contended(); }
   /// How many have begun. Any thread may call it.
   [[nodiscard]] std::uint64_t snapshots() const { return snapshots_; }
+  [[nodiscard]] Revivals& revivals() { return revivals_; }
 
   void receive(Report& report);
   void receive(Collect& collect);
@@ -54,6 +77,7 @@ private:
 
   std::shared_ptr<WorldCore> core_;
   detail::RootCounts counts_;
+  Revivals revivals_;
   std::atomic<std::uint64_t> snapshots_{0};
   bool collecting_ = false;
   bool wanted_ = false;
@@ -72,6 +96,9 @@ public:
 
   void report(detail::RootChange&& change, bool collect) override;
   [[nodiscard]] std::uint64_t snapshots() const override { return collector_->snapshots(); }
+  bool revive(detail::Token token, std::uint64_t handed_out_at) override {
+    return collector_->revivals().revive(token, handed_out_at);
+  }
 
 private:
   std::shared_ptr<RuntimeCore> runtime_;  // A send may touch its run queue.

@@ -181,17 +181,21 @@ void FlowActor::receive(SaveState& request) {
     return request.reply.with([&] { return save::finish(stage.identities, std::move(piece)); });
   SaveCoordinator::gather_recipes(
       core_, std::move(request.pass), piece.tokens,
-      [&identities = stage.identities, piece, reply = std::make_shared<Reply<Save>>(std::move(request.reply))](
-          const save::RecipeBook& book) { reply->with([&] { return save::finish(identities, piece, book); }); });
+      [&identities = stage.identities, piece,
+       reply = std::make_shared<Reply<Save>>(std::move(request.reply))](Result<save::RecipeBook> book) {
+        reply->with([&] { return save::finish(identities, piece, book.value()); });
+      });
 }
 
 void FlowActor::write_for_saves() {
-  const PendingSaves::Due due = core_->admission.saves.after(save_mark_.load(std::memory_order_relaxed));
+  const PendingSaves::Due due =
+      detail::insist([&] { return core_->admission.saves.after(save_mark_.load(std::memory_order_relaxed)); });
   save_mark_.store(due.last_mark, std::memory_order_relaxed);
   for (const PendingSave& save : due.saves) {
-    send(*save.coordinator, SaveCoordinator::FlowWritten{
-                                id(), save::write_flow_of_world(stage_of(*save.setup), {id(), key(), record.state},
-                                                                save.last_flow_write)});
+    const auto write = [&] {
+      return save::write_flow_of_world(stage_of(*save.setup), {id(), key(), record.state}, save.last_flow_write);
+    };
+    send(*save.coordinator, SaveCoordinator::FlowWritten{id(), Reply<save::Piece>::attempt(write)});
   }
 }
 

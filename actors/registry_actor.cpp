@@ -74,7 +74,12 @@ void RegistryActor::receive(Forget& forget) { sleepers_.remove(forget.flow); }
 
 void RegistryActor::receive(WriteRecipes& request) {
   const HostContext context(request.now, core_->plan->context);
-  send(*request.coordinator, SaveCoordinator::RecipesWritten{recipes_in(*store, context, request.only.get())});
+  Result<save::RecipeBook> book = Reply<save::RecipeBook>::attempt([&] {
+    if (!request.search) return recipes_in(*store, context, nullptr);
+    request.search->visit(*store, context);
+    return save::RecipeBook();
+  });
+  send(*request.coordinator, SaveCoordinator::RecipesWritten{std::move(book), std::move(request.search)});
 }
 
 void RegistryActor::receive(Rebind& rebind) {

@@ -9,10 +9,12 @@
 #include "actors/sleepers.hpp"
 #include "actors/step.hpp"
 #include "core/load_plan.hpp"
+#include "core/recipe_search.hpp"
 
 namespace troupe::actors {
 
 class LoadCoordinator;
+class SaveCoordinator;
 
 /// Owns one kind's resources, and runs every binding that touches them. It never waits for another actor.
 class RegistryActor final : public Actor, private detail::RegistryOwner {
@@ -35,7 +37,7 @@ public:
   };
   struct WriteRecipes {
     std::shared_ptr<SaveCoordinator> coordinator;
-    std::shared_ptr<const std::vector<detail::Token>> only;  ///< Null for every live resource.
+    std::unique_ptr<detail::RecipeSearch> search;  ///< It goes back in the answer. Null for every live resource.
     Time now;
   };
   struct Rebind {

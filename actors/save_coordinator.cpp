@@ -12,75 +12,106 @@ SaveCoordinator::SaveCoordinator(std::shared_ptr<WorldCore> core, const Permit& 
     : Actor(64),
       core_(std::move(core)),
       setup_(core_->admission.setup(permit)),
-      orphans_(core_->admission.orphans(permit)) {}
+      orphans_(core_->admission.orphans(permit)),
+      now_(core_->now()) {}
 
 void SaveCoordinator::save_world(const std::shared_ptr<WorldCore>& core, const Lease& lease, save::Purpose purpose,
                                  Reply<Save> reply) {
-  const auto self = std::make_shared<SaveCoordinator>(core, lease);
-  const VersionPtr version = core->version.get();
+  std::shared_ptr<SaveCoordinator> self;
+  try {
+    self = std::make_shared<SaveCoordinator>(core, lease);
+    self->purpose_ = purpose;
+    self->version_ = core->version.get();
+    if (purpose == save::Purpose::Storing) self->cues_ = core->outbox.cues();
+    self->writer_.emplace(stage_of(*self->setup_));
+    core->runtime->system.spawn(self);
+  } catch (...) {
+    return reply(detail::current_error());
+  }
   self->reply_ = std::move(reply);
-  self->conclude_ = [&own = *self, purpose] { own.reply_.with([&] { return own.assemble(purpose); }); };
-  self->version_ = version;
-  if (purpose == save::Purpose::Storing) self->cues_ = core->outbox.cues();
-  self->writer_.emplace(stage_of(*self->setup_));
-  core->runtime->system.spawn(self);
 
   Begin begin;
   // No flow is spawned between the count and the mark.
   core->addresses.flows.with_census([&](std::size_t flows, FlowId last) {
+    const PendingSave pending{self, self->setup_, self->version_->last_flow_write};
     begin = {.answers = flows,
-             .mark = core->admission.saves.begin(lease, {self, self->setup_, version->last_flow_write}),
+             .mark = detail::insist([&] { return core->admission.saves.begin(lease, pending); }),
              .last_flow = last};
   });
-  if (purpose == save::Purpose::Storing) begin.answers += ask_registries(*core, self, nullptr);
+  for (std::size_t kind = 0; purpose == save::Purpose::Storing && kind < core->plan->kinds.size(); ++kind) {
+    self->ask_registry(kind, nullptr);
+    ++begin.answers;
+  }
   send(*self, begin);
 }
 
 void SaveCoordinator::gather_recipes(const std::shared_ptr<WorldCore>& core, Pass pass,
-                                     std::vector<detail::Token> tokens, std::function<void(save::RecipeBook)> done) {
-  const auto self = std::make_shared<SaveCoordinator>(core, pass);
+                                     std::vector<detail::Token> tokens, Callback<save::RecipeBook> done) {
+  std::shared_ptr<SaveCoordinator> self;
+  try {
+    self = std::make_shared<SaveCoordinator>(core, pass);
+    self->search_ = std::make_unique<detail::RecipeSearch>(*self->setup_, *self->orphans_, tokens);
+    core->runtime->system.spawn(self);
+  } catch (...) {
+    return done(detail::current_error());
+  }
   self->pass_ = std::move(pass);
-  self->book_ = self->orphans_->of(tokens);
-  self->conclude_ = [&own = *self, done = std::move(done)] { done(std::move(own.book_)); };
-  core->runtime->system.spawn(self);
-  const auto only = std::make_shared<const std::vector<detail::Token>>(std::move(tokens));
-  send(*self, Begin{.answers = ask_registries(*core, self, only)});
+  self->done_ = std::move(done);
+  send(*self, Begin{});
 }
 
-std::size_t SaveCoordinator::ask_registries(const WorldCore& core, const std::shared_ptr<SaveCoordinator>& self,
-                                            const std::shared_ptr<const std::vector<detail::Token>>& only) {
-  const Time now = core.now();
-  const std::size_t kinds = core.plan->kinds.size();
-  for (std::size_t index = 0; index < kinds; ++index)
-    send(*core.addresses.registry(index), RegistryActor::WriteRecipes{self, only, now});
-  return kinds;
+void SaveCoordinator::attempt(const auto& work) {
+  try {
+    if (!error_) work();
+  } catch (...) {
+    error_ = detail::current_error();
+  }
+}
+
+void SaveCoordinator::ask_registry(std::size_t index, std::unique_ptr<detail::RecipeSearch> search) {
+  send(*core_->addresses.registry(index), RegistryActor::WriteRecipes{shared_from_this(), std::move(search), now_});
 }
 
 void SaveCoordinator::receive(Begin& begin) {
   begun_ = begin;
-  if (version_) to_ask_ = core_->addresses.flows.all();
+  if (version_) attempt([&] { to_ask_ = core_->addresses.flows.all(); });
   go_on();
 }
 
 void SaveCoordinator::receive(FlowWritten& written) {
-  writer_->add(written.flow, written.piece);
+  attempt([&] { writer_->add(written.flow, written.piece.value()); });
   ++answers_;
   go_on();
 }
 
 void SaveCoordinator::receive(RecipesWritten& written) {
-  book_.append(std::move(written.book));
+  attempt([&] { book_.append(std::move(written.book).value()); });
+  search_ = std::move(written.search);
   ++answers_;
   go_on();
 }
 
 void SaveCoordinator::go_on() {
   if (!begun_) return;
-  if (answers_ < begun_->answers) return ask_idle_flows();
-  if (version_) core_->admission.saves.end(begun_->mark);
-  std::exchange(conclude_, nullptr)();
-  pass_ = {};
+  if (search_) {
+    std::optional<std::uint32_t> registry;
+    attempt([&] { registry = search_->next(); });
+    if (registry) return ask_registry(*registry, std::move(search_));
+    attempt([&] { book_ = search_->finish(); });
+  }
+  if (!error_ && answers_ < begun_->answers) return ask_idle_flows();
+  conclude();
+}
+
+// A failed save of the world does not wait for the remaining answers, which are then destroyed unread.
+void SaveCoordinator::conclude() {
   quit();
+  if (version_) {
+    core_->admission.saves.end(begun_->mark);
+    return error_ ? reply_(error_) : reply_.with([&] { return assemble(); });
+  }
+  const Pass pass = std::move(pass_);
+  std::exchange(done_, nullptr)(error_ ? Result<save::RecipeBook>(error_) : std::move(book_));
 }
 
 void SaveCoordinator::ask_idle_flows() {
@@ -93,12 +124,12 @@ void SaveCoordinator::ask_idle_flows() {
   }
 }
 
-Save SaveCoordinator::assemble(save::Purpose purpose) {
+Save SaveCoordinator::assemble() {
   save::Piece whole =
       writer_->write(version_->to_state(setup_->script().defaults), static_cast<std::uint64_t>(begun_->last_flow));
   save::add_cues(whole, std::exchange(cues_, {}));
-  book_.append(orphans_->of(whole.tokens));
-  return save::finish(stage_of(*setup_).identities, std::move(whole), book_, purpose);
+  if (purpose_ == save::Purpose::Storing) book_.append(orphans_->all());
+  return save::finish(stage_of(*setup_).identities, std::move(whole), book_, purpose_);
 }
 
 }  // namespace troupe::actors

@@ -8,7 +8,7 @@
 
 #include "actors/world_core.hpp"
 #include "core/flow_record.hpp"
-#include "core/rehydration.hpp"
+#include "core/recipe_search.hpp"
 
 namespace troupe::actors {
 
@@ -18,7 +18,9 @@ namespace troupe::actors {
 /// registry. Every flow writes its state before it handles any message from after the mark, so all that
 /// is gathered is of that one moment. The coordinator asks the flows that have nothing else to do, a few
 /// at a time, so that steps do not queue behind them.
-class SaveCoordinator final : public Actor {
+///
+/// Whatever part of a save runs out of memory fails it, and it alone.
+class SaveCoordinator final : public Actor, public std::enable_shared_from_this<SaveCoordinator> {
 public:
   /// Answers may come before this does.
   struct Begin {
@@ -28,18 +30,19 @@ public:
   };
   struct FlowWritten {
     FlowId flow;
-    save::Piece piece;
+    Result<save::Piece> piece;
   };
   struct RecipesWritten {
-    save::RecipeBook book;
+    Result<save::RecipeBook> book;  ///< Empty if the search has the recipes.
+    std::unique_ptr<detail::RecipeSearch> search;
   };
 
   /// The lease may be dropped as soon as this returns.
   static void save_world(const std::shared_ptr<WorldCore>& core, const Lease& lease, save::Purpose purpose,
                          Reply<Save> reply);
-  /// The pass keeps these tokens' resources from being swept meanwhile.
+  /// Gives the recipes of some tokens, and of all that they lead to. The pass keeps those from being swept meanwhile.
   static void gather_recipes(const std::shared_ptr<WorldCore>& core, Pass pass, std::vector<detail::Token> tokens,
-                             std::function<void(save::RecipeBook)> done);
+                             Callback<save::RecipeBook> done);
 
   SaveCoordinator(std::shared_ptr<WorldCore> core, const Permit& permit);
 
@@ -50,23 +53,30 @@ public:
   void receive(RecipesWritten& written);
 
 private:
-  /// Returns how many it has asked.
-  static std::size_t ask_registries(const WorldCore& core, const std::shared_ptr<SaveCoordinator>& self,
-                                    const std::shared_ptr<const std::vector<detail::Token>>& only);
+  /// Runs a part of the work, unless one has failed.
+  void attempt(const auto& work);
+  void ask_registry(std::size_t index, std::unique_ptr<detail::RecipeSearch> search);
   void go_on();
   void ask_idle_flows();
-  Save assemble(save::Purpose purpose);
+  void conclude();
+  Save assemble();
 
   std::shared_ptr<WorldCore> core_;
   const std::shared_ptr<const detail::Setup> setup_;
   const std::shared_ptr<const detail::OrphanRecipes> orphans_;
-  std::function<void()> conclude_;
-  Pass pass_;
+  const Time now_;
   std::optional<Begin> begun_;
   std::size_t answers_ = 0;
   save::RecipeBook book_;
+  std::exception_ptr error_;
+
+  // For some tokens.
+  Pass pass_;
+  std::unique_ptr<detail::RecipeSearch> search_;  // Null while a registry has it.
+  Callback<save::RecipeBook> done_;
 
   // For a world.
+  save::Purpose purpose_ = save::Purpose::Storing;
   VersionPtr version_;
   std::vector<SavedCue> cues_;
   std::vector<FlowPtr> to_ask_;

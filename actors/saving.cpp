@@ -1,7 +1,5 @@
 // The host's requests to save and load a world, whole or in pieces.
 
-#include <fmt/core.h>
-
 #include <troupe/world.hpp>
 
 #include "actors/access.hpp"
@@ -73,21 +71,6 @@ Future<LoadResult> load_alone(const CorePtr& core, LoadInto into, std::vector<st
   });
 }
 
-std::vector<Recipe> recipes_for(const std::vector<Handle>& tokens, const save::RecipeBook& book) {
-  if (!book.failures.empty()) {
-    throw Error(ErrorCode::BadBinding, fmt::format("{} has no recipe, since its {}",
-                                                   to_string(Value(book.failures[0].token)), book.failures[0].message));
-  }
-  boost::unordered_flat_map<detail::Token, std::string_view> keys;
-  for (const save::SavedRecipe& recipe : book.recipes) keys.emplace(recipe.token, recipe.key);
-  std::vector<Recipe> recipes;
-  for (const Handle& token : tokens) {
-    const auto found = keys.find(detail::HandleAccess::token(token));
-    recipes.push_back({token, found != keys.end() ? std::optional<std::string>(found->second) : std::nullopt});
-  }
-  return recipes;
-}
-
 }  // namespace
 
 Future<Save> World::save() const {
@@ -140,9 +123,10 @@ Future<std::vector<Recipe>> World::recipes(std::vector<Handle> tokens) const {
       std::vector<detail::Token> wanted;
       wanted.reserve(tokens.size());
       for (const Handle& token : tokens) wanted.push_back(detail::HandleAccess::token(token));
-      SaveCoordinator::gather_recipes(
-          core, std::move(pass), std::move(wanted),
-          [reply, tokens](const save::RecipeBook& book) { reply->with([&] { return recipes_for(tokens, book); }); });
+      SaveCoordinator::gather_recipes(core, std::move(pass), std::move(wanted),
+                                      [reply, tokens](Result<save::RecipeBook> book) {
+                                        reply->with([&] { return detail::list_recipes(tokens, book.value()); });
+                                      });
     });
   });
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <typeindex>
@@ -19,6 +20,7 @@
 
 #include <troupe/detail/save_key.hpp>
 #include <troupe/error.hpp>
+#include <troupe/value.hpp>
 
 namespace troupe {
 
@@ -72,21 +74,51 @@ private:
 /// What a kind's `resolve` is given.
 class LoadContext : public HostContext {
 public:
-  LoadContext(const HostContext& context, HandleEntityRemap& remap) : HostContext(context), remap_(remap) {}
+  LoadContext(const HostContext& context, HandleEntityRemap& remap, Handle token = {"", 0})
+      : HostContext(context), remap_(remap), token_(std::move(token)) {}
 
   [[nodiscard]] HandleEntityRemap& remap() const { return remap_; }
+  /// The token that the resource will have. This handle keeps nothing alive, so the resource may keep it.
+  [[nodiscard]] const Handle& token() const { return token_; }
 
 private:
   HandleEntityRemap& remap_;
+  Handle token_;
+};
+
+/// What a kind's `handles` shows a resource's handles to. Give it the members themselves, and not copies.
+class HandleVisitor {
+public:
+  void operator()(const Handle& handle) { visit(handle); }
+  /// Each handle in it, however nested.
+  void operator()(const Value& value);
+  template <class T>
+  void operator()(const std::optional<T>& optional) {
+    if (optional) (*this)(*optional);
+  }
+  template <std::ranges::range Range>
+    requires std::invocable<HandleVisitor&, std::ranges::range_reference_t<const Range>>
+  void operator()(const Range& range) {
+    for (const auto& element : range) (*this)(element);
+  }
+
+protected:
+  ~HandleVisitor() = default;
+
+private:
+  virtual void visit(const Handle& handle) = 0;
 };
 
 /// A kind of host resource that stories can hold handles to.
 ///
 /// - `KIND` is its name, in saves too.
 /// - `Resource` is what the registry owns. It may be move-only, and is destroyed when it is collected.
-/// - `SaveKey` is a recipe for it, which Boost.JSON can convert both ways.
+/// - `SaveKey` is a recipe for it, which Boost.JSON can convert both ways. It may hold handles.
 /// - `save_key` gives a resource's recipe, or nothing if it means nothing after a load.
 /// - `resolve` rebuilds or looks up the resource, or gives nothing if the recipe names nothing any more.
+/// - Optionally, `void handles(const Resource&, HandleVisitor&)` shows the handles that a resource holds. They then
+/// keep
+///   their resources alive only while this one is reachable, so cycles are collected.
 /// - Optionally, `Time due(const Resource&)` is when `wait_for_timer` on its handle ends.
 ///
 /// These run on the kind's registry actor. Worlds made from one builder share the kind object.
@@ -136,12 +168,18 @@ public:
   virtual std::optional<boost::json::value> save_key(const HostContext& context, const void* resource) const = 0;
   virtual std::optional<ErasedResource> resolve(LoadContext& context, const boost::json::value& key) const = 0;
   virtual std::optional<Time> due(const void* resource) const = 0;
+  virtual void handles(const void* resource, HandleVisitor& visitor) const = 0;
 
+  bool shows_handles = false;
   std::string name;
   std::type_index kind_type;
   std::type_index resource_type;
   std::shared_ptr<Pump> pinned;  ///< Null unless the registry runs on a frame loop's thread.
 };
+
+template <class K>
+concept HasFunctionNamedHandles =
+    std::is_function_v<decltype(K::handles)> || std::is_member_function_pointer_v<decltype(&K::handles)>;
 
 template <HandleKind K>
 class TypedKind final : public ErasedKind {
@@ -149,12 +187,17 @@ public:
   using Resource = typename K::Resource;
 
   static constexpr bool savable = converts_with_json<typename K::SaveKey>();
+  static constexpr bool has_handles =
+      requires(const K& kind, const Resource& resource, HandleVisitor& visitor) { kind.handles(resource, visitor); };
 
   explicit TypedKind(K kind) : ErasedKind(kind.KIND, typeid(K), typeid(Resource)), kind_(std::move(kind)) {
     // Here, since clang goes on to complain of a class whose own assertion has failed.
     static_assert(savable,
                   "Boost.JSON cannot convert this kind's SaveKey; build it from numbers, strings, handles, tuples and "
                   "containers, or give each struct in it BOOST_DESCRIBE_STRUCT or a tag_invoke for each direction");
+    static_assert(has_handles || !HasFunctionNamedHandles<K>,
+                  "declare it as: static void handles(const Resource&, troupe::HandleVisitor&)");
+    shows_handles = has_handles;
   }
 
   std::optional<boost::json::value> save_key(const HostContext& context, const void* resource) const override {
@@ -177,6 +220,10 @@ public:
     if constexpr (requires(const Resource& typed) { kind_.due(typed); })
       return kind_.due(*static_cast<const Resource*>(resource));
     return std::nullopt;
+  }
+
+  void handles([[maybe_unused]] const void* resource, [[maybe_unused]] HandleVisitor& visitor) const override {
+    if constexpr (has_handles) kind_.handles(*static_cast<const Resource*>(resource), visitor);
   }
 
 private:

@@ -28,8 +28,12 @@ inline constexpr LoadLimits save_limits{.file_bytes = std::size_t{16} << 30};
 
 /// How to rebuild one token's resource.
 struct Recipe {
+  /// The tokens that the resource holds. A load needs their recipes too.
+  [[nodiscard]] std::vector<Handle> holds() const;
+
   Handle token;
-  /// Its `SaveKey` as JSON text; or nothing, if the resource is dead or means nothing after a load.
+  /// Its `SaveKey` as JSON text, with any tokens that it holds; or nothing, if the resource is dead or means nothing
+  /// after a load.
   std::optional<std::string> key;
 };
 
@@ -42,7 +46,7 @@ struct HandleFailure {
 /// A world, a flow or one entry of a world, at one moment. Its handles keep nothing alive.
 struct Save {
   std::string json;            ///< Compact. The same state gives the same bytes.
-  std::vector<Handle> tokens;  ///< Every token in it, however nested, once.
+  std::vector<Handle> tokens;  ///< Every token in it, however nested, and in its recipes, once.
   std::vector<HandleFailure> failures;
 };
 
@@ -86,6 +90,8 @@ struct RehydrationReport {
   std::vector<Handle> dead_ephemeral;   ///< The save has no recipe for it.
   std::vector<Handle> dead_by_unregistered_kind;
   std::vector<HandleFailure> failures;
+  /// A rebuilt resource holds it, and its recipe was left out: of a save in format 1, or of `LoadOptions::recipes`.
+  std::vector<Handle> unsaved = {};
 };
 
 struct Rename {

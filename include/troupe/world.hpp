@@ -106,7 +106,7 @@ public:
   [[nodiscard]] Future<WorldEntries> save_entries(EntryMark since = {}) const;
   /// Restores entries, each given as its `Save::json`, and leaves the rest of the world as it is.
   Future<LoadResult> load_entries(std::vector<std::string> entries, LoadOptions options = {}) const;
-  /// A recipe for each token, in the same order. It fails if a `save_key` throws.
+  /// A recipe for each token, in the same order, and then for each that those hold. It fails if a `save_key` throws.
   [[nodiscard]] Future<std::vector<Recipe>> recipes(std::vector<Handle> tokens) const;
   /// A handle that keeps the token alive, after rebuilding its resource if need be; or nothing, if it stays dead.
   [[nodiscard]] Future<std::optional<Handle>> restore(Recipe recipe) const;

@@ -49,8 +49,8 @@ struct WorldPlan {
 ///
 /// A binding is an ordinary callable. Its parameters are the story's arguments, as `bool`, numbers,
 /// strings, `Value` or any of its alternatives, or an `optional` of those. Among them it may take a `Call&`,
-/// or all the arguments as a `std::span<const Value>`. A query or action may also take one kind's
-/// `Registry<K>&`, and that kind's `Resource&` for each handle that it wants dereferenced. Its options are
+/// or all the arguments as a `std::span<const Value>`. A query or action may also take any kinds'
+/// `Registry<K>&`, and a kind's `Resource&` for each handle that it wants dereferenced. Its options are
 /// `if_dead`, `pinned_to` and `OfKind`. Bindings that use no kind may run on several threads at once.
 template <class World>
 class WorldBuilder {

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "core/recipe_search.hpp"
 #include "save/cues.hpp"
 
 namespace troupe::detail {
@@ -78,7 +79,7 @@ void DirectRoots::report(RootChange&& change, bool collect) {
   if (change.empty() && !collect) return;
   const std::scoped_lock lock(mutex_);
   if (!change.gained.empty()) note_root();
-  counts_.apply(change);
+  counts_.apply(std::move(change));
   if (collect || counts_.backlog() >= RootCounts::backlog_limit) wanted_ = true;
 }
 
@@ -217,8 +218,9 @@ void DirectCore::sweep() {
 Save DirectCore::finish_save(save::Piece piece, Recipes recipes, save::Purpose purpose) {
   save::RecipeBook book;
   if (recipes == Recipes::Include && !piece.tokens.empty()) {
-    book = orphans_->of(piece.tokens);
-    for (const auto& registry : registries_) book.append(recipes_in(*registry->store, context(), &piece.tokens));
+    RecipeSearch search(*setup_, *orphans_, piece.tokens);
+    while (const auto registry = search.next()) search.visit(*registries_[*registry]->store, context());
+    book = search.finish();
   }
   return save::finish(StoryAccess::data(setup_->story).identities(), std::move(piece), book, purpose);
 }

@@ -17,6 +17,7 @@
 
 #include "core/load_plan.hpp"
 #include "core/pipeline.hpp"
+#include "core/root_counts.hpp"
 
 namespace troupe::detail {
 

@@ -7,6 +7,7 @@
 #include <troupe/detail/host_scope.hpp>
 
 #include "core/environment.hpp"
+#include "core/insist.hpp"
 #include "core/loaded_state.hpp"
 #include "core/recipes.hpp"
 #include "core/step.hpp"
@@ -107,12 +108,15 @@ void JournalWriter::write_flow(const Environment& world, const Setup& setup, con
 }
 
 void JournalWriter::write(const Environment& world, std::span<ResourceStore* const> stores) {
-  JournalRecord record;
-  bool wrote = false;
-  for (ResourceStore* store : stores) wrote |= add_activity(record, world, *store);
-  if (!wrote) return;
-  record.commit = world.last_commit();
-  write(std::move(record));
+  // The resources have changed already, so the record cannot be left out.
+  release(insist([&]() -> Place* {
+    JournalRecord record;
+    bool wrote = false;
+    for (ResourceStore* store : stores) wrote |= add_activity(record, world, *store);
+    if (!wrote) return nullptr;
+    record.commit = world.last_commit();
+    return &reserve(std::move(record));
+  }));
 }
 
 void JournalWriter::when_written(std::function<void()> done) {

@@ -47,10 +47,12 @@ LoadPlan::LoadPlan(Environment& environment, LoadRequest request, std::shared_pt
   prepare_cues(environment, loaded_.cues, request.options, loaded_.report);
   rehydration_.emplace(*setup_, loaded_, request.options,
                        into_ == LoadInto::World ? Rehydration::Living::Replace : Rehydration::Living::Keep);
-  for (const save::SavedRecipe& recipe : loaded_.recipes) {
-    if (setup_->registry_of(recipe.token) == story::none) orphans_->keep(recipe);
-  }
   list_phases();
+  for (const save::SavedRecipe& recipe : loaded_.recipes) {
+    if (setup_->registry_of(recipe.token) != story::none) continue;
+    if (environment.roots) rehydration_->link_orphan(*environment.roots, recipe);
+    orphans_->keep(recipe);
+  }
 }
 
 void LoadPlan::list_phases() {

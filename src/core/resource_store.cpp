@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unistd.h>
 
+#include "core/insist.hpp"
+
 namespace troupe::detail {
 
 KindRetention RetentionCounters::read() const {
@@ -38,47 +40,77 @@ void ResourceStore::Activity::clear() {
 
 ResourceStore::ResourceStore(const ErasedKind& kind, std::shared_ptr<RootSink> roots, RetentionCounters& counters,
                              std::uint64_t first_id)
-    : kind_(kind), kind_id_(kind_id(kind.name)), roots_(std::move(roots)), counters_(counters), next_id_(first_id) {}
+    : kind_(kind),
+      kind_id_(kind_id(kind.name)),
+      roots_(std::move(roots)),
+      counters_(counters),
+      next_id_(first_id),
+      inner_(kind, roots_) {}
 
-Handle ResourceStore::hand_out(std::uint64_t id, Entry& entry) {
-  // The root is reported first. A snapshot that begins before the report arrives is then counted in the
-  // stamp, or else sees the report before it sweeps.
+void ResourceStore::open_to_change(std::uint64_t id) {
+  if (kind_.shows_handles) changed_.push_back(id);
+}
+
+void ResourceStore::end_activity() {
+  activity_.clear();
+  if (changed_.empty()) return;
+  std::ranges::sort(changed_);
+  changed_.erase(std::ranges::unique(changed_).begin(), changed_.end());
+  for (const std::uint64_t id : changed_) {
+    if (const auto found = entries_.find(id); found != entries_.end())
+      inner_.update({kind_id_, id}, found->second.resource.get());
+  }
+  changed_.clear();
+}
+
+// A root is reported before its entry is stamped. A snapshot that begins before the report arrives is then counted in
+// the stamp, or else sees the report before it sweeps.
+std::optional<Handle> ResourceStore::hand_out_again(std::uint64_t id, Entry& entry) {
+  if (entry.hidden) return std::nullopt;
   Handle handle = roots_->hold({kind_id_, id});
+  entry.hidden = inner_.any_in(id) && !roots_->revive({kind_id_, id}, entry.handed_out_at);
+  if (entry.hidden) return std::nullopt;
   entry.handed_out_at = roots_->snapshots();
+  return handle;
+}
+
+Handle ResourceStore::restore(std::uint64_t id, ErasedResource& resource) {
+  activity_.written.push_back(population);
+  open_to_change(id);
+  Handle handle = roots_->hold({kind_id_, id});
+  Entry& entry = entries_[id];
+  entry = {std::move(resource), roots_->snapshots(), counters_.minted++};
   return handle;
 }
 
 Handle ResourceStore::mint(ErasedResource resource) {
   while (entries_.contains(next_id_)) ++next_id_;
   activity_.written.push_back(next_id_);
-  return restore(next_id_++, std::move(resource));
+  return restore(next_id_++, resource);
 }
 
 std::optional<Handle> ResourceStore::hold(std::uint64_t id) {
   const auto found = entries_.find(id);
-  return found == entries_.end() ? std::nullopt : std::optional(hand_out(id, found->second));
+  if (found == entries_.end()) return std::nullopt;
+  std::optional<Handle> handle = hand_out_again(id, found->second);
+  if (!handle) drop(found);  // Its recipe may be about to take its place.
+  return handle;
 }
 
-std::vector<std::pair<Token, const void*>> ResourceStore::by_age(const std::vector<Token>* only) const {
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> ages;
+std::vector<ResourceStore::Aged> ResourceStore::by_age(const std::vector<Token>* only) const {
+  std::vector<Aged> resources;
+  const auto add = [&](const Entries::value_type& entry) {
+    resources.push_back({entry.second.order, {kind_id_, entry.first}, entry.second.resource.get()});
+  };
   if (only == nullptr) {
-    for (const auto& [id, entry] : entries_) ages.emplace_back(entry.order, id);
+    std::ranges::for_each(entries_, add);
   } else {
     for (const Token& token : *only) {
-      if (token.kind == kind_id_ && entries_.contains(token.id))
-        ages.emplace_back(entries_.at(token.id).order, token.id);
+      if (const auto found = entries_.find(token.id); token.kind == kind_id_ && found != entries_.end()) add(*found);
     }
   }
-  std::ranges::sort(ages);
-  std::vector<std::pair<Token, const void*>> resources;
-  resources.reserve(ages.size());
-  for (const auto& [order, id] : ages) resources.emplace_back(Token{kind_id_, id}, entries_.at(id).resource.get());
+  std::ranges::sort(resources, {}, &Aged::age);
   return resources;
-}
-
-Handle ResourceStore::restore(std::uint64_t id, ErasedResource resource) {
-  activity_.written.push_back(population);
-  return hand_out(id, entries_.try_emplace(id, Entry{std::move(resource), 0, counters_.minted++}).first->second);
 }
 
 void* ResourceStore::get(const Handle& handle, Access access, bool report_dead) {
@@ -90,28 +122,35 @@ void* ResourceStore::get(const Handle& handle, Access access, bool report_dead) 
     return nullptr;
   }
   (access == Access::Write ? activity_.written : activity_.read).push_back(token.id);
+  if (access == Access::Write) open_to_change(token.id);
   return found->second.resource.get();
 }
 
 std::optional<ErasedResource> ResourceStore::remove(const Handle& handle) {
   if (get(handle, Access::Write, false) == nullptr) return std::nullopt;
-  const auto found = entries_.find(handle.id());
+  activity_.written.push_back(population);
+  const Token token = HandleAccess::token(handle);
+  const auto found = entries_.find(token.id);
   ErasedResource resource = std::move(found->second.resource);
   entries_.erase(found);
-  activity_.written.push_back(population);
+  inner_.release(token);
   ++counters_.dropped;
   return resource;
 }
 
 std::optional<Handle> ResourceStore::find(const std::function<bool(const void*)>& matches) {
   activity_.scanned = true;
-  std::pair<const std::uint64_t, Entry>* oldest = nullptr;
+  std::vector<Entries::value_type*> matching;
   for (auto& entry : entries_) {
-    if ((oldest == nullptr || entry.second.order < oldest->second.order) && matches(entry.second.resource.get()))
-      oldest = &entry;
+    // One that holds others may prove to be hidden, and so rules out no younger one.
+    if (!matching.empty() && !kind_.shows_handles && entry.second.order > matching.back()->second.order) continue;
+    if (matches(entry.second.resource.get())) matching.push_back(&entry);
   }
-  if (oldest == nullptr) return std::nullopt;
-  return hand_out(oldest->first, oldest->second);
+  std::ranges::sort(matching, {}, [](const auto* entry) { return entry->second.order; });
+  for (auto* entry : matching) {
+    if (std::optional<Handle> handle = hand_out_again(entry->first, entry->second)) return handle;
+  }
+  return std::nullopt;
 }
 
 std::size_t ResourceStore::size() {
@@ -119,17 +158,22 @@ std::size_t ResourceStore::size() {
   return entries_.size();
 }
 
+void ResourceStore::drop(Entries::iterator entry) {
+  const std::uint64_t id = entry->first;
+  insist([&] { activity_.written.insert(activity_.written.end(), {id, population}); });
+  entries_.erase(entry);
+  inner_.forget({kind_id_, id});
+  ++counters_.dropped;
+}
+
 void ResourceStore::sweep(std::span<const Token> tokens, std::uint64_t snapshot) {
   std::uint64_t drops = 0;
   for (const Token& token : tokens) {
     const auto found = token.kind == kind_id_ ? entries_.find(token.id) : entries_.end();
     if (found == entries_.end() || found->second.handed_out_at >= snapshot) continue;
-    entries_.erase(found);
-    activity_.written.push_back(token.id);
+    drop(found);
     ++drops;
   }
-  if (drops > 0) activity_.written.push_back(population);
-  counters_.dropped += drops;
   counters_.last_sweep_drops = drops;
 }
 

@@ -11,6 +11,7 @@
 
 #include <troupe/registry.hpp>
 
+#include "core/inner_handles.hpp"
 #include "core/roots.hpp"
 
 namespace troupe::detail {
@@ -47,6 +48,12 @@ public:
     bool scanned = false;     ///< It looked at every resource.
   };
 
+  struct Aged {
+    std::uint64_t age;  ///< The oldest has the lowest.
+    Token token;
+    const void* resource;
+  };
+
   ResourceStore(const ErasedKind& kind, std::shared_ptr<RootSink> roots, RetentionCounters& counters,
                 std::uint64_t first_id);
 
@@ -60,34 +67,44 @@ public:
   void sweep(std::span<const Token> tokens, std::uint64_t snapshot);
 
   /// The live resources among some tokens, or all of them, oldest first.
-  [[nodiscard]] std::vector<std::pair<Token, const void*>> by_age(const std::vector<Token>* only) const;
+  [[nodiscard]] std::vector<Aged> by_age(const std::vector<Token>* only) const;
   /// Hands out a token again, if it is alive.
   std::optional<Handle> hold(std::uint64_t id);
   /// Puts a resource under an id that is not in use, such as the one that it was saved with.
-  Handle restore(std::uint64_t id, ErasedResource resource);
+  /// If it throws, the caller still has the resource.
+  Handle restore(std::uint64_t id, ErasedResource& resource);
   void mint_from(std::uint64_t first_id) { next_id_ = first_id; }
 
   [[nodiscard]] bool contains(std::uint64_t id) const { return entries_.contains(id); }
   [[nodiscard]] const ErasedKind& kind() const { return kind_; }
   [[nodiscard]] Activity& activity() { return activity_; }
-  void end_activity() { activity_.clear(); }
+  /// Clears the activity, and tells the collector what the resources that were open to change now hold.
+  void end_activity();
+  [[nodiscard]] RootSink& roots() const { return *roots_; }
 
 private:
   struct Entry {
-    ErasedResource resource;
-    std::uint64_t handed_out_at;  // `RootSink::snapshots` then.
-    std::uint64_t order;          // Among the entries, by age.
+    ErasedResource resource{nullptr, nullptr};
+    std::uint64_t handed_out_at = 0;  // `RootSink::snapshots` then.
+    std::uint64_t order = 0;          // Among the entries, by age.
+    bool hidden = false;              // A sweep of it is on its way, and of what it holds.
   };
+  using Entries = boost::unordered_flat_map<std::uint64_t, Entry>;
 
-  Handle hand_out(std::uint64_t id, Entry& entry);
+  /// Gives nothing, and hides the entry, if it is too late to keep what its resource holds.
+  std::optional<Handle> hand_out_again(std::uint64_t id, Entry& entry);
+  void open_to_change(std::uint64_t id);
+  void drop(Entries::iterator entry);
 
   const ErasedKind& kind_;
   KindId kind_id_;
   std::shared_ptr<RootSink> roots_;
   RetentionCounters& counters_;
   std::uint64_t next_id_;
-  boost::unordered_flat_map<std::uint64_t, Entry> entries_;
+  InnerHandles inner_;
+  Entries entries_;
   Activity activity_;
+  std::vector<std::uint64_t> changed_;  // In this activity, if the kind shows its resources' handles.
 };
 
 using Stores = std::span<ResourceStore* const>;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 namespace troupe::detail {
 namespace {
@@ -13,20 +14,6 @@ RootChange settled(vm::TokenBalance& balance) {
   });
   return change;
 }
-
-class HostRoot {
-public:
-  HostRoot(std::shared_ptr<RootSink> sink, Token token) : sink_(std::move(sink)), token_(token) {
-    sink_->report({.gained = {RootChange::Holds{token_}}}, false);
-  }
-  HostRoot(const HostRoot&) = delete;
-  HostRoot& operator=(const HostRoot&) = delete;
-  ~HostRoot() { sink_->report({.lost = {RootChange::Holds{token_}}}, false); }
-
-private:
-  std::shared_ptr<RootSink> sink_;
-  Token token_;
-};
 
 }  // namespace
 
@@ -60,33 +47,29 @@ RootChange RootChange::update(std::vector<vm::Value>& held, std::vector<vm::Valu
 }
 
 Handle RootSink::hold(Token token) {
-  return HandleAccess::make(token, std::make_shared<HostRoot>(shared_from_this(), token));
+  return HandleAccess::make(token, std::make_shared<Hold>(shared_from_this(), token));
 }
 
-void RootCounts::apply(const RootChange& change) {
-  for (const auto& [token, count] : change.gained) {
-    std::uint64_t& holders = counts_[token];
-    holders += count;
-    if (holders > count) continue;
-    unheld_.erase(token);
-    candidates_.erase(token);
-  }
-  for (const auto& [token, count] : change.lost) {
-    const auto entry = counts_.find(token);
-    entry->second -= count;
-    if (entry->second > 0) continue;
-    counts_.erase(entry);
-    unheld_.insert(token);
-  }
+Hold::Hold(std::shared_ptr<RootSink> sink, Token token, std::optional<Token> holder)
+    : sink_(std::move(sink)), token_(token), holder_(holder) {
+  if (!holder_) become_root();
 }
 
-void RootCounts::begin_snapshot() { candidates_ = std::exchange(unheld_, {}); }
+Hold::~Hold() {
+  if (is_root_) sink_->report({.lost = {RootChange::Holds{token_}}}, false);
+}
 
-std::vector<Token> RootCounts::end_snapshot() {
-  std::vector<Token> unreachable(candidates_.begin(), candidates_.end());
-  candidates_ = {};
-  std::ranges::sort(unreachable);
-  return unreachable;
+void Hold::become_root() {
+  if (!std::exchange(is_root_, true)) sink_->report({.gained = {RootChange::Holds{token_}}}, false);
+}
+
+std::shared_ptr<Hold> Hold::of(const Handle& handle) {
+  return std::const_pointer_cast<Hold>(std::static_pointer_cast<const Hold>(handle.hold_));
+}
+
+void Hold::make_inner(const Handle& handle, std::shared_ptr<Hold> link) {
+  handle.hold_ = std::move(link);
+  handle.inner_ = true;
 }
 
 }  // namespace troupe::detail

@@ -3,12 +3,11 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include <boost/container/small_vector.hpp>
-#include <boost/unordered/unordered_flat_map.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "vm/convert.hpp"
 #include "vm/state.hpp"
@@ -17,23 +16,29 @@ namespace troupe::detail {
 
 using vm::Token;
 
-/// What one holder of roots tells the collector: the host, a flow or the world.
+/// What one holder of roots tells the collector: the host, a flow or the world. A registry tells it of links.
 struct RootChange {
   struct Holds {
     Token token;
     std::uint64_t count = 1;
   };
   using Tokens = boost::container::small_vector<Holds, 1>;
+  /// All that one resource holds from now on.
+  struct Links {
+    Token holder;
+    std::vector<Token> held;  ///< Sorted and distinct, and without the holder.
+  };
 
   /// What a commit did to the world's variables.
   static RootChange of(std::span<const vm::Change> changes);
   /// Replaces the values that a holder `held` tokens through with those in `now`, which it empties.
   static RootChange update(std::vector<vm::Value>& held, std::vector<vm::Value>& now);
 
-  [[nodiscard]] bool empty() const { return gained.empty() && lost.empty(); }
+  [[nodiscard]] bool empty() const { return gained.empty() && lost.empty() && links.empty(); }
 
   Tokens gained;
   Tokens lost;
+  std::vector<Links> links;
 };
 
 /// Where root changes go. Each handle that it gives the host is one root until its last copy is destroyed.
@@ -44,10 +49,14 @@ public:
   RootSink& operator=(const RootSink&) = delete;
   virtual ~RootSink() = default;
 
-  /// Any thread may call it. `collect` asks for a snapshot, which takes the change into account.
+  /// Any thread may call it, and it never throws. `collect` asks for a snapshot, which takes the change into account.
   virtual void report(RootChange&& change, bool collect) = 0;
   /// How many snapshots have begun.
   [[nodiscard]] virtual std::uint64_t snapshots() const = 0;
+  /// For a resource that holds others and is handed out by a search, once that root has been reported: saves all that
+  /// it leads to from the snapshot under way. Returns false if it is too late for that, so that it must stay hidden.
+  /// `handed_out_at` is `snapshots()` when it was last handed out.
+  virtual bool revive(Token /*token*/, std::uint64_t /*handed_out_at*/) { return true; }
 
   Handle hold(Token token) final;
 
@@ -63,27 +72,33 @@ private:
   std::atomic<bool> ever_rooted_{false};
 };
 
-/// Counts the holders of each token, and picks the ones to sweep.
-class RootCounts {
+/// What keeps a handle's token alive: a root, until the last copy of the handle is destroyed; or, for a handle inside a
+/// resource, that resource's link to it.
+class Hold {
 public:
-  /// So many unheld tokens are worth a collection, even if no flow ends.
-  static constexpr std::size_t backlog_limit = 4096;
+  /// A link, if it has a `holder`.
+  Hold(std::shared_ptr<RootSink> sink, Token token, std::optional<Token> holder = {});
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+  ~Hold();
 
-  /// A change that names a candidate spares it from this snapshot.
-  void apply(const RootChange& change);
-  [[nodiscard]] std::size_t backlog() const { return unheld_.size(); }
+  /// Null for a handle that only names its token.
+  static std::shared_ptr<Hold> of(const Handle& handle);
+  /// Gives a handle inside a resource its link.
+  static void make_inner(const Handle& handle, std::shared_ptr<Hold> link);
 
-  /// Fixes the candidates: the tokens that no holder holds now.
-  void begin_snapshot();
-  /// The candidates that nothing has named since, sorted. They are then forgotten.
-  std::vector<Token> end_snapshot();
+  [[nodiscard]] Token token() const { return token_; }
+  [[nodiscard]] bool is_of(const RootSink& sink) const { return sink_.get() == &sink; }
+  /// Only the holder's registry may ask this, or have a link `become_root`.
+  [[nodiscard]] bool is_link_from(Token holder) const { return holder_ == holder && !is_root_; }
+  void become_root();
+  [[nodiscard]] std::shared_ptr<Hold> new_root() const { return std::make_shared<Hold>(sink_, token_); }
 
 private:
-  using TokenSet = boost::unordered_flat_set<Token>;
-
-  boost::unordered_flat_map<Token, std::uint64_t> counts_;  // Only tokens that have any.
-  TokenSet unheld_;
-  TokenSet candidates_;
+  const std::shared_ptr<RootSink> sink_;
+  const Token token_;
+  const std::optional<Token> holder_;
+  bool is_root_ = false;
 };
 
 }  // namespace troupe::detail

@@ -151,20 +151,23 @@ private:
   }
 
   void read_recipes() {
-    boost::unordered_flat_set<vm::Token> wanted(loaded_.tokens.begin(), loaded_.tokens.end());
+    boost::unordered_flat_set<vm::Token> seen;
     save_.each_member_in("handles", [&](std::string_view kind, const Field& recipes) {
       const detail::KindId kind_id = detail::kind_id(kind);
       recipes.each([&](const Field& recipe) {
         const vm::Token token{kind_id, recipe["id"].number<std::uint64_t>(0, greatest_number)};
         const Field key = recipe["key"];
-        if (wanted.erase(token) > 0) loaded_.recipes.push_back({token, json::serialize(key.json().to_value())});
+        if (seen.insert(token).second) loaded_.recipes.push_back({token, json::serialize(key.json().to_value())});
       });
     });
     for (const Recipe& recipe : options_.recipes) {
       const vm::Token token = detail::HandleAccess::token(recipe.token);
-      if (recipe.key && token.id <= greatest_number && wanted.erase(token) > 0)
+      if (recipe.key && token.id <= greatest_number && seen.insert(token).second)
         loaded_.recipes.push_back({token, *recipe.key});
     }
+    add_held_tokens(loaded_.tokens, loaded_.recipes);
+    std::erase_if(loaded_.recipes,
+                  [&](const SavedRecipe& recipe) { return !std::ranges::binary_search(loaded_.tokens, recipe.token); });
   }
 
   Loaded finish() {

@@ -68,6 +68,7 @@ std::vector<std::string> LoadResult::losses() const {
   }
   add(rehydration.dead_by_resolve, "{} is dead: its kind could not resolve it");
   add(rehydration.dead_by_unregistered_kind, "{} is dead: its kind is not registered");
+  add(rehydration.unsaved, "{} is held by a resource, and its own recipe is missing; save the two together");
   return lines;
 }
 
@@ -126,6 +127,7 @@ json::object LoadResult::to_json() const {
                         {"dead_by_resolve", each_as_json(rehydration.dead_by_resolve, token_json)},
                         {"dead_ephemeral", each_as_json(rehydration.dead_ephemeral, token_json)},
                         {"dead_by_unregistered_kind", each_as_json(rehydration.dead_by_unregistered_kind, token_json)},
+                        {"unsaved", each_as_json(rehydration.unsaved, token_json)},
                         {"failures", each_as_json(rehydration.failures, failure)}}}};
 }
 

@@ -437,11 +437,6 @@ void write_places(JsonText& out, const Identities& identities, Piece& piece, Pur
 
 }  // namespace
 
-void RecipeBook::append(RecipeBook more) {
-  std::ranges::move(more.recipes, std::back_inserter(recipes));
-  std::ranges::move(more.failures, std::back_inserter(failures));
-}
-
 Piece write_flow(const Stage& stage, const FlowView& flow) {
   Writer writer(stage, usual_save_bytes + usual_variable_bytes * stage.rules.globals);
   writer.state(flow.state.local, Scope::Local, {Scope::Local});
@@ -490,6 +485,7 @@ Piece WorldWriter::write(const vm::State& world, std::uint64_t spawned) {
 
 Save finish(const Identities& identities, Piece piece, const RecipeBook& book, Purpose purpose) {
   JsonText out(std::move(piece.json));
+  add_held_tokens(piece.tokens, book.recipes);
   write_recipes(out, piece.tokens, book);
   out << R"(,"story":")" << identities.digest << R"(")" << identities.formerly
       << write_earlier(std::move(piece.earlier));

@@ -12,6 +12,7 @@
 #include <troupe/save.hpp>
 
 #include "save/identities.hpp"
+#include "save/recipe_book.hpp"
 #include "save/tables.hpp"
 #include "vm/flow_state.hpp"
 #include "vm/rules.hpp"
@@ -30,19 +31,6 @@ struct Piece {
   boost::container::small_vector<Mention, 64> mentions;
   std::vector<std::shared_ptr<const Tables>> earlier;  ///< For what it carries.
   std::vector<vm::Token> tokens;                       ///< Sorted and distinct.
-};
-
-struct SavedRecipe {
-  vm::Token token;
-  std::string key;  ///< JSON.
-};
-
-/// What registries said of their resources. Each kind's recipes are together, oldest resource first.
-struct RecipeBook {
-  void append(RecipeBook more);
-
-  std::vector<SavedRecipe> recipes;
-  std::vector<HandleFailure> failures;
 };
 
 struct FlowView {
@@ -80,7 +68,7 @@ enum class Purpose : std::uint8_t {
   Reloading,  ///< It never leaves the process, and has the whole outline.
 };
 
-/// Adds the tables that stand beside a piece. Only the recipes of its own tokens are kept. Throws `Limit`.
+/// Adds the tables that stand beside a piece. Only the recipes that its tokens lead to are kept. Throws `Limit`.
 Save finish(const Identities& identities, Piece piece, const RecipeBook& book = {}, Purpose purpose = Purpose::Storing);
 
 /// The entry that holds one World cell, and its name.

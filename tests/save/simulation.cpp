@@ -9,12 +9,15 @@
 namespace saves::busy {
 
 /// Coins move between the vault and the purses, and lamps between the hook and the hands. A lamp's
-/// registry knows how often it was lit, and so does the story.
+/// registry knows how often it was lit, and so does the story. A villager's own lamp is tied to a cord, and that
+/// to a spare lamp that is tied back to the cord. Only those resources hold the two.
 Story guild(int edition) {
   return story_of(fmt::format(R"(
 INCLUDE troupe.ink
 EXTERNAL make_lamp()
 EXTERNAL light(lamp)
+EXTERNAL make_cord(lamp)
+EXTERNAL tie(lamp, cord)
 EXTERNAL is_valid(handle)
 EXTERNAL knock()
 VAR vault = 0
@@ -28,6 +31,7 @@ VAR lit = 0
 #@local
 VAR own = 0
 ~ own = make_lamp()
+~ rig(own)
 ~ temp held = make_lamp()
 - (hall) Edition {0}.
 {{ held != 0 and not is_valid(held):
@@ -46,6 +50,7 @@ VAR own = 0
   -> porch(held) ->
 + [Renew]
   ~ held = make_lamp()
+  ~ rig(own)
 + [Nap] -> wait_until(-> even_day) ->
 {1}
 + [Leave] -> DONE
@@ -56,6 +61,11 @@ VAR own = 0
   ~ lost++
 }}
 ->->
+=== function rig(lamp)
+~ temp spare = make_lamp()
+~ temp cord = make_cord(spare)
+~ tie(spare, cord)
+~ tie(lamp, cord)
 === function even_day
 ~ return lent % 2 == 0
 )",
@@ -66,19 +76,63 @@ struct Lamp {
   static constexpr std::string_view KIND = "Lamp";
   struct Resource {
     int lit;
+    std::optional<Handle> cord = {};
   };
-  using SaveKey = int;
+  using SaveKey = std::pair<int, std::optional<Handle>>;
 
-  static std::optional<SaveKey> save_key(const HostContext& /*context*/, const Resource& lamp) { return lamp.lit; }
-  static std::optional<Resource> resolve(LoadContext& /*context*/, SaveKey lit) { return Resource{lit}; }
+  static void handles(const Resource& lamp, HandleVisitor& visit) { visit(lamp.cord); }
+  static std::optional<SaveKey> save_key(const HostContext& /*context*/, const Resource& lamp) {
+    return SaveKey{lamp.lit, lamp.cord};
+  }
+  static std::optional<Resource> resolve(LoadContext& /*context*/, const SaveKey& key) {
+    return Resource{key.first, key.second};
+  }
+};
+
+struct Cord {
+  static constexpr std::string_view KIND = "Cord";
+  struct Resource {
+    Handle lamp;
+  };
+  using SaveKey = std::uint64_t;
+
+  static void handles(const Resource& cord, HandleVisitor& visit) { visit(cord.lamp); }
+  static std::optional<SaveKey> save_key(const HostContext& /*context*/, const Resource& cord) {
+    return cord.lamp.id();
+  }
+  static std::optional<Resource> resolve(LoadContext& /*context*/, SaveKey id) { return Resource{{"Lamp", id}}; }
 };
 
 auto furnished(auto builder) {
-  return builder.kind(Lamp{})
+  return builder.kind(Cord{})
+      .kind(Lamp{})
       .action("make_lamp", [](Registry<Lamp>& lamps) { return lamps.mint({0}); })
       .action("light", [](Lamp::Resource& lamp) { ++lamp.lit; })
+      .action("make_cord", [](Registry<Cord>& cords, Handle lamp) { return cords.mint({std::move(lamp)}); })
+      .action("tie", [](Lamp::Resource& lamp, Handle cord) { lamp.cord = std::move(cord); })
       .async("knock")
       .start();
+}
+
+/// Whether a lamp leads to a cord, and that to a lamp that leads back to it.
+bool is_rigged(DirectWorld& world, const Handle& own) {
+  const auto cord_of = [&](const Handle& lamp) {
+    return world.with_registry<Lamp>(
+        [&](Registry<Lamp>& lamps) { return lamps.contains(lamp) ? lamps.get(lamp)->cord : std::nullopt; });
+  };
+  const std::optional<Handle> cord = cord_of(own);
+  const auto spare = world.with_registry<Cord>([&](Registry<Cord>& cords) {
+    return cord && cords.contains(*cord) ? std::optional(cords.get(*cord)->lamp) : std::nullopt;
+  });
+  return spare && cord_of(*spare) == cord;
+}
+
+void check_flow(const Story& story, const Save& save) {
+  DirectWorld world = furnished(direct(story));
+  DirectFlow flow = world.spawn();
+  REQUIRE(flow.load_flow_state(save.json).rehydration.rebound.size() == save.tokens.size());
+  world.collect();
+  if (flow.get("own").is<Handle>()) REQUIRE(is_rigged(world, flow.get("own").as<Handle>()));
 }
 
 void check_moment(const Story& story, const Save& save) {
@@ -92,6 +146,7 @@ void check_moment(const Story& story, const Save& save) {
     const Handle own = flow.get("own").as<Handle>();
     REQUIRE(world.with_registry<Lamp>([&](Registry<Lamp>& lamps) { return lamps.get(own)->lit; }) ==
             flow.get("lit").as<int>());
+    REQUIRE(is_rigged(world, own));
   }
   for (const FlowReport& flow : game.loaded.report.flows) REQUIRE(flow.resumed);
   REQUIRE(world.get("lent").as<int>() == in_purses);
@@ -115,7 +170,8 @@ public:
     runtime_.settle();
     if (lockstep_) world_.tick().get();
     saves_.push_back(world_.save().get());
-    REQUIRE(world_.collect().get().at("Lamp").live == saves_.back().tokens.size());
+    const HandleRetentionMetrics kept = world_.collect().get();
+    REQUIRE(kept.at("Lamp").live + kept.at("Cord").live == saves_.back().tokens.size());
     // No load has cost a sleeper its waking.
     if (world_.get("lent").get().as<int>() % 2 == 0)
       for (const Flow& flow : world_.flows()) REQUIRE(flow.last_turn().get().status != Status::Sleeping);
@@ -127,6 +183,7 @@ public:
     REQUIRE(unanswered_ == 0);
     REQUIRE_THAT(runtime_.errors(), Catch::Equals(Texts{}));
     for (const Save& save : saves_) check_moment(editions_[0], save);
+    for (const Save& save : flow_saves_) check_flow(editions_[0], save);
   }
 
 private:
@@ -164,7 +221,13 @@ private:
     }
     if (draw < 12 && lockstep_) return expect(world_.tick());
     const Flow& flow = flows[random_() % flows.size()];
-    if (draw == 12) return expect(flow.save_flow_state());
+    if (draw == 12) {
+      ++unanswered_;
+      return flow.save_flow_state().then([this](Result<Save> save) {
+        --unanswered_;
+        if (save) flow_saves_.push_back(std::move(save).value());
+      });
+    }
     ++unanswered_;
     flow.last_turn().then([this, flow](Result<Turn> turn) {
       --unanswered_;
@@ -185,6 +248,7 @@ private:
   bool lockstep_;
   std::mt19937_64 random_;
   std::vector<Save> saves_;
+  std::vector<Save> flow_saves_;
   int unanswered_ = 0;
   testing::TestRuntime runtime_;
   World world_;
@@ -210,7 +274,7 @@ TEST_CASE("a flow that is despawned during a save is in it, and one spawned afte
     world.spawn().advance();
     const Save save = first.get();
     CHECK(summarize_save(save.json).flows.size() == 4);
-    CHECK(summarize_save(save.json).recipes.at("Lamp") == 8);
+    CHECK(summarize_save(save.json).recipes.at("Lamp") == 12);
     runtime.settle();
   }
 }

@@ -1,6 +1,6 @@
-// Tokens move through every kind of root while flows finish, fault and despawn. After each sweep, a scan
-// that shares no code with the collector stops the world and lists the reachable tokens: all must be alive.
-// Whenever the actors have come to rest, one DONE must leave exactly those alive.
+// Tokens move through every kind of root, and in and out of resources, while flows finish, fault and despawn. After
+// each sweep, a scan that shares no code with the collector stops the world and lists the reachable tokens: all must be
+// alive. Whenever the actors have come to rest, one DONE must leave exactly those alive.
 
 #include <array>
 #include <deque>
@@ -66,7 +66,8 @@ std::vector<Value> values_in(const Event& event) {
 /// What has become of each resource.
 struct Census {
   Ids live;
-  Ids removed;  ///< By the host, so their tokens may rightly outlive them.
+  std::map<std::uint64_t, const Value*> contents;  ///< Of each live resource.
+  Ids removed;                                     ///< By the host, so their tokens may rightly outlive them.
   std::uint64_t minted = 0;
   std::uint64_t destroyed = 0;
 };
@@ -77,24 +78,31 @@ struct Life {
   Life& operator=(const Life&) = delete;
   ~Life() {
     census.live.erase(id);
+    census.contents.erase(id);
     ++census.destroyed;
   }
 
   Census& census;
   std::uint64_t serial;
   std::uint64_t id = 0;
+  Value contents = 0;
 };
 
-struct Gems : Unsaved<std::unique_ptr<Life>> {
+struct Hollow : Unsaved<std::unique_ptr<Life>> {
+  static void handles(const Resource& life, HandleVisitor& visit) { visit(life->contents); }
+};
+
+struct Gems : Hollow {
   static constexpr std::string_view KIND = "Gem";
 };
-struct Keys : Unsaved<std::unique_ptr<Life>> {
+struct Keys : Hollow {
   static constexpr std::string_view KIND = "Key";
 };
 
 constexpr std::array errands = {"in_variables", "in_variables", "in_temporary",  "in_outer_frame",
                                 "in_thread",    "in_operands",  "in_async_call", "in_choice",
-                                "in_sleep",     "in_flight",    "in_fault",      "tidy"};
+                                "in_sleep",     "in_flight",    "in_fault",      "tidy",
+                                "in_resource",  "in_resource",  "in_ring",       "from_search"};
 
 class Simulation {
 public:
@@ -122,8 +130,17 @@ private:
   template <class K>
   Handle mint(Registry<K>& registry) {
     Handle handle = registry.mint(std::make_unique<Life>(census_));
-    census_.live.insert((*registry.get(handle))->id = handle.id());
+    Life& life = **registry.get(handle);
+    census_.live.insert(life.id = handle.id());
+    census_.contents[life.id] = &life.contents;
     return handle;
+  }
+
+  /// Moves a value into a resource, and the old one out. What is no such resource gives the value back.
+  template <class K>
+  static Value swap_contents(Registry<K>& registry, const Value& holder, Value value) {
+    auto* life = holder.is<Handle>() ? registry.get(holder.as<Handle>()) : nullptr;
+    return life != nullptr ? std::exchange((*life)->contents, std::move(value)) : value;
   }
 
   World start(const Story& story) {
@@ -138,6 +155,10 @@ private:
                  const auto found = gems.find([&](const auto& life) { return life->serial % draw == 0; });
                  return found ? Value(*found) : Value(0);
                })
+        .action("swap_in_gem", swap_contents<Gems>)
+        .action("swap_in_key", swap_contents<Keys>)
+        .query(
+            "look_in_gem", [](const Gems::Resource& life) { return life->contents; }, OfKind{"Gem"}, if_dead(0))
         .query("hop", [](const Registry<Keys>&) {})
         .pure("inspect", [this](const Value& value) { add_ids(value, seen_alive_); })
         .cue("show")
@@ -145,6 +166,14 @@ private:
         .events_to(loop_)
         .on_event([this](const Event& event) { add_ids(values_in(event), undelivered_.emplace_back()); })
         .start();
+  }
+
+  void add_contents(Ids& ids) const {
+    for (std::size_t before = 0; std::exchange(before, ids.size()) != ids.size();) {
+      for (const auto& [id, contents] : census_.contents) {
+        if (ids.contains(id)) add_ids(*contents, ids);
+      }
+    }
   }
 
   Ids scan() const {
@@ -159,6 +188,7 @@ private:
     for (const Ids& moves : in_moves_) ids.insert(moves.begin(), moves.end());
     for (const Ids& event : undelivered_) ids.insert(event.begin(), event.end());
     for (const auto& request : in_transit_) ids.insert(request.second.begin(), request.second.end());
+    add_contents(ids);
     std::erase_if(ids, [&](std::uint64_t id) { return census_.removed.contains(id); });
     return ids;
   }
@@ -310,6 +340,14 @@ private:
     case 6: flow.get(variable).then(keep_answer); break;
     case 7:
       world_.registry<Gems>().with([this](Registry<Gems>& gems) { return Value(mint(gems)); }).then(keep_answer);
+      break;
+    case 11:
+      world_.registry<Gems>()
+          .with([draw = 1 + dice_.below(3), value = give()](Registry<Gems>& gems) {
+            const auto found = gems.find([&](const auto& life) { return life->serial % draw == 0; });
+            return swap_contents(gems, found ? Value(*found) : Value(0), value);
+          })
+          .then(keep_answer);
       break;
     case 8: world_.set("open", dice_.one_in(2)); break;
     case 9: dice_.one_in(2) ? remove_one() : void(world_.collect()); break;

@@ -3,6 +3,9 @@ INCLUDE troupe.ink
 EXTERNAL mint_gem()
 EXTERNAL mint_key()
 EXTERNAL find_gem(draw)
+EXTERNAL swap_in_gem(gem, v)
+EXTERNAL swap_in_key(key, v)
+EXTERNAL look_in_gem(gem)
 EXTERNAL inspect(v)
 EXTERNAL hop()
 EXTERNAL show(v)
@@ -79,6 +82,29 @@ Pausing.
 {v / 0}
 -> DONE
 
+=== in_resource(v)
+~ temp holder = find_one()
+~ v = swap_in_key(holder, swap_in_gem(holder, obtain(v)))
+~ pass_on(v)
+~ pass_on(holder)
+-> DONE
+
+=== in_ring(v)
+~ temp gem = mint_gem()
+~ temp key = mint_key()
+~ swap_in_key(key, troupe_push(troupe_push(troupe_array(), gem), obtain(v)))
+~ swap_in_gem(gem, key)
+~ pass_on(gem)
+-> DONE
+
+// A search can hand out a gem that a snapshot has given up on, and what that holds is in another registry.
+=== from_search(v)
+~ v = find_gem(RANDOM(1, 3))
+~ hop()
+~ inspect(look_in_gem(v))
+~ pocket = v
+-> DONE
+
 === tidy(v)
 ~ shelf = 0
 -> DONE
@@ -115,13 +141,14 @@ Pausing.
 ~ return v
 
 === function find_one()
-{RANDOM(1, 8):
+{RANDOM(1, 9):
 - 1: ~ return mint_key()
 - 2: ~ return take(shelf)
 - 3: ~ return take(chest)
 - 4: ~ return take(pocket)
 - 5: ~ return shelf
 - 6: ~ return find_gem(RANDOM(1, 3))
+- 7: ~ return look_in_gem(shelf)
 }
 ~ return mint_gem()
 

@@ -1,7 +1,9 @@
 #pragma once
 
-// Boost.JSON's own traits look only at the outermost type, and a part that it cannot convert gives pages of errors.
+// What a `SaveKey` can be made of.
 
+#include <concepts>
+#include <cstdint>
 #include <optional>
 #include <ranges>
 #include <tuple>
@@ -15,6 +17,25 @@
 #include <boost/json/value_to.hpp>
 #include <boost/mp11/algorithm.hpp>
 
+#include <troupe/handle.hpp>
+
+namespace troupe {
+
+// A handle in a `SaveKey` is `{"$handle": "Npc", "id": 42}`. These are templates so that a host's own come first.
+
+template <std::same_as<Handle> T>
+void tag_invoke(boost::json::value_from_tag /*tag*/, boost::json::value& json, const T& handle) {
+  json = {{"$handle", handle.kind()}, {"id", handle.id()}};
+}
+
+template <std::same_as<Handle> T>
+T tag_invoke(boost::json::value_to_tag<T> /*tag*/, const boost::json::value& json) {
+  const boost::json::string& kind = json.at("$handle").as_string();
+  return {{kind.data(), kind.size()}, json.at("id").to_number<std::uint64_t>()};
+}
+
+}  // namespace troupe
+
 namespace troupe::detail {
 
 template <class T>
@@ -25,7 +46,8 @@ template <class T>
 concept OptionalOrVariant =
     boost::mp11::mp_similar<T, std::optional<int>>::value || boost::mp11::mp_similar<T, std::variant<int>>::value;
 
-/// Whether Boost.JSON converts a `T` both ways. The depth is bounded because a type may contain itself.
+/// Whether Boost.JSON converts a `T` both ways. Its own traits look only at the outermost type, and a part that it
+/// cannot convert gives pages of errors. The depth is bounded because a type may contain itself.
 template <class T, int depth = 6>
 constexpr bool converts_with_json() {
   namespace json = boost::json;
