@@ -20,8 +20,7 @@ WorldCore::WorldCore(const std::shared_ptr<RuntimeCore>& runtime, const std::sha
 
 std::shared_ptr<WorldCore> WorldCore::start(const std::shared_ptr<RuntimeCore>& runtime, const Story& story,
                                             const detail::WorldPlan& plan) {
-  auto core = std::make_shared<WorldCore>(
-      runtime, std::make_shared<detail::Setup>(story, std::make_shared<detail::WorldPlan>(plan)));
+  auto core = std::make_shared<WorldCore>(runtime, detail::Setup::for_world(story, plan));
   // A runtime or a loop may stop the world as soon as it knows of it. The lease makes that wait for the launch.
   std::optional<Lease> launching;
   core->admission.gate.exclusive([&](Lease lease) { launching = std::move(lease); });

@@ -104,6 +104,7 @@ struct Binding {
   std::uint64_t resource_arguments = 0;  ///< A bit for each argument that arrives as a resource.
   /// Gives nothing for a `void` callable. Null for a cue or async call that only shows in the turn.
   std::function<std::optional<Value>(Call&, std::span<Value>)> invoke = {};
+  bool stateless = true;  ///< No call can tell one copy of the callable from another.
   Value if_dead = {};
   std::shared_ptr<Pump> pinned = {};
   std::vector<std::string> kind_names = {};

@@ -25,6 +25,8 @@ struct Limits {
   std::uint32_t flow_requests = 100'000;                ///< Unanswered requests to one flow; more are answered `Limit`.
   std::uint32_t world_requests = 10'000'000;            ///< The same, to a world and all its flows and registries.
   std::uint32_t interruptions = 64;                     ///< Of one flow, nested; one more is answered `Limit`.
+
+  bool operator==(const Limits&) const = default;
 };
 
 }  // namespace troupe

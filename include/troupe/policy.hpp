@@ -30,6 +30,8 @@ struct WorldPolicy {
     return changed;
   }
 
+  bool operator==(const WorldPolicy&) const = default;
+
   Scope variables = Scope::World;
   Scope counts = Scope::Local;
   Scope turn_index = Scope::Local;

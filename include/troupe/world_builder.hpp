@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -24,6 +25,22 @@ namespace detail {
 
 inline constexpr std::size_t default_most_events = 100'000;
 
+class Setup;
+
+/// What the first world of a plan has prepared for the next. A copy is empty, since its plan may come to differ.
+struct Prepared {
+  Prepared() = default;
+  Prepared(const Prepared& /*other*/) {}
+  Prepared& operator=(const Prepared& other) {
+    if (this != &other) setup = nullptr;
+    return *this;
+  }
+  ~Prepared() = default;
+
+  std::mutex mutex;
+  std::shared_ptr<const Setup> setup;
+};
+
 /// All that a world is made from, apart from its story.
 struct WorldPlan {
   [[nodiscard]] const ErasedKind& kind(std::size_t index) const { return KindsAccess::at(kinds, index); }
@@ -41,6 +58,7 @@ struct WorldPlan {
   std::shared_ptr<Pump> event_pump;
   std::size_t most_events = default_most_events;
   bool lockstep = false;
+  mutable Prepared prepared;
 };
 
 }  // namespace detail
@@ -59,16 +77,16 @@ public:
 
   WorldBuilder(Story story, Start start) : story_(std::move(story)), start_(std::move(start)) {}
 
-  WorldBuilder& policy(WorldPolicy policy) { return set(plan_.policy, std::move(policy)); }
-  WorldBuilder& limits(const Limits& limits) { return set(plan_.limits, limits); }
+  WorldBuilder& policy(WorldPolicy policy) { return set(edited().policy, std::move(policy)); }
+  WorldBuilder& limits(const Limits& limits) { return set(edited().limits, limits); }
 
   /// Makes the flows' own seeds the same in every run. If random numbers are World, it is ink's `storySeed`.
-  WorldBuilder& seed(std::uint64_t seed) { return set(plan_.seed, seed); }
+  WorldBuilder& seed(std::uint64_t seed) { return set(edited().seed, seed); }
 
   /// The object that `HostContext::host` gives to kinds and bindings. It must outlive the world.
   template <class T>
   WorldBuilder& context(T& host) {
-    return set(plan_.context, &host);
+    return set(edited().context, &host);
   }
 
   /// Registers a kind. If it has a member `install(builder)`, that is called to add the kind's own bindings.
@@ -77,7 +95,7 @@ public:
     if constexpr (requires { kind.install(*this); }) kind.install(*this);
     auto erased = std::make_shared<detail::TypedKind<K>>(std::move(kind));
     erased->pinned = std::move(pinned.pump);
-    detail::KindsAccess::add(plan_.kinds, std::move(erased));
+    detail::KindsAccess::add(edited().kinds, std::move(erased));
     return *this;
   }
 
@@ -109,39 +127,44 @@ public:
   }
 
   WorldBuilder& fallback(FallbackHandler handler = {}) {
-    plan_.fallbacks.push_back(std::move(handler));
+    edited().fallbacks.push_back(std::move(handler));
     return *this;
   }
 
   /// Hears of every turn and dead handle, on the actor that it happened in. This is how wakings arrive.
-  WorldBuilder& on_event(std::function<void(Event)> listener) { return set(plan_.on_event, std::move(listener)); }
+  WorldBuilder& on_event(std::function<void(Event)> listener) { return set(edited().on_event, std::move(listener)); }
   /// Queues those events for a `FrameLoop` to drain, with the changes to variables that `World::observe` names.
   /// While `most_events` are waiting, and one more for each flow, steps are refused as `Limit` and wakings wait.
   WorldBuilder& events_to(const auto& loop, std::size_t most_events = detail::default_most_events) {
-    plan_.most_events = most_events;
-    return set(plan_.event_pump, pinned_to(loop).pump);
+    edited().most_events = most_events;
+    return set(edited().event_pump, pinned_to(loop).pump);
   }
 
   /// Hears of all that must be stored to keep a world across a crash. See journal.hpp.
   WorldBuilder& journal(Journal journal, JournalPlaces places = JournalPlaces::Include) {
-    plan_.journal_places = places;
-    return set(plan_.journal, std::move(journal));
+    edited().journal_places = places;
+    return set(edited().journal, std::move(journal));
   }
 
   /// The world moves in `World::tick`s: wakings and sweeps wait for the next one.
-  WorldBuilder& lockstep() { return set(plan_.lockstep, true); }
+  WorldBuilder& lockstep() { return set(edited().lockstep, true); }
 
   /// Throws a `PolicyError`, or `BadBinding` with every external that is unbound or bound wrongly.
   [[nodiscard]] World start() const { return start_(story_, plan_); }
 
 private:
+  detail::WorldPlan& edited() {
+    plan_.prepared.setup = nullptr;
+    return plan_;
+  }
+
   WorldBuilder& set(auto& field, auto value) {
     field = std::move(value);
     return *this;
   }
 
   WorldBuilder& bind(detail::Binding binding) {
-    plan_.bindings.push_back(std::move(binding));
+    edited().bindings.push_back(std::move(binding));
     return *this;
   }
 

@@ -91,13 +91,15 @@ std::vector<Token> DirectRoots::take_snapshot() {
   return counts_.end_snapshot();
 }
 
-DirectCore::DirectCore(const Story& story, const WorldPlan& plan)
-    : Environment(std::make_shared<WorldPlan>(plan), WorldId{}, plan.seed ? *plan.seed : fresh_entropy(),
-                  plan.kinds.size() > 0 ? std::make_shared<DirectRoots>() : nullptr),
-      setup_(std::make_shared<Setup>(story, this->plan)) {
-  refuse_what_needs_a_runtime(plan);
+DirectCore::DirectCore(const Story& story, const WorldPlan& plan) : DirectCore(Setup::for_world(story, plan)) {}
+
+DirectCore::DirectCore(std::shared_ptr<const Setup> setup)
+    : Environment(setup->plan, WorldId{}, setup->plan->seed ? *setup->plan->seed : fresh_entropy(),
+                  setup->has_kinds() ? std::make_shared<DirectRoots>() : nullptr),
+      setup_(std::move(setup)) {
+  refuse_what_needs_a_runtime(*plan);
   pipeline::start_world(*this, *setup_, shared_);
-  for (std::size_t kind = 0; kind < plan.kinds.size(); ++kind)
+  for (std::size_t kind = 0; kind < plan->kinds.size(); ++kind)
     registries_.push_back(std::make_unique<RegistryOwner>(make_store(kind)));
 }
 

@@ -92,6 +92,8 @@ public:
 private:
   class Busy;
 
+  explicit DirectCore(std::shared_ptr<const Setup> setup);
+
   void check_idle() const;
 
   // These run `work` while the host cannot call back in, and then any collection that it asked for.

@@ -1,7 +1,11 @@
 #include "core/resource_store.hpp"
 
 #include <algorithm>
+#include <array>
+#include <chrono>
 #include <unistd.h>
+
+#include <boost/container_hash/hash.hpp>
 
 #include "core/insist.hpp"
 
@@ -25,9 +29,17 @@ std::uint64_t token_base(std::uint64_t entropy) {
 }
 
 std::uint64_t fresh_entropy() {
-  // `std::random_device` prefers the processor's seed instruction, which can take tens of microseconds.
-  std::uint64_t entropy = 0;
-  if (getentropy(&entropy, sizeof entropy) != 0) throw Error(ErrorCode::Io, "the system gives no random numbers");
+  // `std::random_device` prefers the processor's seed instruction, which can take tens of microseconds. And a system
+  // call would be much of the cost of a world, so one serves for many.
+  thread_local std::array<std::uint64_t, 32> drawn;
+  thread_local std::size_t left = 0;
+  if (left == 0) {
+    if (getentropy(drawn.data(), sizeof drawn) != 0) throw Error(ErrorCode::Io, "the system gives no random numbers");
+    left = drawn.size();
+  }
+  // The children of a fork have the same numbers left, and the clock sets theirs apart.
+  std::size_t entropy = drawn[--left];
+  boost::hash_combine(entropy, std::chrono::steady_clock::now().time_since_epoch().count());
   return entropy;
 }
 

@@ -103,7 +103,19 @@ bool is_standard(const story::External& external) {
 Setup::Setup(Story story, std::shared_ptr<const WorldPlan> plan)
     : story(std::move(story)),
       plan(std::move(plan)),
-      rules(StoryAccess::data(this->story).script, this->plan->policy, this->plan->limits, link_externals()) {}
+      shared_rules_(StoryAccess::data(this->story)
+                        .rules.get(StoryAccess::data(this->story).script, this->plan->policy, this->plan->limits,
+                                   link_externals())),
+      rules(*shared_rules_) {}
+
+std::shared_ptr<const Setup> Setup::for_world(const Story& story, const WorldPlan& plan) {
+  const auto make = [&] { return std::make_shared<const Setup>(story, std::make_shared<WorldPlan>(plan)); };
+  // Each world has its own copy of a callable that may have state.
+  if (plan.on_event || plan.journal || !std::ranges::all_of(plan.bindings, &Binding::stateless)) return make();
+  const std::scoped_lock lock(plan.prepared.mutex);
+  if (!plan.prepared.setup) plan.prepared.setup = make();
+  return plan.prepared.setup;
+}
 
 std::uint32_t Setup::registry_of(vm::Token token) const {
   const auto found = std::ranges::find(kind_ids, token.kind);

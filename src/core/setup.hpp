@@ -34,6 +34,8 @@ class Setup {
 public:
   /// Throws a `PolicyError`, or `BadBinding`.
   Setup(Story story, std::shared_ptr<const WorldPlan> plan);
+  /// A setup for a new world of a builder's: the one that the last had, if they can share it. Throws likewise.
+  static std::shared_ptr<const Setup> for_world(const Story& story, const WorldPlan& plan);
 
   [[nodiscard]] const vm::Script& script() const { return rules.script; }
   [[nodiscard]] const story::Program& program() const { return rules.script.program; }
@@ -49,7 +51,12 @@ public:
   /// …and one more follows them for each frame loop that has a binding, with no kind, pinned to it.
   std::vector<std::shared_ptr<Pump>> binding_pumps;
   std::vector<Route> routes;  ///< For each of the program's externals.
-  vm::Rules rules;
+
+private:
+  std::shared_ptr<const vm::Rules> shared_rules_;
+
+public:
+  const vm::Rules& rules;
 
 private:
   std::vector<vm::Link> link_externals();

@@ -6,6 +6,7 @@
 
 #include <troupe/story.hpp>
 
+#include "core/rules_cache.hpp"
 #include "vm/script.hpp"
 
 namespace troupe::save {
@@ -25,6 +26,7 @@ struct StoryData {
 
   vm::Script script;
   std::vector<Diagnostic> warnings;
+  mutable RulesCache rules;
 
 private:
   mutable std::once_flag identities_made_;

@@ -219,6 +219,7 @@ struct Signature<type, std::function<Result(Parameters...)>> {
   template <class Function, std::size_t... index>
   static void fill(Binding& binding, Function function, std::index_sequence<index...> /*indices*/) {
     binding.arity = positions.back();
+    binding.stateless = std::is_trivially_copyable_v<Function> && std::is_invocable_v<const Function&, Parameters...>;
     (add_kind<Bare<Parameters>>(binding, index), ...);
     (add_argument<Bare<Parameters>>(binding, index), ...);
     binding.invoke = [function = std::move(function)](
