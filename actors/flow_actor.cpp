@@ -173,18 +173,25 @@ void FlowActor::receive(Checkpoint& request) {
 // Saves and loads.
 
 void FlowActor::receive(SaveState& request) {
-  const save::Stage stage = stage_of(setup(request));
-  save::Piece piece = save::write_flow(stage, {id(), key(), record.state});
-  save::add_cues(piece, core_->outbox.cues(id()));
-  request.pause = nullptr;
-  if (piece.tokens.empty() || request.recipes == Recipes::Omit)
-    return request.reply.with([&] { return save::finish(stage.identities, std::move(piece)); });
-  SaveCoordinator::gather_recipes(
-      core_, std::move(request.pass), piece.tokens,
-      [&identities = stage.identities, piece,
-       reply = std::make_shared<Reply<Save>>(std::move(request.reply))](Result<save::RecipeBook> book) {
-        reply->with([&] { return save::finish(identities, piece, book.value()); });
-      });
+  std::vector<detail::Token> tokens;
+  Callback<save::RecipeBook> finish;
+  try {
+    const save::Stage stage = stage_of(setup(request));
+    save::Piece piece = save::write_flow(stage, {id(), key(), record.state});
+    save::add_cues(piece, core_->outbox.cues(id()));
+    request.pause = nullptr;
+    if (piece.tokens.empty() || request.recipes == Recipes::Omit)
+      return request.reply(save::finish(stage.identities, std::move(piece)));
+    tokens = piece.tokens;
+    const auto reply = std::make_shared<Reply<Save>>();
+    finish = [&identities = stage.identities, piece = std::move(piece), reply](Result<save::RecipeBook> book) mutable {
+      reply->with([&] { return save::finish(identities, std::move(piece), book.value()); });
+    };
+    *reply = std::move(request.reply);
+  } catch (...) {
+    return request.reply(detail::current_error());
+  }
+  SaveCoordinator::gather_recipes(core_, std::move(request.pass), tokens, std::move(finish));
 }
 
 void FlowActor::write_for_saves() {

@@ -46,7 +46,7 @@ void SaveCoordinator::save_world(const std::shared_ptr<WorldCore>& core, const L
 }
 
 void SaveCoordinator::gather_recipes(const std::shared_ptr<WorldCore>& core, Pass pass,
-                                     std::vector<detail::Token> tokens, Callback<save::RecipeBook> done) {
+                                     std::span<const detail::Token> tokens, Callback<save::RecipeBook> done) {
   std::shared_ptr<SaveCoordinator> self;
   try {
     self = std::make_shared<SaveCoordinator>(core, pass);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,7 @@ public:
   static void save_world(const std::shared_ptr<WorldCore>& core, const Lease& lease, save::Purpose purpose,
                          Reply<Save> reply);
   /// Gives the recipes of some tokens, and of all that they lead to. The pass keeps those from being swept meanwhile.
-  static void gather_recipes(const std::shared_ptr<WorldCore>& core, Pass pass, std::vector<detail::Token> tokens,
+  static void gather_recipes(const std::shared_ptr<WorldCore>& core, Pass pass, std::span<const detail::Token> tokens,
                              Callback<save::RecipeBook> done);
 
   SaveCoordinator(std::shared_ptr<WorldCore> core, const Permit& permit);

@@ -123,10 +123,9 @@ Future<std::vector<Recipe>> World::recipes(std::vector<Handle> tokens) const {
       std::vector<detail::Token> wanted;
       wanted.reserve(tokens.size());
       for (const Handle& token : tokens) wanted.push_back(detail::HandleAccess::token(token));
-      SaveCoordinator::gather_recipes(core, std::move(pass), std::move(wanted),
-                                      [reply, tokens](Result<save::RecipeBook> book) {
-                                        reply->with([&] { return detail::list_recipes(tokens, book.value()); });
-                                      });
+      SaveCoordinator::gather_recipes(core, std::move(pass), wanted, [reply, tokens](Result<save::RecipeBook> book) {
+        reply->with([&] { return detail::list_recipes(tokens, book.value()); });
+      });
     });
   });
 }

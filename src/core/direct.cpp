@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "core/direct_core.hpp"
+#include "core/insist.hpp"
 
 namespace troupe {
 
@@ -51,7 +52,7 @@ Save DirectWorld::save() const { return core_->save_world(); }
 DirectLoad DirectWorld::load(std::string_view save, const LoadOptions& options) {
   detail::DirectCore::NewFlows added;
   DirectLoad result{core_->load_world(save, options, added)};
-  result.flows.reserve(added.size());
+  detail::insist([&] { result.flows.reserve(added.size()); });  // The world has these flows already.
   for (auto& owner : added) result.flows.push_back(DirectFlow(core_, std::move(owner)));
   return result;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "core/insist.hpp"
 #include "core/recipe_search.hpp"
 #include "save/cues.hpp"
 
@@ -303,10 +304,11 @@ void DirectCore::install_flows(LoadPlan& load, NewFlows* added) {
   for (save::LoadedFlow& saved : load.flows()) {
     if (!flows_.contains(saved.id)) {
       if (added == nullptr) continue;  // A callback has destroyed it in the course of a reload.
-      DirectFlowOwner& flow = *added->emplace_back(std::make_unique<DirectFlowOwner>());
+      insist([&] { added->push_back(std::make_unique<DirectFlowOwner>()); });
+      DirectFlowOwner& flow = *added->back();
       flow.record.id = saved.id;
-      flow.record.key = saved.key;
-      enrol(flow);
+      flow.record.key = std::move(saved.key);
+      insist([&] { enrol(flow); });
     }
     FlowOwner& flow = *flows_.at(saved.id);
     pipeline::install(*this, *setup_, flow, load.take_state(saved), load.begins_era() ? era_ : flow.record.era);
