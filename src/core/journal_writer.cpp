@@ -17,7 +17,21 @@ namespace {
 
 Save journaled_save(const Setup& setup, const FlowRecord& flow) {
   const save::Stage stage = stage_of(setup);
-  return save::finish(stage.identities, save::write_flow(stage, {flow.id, flow.key, flow.state}));
+  save::Piece piece = save::write_flow(stage, {flow.id, flow.key, flow.state});
+  if (setup.plan->journal_places == JournalPlaces::Omit) piece.mentions.clear();
+  return save::finish(stage.identities, std::move(piece));
+}
+
+void add_state(FlowChange& change, const Setup& setup, const FlowRecord& flow) {
+  change.save = journaled_save(setup, flow);
+  if (flow.state.status != Status::Choosing) return;
+  const save::Identities& identities = stage_of(setup).identities;
+  change.choice_ids.reserve(change.turn.choices.size());
+  for (const vm::PendingChoice& pending : flow.state.choices) {
+    if (!pending.shown()) continue;
+    change.choice_ids.push_back(
+        identities.line_ids()[identities.element(setup.program().choices[pending.site].body).id]);
+  }
 }
 
 Awaited awaited_by(const Step& step) {
@@ -30,15 +44,19 @@ Awaited awaited_by(const Step& step) {
 }
 
 FlowChange change_between_steps(const Setup& setup, const FlowRecord& flow) {
-  return {.key = flow.key, .turn = flow.last_turn(setup, nullptr), .save = journaled_save(setup, flow)};
+  FlowChange change{.key = flow.key, .turn = flow.last_turn(setup, nullptr)};
+  add_state(change, setup, flow);
+  return change;
 }
 
 FlowChange change_by(const Step& step) {
   const FlowRecord& flow = step.flow->record;
   if (step.is_call()) return change_between_steps(*step.setup, flow);
-  FlowChange change{
-      .key = flow.key, .turn = flow.turn_of(step.machine, *step.setup, nullptr), .waking = step.options.waking};
-  if (step.machine.woke()) change.save = journaled_save(*step.setup, flow);
+  FlowChange change{.key = flow.key,
+                    .turn = flow.turn_of(step.machine, *step.setup, nullptr),
+                    .waking = step.options.waking,
+                    .label = step.options.label};
+  if (step.machine.woke()) add_state(change, *step.setup, flow);
   if (step.machine.awaits()) change.awaited = awaited_by(step);
   return change;
 }
