@@ -40,28 +40,35 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   };
   const CLI::Range positive(1U, UINT32_MAX, "POSITIVE");
   const CLI::Range duration(0.0, 1e9, "NONNEGATIVE");
-  command->add_option("story", serve.story, "A .ink file, or compiled JSON")->required();
+  command->add_option("story", serve.story,
+                      "A .ink file, or compiled JSON. Without one, it serves those in the database");
   option("--db", serve.database, "The SQLite file, which is made if it is missing");
   option("--host", serve.host, "The address to listen on");
   option("--port", serve.port, "The port, or 0 for any that is free");
   add_scope_option(*command, serve.policy, "isolated");
-  command->add_flag("--watch", serve.watch, "Reload the story whenever it is saved");
+  command->add_flag("--watch", serve.watch, "Reload the story whenever it is saved, whatever that loses")
+      ->needs("story");
   option("--recover-at", serve.recover_at, "The knot for a flow whose place an edit has removed");
   names("--cue", serve.cues, "Externals that reach the client among a turn's lines");
   names("--async", serve.asyncs, "Externals that wait for your back end's answer");
   names("--fallback", serve.fallbacks, "Externals that run their ink fallbacks");
   names("--kind", serve.kinds, "Kinds of handle that your back end mints");
-  command->add_flag("--open", serve.open, "Let anyone start a flow, with no token");
+  command->add_flag("--open", serve.open, "Let anyone start a flow in a world that is open, with no token");
   names("--origin", serve.origins, "Other origins whose pages may call, such as https://game.example");
   option("--max-body", serve.max_body, "Bytes in a request")->check(positive);
+  option("--max-upload", serve.max_upload, "Bytes in a story or a save that the admin sends")->check(positive);
   option("--max-connections", serve.max_connections, "Open connections")->check(positive);
   option("--max-requests", serve.max_requests, "Requests being worked on")->check(positive);
   option("--max-flows", serve.max_flows, "Stored flows")->check(positive);
   option("--max-worlds", serve.max_worlds, "Stored worlds")->check(positive);
+  option("--max-step-jumps", serve.limits.step_jumps, "Jumps and calls in one step")->check(CLI::PositiveNumber);
+  option("--max-turn-bytes", serve.limits.output_bytes, "Text, tags and choices in one turn")->check(positive);
+  option("--max-string-bytes", serve.limits.string_bytes, "One string in a story")->check(positive);
   option("--client-seconds", serve.client_seconds, "Time to send a request, or take an answer")->check(positive);
   option("--resident-flows", serve.resident_flows, "Flows kept in memory")->check(positive);
   option("--idle-seconds", serve.idle_seconds, "When an unused flow or world leaves memory")->check(duration);
   option("--history-hours", serve.history_hours, "How long past turns are kept for streams")->check(duration);
+  option("--transcript-turns", serve.transcript_turns, "How many of a flow's last turns are kept")->check(positive);
   command->add_option("--threads", serve.threads, "Worker threads: two fewer than the cores")
       ->check(CLI::Range(1, 1024));
   command->callback([&] { run_server(serve); });

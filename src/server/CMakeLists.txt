@@ -2,7 +2,7 @@ find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(SQLite3 3.38 REQUIRED)
 
-foreach(file store/schema.sql routes/openapi.json page/index.html page/player.js page/player.css)
+foreach(file store/schema.sql store/migrate_1.sql routes/openapi.json page/index.html page/player.js page/player.css)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)
   cmake_path(GET file FILENAME name)

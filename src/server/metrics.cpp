@@ -41,8 +41,6 @@ void Metrics::write(Exposition& out) const {
   out.counter("turns_total", "Turns synced to the disk.", turns);
   out.counter("conflicts_total", "Requests refused because their turn had passed.", conflicts);
   out.counter("refused_picks_total", "Picks whose choice another flow had withdrawn.", refused_picks);
-  out.counter("commits_total", "Batches synced to the disk.", commits);
-  out.counter("failed_commits_total", "Batches that could not be written.", failed_commits);
   out.counter("flows_loaded_total", "Flows brought back into memory.", flows_loaded);
   out.counter("flows_evicted_total", "Flows taken out of memory.", flows_evicted);
   out.counter("handles_minted_total", "Handles minted or imported.", handles_minted);

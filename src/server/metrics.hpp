@@ -54,8 +54,6 @@ struct Metrics {
   std::uint64_t turns = 0;
   std::uint64_t conflicts = 0;
   std::uint64_t refused_picks = 0;
-  std::uint64_t commits = 0;
-  std::uint64_t failed_commits = 0;
   std::uint64_t flows_loaded = 0;
   std::uint64_t flows_evicted = 0;
   std::uint64_t handles_minted = 0;

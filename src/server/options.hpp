@@ -6,13 +6,14 @@
 #include <string>
 #include <vector>
 
+#include <troupe/limits.hpp>
 #include <troupe/policy.hpp>
 
 namespace troupe::server {
 
 /// What `troupe serve` is told. docs/server.md explains each.
 struct Options {
-  std::filesystem::path story;
+  std::filesystem::path story;  ///< If empty, the stories are those in the database.
   std::filesystem::path database = "troupe.db";
   std::string host = "127.0.0.1";
   std::uint16_t port = 8080;
@@ -31,15 +32,19 @@ struct Options {
   std::vector<std::string> origins;
 
   std::size_t max_body = std::size_t{1} << 20;
+  std::size_t max_upload = std::size_t{16} << 20;
   std::size_t max_connections = 10'000;
   std::size_t max_requests = 4096;
   std::int64_t max_flows = 10'000'000;
   std::int64_t max_worlds = 1'000'000;
   unsigned client_seconds = 10;
+  /// Each turn is stored and sent whole, so it may be far less than the library allows.
+  Limits limits{.output_bytes = std::size_t{1} << 20};
 
   std::size_t resident_flows = 100'000;
   double idle_seconds = 300;
   double history_hours = 72;
+  std::int64_t transcript_turns = 1000;
 };
 
 }  // namespace troupe::server

@@ -54,9 +54,17 @@ bool has_digest(std::string_view digests, std::string_view wanted) {
   return false;
 }
 
-void add_digest(std::string& digests, std::string_view added) {
+std::string with_digest(std::string digests, std::string_view added) {
   if (digests.size() >= most_digests * digest_size) digests.erase(digest_size, digest_size);
-  digests += added;
+  return digests.append(added);
+}
+
+std::string without_digest(std::string_view digests, std::string_view removed) {
+  std::string kept;
+  for (; digests.size() >= digest_size; digests.remove_prefix(digest_size)) {
+    if (!digests.starts_with(removed)) kept += digests.substr(0, digest_size);
+  }
+  return kept;
 }
 
 }  // namespace troupe::server

@@ -17,7 +17,8 @@ std::string digest(std::string_view text);
 /// Whether `digests`, which are run together, has this one. Its time does not depend on where they differ.
 bool has_digest(std::string_view digests, std::string_view wanted);
 
-/// Adds a digest. Only the first and the last few are kept.
-void add_digest(std::string& digests, std::string_view added);
+/// Only the first and the last few are kept.
+std::string with_digest(std::string digests, std::string_view added);
+std::string without_digest(std::string_view digests, std::string_view removed);
 
 }  // namespace troupe::server

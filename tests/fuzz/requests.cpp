@@ -11,7 +11,6 @@
 
 #include <troupe/json.hpp>
 
-#include "house/alarms.hpp"
 #include "routes/fields.hpp"
 #include "routes/router.hpp"
 #include "support.hpp"
@@ -41,12 +40,19 @@ struct TemporaryFolder {
 class Rig {
 public:
   Rig() {
+    finish(loop_, service_.start());
     send("create_flow", "{}");
+    std::string save;
     for (const char* knot : {"forge", "nap", "shop"}) {
       send("jump", fmt::format(R"({{"knot":"{}"}})", knot));
-      examples.push_back(fmt::format(R"(import_flow {{"save":{},"recover_at":"shop"}})", send("export_flow", "").body));
+      save = send("export_flow", "").body;
+      examples.push_back(fmt::format(R"(import_flow {{"save":{},"recover_at":"shop"}})", save));
     }
     send("delete_world", "");
+    examples.push_back(R"(import_world {"save":{"troupe_world":1,"open":false,"entries":[],)"
+                       R"("handles":[{"$handle":"Timer","id":1,"recipe":{"due":5}}],)"
+                       R"("flows":[{"flow":1,"key":"a","turn":1,"save":)" +
+                       save + "}]}}");
   }
 
   /// In a world of its own, which then leaves memory and comes back.
@@ -57,12 +63,15 @@ public:
       const std::string_view operation = take_until(line, ' ');
       send(operation, line);
     }
-    finish(loop_, wake_due(house_));
+    finish(loop_, service_.mover.settle_all());
+    finish(loop_, service_.waker.wake_due());
     const bool existed = send("read_flow", "").status == 200;
-    finish(loop_, house_.evict_idle());
+    loop_.post([&] { service_.worlds.evict_idle(); });
+    loop_.run();
     const HttpResponse again = send("read_flow", "");
     if (existed && again.status != 200) fail(again);
     send("delete_world", "");
+    send("swap_story", R"({"force":true})");
   }
 
   /// Lines that work, for the mutator to start from.
@@ -80,6 +89,15 @@ public:
       R"(set_globals {"variables":{"gold":{"a":{"$mint":"Sword","recipe":"x"}},"open":true}})",
       R"(swap_story {"dry_run":true,"source":"VAR gold = 1\n== shop\n+ [Go] -> END"})",
       R"(swap_story {"force":true})",
+      R"(upload_version {"files":{"a.ink":"INCLUDE b.ink","b.ink":"+ [Go] -> END"},"main":"a.ink","scope":"shared"})",
+      R"(interrupt {"knot":"sell","arguments":[1]})",
+      R"(call_on_world {"function":"echo","arguments":[1]})",
+      R"(create_world {"variables":{"gold":{"$mint":"Sword","recipe":1}},"open":true})",
+      R"(revoke_tokens {"token":"a"})",
+      "roll_back {}",
+      "delete_world",
+      "read_transcript after=1",
+      "list_calls",
       "list_flows after=0&limit=5&status=ended",
       "list_handles limit=1",
       "list_worlds after=a",
@@ -94,7 +112,8 @@ private:
     const auto route = std::ranges::find(routes(), operation, &Route::operation);
     if (route == routes().end()) return {};
     HttpRequest request{.method = std::string(route->method), .authorization = "Bearer " + options_.admin_token};
-    const std::string path = fmt::format(fmt::runtime(route->path), fmt::arg("world", "w"), fmt::arg("flow", flow_));
+    const std::string path = fmt::format(fmt::runtime(route->path), fmt::arg("world", "w"), fmt::arg("flow", flow_),
+                                         fmt::arg("story", "default"), fmt::arg("version", 1), fmt::arg("handle", 1));
     for (std::string_view rest = std::string_view(path).substr(1); !rest.empty();)
       request.path.emplace_back(take_until(rest, '/'));
     // The transport lets no other bytes into a query.
@@ -106,9 +125,9 @@ private:
     request.body = text;
     HttpResponse response = finish(loop_, router_.handle(request));
     if (response.status >= 500) fail(response);
-    if (response.content_type != "application/json" || response.status == 204) return response;
+    if (response.content_type != "application/json" || response.body.empty()) return response;
     const boost::json::value answer = parse_json(response.body);
-    if (response.status == 201) flow_ = answer.at("flow").as_int64();
+    if (response.status == 201 && operation == "create_flow") flow_ = answer.at("flow").as_int64();
     return response;
   }
 
@@ -128,8 +147,8 @@ private:
                    .idle_seconds = 0,
                    .history_hours = 0};
   Loop loop_;
-  House house_{loop_, options_, StoryFiles(options_).read()};
-  Router router_{house_};
+  Service service_{loop_, options_};
+  Router router_{service_};
   FlowNumber flow_ = 0;
 };
 

@@ -23,6 +23,8 @@ TROUPE = os.environ["TROUPE"]
 STORIES = Path(__file__).parent / "stories"
 ADMIN = "the-admin-token-of-the-tests"
 PATIENCE = 30
+STORY = "/v1/stories/default"
+WORLD = "/v1/worlds/w"
 FLOWS = "/v1/worlds/w/flows"
 GLOBALS = "/v1/worlds/w/globals"
 HANDLES = "/v1/worlds/w/handles"
@@ -53,7 +55,8 @@ def holders(database: Path) -> dict[int, int]:
     """How many stored flows and variables hold each handle. Asserts that the server's own counts agree."""
     with closing(sqlite3.connect(database)) as stored:
         stored.execute("BEGIN")
-        saves = stored.execute("SELECT tokens FROM flows UNION ALL SELECT tokens FROM entries").fetchall()
+        saves = [row for table in ("flows", "earlier_saves", "entries")
+                 for row in stored.execute(f"SELECT tokens FROM {table}")]
         counted = dict(stored.execute("SELECT id, holders FROM handles WHERE holders <> 0"))
     assert counted == Counter(token for (tokens,) in saves for _, token in json.loads(tokens)), counted
     return counted
@@ -99,6 +102,14 @@ class Client:
         number = choices(turn).index(choice) + 1 if isinstance(choice, str) else choice
         return self.ok("POST", path_of(turn, "/choose"), {"turn": turn["turn"], "choice": number})
 
+    def pages(self, path: str, name: str, limit: int = 100, **options: Any) -> list[Json]:
+        page = self.ok("GET", f"{path}?limit={limit}", **options)
+        items = page[name]
+        while page["next"] is not None:
+            page = self.ok("GET", f"{path}?limit={limit}&after={page['next']}", **options)
+            items += page[name]
+        return items
+
     def metric(self, name: str) -> float:
         samples = dict(line.rsplit(" ", 1) for line in self.ok("GET", "/metrics").splitlines())
         return float(samples[f"troupe_{name}"])
@@ -128,13 +139,17 @@ class Listener:
 
 
 class Server(Client):
-    def __init__(self, folder: Path, *flags: str, token: str = ADMIN, database: str = "troupe.db") -> None:
+    def __init__(self, folder: Path, *flags: str, token: str = ADMIN, database: str = "troupe.db",
+                 file: str = "story.ink", preload: str = "") -> None:
+        environment = os.environ | {"TROUPE_ADMIN_TOKEN": token}
+        if preload:
+            # The sanitizer otherwise insists on being the first library.
+            environment |= {"LD_PRELOAD": preload, "ASAN_OPTIONS": "verify_asan_link_order=0"}
         self.log_file = folder / "log"
         with self.log_file.open("a") as log:
             self.process = subprocess.Popen(
-                [TROUPE, "serve", "story.ink", "--db", database, "--port", "0", "--threads", "2", *flags],
-                cwd=folder, env=os.environ | {"TROUPE_ADMIN_TOKEN": token}, stdout=subprocess.PIPE, stderr=log,
-                text=True)
+                [TROUPE, "serve", *filter(None, [file]), "--db", database, "--port", "0", "--threads", "2", *flags],
+                cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=log, text=True)
         assert self.process.stdout
         with self.process.stdout as output:
             announcement = output.readline()
@@ -184,6 +199,15 @@ class ServerTest(unittest.TestCase):
         """In one step, so that a watching server never sees half of it."""
         (self.folder / "draft").write_text(text)
         (self.folder / "draft").replace(self.folder / name)
+
+    def sql(self, statement: str, *parameters: Json) -> list[Any]:
+        with closing(sqlite3.connect(self.folder / "troupe.db", timeout=PATIENCE)) as database, database:
+            return database.execute(statement, parameters).fetchall()
+
+    def stored(self, *tables: str) -> dict[str, list[Any]]:
+        """The rows of those tables, or of all."""
+        names = tables or [name for (name,) in self.sql("SELECT name FROM sqlite_schema WHERE type = 'table'")]
+        return {name: self.sql(f"SELECT * FROM {name}") for name in names}
 
     @contextmanager
     def disk_stalled(self) -> Iterator[None]:

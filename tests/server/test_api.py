@@ -148,7 +148,7 @@ class Flows(ServerTest):
         server = self.serve("candles.ink")
         made = [server.create() for _ in range(5)]
         server.choose(server.choose(made[3], 2), 1)
-        server.ok("DELETE", path_of(made[4]), token=made[4]["token"])
+        server.ok("DELETE", path_of(made[4]))
         self.assertEqual(server.refusal("GET", path_of(made[4])), (404, "no_such_flow"))
         page = server.ok("GET", f"{FLOWS}?limit=3")
         rest = server.ok("GET", f"{FLOWS}?limit=3&after={page['next']}")
@@ -289,14 +289,15 @@ class Streams(ServerTest):
         self.assertEqual([(turn["flow"], turn["turn"]) for turn in heard], [(flow["flow"], n + 1) for n in range(1100)])
 
     def test_history_that_is_gone_is_a_gap(self) -> None:
-        server = self.serve("barter.ink", "--history-hours", "0")
-        first = turn = server.create()
+        server = self.serve("barter.ink", "--history-hours", "0", "--transcript-turns", "1")
+        turn = server.create()
         for _ in range(20):
             turn = server.choose(turn, 1)
-        for path in path_of(first, "/events?after=1"), "/v1/worlds/w/events?after=1":
-            stream = Listener(server.port, path)
-            stream.next("gap")
-            eventually(lambda: stream.next("turn") == turn)
+        eventually(lambda: not self.stored("history")["history"])
+        stream = Listener(server.port, path_of(turn, "/events?after=1"))
+        self.assertEqual([stream.event(), stream.event()], [("gap", {}), ("turn", turn)])
+        for path in "/v1/worlds/w/events?after=2", "/v1/events?after=2":
+            self.assertEqual(Listener(server.port, path).next("gap"), {})
 
 
 class OpenApi(ServerTest):
@@ -308,6 +309,8 @@ class OpenApi(ServerTest):
             self.conforms(value, part)
         names = {dict: "object", list: "array", str: "string", int: "integer", bool: "boolean", type(None): "null"}
         self.assertIn(names[type(value)], schema.get("type", names.values()), value)
+        if value is None:
+            return
         for name in schema.get("required", []):
             self.assertIn(name, value)
         for name, member in schema.get("properties", {}).items():
@@ -317,21 +320,26 @@ class OpenApi(ServerTest):
             self.conforms(item, schema["items"])
 
     def test_every_operation_answers_and_guards_as_documented(self) -> None:
-        server = self.serve(FORGE, *FORGE_FLAGS)
+        server = self.serve(FORGE + "=== aside\nAhem.\n->->\n", *FORGE_FLAGS)
         self.document = server.ok("GET", "/openapi.json", token=None)
         turn = server.create()
         calls: dict[str, Json] = {
-            "create_flow": {}, "resolve": {"turn": 1, "result": {"$mint": "Sword", "recipe": 1}},
+            "create_flow": {}, "list_calls": None, "resolve": {"turn": 1, "result": {"$mint": "Sword", "recipe": 1}},
             "choose": {"turn": 2, "choice": 1}, "call_function": {"function": "luck"}, "list_handles": None,
+            "read_handle": None, "call_on_world": {"function": "luck"}, "interrupt": {"knot": "aside"},
             "set_variables": {"variables": {"sword": 1}}, "set_globals": {"variables": {}},
             "import_flow": {"save": server.ok("GET", path_of(turn, "/save"))}, "jump": {"knot": "holding"},
-            "swap_story": {}}
+            "swap_story": {}, "upload_version": {"source": self.story.read_text() + "=== more\n-> END\n"},
+            "activate_version": {}, "roll_back": {}, "change_world": {"open": True}, "create_world": {},
+            "import_world": {"save": server.ok("GET", "/v1/worlds/w/save")}}
         operations = {operation["operationId"]: (method.upper(), path, operation)
                       for path, methods in self.document["paths"].items() for method, operation in methods.items()}
-        last = ["delete_flow", "delete_world"]
+        last = ["revoke_tokens", "delete_flow", "delete_world"]
         for name in [*calls, *(operations.keys() - calls.keys() - set(last)), *last]:
             method, pattern, operation = operations[name]
-            path = pattern.format(world="w", flow=turn["flow"])
+            handle = server.ok("GET", HANDLES)["handles"][0]["id"] if name == "read_handle" else 0
+            path = pattern.format(world=name if name in ("create_world", "import_world") else "w", flow=turn["flow"],
+                                  story="default", version=2, handle=handle)
             with self.subTest(name):
                 self.assertEqual(len(re.findall("{", pattern)), sum("$ref" in each for each in operation["parameters"]))
                 if operation["security"]:
@@ -354,4 +362,5 @@ class OpenApi(ServerTest):
                 with server.send("TRACE", path) as refused:
                     refused.read()
                     allowed = {*refused.headers["Allow"].lower().split(", ")}
-                    self.assertEqual(allowed, self.document["paths"][pattern].keys())
+                    methods = self.document["paths"][pattern].keys()
+                    self.assertEqual(allowed, methods | ({"head"} if "get" in methods else set()))

@@ -86,7 +86,7 @@ class Crashes(ServerTest):
         expected += [(turn["flow"], number) for turn in dozer.answers for number in (1, 2, 3, 4)]
         with closing(sqlite3.connect(self.folder / "troupe.db")) as database:
             self.assertEqual(database.execute("PRAGMA integrity_check").fetchall(), [("ok",)])
-            stored = database.execute("SELECT flow, turn FROM history ORDER BY 1, 2").fetchall()
+            stored = database.execute("SELECT flow, turn FROM history WHERE flow ORDER BY 1, 2").fetchall()
             self.assertEqual(stored, sorted(expected))
         self.assertEqual(world["wakings"], 3 * len(dozer.answers))
 

@@ -49,6 +49,7 @@ class Guards(ServerTest):
 
     def test_an_open_server_lets_anyone_start_but_not_take_over_or_cheat(self) -> None:
         server = self.serve("inn.ink", "--open")
+        server.ok("PUT", "/v1/worlds/w", {"open": True})
         key = str(uuid.uuid4())
         admins = server.create(key=key)
         mine = server.ok("POST", FLOWS, {"key": key}, token=None)
@@ -59,6 +60,7 @@ class Guards(ServerTest):
 
     def test_other_origins_are_refused_unless_listed(self) -> None:
         server = self.serve("barter.ink", "--open", "--origin", "https://game.example/")
+        server.ok("PUT", "/v1/worlds/w", {"open": True})
         for headers in ({"Origin": "https://other.example"}, {"Origin": "null"},
                         {"Origin": "http://other.example", "Host": "other.example"}):
             self.assertEqual(server.refusal("POST", FLOWS, {}, headers=headers), (403, "forbidden_origin"))
@@ -143,9 +145,9 @@ class Guards(ServerTest):
             other.execute("CREATE TABLE mine (x)")
         self.assertEqual(self.troupe("backup", "new.db").returncode, 0)
         with closing(sqlite3.connect(self.folder / "new.db")) as new:
-            new.execute("PRAGMA user_version = 2")
+            new.execute("PRAGMA user_version = 99")
         for file, message in (("troupe.db", "in use by another server"), ("notes", "not a database"),
-                              ("other.db", "not a Troupe database"), ("new.db", "schema version 2")):
+                              ("other.db", "not a Troupe database"), ("new.db", "schema version 99")):
             result = self.troupe("serve", "story.ink", "--port", "0", "--db", file)
             self.assertEqual(result.returncode, 1)
             self.assertRegex(result.stderr, f"{file}.*{message}")

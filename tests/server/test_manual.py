@@ -1,19 +1,25 @@
-"""Runs the walk-through in docs/server.md, and holds the manual against the program."""
+"""Runs the commands that the server's manual shows, and holds it against the program."""
 
 import os
 import re
 import subprocess
 from pathlib import Path
 
-from harness import ADMIN, PATIENCE, ServerTest
+from harness import ADMIN, PATIENCE, Server, ServerTest
 
-MANUAL = (Path(__file__).parents[2] / "docs/server.md").read_text()
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "server.md").read_text()
 
 
 class Manual(ServerTest):
     def test_the_walk_through_prints_what_it_shows(self) -> None:
-        server = self.serve(re.findall(r"```ink\n(.*?)```", MANUAL, re.S)[0])
-        shown = "".join(re.findall(r"```console\n(.*?)```", MANUAL, re.S)).splitlines()
+        self.follow(MANUAL, self.serve(re.findall(r"```ink\n(.*?)```", MANUAL, re.S)[0]))
+
+    def test_the_patch_prints_what_it_shows(self) -> None:
+        self.follow((DOCS / "server-stories.md").read_text(), self.serve(None, file=""))
+
+    def follow(self, page: str, server: Server) -> None:
+        shown = "".join(re.findall(r"```console\n(.*?)```", page, re.S)).splitlines()
         script = "\n".join(f"{line[2:]}; echo" for line in shown if line.startswith("$ "))
         result = subprocess.run(["bash", "-e", "-c", script.replace(":8080", f":{server.port}")], text=True, check=True,
                                 env=os.environ | {"TROUPE_ADMIN_TOKEN": ADMIN, "no_proxy": "127.0.0.1"},
@@ -26,6 +32,7 @@ class Manual(ServerTest):
         server = self.serve("barter.ink")
         for path, methods in server.ok("GET", "/openapi.json")["paths"].items():
             short = path.replace("/v1/worlds/{world}/flows/{flow}", "FLOW").replace("/v1/worlds/{world}", "WORLD")
+            short = short.replace("/v1/stories/{story}", "STORY")
             for method in methods if path.startswith("/v1") else []:
                 self.assertTrue(f"`{method.upper()} {short}`" in MANUAL, (method, path))
         flags = set(re.findall(r"--[a-z-]+", self.troupe("serve", "--help").stdout)) - {"--help"}

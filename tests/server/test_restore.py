@@ -72,7 +72,7 @@ class Restore(ServerTest):
         _, last = self.crash_after_a_backup()
         backup = (self.folder / "copy.db").read_bytes()
         (self.folder / "cut.db").write_bytes(backup[:len(backup) // 2])
-        (self.folder / "holed.db").write_bytes(backup[:-4096] + bytes(4096))
+        (self.folder / "holed.db").write_bytes(backup[:4096] + bytes(4096) + backup[8192:])
         (self.folder / "empty.db").touch()
         for copy, message in (("missing.db", "unable to open"), ("story.ink", "not a database"),
                               ("empty.db", "not a Troupe database"), ("cut.db", "malformed"),

@@ -1,31 +1,13 @@
-"""Flows that leave memory, stories that change, a full disk and backups."""
+"""Flows that leave memory, a disk that fills or fails, and backups."""
 
+import os
 import resource
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import (FLOWS, GLOBALS, HANDLES, Client, Json, Listener, Server, ServerTest, choices, eventually, lines,
-                     path_of)
-
-CAVES = """
-#@world
-VAR gold = 1
-+ [East] -> east
-+ [West] -> west
-=== east
-It drips.
-+ [Drink from the pool]
-    Cold. You have {gold}.
-    -> END
-=== west
-It echoes.
-+ [Shout]
-    Hello. You have {gold}.
-    -> END
-=== lost
-You wake outside.
-+ [Go home] -> END
-"""
+from harness import (FLOWS, GLOBALS, HANDLES, PATIENCE, TROUPE, Client, Json, Listener, Server, ServerTest, eventually,
+                     lines, path_of)
 
 
 def stored_status(server: Server, turn: Json) -> str:
@@ -86,128 +68,6 @@ class Eviction(ServerTest):
         eventually(lambda: stored_status(server, turn) == "ended")
 
 
-class Edits(ServerTest):
-    def play_caves(self, *flags: str) -> tuple[Server, Json, Json]:
-        server = self.serve(CAVES, *flags)
-        east, west = server.choose(server.create(), "East"), server.choose(server.create(), "West")
-        server.ok("PATCH", GLOBALS, {"variables": {"gold": 5}})
-        return server, east, west
-
-    def remove_the_pool(self) -> None:
-        self.edit("+ [Drink from the pool]\n    Cold. You have {gold}.\n    -> END", "-> lost")
-
-    def test_an_unresumable_flow_is_kept_until_the_story_suits_it_again(self) -> None:
-        server, east, west = self.play_caves()
-        server.stop()
-        self.remove_the_pool()
-        server = self.serve(None)
-        self.assertEqual(server.refusal("GET", path_of(east)), (409, "unresumable"))
-        self.assertEqual(server.refusal("POST", path_of(east, "/choose"), {"turn": 2, "choice": 1}),
-                         (409, "unresumable"))
-        self.assertEqual(lines(server.choose(west, 1)), ["Hello. You have 5."])
-        self.assertEqual([entry["flow"] for entry in eventually(lambda: server.logged("carried_over"))],
-                         [east["flow"]])
-        server.stop()
-        self.assertEqual(lines(self.serve(CAVES).choose(east, 1)), ["Cold. You have 5."])
-
-    def test_recovery_is_a_new_turn_and_a_renamed_variable_keeps_its_value(self) -> None:
-        server, east, west = self.play_caves()
-        server.stop()
-        self.remove_the_pool()
-        self.edit("gold", "silver")
-        self.edit("VAR silver", "#@was(gold)\nVAR silver")
-        server = self.serve(None, "--recover-at", "lost")
-        self.assertEqual(server.refusal("POST", path_of(east, "/choose"), {"turn": 2, "choice": 1}), (409, "stale"))
-        self.assertEqual(lines(server.read(east)), ["You wake outside."])
-        server.stop()
-        self.edit("#@was(gold)\n", "")
-        self.assertEqual(lines(self.serve(None).choose(west, 1)), ["Hello. You have 5."])
-
-    def test_starting_with_the_wrong_story_loses_no_variable(self) -> None:
-        self.play_caves()[0].stop()
-        server = self.serve("barter.ink")
-        server.choose(server.create(), 1)
-        server.stop()
-        self.assertEqual(self.serve(CAVES).ok("GET", GLOBALS), {"gold": 5})
-
-    def test_starting_with_the_wrong_scope_loses_no_variable(self) -> None:
-        server = self.serve("VAR n = 0\n~ n++\n-> END\n", "--scope", "globals")
-        server.create()
-        server.stop()
-        server = self.serve(None)
-        server.create()
-        server.stop()
-        self.assertEqual(self.serve(None, "--scope", "globals").ok("GET", GLOBALS), {"n": 1})
-
-    def test_stored_sleepers_are_checked_again_when_the_story_changes_and_only_then(self) -> None:
-        server = self.serve("INCLUDE troupe.ink\n-> wait_until(-> ripe) ->\n-> END\n== function ripe\n~ return 1 > 2\n")
-        turn = server.create()
-        server.stop()
-        server = self.serve(None)
-        server.create()
-        self.assertEqual(server.metric("flows_loaded_total"), 0)
-        server.stop()
-        self.edit("1 > 2", "3 > 2")
-        server = self.serve(None)
-        eventually(lambda: stored_status(server, turn) == "ended")
-
-        self.edit("3 > 2", "0 > 2")
-        server.ok("POST", "/v1/story", {})
-        turn = server.create()
-        self.edit("0 > 2", "4 > 2")
-        server.ok("POST", "/v1/story", {})
-        eventually(lambda: stored_status(server, turn) == "ended")
-
-    def test_swaps_under_load_lose_no_turn(self) -> None:
-        server = self.serve("barter.ink")
-
-        def play(client: Client) -> None:
-            turn = client.create()
-            for count in range(1, 61):
-                turn = client.choose(turn, 1 + count % 2)
-                self.assertEqual((turn["turn"], lines(turn)[0].split()[1]), (count + 1, str(count)))
-
-        with ThreadPoolExecutor(4) as pool:
-            playing = [pool.submit(play, Client(server.port)) for _ in range(4)]
-            while not all(each.done() for each in playing):
-                self.edit("the purses", "the purses, the purses")
-                server.ok("POST", "/v1/story", {})
-                self.edit("the purses, the purses", "the purses")
-                server.ok("POST", "/v1/story", {})
-        for each in playing:
-            each.result()
-        self.assertEqual(server.ok("GET", GLOBALS)["deals"], 240)
-
-    def test_a_swap_is_tried_on_stored_flows_first(self) -> None:
-        server, east, west = self.play_caves()
-        self.remove_the_pool()
-        self.edit("Hello.", "Hullo.")
-        survey = server.ok("POST", "/v1/story", {"dry_run": True, "source": self.story.read_text()})
-        self.assertEqual((survey["swapped"], survey["flows"], survey["unresumable_by_knot"]), (False, 2, {"east": 1}))
-        self.assertEqual(server.refusal("POST", "/v1/story", {"dry_run": True, "source": "INCLUDE story.ink\n"}),
-                         (400, "bad_story"))
-        self.assertEqual(server.refusal("POST", "/v1/story", {}), (409, "unresumable"))
-        self.assertEqual(server.read(east), east)
-        self.assertTrue(server.ok("POST", "/v1/story", {"force": True})["swapped"])
-        self.assertEqual(lines(server.choose(west, 1)), ["Hullo. You have 5."])
-        self.assertEqual(server.refusal("GET", path_of(east)), (409, "unresumable"))
-        server.ok("POST", path_of(east, "/jump"), {"knot": "lost"})
-        self.assertEqual(choices(server.read(east)), ["Go home"])
-
-    def test_watch_keeps_the_old_story_until_an_edit_compiles(self) -> None:
-        self.save("more.ink", "== extra\n-> END\n")
-        server = self.serve("INCLUDE more.ink\n" + CAVES, "--watch")
-        server.create()
-        stream = Listener(server.port, "/v1/worlds/w/events")
-        self.assertEqual(stream.next("story"), {"version": 1, "error": None})
-        self.save("more.ink", "== extra\n-> nowhere\n")
-        self.assertRegex(stream.next("story")["error"], "more.ink:2:.*nowhere")
-        server.create(knot="extra")
-        self.save("more.ink", "== extra\nNew.\n-> END\n")
-        self.assertEqual(stream.next("story"), {"version": 2, "error": None})
-        self.assertEqual(lines(server.create(knot="extra")), ["New."])
-
-
 class Disk(ServerTest):
     def test_a_full_disk_refuses_turns_and_loses_none(self) -> None:
         server = self.serve("barter.ink")
@@ -264,6 +124,61 @@ class Disk(ServerTest):
             each.result()
         server.kill()
         self.assertEqual(self.serve(None).ok("GET", GLOBALS)["deals"], len(taken))
+
+    def test_health_fails_while_the_disk_is_full_and_returns_with_no_request(self) -> None:
+        server = self.serve("barter.ink")
+        server.ok("GET", "/healthz", token=None)
+        limit_files(server, 0)
+        server.refusal("POST", FLOWS, {})
+        self.assertEqual(server.refusal("GET", "/healthz", token=None), (503, "storage_failed"))
+        limit_files(server, resource.RLIM_INFINITY)
+        eventually(lambda: server.ask("GET", "/healthz", token=None)[0] == 200)
+        self.assertEqual(server.ok("GET", "/v1/worlds")["worlds"], [])
+
+    def test_a_full_disk_at_the_start_is_named(self) -> None:
+        self.serve("barter.ink").stop()
+        for database in "troupe.db", "new.db":
+            result = subprocess.run([TROUPE, "serve", "story.ink", "--port", "0", "--db", database], cwd=self.folder,
+                                    capture_output=True, text=True, timeout=PATIENCE,
+                                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+            self.assertEqual(result.returncode, 1)
+            self.assertRegex(result.stderr, f"{database}: the disk is full")
+
+    def test_a_turn_that_is_refused_after_a_failed_sync_stays_refused(self) -> None:
+        server = self.serve("barter.ink", preload=os.environ["FAILING_SYNC"])
+        turn = server.choose(server.create(), 1)
+        (self.folder / "syncs-fail").touch()
+        self.assertEqual(server.refusal("POST", path_of(turn, "/choose"), {"turn": 2, "choice": 1}),
+                         (503, "storage_failed"))
+        server.kill()
+        server = self.serve(None)
+        self.assertEqual((server.read(turn), server.ok("GET", GLOBALS)["deals"]), (turn, 1))
+
+    def test_after_a_restore_a_client_that_is_ahead_gets_a_gap_and_no_flow_id_is_used_again(self) -> None:
+        server = self.serve("barter.ink")
+        saved = turn = server.choose(server.create(), 1)
+        self.assertEqual(self.troupe("backup", "copy.db").returncode, 0)
+        feed = Listener(server.port, "/v1/events?after=0")
+        feed.next("turn")
+        behind = feed.last_id
+        lost = server.create()
+        for _ in range(3):
+            turn = server.choose(turn, 1)
+        eventually(lambda: feed.next("turn")["turn"] == turn["turn"])
+        server.stop()
+        self.assertEqual(self.troupe("restore", "copy.db").returncode, 0)
+
+        server = self.serve(None)
+        stream = Listener(server.port, path_of(turn, f"/events?after={turn['turn']}"))
+        self.assertEqual([stream.event(), stream.event()], [("gap", {}), ("turn", saved)])
+        made = [server.create()["flow"] for _ in range(10)]
+        self.assertGreater(min(made), lost["flow"])
+        for path in "/v1/events", "/v1/worlds/w/events":
+            stream = Listener(server.port, f"{path}?after={feed.last_id}")
+            stream.next("gap")
+            self.assertEqual([stream.next("turn")["flow"] for _ in made], made)
+        stream = Listener(server.port, f"/v1/events?after={behind}")
+        self.assertEqual([stream.event()[0] for _ in range(3)], ["turn"] * 3)
 
     def test_a_backup_of_a_running_server_can_be_served(self) -> None:
         server = self.serve("barter.ink")

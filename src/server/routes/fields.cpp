@@ -68,13 +68,6 @@ std::string_view type_of(const boost::json::value& json) {
   return names[static_cast<std::size_t>(json.kind())];
 }
 
-/// Godot, and any client whose numbers are all floats, writes 1 as 1.0.
-void make_integer_if_whole(boost::json::value& json) {
-  boost::system::error_code inexact;
-  const auto number = json.to_number<std::int64_t>(inexact);
-  if (!inexact) json = number;
-}
-
 void check_fields(const Route& route, boost::json::object& fields) {
   for (auto& member : fields) {
     const Field& field = field_named(route, member.key(), "members");
@@ -99,6 +92,12 @@ boost::json::object read_fields(const Route& route, const HttpRequest& request) 
   boost::json::object fields = route.method == "GET" ? read_query(route, request) : read_body(request.body);
   check_fields(route, fields);
   return fields;
+}
+
+void make_integer_if_whole(boost::json::value& json) {
+  boost::system::error_code inexact;
+  const auto number = json.to_number<std::int64_t>(inexact);
+  if (!inexact) json = number;
 }
 
 std::string_view take_until(std::string_view& text, char separator) {

@@ -7,11 +7,14 @@ namespace {
 
 Task<HttpResponse> openapi(Exchange& /*exchange*/) { co_return json_response(openapi_document()); }
 
-Task<HttpResponse> health(Exchange& /*exchange*/) { co_return HttpResponse{.body = R"({"status":"ok"})"}; }
+Task<HttpResponse> health(Exchange& exchange) {
+  if (!exchange.context.committer.healthy()) throw storage_failed();
+  co_return text_response(R"({"status":"ok"})");
+}
 
 Task<HttpResponse> metrics(Exchange& exchange) {
   Exposition out;
-  exchange.house.write_metrics(out);
+  exchange.service.write_metrics(out);
   co_return HttpResponse{.body = std::move(out.text), .content_type = "text/plain; version=0.0.4"};
 }
 
@@ -31,12 +34,12 @@ Task<HttpResponse> page_style(Exchange& /*exchange*/) { co_return page_file(embe
 
 std::vector<Route> service_routes() {
   return {
-      {"GET", "/healthz", "health", Access::Anyone, health, "Answer once ready.", "application/json", {}, false},
-      {"GET", "/metrics", "metrics", Access::Admin, metrics, "Get Prometheus metrics.", "text/plain", {}, false},
-      {"GET", "/openapi.json", "openapi", Access::Anyone, openapi, "Get this document.", "application/json", {}, false},
-      {"GET", "/", "page", Access::Anyone, page, "Get the web player.", "text/html", {}, false},
-      {"GET", "/player.js", "page_script", Access::Anyone, page_script, "Get its code.", "text/javascript", {}, false},
-      {"GET", "/player.css", "page_style", Access::Anyone, page_style, "Get its style.", "text/css", {}, false},
+      {"GET", "/healthz", "health", Access::Anyone, health, "Answer once ready.", "application/json"},
+      {"GET", "/metrics", "metrics", Access::Admin, metrics, "Get Prometheus metrics.", "text/plain"},
+      {"GET", "/openapi.json", "openapi", Access::Anyone, openapi, "Get this document.", "application/json"},
+      {"GET", "/", "page", Access::Anyone, page, "Get the web player.", "text/html"},
+      {"GET", "/player.js", "page_script", Access::Anyone, page_script, "Get its code.", "text/javascript"},
+      {"GET", "/player.css", "page_style", Access::Anyone, page_style, "Get its style.", "text/css"},
   };
 }
 

@@ -1,21 +1,20 @@
 // Server-sent events. Each stream reads what is on the disk, so nothing is pushed that a crash could undo.
 
-#include <algorithm>
-
 #include <boost/json.hpp>
 #include <fmt/core.h>
 
-#include <troupe/json.hpp>
-
 #include "routes/fields.hpp"
+#include "routes/values.hpp"
+#include "secrets.hpp"
 
 namespace troupe::server {
 namespace {
 
 constexpr std::int64_t most_replayed_turns = 10'000;
-constexpr std::int64_t happenings_at_once = 1000;
+/// With more changed variables than this, it is cheaper to read them all.
+constexpr std::size_t most_read_singly = 256;
 /// A stream rests this long after each look, so that a busy world's news comes in batches.
-constexpr std::chrono::milliseconds rest{20};
+constexpr std::chrono::milliseconds stream_rest{20};
 constexpr std::chrono::seconds heartbeat{10};
 
 std::string event(std::string_view name, std::string_view data, std::optional<std::int64_t> id = {}) {
@@ -23,9 +22,10 @@ std::string event(std::string_view name, std::string_view data, std::optional<st
 }
 
 /// What one client has been told.
-class Feed {
+class EventStream {
 public:
-  explicit Feed(const Exchange& exchange) : house_(exchange.house), world_(exchange.world), flow_(exchange.flow) {
+  EventStream(const Exchange& exchange, Subscribers::Topic topic)
+      : service_(exchange.service), store_(*exchange.context.store), world_(exchange.path.world), topic_(topic) {
     if (exchange.has("after")) after_ = exchange.number("after");
     if (const std::string& id = exchange.request.last_event_id; !id.empty()) {
       after_ = whole_number(id);
@@ -33,105 +33,182 @@ public:
     }
     if (after_.value_or(0) < 0) throw bad_request("'after' cannot be negative");
   }
+  virtual ~EventStream() = default;
 
   Task<> serve(Stream& stream) {
-    Audience::Seat seat(house_.audience, stream.signal(), world_, flow_);
-    for (Moment last_write; stream.is_open();) {
-      if (!std::exchange(seat.has_news, false)) {
+    Subscribers::Subscription subscription(service_.context.subscribers, stream.signal(), topic_);
+    for (Moment last_write; stream.is_open() && !ended_;) {
+      if (!std::exchange(subscription.has_news, false)) {
         co_await stream.signal().wait();
         continue;
       }
-      if (flow_ != 0 ? !house_.identity(world_, flow_) : !house_.store->has_world(world_))
-        co_return co_await stream.write(event("deleted", "{}"));
-      std::string text;
-      if (flow_ != 0) {
-        text = turns();
-      } else {
-        text = story_news() + happenings();
-        seat.has_news |= behind_;
-        text += co_await variables();
-      }
+      std::string text = co_await news(subscription);
+      subscription.has_news |= behind_;
       const Moment now = std::chrono::steady_clock::now();
-      if (text.empty() && now - last_write > heartbeat) text = ":\n\n";
+      if (text.empty() && now - last_write > heartbeat) text = heartbeat_text();
       if (!text.empty()) {
         last_write = now;
         co_await stream.write(std::move(text));
       }
-      co_await house_.loop.pause(behind_ ? std::chrono::milliseconds() : rest);
+      if (!behind_ && !ended_) co_await service_.context.loop.pause(stream_rest);
     }
+  }
+
+protected:
+  /// About one piece of what the client has not been told.
+  virtual Task<std::string> news(Subscribers::Subscription& subscription) = 0;
+  [[nodiscard]] virtual std::string heartbeat_text() const = 0;
+
+  std::string last_event(std::string_view name, std::optional<std::int64_t> id = {}) {
+    ended_ = true;
+    return event(name, "{}", id);
+  }
+
+  Service& service_;
+  Store& store_;
+  std::string world_;
+  Subscribers::Topic topic_;
+  std::optional<std::int64_t> after_;
+  bool behind_ = false;
+
+private:
+  bool ended_ = false;
+};
+
+class FlowStream final : public EventStream {
+public:
+  FlowStream(const Exchange& exchange, WorldNumber world)
+      : EventStream(exchange, {world, exchange.path.flow}), player_(exchange.admin ? "" : exchange.token_digest) {}
+
+private:
+  Task<std::string> news(Subscribers::Subscription& /*subscription*/) override {
+    const FlowNumber flow = topic_.second;
+    // At first it also reads the turn that the client last had. A client that is ahead, after a restore, has none here.
+    const bool checks_place = std::exchange(first_look_, false) && after_.value_or(0) > 0;
+    Page<StoredTurn> page = co_await store_.turns(flow, after_ ? most_replayed_turns : 1,
+                                                  after_.value_or(0) - (checks_place ? 1 : 0), most_replayed_turns);
+    if (checks_place && page.items.empty()) page = co_await store_.turns(flow, 1, 0, 1);
+    // After the turns, so that none is sent that followed a revocation.
+    const std::optional<FlowIdentity> identity = co_await store_.identity(world_, flow);
+    if (!identity) co_return last_event("deleted");
+    if (!player_.empty() && !has_digest(identity->digests, player_)) co_return last_event("revoked");
+
+    std::string text;
+    for (StoredTurn& turn : page.items) {
+      if (after_ == turn.number) continue;
+      if (after_ && turn.number - 1 != *after_) text += event("gap", "{}");
+      text += event("turn", player_.empty() ? std::move(turn.body) : for_player(std::move(turn.body)), turn.number);
+      after_ = turn.number;
+    }
+    behind_ = page.more;
+    co_return text;
+  }
+
+  [[nodiscard]] std::string heartbeat_text() const override { return ":\n\n"; }
+
+  std::string player_;  // The digest of its token, unless that is the admin's.
+  bool first_look_ = true;
+};
+
+/// The history of the whole server, or of one world.
+class HistoryStream : public EventStream {
+public:
+  HistoryStream(const Exchange& exchange, WorldNumber world) : EventStream(exchange, {world, 0}) {}
+
+protected:
+  Task<std::string> news(Subscribers::Subscription& /*subscription*/) override {
+    const HistoryPage page = co_await store_.history(topic_.first, after_);
+    std::string text = after_ ? "" : event("ready", "{}", page.through);
+    if (page.gap) text += event("gap", "{}", page.gap);
+    for (const HistoryPage::Item& item : page.items) {
+      const bool names_world = topic_.first == 0 && !item.world.empty();
+      // A world's name needs no escaping.
+      text += event(item.name,
+                    names_world ? fmt::format(R"({{"world":"{}",{})", item.world, item.body.substr(1)) : item.body,
+                    item.position);
+    }
+    after_ = page.through;
+    behind_ = page.more;
+    co_return text;
   }
 
 private:
-  std::string turns() {
-    const std::vector<StoredTurn> news =
-        house_.store->turns(flow_, after_.value_or(0), after_ ? most_replayed_turns : 1);
-    std::string text;
-    if (after_ && !news.empty() && news[0].number - 1 != *after_) text = event("gap", "{}");
-    for (const StoredTurn& turn : news) {
-      text += event("turn", turn.body, turn.number);
-      after_ = turn.number;
+  [[nodiscard]] std::string heartbeat_text() const override { return event("ready", "{}", after_); }
+};
+
+class WorldStream final : public HistoryStream {
+public:
+  using HistoryStream::HistoryStream;
+
+private:
+  Task<std::string> news(Subscribers::Subscription& subscription) override {
+    const std::optional<StoredWorld> world = co_await store_.world(world_);
+    if (!world || world->number != topic_.first) co_return last_event("deleted");
+    if (!version_ && after_.value_or(0) > 0) {
+      // The client may have been following an earlier world of this name.
+      const std::optional<std::int64_t> deletion = co_await store_.deletion_after(world_, *after_);
+      if (deletion) co_return last_event("deleted", deletion);
     }
-    return text;
+    std::string text = story_news(world->story);
+    const std::string history = co_await HistoryStream::news(subscription);
+    const bool all = std::exchange(version_, world->version) != world->version;
+    const std::set<std::string> changed = std::exchange(subscription.changed_variables, {});
+    text += history;
+    if (!all && changed.empty()) co_return text;
+    const std::string variables = co_await variable_news(changed, all || changed.size() > most_read_singly);
+    co_return text + variables;
   }
 
-  std::string happenings() {
-    const auto [first, last] = house_.store->history_span();
-    std::string text;
-    if (!after_ || *after_ > last) return event("ready", "{}", after_ = last);
-    if (*after_ < first - 1) text = event("gap", "{}", after_ = first - 1);
-    const std::vector<Happening> news = house_.store->history(world_, *after_, happenings_at_once);
-    for (const Happening& happening : news) {
-      text += event(happening.flow != 0 ? "turn" : "collected", happening.body, happening.position);
-      after_ = happening.position;
+  Task<std::string> variable_news(const std::set<std::string>& changed, bool all) {
+    const WorldLease world = co_await service_.worlds.open(world_);
+    if (!world || world->row().number != topic_.first) co_return "";
+    co_await world->start();
+    Loop& loop = service_.context.loop;
+    std::map<std::string, Value> values;
+    if (std::exchange(version_, world->row().version) != world->row().version || all) {
+      values = co_await loop.answer(world->runtime().variables());
+    } else {
+      for (const std::string& name : changed) {
+        Value value = co_await loop.answer(world->runtime().get(name));
+        values.emplace(name, std::move(value));
+      }
     }
-    behind_ = std::ssize(news) == happenings_at_once;
-    // So that a quiet world sees no gap when other worlds' history is forgotten.
-    if (!behind_) after_ = std::max(*after_, last);
-    return text;
+    const std::string json = co_await variables_text(service_.context, std::move(values));
+    co_await world->flushed();
+    co_return event("variables", json);
   }
 
-  /// All of them at first, and then those that differ from what was last sent.
-  Task<std::string> variables() {
-    const Door::Visit visit = co_await house_.door.enter();
-    const WorldPtr world = co_await house_.world(world_);
-    const std::map<std::string, Value> now = co_await house_.loop.answer(world->world->variables());
-    co_await house_.synced(world);
-    boost::json::object all = to_json(now);
-    boost::json::object changed;
-    for (const auto& member : all) {
-      const boost::json::value* sent = variables_ ? variables_->if_contains(member.key()) : nullptr;
-      if (sent == nullptr || *sent != member.value()) changed.insert(member);
-    }
-    const bool first = !std::exchange(variables_, std::move(all));
-    co_return first || !changed.empty() ? event("variables", boost::json::serialize(changed)) : "";
-  }
-
-  std::string story_news() {
-    std::string now = boost::json::serialize(house_.story_status());
+  std::string story_news(const std::string& story) {
+    const boost::json::object status{{"version", service_.context.catalog.story(story).active},
+                                     {"error", story == default_story ? service_.file_error() : nullptr}};
+    const std::string now = boost::json::serialize(status);
     return std::exchange(story_, now) == now ? "" : event("story", now);
   }
 
-  House& house_;
-  std::string world_;
-  FlowNumber flow_;
-  std::optional<std::int64_t> after_;
-  bool behind_ = false;
-  std::optional<boost::json::object> variables_;
+  std::optional<VersionNumber> version_;  // The one whose variables it has been told.
   std::string story_;
 };
 
-Task<HttpResponse> open_stream(Exchange& exchange) {
-  const auto feed = std::make_shared<Feed>(exchange);
-  if (exchange.flow == 0) {
-    co_await exchange.house.world(exchange.world);
-  } else {
-    // Loading it carries it over to an edited story.
-    co_await exchange.lease();
-  }
-  co_await exchange.house.committer.synced();
+HttpResponse stream_response(std::shared_ptr<EventStream> events) {
   HttpResponse response{.content_type = "text/event-stream"};
-  response.stream = [feed](Stream& stream) { return feed->serve(stream); };
-  co_return response;
+  response.stream = [events = std::move(events)](Stream& stream) { return events->serve(stream); };
+  return response;
+}
+
+Task<HttpResponse> follow_flow(Exchange& exchange) {
+  const StoredWorld world = co_await exchange.stored_world();
+  const std::optional<FlowIdentity> identity = co_await identity_of(exchange.service, world.name, exchange.path.flow);
+  if (!identity) throw no_such_flow(exchange.path);
+  co_return stream_response(std::make_shared<FlowStream>(exchange, world.number));
+}
+
+Task<HttpResponse> follow_world(Exchange& exchange) {
+  co_await exchange.start_world();
+  co_return stream_response(std::make_shared<WorldStream>(exchange, exchange.world().row().number));
+}
+
+Task<HttpResponse> follow_server(Exchange& exchange) {
+  co_return stream_response(std::make_shared<HistoryStream>(exchange, 0));
 }
 
 }  // namespace
@@ -140,10 +217,12 @@ std::vector<Route> stream_routes() {
   const Field after{"after", "integer", "Replay what followed the event with this id. Last-Event-ID overrides it."};
   // clang-format off
   return {
-      {"GET", "/v1/worlds/{world}/flows/{flow}/events", "follow_flow", Access::Player, open_stream,
+      {"GET", "/v1/worlds/{world}/flows/{flow}/events", "follow_flow", Access::Player, follow_flow,
        "Follow a flow's turns, from its latest.", "text/event-stream", {after}},
-      {"GET", "/v1/worlds/{world}/events", "follow_world", Access::Admin, open_stream,
+      {"GET", "/v1/worlds/{world}/events", "follow_world", Access::Admin, follow_world,
        "Follow a world's turns, variables and collected handles.", "text/event-stream", {after}},
+      {"GET", "/v1/events", "follow_server", Access::Admin, follow_server,
+       "Follow the turns, collected handles, moves and deletions of every world.", "text/event-stream", {after}},
   };
   // clang-format on
 }

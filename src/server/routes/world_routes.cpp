@@ -1,106 +1,141 @@
-#include <algorithm>
-#include <array>
-
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
-#include <troupe/json.hpp>
-
-#include "house/world_plan.hpp"
 #include "routes/values.hpp"
+#include "worlds/moving.hpp"
 
 namespace troupe::server {
 namespace {
 
-/// How many flows one page of a filtered list looks at.
-constexpr std::int64_t flows_searched = 2000;
+HttpResponse world_response(const StoredWorld& world, unsigned status = 200) {
+  boost::json::object body{
+      {"world", world.name}, {"story", world.story}, {"version", world.version}, {"open", world.open}};
+  boost::json::value& held_back = body["held_back"];
+  if (world.obstacle) held_back.emplace_object()["reason"] = world.obstacle->reason;
+  if (world.obstacle && world.obstacle->flow != 0) held_back.as_object()["flow"] = world.obstacle->flow;
+  return json_response(body, status);
+}
 
-constexpr std::array stored_statuses{"choosing", "waiting", "sleeping", "ended", "faulted"};
-
-Store& store_with_world(const Exchange& exchange) {
-  if (!exchange.house.store->has_world(exchange.world)) throw no_such_world(exchange.world);
-  return *exchange.house.store;
+void set_open(const Exchange& exchange) {
+  StoredWorld row = exchange.world().row();
+  row.open = exchange.flag("open");
+  exchange.world().write_row(std::move(row));
 }
 
 Task<HttpResponse> list_worlds(Exchange& exchange) {
-  const std::vector<std::string> names = exchange.house.store->worlds(exchange.text("after"), exchange.page_size());
-  boost::json::value next;
-  if (std::ssize(names) == exchange.page_size()) next = names.back();
-  co_return page_response("worlds", boost::json::array(names.begin(), names.end()), next);
+  const Page<StoredWorld> page = co_await exchange.context.store->worlds(exchange.text("after"), exchange.page_size());
+  co_return page_response("worlds", page, std::mem_fn(&StoredWorld::name), &StoredWorld::name);
+}
+
+Task<HttpResponse> create_world(Exchange& exchange) {
+  const bool drafted = co_await exchange.draft_world();
+  if (!drafted) throw world_exists(exchange.path.world);
+  set_open(exchange);
+  co_await exchange.start_world();
+  std::map<std::string, Value> given = co_await variables_for(exchange);
+  co_await exchange.context.loop.answer(exchange.world().runtime().set(std::move(given)));
+  co_return co_await exchange.conclude(world_response(exchange.world().row(), 201));
+}
+
+Task<HttpResponse> read_world(Exchange& exchange) { co_return world_response(co_await exchange.stored_world()); }
+
+Task<HttpResponse> change_world(Exchange& exchange) {
+  co_await exchange.open_world();
+  co_await exchange.begin_change();
+  set_open(exchange);
+  co_return co_await exchange.conclude(world_response(exchange.world().row()));
+}
+
+Task<HttpResponse> move_world(Exchange& exchange) {
+  const WorldPtr world = co_await exchange.service.worlds.find(exchange.path.world);
+  if (!world) throw no_such_world(exchange.path.world);
+  co_await judge(world, exchange.flag("force") ? Judgement::Forced : Judgement::Afresh);
+  co_await convert_flows(world);
+  co_return world_response(co_await exchange.stored_world());
 }
 
 Task<HttpResponse> delete_world(Exchange& exchange) {
-  co_await exchange.house.delete_world(exchange.world);
-  co_return HttpResponse{.status = 204};
-}
-
-Task<HttpResponse> list_flows(Exchange& exchange) {
-  const std::string status = exchange.text("status");
-  if (!status.empty() && std::ranges::count(stored_statuses, status) == 0)
-    throw bad_request(fmt::format("'status' must be one of {}", fmt::join(stored_statuses, ", ")));
-  const std::int64_t size = exchange.page_size();
-  const std::int64_t wanted = status.empty() ? size : flows_searched;
-  const std::vector<FlowSummary> flows =
-      store_with_world(exchange).flows(exchange.world, exchange.number("after"), wanted);
-  boost::json::array items;
-  boost::json::value next;
-  if (std::ssize(flows) == wanted) next = flows.back().flow;
-  for (const FlowSummary& flow : flows) {
-    if (!status.empty() && flow.status != status) continue;
-    items.push_back({{"flow", flow.flow}, {"key", flow.key}, {"status", flow.status}, {"turn", flow.turn}});
-    if (std::ssize(items) < size) continue;
-    next = flow.flow;
-    break;
-  }
-  co_return page_response("flows", std::move(items), next);
+  co_await exchange.service.worlds.erase(exchange.path.world, exchange.take_receipt(204));
+  co_await exchange.context.committer.erased();
+  co_return text_response("", 204);
 }
 
 /// Sets any that the body gives, and answers with them all.
 Task<HttpResponse> globals(Exchange& exchange) {
-  House& house = exchange.house;
-  const WorldPtr world = co_await house.world(exchange.world);
-  const std::map<std::string, Value> given = co_await variables_for(exchange, world);
-  if (given.size() > 1) rehearse(scratch_world(house.story(), house.options), given);
-  for (const auto& variable : given)
-    co_await house.loop.answer(world->world->set(variable.first, variable.second, StaleChoices::Recheck));
-  const std::map<std::string, Value> all = co_await house.loop.answer(world->world->variables());
-  co_await house.synced(world);
-  co_return json_response(to_json(all));
+  Loop& loop = exchange.context.loop;
+  co_await exchange.start_world();
+  const World& world = exchange.world().runtime();
+  std::map<std::string, Value> given = co_await variables_for(exchange);
+  co_await exchange.begin_change();
+  if (!given.empty()) co_await loop.answer(world.set(std::move(given), StaleChoices::Recheck));
+  std::map<std::string, Value> all = co_await loop.answer(world.variables());
+  std::string body = co_await variables_text(exchange.context, std::move(all));
+  co_return co_await exchange.conclude(text_response(std::move(body)));
+}
+
+Task<HttpResponse> call_on_world(Exchange& exchange) {
+  co_await exchange.start_world();
+  const std::vector<Value> arguments = co_await arguments_for(exchange);
+  co_await exchange.begin_change();
+  // A flow with no key is never stored.
+  const Flow caller = exchange.world().runtime().spawn();
+  Future<CallResult> called = caller.call(exchange.text("function"), arguments);
+  caller.despawn();
+  CallResult result = co_await exchange.context.loop.answer(std::move(called));
+  co_return co_await exchange.conclude(call_response(std::move(result)));
 }
 
 Task<HttpResponse> list_handles(Exchange& exchange) {
-  const std::vector<StoredHandle> handles =
-      store_with_world(exchange).handles(exchange.world, exchange.number("after"), exchange.page_size());
-  boost::json::array items;
-  for (const auto& [token, recipe, announced] : handles)
-    items.push_back({{"$handle", token.first}, {"id", token.second}, {"recipe", parse_json(recipe)}});
-  boost::json::value next;
-  if (std::ssize(handles) == exchange.page_size()) next = handles.back().token.second;
-  co_return page_response("handles", std::move(items), next);
+  const StoredWorld world = co_await exchange.stored_world();
+  const Page<StoredHandle> page =
+      co_await exchange.context.store->handles(world.number, exchange.number("after"), exchange.page_size());
+  co_return page_response("handles", page, handle_json, [](const StoredHandle& handle) { return handle.token.second; });
+}
+
+Task<HttpResponse> read_handle(Exchange& exchange) {
+  const std::int64_t id = exchange.path.handle;
+  const StoredWorld world = co_await exchange.stored_world();
+  const Page<StoredHandle> page = co_await exchange.context.store->handles(world.number, id - 1, 1);
+  if (page.items.empty() || page.items[0].token.second != id) {
+    throw Refusal(404, "no_such_handle",
+                  fmt::format("world '{}' has no live handle with id {}; list its handles", world.name, id));
+  }
+  co_return json_response(handle_json(page.items[0]));
 }
 
 }  // namespace
 
 std::vector<Route> world_routes() {
-  const Field after{"after", "integer", "The `next` of the page before."};
+  const Field open{"open", "boolean", "Whether, with --open, strangers may start flows in it."};
   // clang-format off
   return {
       {"GET", "/v1/worlds", "list_worlds", Access::Admin, list_worlds,
        "List the worlds, by name.", "Worlds",
-       {{after.name, "string", after.description}, page_limit}},
+       {{page_after.name, "string", page_after.description}, page_limit}},
+      {"PUT", "/v1/worlds/{world}", "create_world", Access::Admin, create_world,
+       "Make a world that has no flows yet.", "World",
+       {story_field, {"variables", "object", "First values for shared variables."}, open}, true},
+      {"GET", "/v1/worlds/{world}", "read_world", Access::Admin, read_world,
+       "Get a world's story and version, and what keeps it from the active one.", "World"},
+      {"PATCH", "/v1/worlds/{world}", "change_world", Access::Admin, change_world,
+       "Open a world to strangers, or close it.", "World", {{open.name, open.type, open.description, true}}},
+      {"POST", "/v1/worlds/{world}/move", "move_world", Access::Admin, move_world,
+       "Try again to move a world to its story's active version.", "World",
+       {{"force", "boolean", "Move it whatever that loses."}}},
       {"DELETE", "/v1/worlds/{world}", "delete_world", Access::Admin, delete_world,
-       "Delete a world with its flows and handles.", "", {}, false},
-      {"GET", "/v1/worlds/{world}/flows", "list_flows", Access::Admin, list_flows,
-       "List a world's flows, oldest first.", "Flows",
-       {after, page_limit, {"status", "string", "Only those that are choosing, waiting, sleeping, ended or faulted."}}},
+       "Delete a world, and erase its flows, turns and handles.", ""},
       {"GET", "/v1/worlds/{world}/globals", "read_globals", Access::Admin, globals,
        "Get the variables that the world's flows share.", "Variables"},
       {"PATCH", "/v1/worlds/{world}/globals", "set_globals", Access::Admin, globals,
-       "Set shared variables.", "Variables",
+       "Set shared variables, all at once.", "Variables",
        {{"variables", "object", "Their new values.", true}}},
+      {"POST", "/v1/worlds/{world}/call", "call_on_world", Access::Admin, call_on_world,
+       "Run an ink function as one step of no flow. Only its changes to shared state last.", "CallResult",
+       {{"function", "string", "Its name.", true}, arguments_field}},
       {"GET", "/v1/worlds/{world}/handles", "list_handles", Access::Admin, list_handles,
-       "List the world's live handles with their recipes, by id.", "Handles",
-       {after, page_limit}},
+       "List the world's live handles with their recipes, by id.", "Handles", {page_after, page_limit}},
+      {"GET", "/v1/worlds/{world}/handles/{handle}", "read_handle", Access::Admin, read_handle,
+       "Get one live handle with its recipe.", "StoredHandle"},
   };
   // clang-format on
 }

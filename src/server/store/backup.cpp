@@ -45,8 +45,11 @@ public:
     if (!placed_) remove(path_, ignored);
   }
 
-  void fill(Database& original) {
+  /// The original may have been served since `taken`.
+  void fill(Database& original, WallTime taken) {
     original.run("VACUUM INTO ?", path_.string());
+    Database copy(path_, SQLITE_OPEN_READWRITE);
+    mark_as_copy(copy, taken);
     file_.sync();
   }
 
@@ -117,7 +120,7 @@ void back_up(const fs::path& database, const fs::path& copy) try {
   Database original = open_original(database);
   if (exists(copy)) throw Error(ErrorCode::Io, fmt::format("{} exists already; name a new file", copy.string()));
   StagedCopy staged(absolute(copy));
-  staged.fill(original);
+  staged.fill(original, wall_now());
   staged.put_in_place();
 } catch (const fs::filesystem_error& error) {
   throw io_error(error);
@@ -140,7 +143,8 @@ std::optional<fs::path> restore(const fs::path& database, const fs::path& copy) 
     if (!replaces && is_empty(place, ignored)) remove(place, ignored);
   });
   StagedCopy staged(place);
-  staged.fill(original);
+  const auto written = std::chrono::file_clock::to_sys(last_write_time(copy));
+  staged.fill(original, std::chrono::floor<std::chrono::milliseconds>(written.time_since_epoch()).count());
   staged.take_owner_of(place);
 
   const fs::path kept = name_for_replaced(place);

@@ -1,80 +1,145 @@
 #include "store/committer.hpp"
 
+#include <algorithm>
+
 #include "log.hpp"
 #include "refusal.hpp"
 
 namespace troupe::server {
+namespace {
 
-Committer::Committer(Loop& loop, Store& store, WallTime history_length, Listener listener)
-    : loop_(loop),
-      store_(store),
-      history_length_(history_length),
-      listener_(std::move(listener)),
-      thread_([this](const std::stop_token& stop) { write(stop); }) {}
+/// A part of so many flows or events takes a commit some ten milliseconds.
+constexpr std::size_t full_part = 512;
+constexpr std::chrono::seconds longest_healthy_commit{3};
 
-Batch& Committer::batch() {
-  if (!gathering_) {
-    gathering_ = std::make_shared<Group>();
-    if (!writing_) loop_.post([this] { hand_over(); });
+}  // namespace
+
+void ChangeQueue::Part::end(bool was_written) {
+  written = was_written;
+  ended.notify();
+}
+
+Changes& ChangeQueue::changes() {
+  if (parts_.empty()) begin_part();
+  offer();
+  return parts_.back()->changes;
+}
+
+void ChangeQueue::begin_part() { parts_.emplace_back(std::make_shared<Part>())->changes.world = world_; }
+
+void ChangeQueue::offer() {
+  if (abandoned_ || parts_.empty() || parts_.front()->held || std::exchange(offered_, true)) return;
+  committer_.offered_.push_back(shared_from_this());
+  committer_.start();
+}
+
+void ChangeQueue::end_part_if_full() {
+  if (parts_.empty() || parts_.back()->held) return;
+  const Changes& last = parts_.back()->changes;
+  if (std::max(last.flows.size(), last.history.size()) >= full_part) begin_part();
+}
+
+void ChangeQueue::hold() {
+  begin_part();
+  parts_.back()->held = true;
+}
+
+void ChangeQueue::release() {
+  if (parts_.empty()) return;
+  parts_.back()->held = false;
+  offer();
+}
+
+void ChangeQueue::retain(const Token& token) {
+  for (const auto& part : parts_) part->changes.released.erase(token);
+}
+
+void ChangeQueue::abandon() {
+  abandoned_ = true;
+  for (const auto& part : std::exchange(parts_, {})) part->end(false);
+}
+
+Task<> ChangeQueue::synced() {
+  if (abandoned_) throw storage_failed();
+  const std::shared_ptr<Part> last = parts_.empty() ? committing_ : parts_.back();
+  if (!last) co_return;
+  co_await last->ended.wait();
+  if (!last->written) throw storage_failed();
+}
+
+Task<> Committer::commit(Changes changes) {
+  const auto queue = std::make_shared<ChangeQueue>(*this, 0);
+  queue->changes() = std::move(changes);
+  co_await queue->synced();
+}
+
+void Committer::start() {
+  if (!std::exchange(running_, true)) loop_.spawn(run());
+}
+
+Task<> Committer::run() {
+  // Whoever started it has yet to make their changes.
+  co_await asio::post(loop_.executor(), use_task);
+  while (!offered_.empty() || upkeep_) co_await commit_fronts();
+  running_ = false;
+}
+
+Task<> Committer::commit_fronts() {
+  std::vector<std::shared_ptr<ChangeQueue>> queues = std::exchange(offered_, {});
+  std::erase_if(queues, [](const auto& queue) { return queue->abandoned_; });
+  std::vector<const Changes*> batch;
+  for (const auto& queue : queues) {
+    queue->committing_ = std::move(queue->parts_.front());
+    queue->parts_.pop_front();
+    batch.push_back(&queue->committing_->changes);
+    queue->offered_ = false;
+    queue->offer();
   }
-  return gathering_->batch;
-}
 
-void Committer::retain(const InWorld<Token>& token) {
-  if (gathering_) gathering_->batch.released.erase(token);
-}
-
-void Committer::set_edition(std::string digest) {
-  edition_ = std::move(digest);
-  batch();
-}
-
-Task<> Committer::synced() {
-  const std::shared_ptr<Group> group = gathering_ ? gathering_ : writing_;
-  if (!group) co_return;
-  co_await group->done.wait();
-  if (group->failed) throw storage_failed();
-}
-
-void Committer::hand_over() {
-  if (writing_ || !gathering_) return;
-  writing_ = std::move(gathering_);
-  writing_->batch.edition = edition_;
-  writing_->batch.forget_before = wall_now() - history_length_;
-  {
-    const std::scoped_lock lock(mutex_);
-    to_write_ = &writing_->batch;
+  std::optional<Committed> committed;
+  began_ = std::chrono::steady_clock::now();
+  try {
+    committed = co_await store_.commit(std::move(batch));
+  } catch (const std::exception& error) {
+    log(Level::Error, "commit_failed", {{"message", error.what()}});
   }
-  wanted_.notify_one();
-}
+  began_.reset();
+  commits += committed && !queues.empty() ? 1 : 0;
+  failed_commits += committed ? 0 : 1;
+  failing_ |= !committed;
+  upkeep_ = committed && committed->upkeep;
+  erasing_ = committed && committed->erasing;
+  if (committed) totals = committed->totals;
 
-void Committer::write(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  while (wanted_.wait(lock, stop, [&] { return to_write_ != nullptr; })) {
-    std::string failure;
-    try {
-      store_.commit(*std::exchange(to_write_, nullptr));
-    } catch (const std::exception& error) {
-      failure = error.what();
+  for (const auto& queue : queues) {
+    const std::shared_ptr<ChangeQueue::Part> part = std::move(queue->committing_);
+    if (committed) {
+      listener_(part->changes);
+    } else {
+      queue->abandon();  // Its later parts build on this one.
+      if (queue->on_failure) queue->on_failure();
     }
-    loop_.post([this, failure] { finish(failure); });
+    part->end(committed.has_value());
   }
+  ended_.notify();
 }
 
-void Committer::finish(const std::string& failure) {
-  const std::shared_ptr<Group> written = std::move(writing_);
-  written->failed = !failure.empty();
-  if (written->failed) {
-    log(Level::Error, "commit_failed", {{"message", failure}});
-    // It builds on what was lost.
-    if (const std::shared_ptr<Group> later = std::move(gathering_)) {
-      later->failed = true;
-      later->done.notify();
-    }
+Task<> Committer::tend() {
+  if (failing_) {
+    const std::uint64_t failures = failed_commits;
+    co_await store_.probe();
+    failing_ = failed_commits != failures;
   }
-  hand_over();
-  listener_(written->batch, written->failed);
-  written->done.notify();
+  upkeep_ = true;
+  start();
+}
+
+Task<> Committer::erased() {
+  while (erasing_) co_await ended_.wait();
+}
+
+bool Committer::healthy() const {
+  return !failing_ && (!began_ || std::chrono::steady_clock::now() - *began_ < longest_healthy_commit);
 }
 
 }  // namespace troupe::server

@@ -1,17 +1,29 @@
 #include "store/sqlite.hpp"
 
-#include <fmt/core.h>
+#include <cerrno>
 
-#include <troupe/error.hpp>
+#include <fmt/core.h>
 
 namespace troupe::server {
 namespace {
 
 constexpr int busy_milliseconds = 5000;
 
+bool is_out_of_room(sqlite3* connection) {
+  const int code = sqlite3_errcode(connection);
+  if (code != SQLITE_IOERR && code != SQLITE_CANTOPEN) return code == SQLITE_FULL;
+  const int cause = sqlite3_system_errno(connection);
+  return cause == ENOSPC || cause == EDQUOT || cause == EFBIG ||
+         sqlite3_extended_errcode(connection) == SQLITE_IOERR_SHMSIZE;
+}
+
 [[noreturn]] void throw_failure(sqlite3* connection) {
-  throw Error(ErrorCode::Io,
-              fmt::format("{}: {}", sqlite3_db_filename(connection, "main"), sqlite3_errmsg(connection)));
+  const std::string message =
+      fmt::format("{}: {}", sqlite3_db_filename(connection, "main"),
+                  is_out_of_room(connection) ? "the disk is full, or the file may grow no more; make room"
+                                             : sqlite3_errmsg(connection));
+  if (sqlite3_extended_errcode(connection) == SQLITE_IOERR_FSYNC) throw SyncFailure(ErrorCode::Io, message);
+  throw Error(ErrorCode::Io, message);
 }
 
 }  // namespace
@@ -22,9 +34,11 @@ bool Rows::next() {
   return status == SQLITE_ROW;
 }
 
-std::string Rows::text(int column) const {
+std::string Rows::text(int column) {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
-  return {bytes, bytes + sqlite3_column_bytes(statement_.get(), column)};
+  std::string text(bytes, bytes + sqlite3_column_bytes(statement_.get(), column));
+  bytes_read_ += text.size();
+  return text;
 }
 
 Database::Database(const std::filesystem::path& path, int flags) {
@@ -38,8 +52,9 @@ Database::Database(const std::filesystem::path& path, int flags) {
   sqlite3_busy_timeout(opened, busy_milliseconds);
 }
 
-void Database::script(const char* sql) {
-  if (sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) throw_failure(connection_.get());
+void Database::script(std::string_view sql) {
+  if (sqlite3_exec(connection_.get(), std::string(sql).c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
+    throw_failure(connection_.get());
 }
 
 sqlite3_stmt* Database::prepared(const char* sql) {

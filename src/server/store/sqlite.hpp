@@ -11,7 +11,14 @@
 #include <unordered_map>
 #include <vector>
 
+#include <troupe/error.hpp>
+
 namespace troupe::server {
+
+/// What was written could not be synced, so it may be on the disk or not.
+class SyncFailure : public Error {
+  using Error::Error;
+};
 
 /// A statement that is running. Destroying it ends the run.
 class Rows {
@@ -20,7 +27,10 @@ public:
 
   bool next();
   [[nodiscard]] std::int64_t number(int column) const { return sqlite3_column_int64(statement_.get(), column); }
-  [[nodiscard]] std::string text(int column) const;
+  [[nodiscard]] bool flag(int column) const { return number(column) != 0; }
+  std::string text(int column);
+  /// Of all the text that has been taken from it.
+  [[nodiscard]] std::size_t bytes_read() const { return bytes_read_; }
 
   /// What `read` makes of the first row, if there is one.
   template <class Read, class T = std::invoke_result_t<Read, Rows&>>
@@ -37,6 +47,7 @@ public:
 
 private:
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+  std::size_t bytes_read_ = 0;
 };
 
 /// One connection, for one thread at a time. Its failures are `Io` errors that name the file.
@@ -44,7 +55,21 @@ class Database {
 public:
   Database(const std::filesystem::path& path, int flags);
 
-  void script(const char* sql);
+  void script(std::string_view sql);
+  /// For where there is nothing to be done about a failure.
+  void try_script(const char* sql) noexcept { sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr); }
+
+  /// Commits what `write` does, or else none of it.
+  void transaction(const auto& write) {
+    run("BEGIN IMMEDIATE");
+    try {
+      write();
+      run("COMMIT");
+    } catch (...) {
+      try_script("ROLLBACK");  // Some failures have done that already.
+      throw;
+    }
+  }
 
   /// `sql` is a literal, and is prepared once. Text arguments must outlive the rows.
   template <class... Arguments>
@@ -63,9 +88,8 @@ public:
     return rows.next() ? rows.number(0) : 0;
   }
 
-  [[nodiscard]] std::int64_t last_row() const { return sqlite3_last_insert_rowid(connection_.get()); }
-  /// Ends the transaction, unless a failure already has.
-  void roll_back() { sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+  /// By the last statement, apart from its triggers.
+  [[nodiscard]] std::int64_t rows_changed() const { return sqlite3_changes64(connection_.get()); }
 
 private:
   sqlite3_stmt* prepared(const char* sql);

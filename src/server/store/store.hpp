@@ -1,144 +1,98 @@
 #pragma once
 
-// All that the server asks of its storage.
+// All that the server asks of its storage. No call blocks the loop.
 
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "wall_time.hpp"
+#include "loop.hpp"
+#include "store/changes.hpp"
 
 namespace troupe::server {
 
-/// Names a flow among all worlds, and is never used again.
-using FlowNumber = std::int64_t;
-
-/// A handle's kind and id.
-using Token = std::pair<std::string, std::int64_t>;
-
-template <class T>
-using InWorld = std::pair<std::string, T>;
-
-/// A flow's save or a world's entry, with the tokens that it holds.
-struct Saved {
-  std::string json;
-  std::vector<Token> tokens;
-};
-
-struct StoredTurn {
-  std::int64_t number = 0;
-  std::string request;  ///< What asked for it, so that a retry can be told from a conflict.
-  std::string body;     ///< As clients get it.
-};
-
-struct FlowIdentity {
-  std::string world;
-  std::string key;
-  std::string digests;  ///< Of its tokens.
-};
-
-struct FlowState {
-  std::string status;
-  StoredTurn turn;
-  Saved save;
-};
-
-struct FlowSummary {
-  FlowNumber flow = 0;
-  std::string key;
-  std::string status;
-  std::int64_t turn = 0;
-};
-
-/// When a sleeping flow must be checked again: at a time, or when one of its world's entries changes.
-struct Alarm {
-  std::string world;
-  WallTime time = never;
-  std::vector<std::string> entries = {};
-};
-
-struct StoredHandle {
-  Token token;
-  std::string recipe;
-  bool announced = false;  ///< Its collection goes into the history.
-};
-
-/// Something that happened in a world: a turn, or with no flow the collection of a handle.
-struct Happening {
-  std::int64_t position = 0;
-  FlowNumber flow = 0;
-  std::string body;
-};
-
-/// Changes that reach the disk together or not at all. They apply in the order of these members.
-struct Batch {
-  struct FlowWrite {
-    std::string world;
-    std::string status;
-    Saved save;
-    std::vector<StoredTurn> turns;  ///< Those that are new, if any.
-  };
-
-  std::set<std::string> new_worlds;
-  std::map<FlowNumber, FlowIdentity> identities;
-  std::map<FlowNumber, FlowWrite> flows;
-  std::map<FlowNumber, std::optional<Alarm>> alarms;  ///< Each replaces the flow's last. Every sleeper has one.
-  std::map<FlowNumber, std::string> deleted_flows;    ///< Each with its world.
-  /// An empty one is deleted. Every alarm that names one of these becomes due.
-  std::map<InWorld<std::string>, std::optional<Saved>> entries;
-  std::vector<InWorld<StoredHandle>> minted;
-  std::map<InWorld<Token>, int> holders;  ///< The change in how many saves and entries hold each token.
-  std::set<InWorld<Token>> released;      ///< These have left memory, so those that nothing holds are collected.
-  std::set<std::string> unloaded_worlds;  ///< The same, for all of a world's tokens.
-  std::set<std::string> deleted_worlds;
-  std::string edition;         ///< Names the story being served. When that changes, every alarm becomes due.
-  WallTime forget_before = 0;  ///< Older history may go.
-};
-
-struct Totals {
-  std::int64_t worlds = 0;
-  std::int64_t flows = 0;
-  std::int64_t handles = 0;
-  FlowNumber last_flow = 0;
-};
-
-/// One thread commits while another reads. A read sees the batches whose commit has synced.
-/// Each function throws `Io` if the storage fails.
-class Store {
+/// A read sees the commits that have synced. Each call throws `Io` if the storage fails.
+///
+/// A list comes in the order of what `after` is compared with.
+class StoreReader {
 public:
-  /// Refuses a file that another server has open, or that is not a database of this version.
-  static std::unique_ptr<Store> open_sqlite(const std::filesystem::path& path);
-  virtual ~Store() = default;
+  virtual ~StoreReader() = default;
 
-  /// Returns once the batch is synced.
-  virtual void commit(const Batch& batch) = 0;
+  virtual Task<Totals> totals() = 0;
+  virtual Task<std::optional<Receipt>> receipt(std::string id) = 0;
 
-  virtual Totals totals() = 0;
-  virtual std::vector<std::string> worlds(const std::string& after, std::int64_t limit) = 0;
-  virtual bool has_world(const std::string& world) = 0;
-  virtual std::map<std::string, Saved> entries(const std::string& world) = 0;
+  virtual Task<std::vector<StoredStory>> stories() = 0;
+  virtual Task<std::optional<StoredVersion>> version(std::string story, VersionNumber number) = 0;
+  virtual Task<std::optional<VersionNumber>> version_with_digest(std::string story, std::string digest) = 0;
+  virtual Task<Page<StoredVersion>> versions(std::string story, VersionNumber after, std::int64_t limit) = 0;
+  virtual Task<std::optional<std::string>> places(std::string digest) = 0;
+  /// How often each choice has been picked, by its id.
+  virtual Task<std::map<std::string, std::int64_t>> picks(std::string story) = 0;
 
-  virtual std::optional<FlowIdentity> identity(FlowNumber flow) = 0;
-  virtual std::optional<FlowState> state(FlowNumber flow) = 0;
-  virtual std::optional<FlowNumber> flow_with_key(const std::string& world, const std::string& key) = 0;
-  virtual std::vector<FlowSummary> flows(const std::string& world, FlowNumber after, std::int64_t limit) = 0;
-  /// The flows whose alarms are due, the longest due first.
-  virtual std::vector<InWorld<FlowNumber>> due(WallTime now, std::int64_t limit) = 0;
+  virtual Task<std::optional<StoredWorld>> world(std::string name) = 0;
+  virtual Task<Page<StoredWorld>> worlds(std::string after, std::int64_t limit) = 0;
+  virtual Task<Page<StoredWorld>> worlds_of(std::string story, WorldNumber after, std::int64_t limit) = 0;
+  /// Those that are to be judged again, or are converting.
+  virtual Task<Page<StoredWorld>> unsettled_worlds(WorldNumber after, std::int64_t limit) = 0;
+  /// How many of a story's worlds are on some other version.
+  virtual Task<std::int64_t> worlds_behind(std::string story, VersionNumber version) = 0;
+  virtual Task<Entries> entries(WorldNumber world) = 0;
 
-  virtual std::optional<StoredHandle> handle(const std::string& world, const Token& token) = 0;
-  virtual std::vector<StoredHandle> handles(const std::string& world, std::int64_t after_id, std::int64_t limit) = 0;
+  /// Nothing unless a world of that name has the flow.
+  virtual Task<std::optional<FlowIdentity>> identity(std::string world, FlowNumber flow) = 0;
+  virtual Task<std::optional<StoredFlow>> flow(WorldNumber world, FlowNumber flow) = 0;
+  virtual Task<std::optional<FlowSummary>> flow_with_key(WorldNumber world, std::string key) = 0;
+  virtual Task<Page<FlowSummary>> summaries(WorldNumber world, FlowNumber after, std::int64_t limit) = 0;
+  virtual Task<Page<StoredFlow>> flows(WorldNumber world, FlowNumber after, std::int64_t limit) = 0;
+  virtual Task<Page<WaitingCall>> calls(FlowNumber after, std::int64_t limit) = 0;
+  /// The longest due first.
+  virtual Task<Page<DueAlarm>> due(WallTime now, std::vector<WorldNumber> except, std::int64_t limit) = 0;
 
-  /// As many of a flow's turns after that one as are kept, or the last `limit` of them, oldest first.
-  virtual std::vector<StoredTurn> turns(FlowNumber flow, std::int64_t after, std::int64_t limit) = 0;
-  /// The first and the last position that the history has, among all worlds.
-  virtual std::pair<std::int64_t, std::int64_t> history_span() = 0;
-  virtual std::vector<Happening> history(const std::string& world, std::int64_t after, std::int64_t limit) = 0;
+  /// Those of the tokens that are alive.
+  virtual Task<std::vector<StoredHandle>> handles(WorldNumber world, std::vector<Token> tokens) = 0;
+  virtual Task<Page<StoredHandle>> handles(WorldNumber world, std::int64_t after_id, std::int64_t limit) = 0;
+
+  /// Those that are kept of a flow's last `depth` turns.
+  virtual Task<Page<StoredTurn>> turns(FlowNumber flow, std::int64_t depth, std::int64_t after, std::int64_t limit) = 0;
+  /// Of one world, or with 0 of the whole server. With no `after`, it only gives the position that it has reached.
+  virtual Task<HistoryPage> history(WorldNumber world, std::optional<std::int64_t> after) = 0;
+  /// The last position after that one at which a world of this name was deleted, if there is one.
+  virtual Task<std::optional<std::int64_t>> deletion_after(std::string world, std::int64_t position) = 0;
+};
+
+/// How long the past is kept.
+struct Retention {
+  WallTime history = 0;
+  WallTime receipts = 0;
+  std::int64_t transcript_turns = 1;  ///< So many of each flow's last turns outlast the history.
+};
+
+struct Committed {
+  Totals totals;
+  bool erasing = false;  ///< Something that was deleted still has rows.
+  bool upkeep = false;   ///< There is erasing or other upkeep left for further commits, which may be empty.
+};
+
+class Store : public virtual StoreReader {
+public:
+  /// Migrates a database of an earlier version. Refuses a file that another server has open, or that it cannot read.
+  static std::unique_ptr<Store> open_sqlite(const std::filesystem::path& path, const Retention& retention);
+
+  /// Makes the changes in order, does a few milliseconds of upkeep, and ends once all that is synced. If it throws,
+  /// none of it will ever be read. Only one may be under way.
+  virtual Task<Committed> commit(std::vector<const Changes*> batch) = 0;
+  /// Writes something of no meaning, to learn whether writing works.
+  virtual Task<> probe() = 0;
+
+  virtual Task<FlowNumber> new_flow_number() = 0;
+  virtual Task<WorldNumber> new_world_number() = 0;
+
+  /// All of its reads see one moment.
+  virtual std::unique_ptr<StoreReader> snapshot() = 0;
 };
 
 }  // namespace troupe::server

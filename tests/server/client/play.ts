@@ -21,7 +21,7 @@ export async function play(baseUrl: string, adminToken: string) {
 
   const first = answerOf(await admin.POST("/v1/worlds/{world}/flows", {
     params: { path: { world }, header: { "Idempotency-Key": "first" } },
-    body: { key: "ann", variables: { bag: "rope" } },
+    body: { key: "ann", variables: { bag: { $list: ["Wares.rope"] } } },
   }));
   const token: string = first.token;
   const player = clientWith(token);

@@ -1,0 +1,146 @@
+#include "service.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "log.hpp"
+
+namespace troupe::server {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// No chore sleeps for longer without looking whether the server is stopping.
+constexpr auto longest_nap = 50ms;
+constexpr auto rest_with_more_to_do = 2ms;
+constexpr auto rest_after_failure = 1s;
+
+}  // namespace
+
+Service::Service(Loop& loop, const Options& options)
+    : file_(options),
+      first_read_(options.story.empty() ? std::nullopt : std::optional(file_.read())),
+      context(loop, options) {}
+
+Task<> Service::start() {
+  context.committer.totals = co_await context.store->totals();
+  co_await context.catalog.load();
+  if (first_read_) {
+    StoryVersion version = *std::exchange(first_read_, std::nullopt);
+    co_return co_await take_file(std::move(version));
+  }
+  if (context.catalog.stories().empty() && context.committer.totals.worlds > 0) {
+    throw Error(ErrorCode::InvalidArgument,
+                fmt::format("{} is from a Troupe that kept no stories in it; name its story's file this once",
+                            context.options.database.string()));
+  }
+}
+
+Task<> Service::take_file(StoryVersion version) {
+  for (const Diagnostic& warning : version.story.warnings())
+    log(Level::Warning, "story_warning", {{"message", to_string(warning)}});
+  const std::string story(default_story);
+  const std::pair<VersionPtr, bool> added = co_await context.catalog.add(story, std::move(version));
+  const StoryVersion& file = *added.first;
+  const StoredStory& stored = context.catalog.story(story);
+  // A file that has not changed must not undo a refusal, a rollback or an upload.
+  if (file.digest == stored.file_digest && !context.options.watch) {
+    if (file.number != stored.active)
+      log(Level::Warning, "story_file_not_active", {{"file_version", file.number}, {"version", stored.active}});
+    co_return;
+  }
+  Activation activation{file.number, context.options.watch, file.digest};
+  co_await activate(story, std::move(activation));
+}
+
+Task<> Service::activate(std::string story, Activation activation) {
+  const bool of_default = story == default_story;
+  co_await context.catalog.activate(std::move(story), std::move(activation));
+  if (of_default) file_error_.clear();
+  context.subscribers.notify_all();
+}
+
+Task<> Service::reload_file() {
+  if (context.options.story.empty()) co_return;
+  const Mutex::Lock lock = co_await reading_file_.lock();
+  try {
+    StoryVersion version = co_await run_on(context.background.get_executor(), [this] { return file_.read(); });
+    co_await take_file(std::move(version));
+    file_error_.clear();
+  } catch (const std::exception& error) {
+    file_error_ = error.what();
+    log(Level::Error, "story_refused", {{"message", file_error_}});
+  }
+  context.subscribers.notify_all();
+}
+
+boost::json::value Service::file_error() const {
+  return file_error_.empty() ? boost::json::value() : boost::json::value(file_error_);
+}
+
+Task<> Service::run_chores() {
+  std::vector<Task<>> chores;
+  chores.push_back(repeat(50ms, &Service::evict));
+  chores.push_back(repeat(50ms, &Service::wake));
+  chores.push_back(repeat(250ms, &Service::move_worlds));
+  chores.push_back(repeat(1s, &Service::tend_store));
+  chores.push_back(repeat(15s, &Service::nudge_streams));
+  if (context.options.watch) chores.push_back(repeat(50ms, &Service::watch_file));
+  co_await run_together(context.loop, std::move(chores));
+  while (!waker.is_idle()) co_await context.loop.pause(rest_with_more_to_do);
+}
+
+Task<> Service::repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)()) {
+  while (!context.stopping) {
+    std::chrono::milliseconds rest = period;
+    try {
+      const bool more = co_await (this->*chore)();
+      if (more) rest = rest_with_more_to_do;
+    } catch (const std::exception& error) {
+      log(Level::Error, "chore_failed", {{"message", error.what()}});
+      rest = rest_after_failure;
+    }
+    for (; rest > 0ms && !context.stopping; rest -= longest_nap)
+      co_await context.loop.pause(std::min(rest, longest_nap));
+  }
+}
+
+Task<bool> Service::evict() { co_return worlds.evict_idle(); }
+
+Task<bool> Service::wake() { return waker.wake_due(); }
+
+Task<bool> Service::move_worlds() {
+  co_await mover.settle_all();
+  co_return false;
+}
+
+Task<bool> Service::tend_store() {
+  co_await context.committer.tend();
+  co_return false;
+}
+
+Task<bool> Service::watch_file() {
+  if (!reading_file_.held() && file_.edited()) co_await reload_file();
+  co_return false;
+}
+
+/// That is when a quiet stream sends its heartbeat.
+Task<bool> Service::nudge_streams() {
+  context.subscribers.notify_all();
+  co_return false;
+}
+
+void Service::write_metrics(Exposition& out) const {
+  context.metrics.write(out);
+  const Committer& committer = context.committer;
+  out.counter("commits_total", "Transactions synced to the disk.", committer.commits);
+  out.counter("failed_commits_total", "Transactions that could not be written.", committer.failed_commits);
+  out.gauge("worlds_stored", "Worlds in the database.", committer.totals.worlds);
+  out.gauge("flows_stored", "Flows in the database.", committer.totals.flows);
+  out.gauge("handles_stored", "Handles that have not been collected.", committer.totals.handles);
+  worlds.write_metrics(out);
+  out.gauge("streams", "Open event streams.", context.subscribers.size());
+}
+
+}  // namespace troupe::server

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "context.hpp"
+#include "stories/story_file.hpp"
+#include "worlds/mover.hpp"
+#include "worlds/waker.hpp"
+#include "worlds/world_cache.hpp"
+
+namespace troupe::server {
+
+/// All of a server but HTTP.
+class Service {
+public:
+  /// Compiles the story's file, if the options name one, and then opens the store.
+  Service(Loop& loop, const Options& options);
+
+  /// Await it before anything else.
+  Task<> start();
+  /// Does the work that no request asks for, until `context.stopping`.
+  Task<> run_chores();
+
+  /// Reads the story's file again, as a restart would. An error in it is logged, and changes nothing.
+  Task<> reload_file();
+  /// What kept the file's latest edit out, or null.
+  [[nodiscard]] boost::json::value file_error() const;
+  /// It does not wait for the story's worlds to move.
+  Task<> activate(std::string story, Activation activation);
+
+  void write_metrics(Exposition& out) const;
+
+private:
+  Task<> take_file(StoryVersion version);
+  Task<> repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)());
+  // Each gives true if it has more to do at once.
+  Task<bool> evict();
+  Task<bool> wake();
+  Task<bool> move_worlds();
+  Task<bool> tend_store();
+  Task<bool> watch_file();
+  Task<bool> nudge_streams();
+
+  StoryFile file_;
+  std::optional<StoryVersion> first_read_;  // Until it starts.
+  Mutex reading_file_;
+  std::string file_error_;
+
+public:
+  Context context;
+  WorldCache worlds{context};
+  Mover mover{context, worlds};
+  Waker waker{context, worlds};
+  std::int64_t flows_starting = 0;  ///< Those that the store's totals do not have yet.
+};
+
+}  // namespace troupe::server

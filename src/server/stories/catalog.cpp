@@ -1,0 +1,157 @@
+#include "stories/catalog.hpp"
+
+#include <boost/json.hpp>
+#include <fmt/core.h>
+
+#include "log.hpp"
+#include "refusal.hpp"
+
+namespace troupe::server {
+namespace {
+
+/// Past this many, compiled versions that nothing is using leave memory.
+constexpr std::size_t versions_kept = 16;
+constexpr std::size_t deepest_rollback = 100;
+
+/// Makes a version the active one, and gives the event that says so.
+HistoryEvent make_active(StoredStory& story, VersionNumber version, bool forced) {
+  story.active = version;
+  story.forced = forced;
+  ++story.activation;
+  return {"activated", boost::json::serialize(boost::json::object{{"story", story.name}, {"version", version}})};
+}
+
+}  // namespace
+
+Task<> Catalog::load() {
+  std::vector<StoredStory> stored = co_await store_.stories();
+  for (StoredStory& story : stored) stories_.emplace(story.name, story);
+}
+
+const StoredStory& Catalog::story(std::string_view name) const {
+  if (const auto found = stories_.find(name); found != stories_.end()) return found->second;
+  throw Refusal(404, "no_such_story", fmt::format("there is no story '{}'; uploading a version of it makes it", name));
+}
+
+Task<VersionPtr> Catalog::version(std::string story, VersionNumber number) {
+  const VersionKey key(story, number);
+  const auto lock = co_await compiling_.lock(key);
+  if (const auto found = compiled_.find(key); found != compiled_.end()) co_return found->second;
+  const VersionNumber latest = this->story(story).latest;
+  const std::optional<StoredVersion> stored = co_await store_.version(story, number);
+  if (!stored) {
+    throw Refusal(404, "no_such_version",
+                  fmt::format("story '{}' has no version {}; it has 1 to {}", story, number, latest));
+  }
+  StoryVersion version = co_await run_on(background_.get_executor(),
+                                         [&] { return StoryVersion::compile(Bundle::from_text(stored->bundle)); });
+  version.number = number;
+  version.digest = stored->digest;
+  // They are missing only if another release of Troupe stored the version, and compiled it otherwise.
+  Changes changes = co_await places_to_store(version);
+  if (!changes.places.empty()) co_await committer_.commit(std::move(changes));
+  co_return remember(story, std::move(version));
+}
+
+Task<Changes> Catalog::places_to_store(const StoryVersion& version) {
+  Changes changes;
+  const std::optional<std::string> stored = co_await store_.places(version.places);
+  if (stored) co_return changes;
+  std::string places = co_await run_on(background_.get_executor(), [&] { return all_places(version.story); });
+  changes.places.emplace(version.places, std::move(places));
+  co_return changes;
+}
+
+VersionPtr Catalog::remember(const std::string& story, StoryVersion version) {
+  if (compiled_.size() >= versions_kept) {
+    std::erase_if(compiled_, [&](const auto& each) {
+      return each.second.use_count() == 1 && stories_.at(each.first.first).active != each.first.second;
+    });
+  }
+  const VersionKey key(story, version.number);
+  return compiled_.try_emplace(key, std::make_shared<const StoryVersion>(std::move(version))).first->second;
+}
+
+Task<StoryVersion> Catalog::compile(Bundle bundle) {
+  co_return co_await run_on(background_.get_executor(), [&] { return StoryVersion::compile(std::move(bundle)); });
+}
+
+Task<std::pair<VersionPtr, bool>> Catalog::add(std::string story, StoryVersion version) {
+  const auto lock = co_await editing_.lock(story);
+  const std::optional<VersionNumber> known = co_await store_.version_with_digest(story, version.digest);
+  Changes changes = co_await places_to_store(version);
+  StoredStory edited = stories_.contains(story) ? stories_.at(story) : StoredStory{story};
+  version.number = known ? *known : ++edited.latest;
+  if (!known) changes.version = {story, version.number, version.digest, wall_now(), version.bundle.to_text()};
+  if (edited.active == unknown_version) changes.history.push_back(make_active(edited, version.number, false));
+  if (!known || !changes.places.empty()) co_await store(std::move(edited), std::move(changes));
+  co_return std::pair(remember(story, std::move(version)), !known);
+}
+
+Task<> Catalog::activate(std::string story, Activation activation) {
+  const auto lock = co_await editing_.lock(story);
+  StoredStory edited = this->story(story);
+  if (!activation.version) {
+    if (edited.earlier.empty()) {
+      throw Refusal(
+          409, "wrong_state",
+          fmt::format("story '{}' has no earlier activation to go back to; activate a version by its number", story));
+    }
+    activation.version = edited.earlier.back();
+    edited.earlier.pop_back();
+  } else if (*activation.version != edited.active) {
+    edited.earlier.push_back(edited.active);
+    if (edited.earlier.size() > deepest_rollback) edited.earlier.erase(edited.earlier.begin());
+  }
+
+  Changes changes;
+  if (*activation.version != edited.active || (activation.forced && !edited.forced)) {
+    changes.history.push_back(make_active(edited, *activation.version, activation.forced));
+    if (activation.receipt) changes.receipts.emplace_back(*activation.receipt).body = changes.history.back().body;
+  }
+  if (activation.file_digest) edited.file_digest = *activation.file_digest;
+  const bool changed = !changes.history.empty();
+  co_await store(std::move(edited), std::move(changes));
+  if (changed)
+    log(Level::Info, "story_swapped",
+        {{"story", story}, {"version", *activation.version}, {"forced", activation.forced}});
+}
+
+Task<> Catalog::edit(std::string story, std::function<void(StoredStory&)> change) {
+  const auto lock = co_await editing_.lock(story);
+  StoredStory edited = this->story(story);
+  change(edited);
+  Changes changes;
+  co_await store(std::move(edited), std::move(changes));
+}
+
+Task<> Catalog::store(StoredStory story, Changes changes) {
+  changes.story = story;
+  co_await committer_.commit(std::move(changes));
+  stories_[story.name] = story;
+}
+
+Task<std::string> Catalog::readable(std::string story, const FlowSave& save, const StoryVersion& reader) {
+  if (save.author.places.empty() || save.author.places == reader.places) co_return save.saved.json;
+  co_return co_await with_its_places(std::move(story), save);
+}
+
+Task<std::string> Catalog::with_its_places(std::string story, const FlowSave& save) {
+  if (save.author.places.empty()) co_return save.saved.json;
+  const VersionPtr author = co_await version_if_it_compiles(std::move(story), save.author.version);
+  if (author && author->places == save.author.places) co_return with_places(save.saved.json, author->story);
+  const std::optional<std::string> places = co_await store_.places(save.author.places);
+  co_return places ? with_places(save.saved.json, *places) : save.saved.json;
+}
+
+Task<VersionPtr> Catalog::version_if_it_compiles(std::string story, VersionNumber number) {
+  if (number == unknown_version) co_return nullptr;
+  try {
+    co_return co_await version(std::move(story), number);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::Io) throw;
+  }
+  co_return nullptr;
+}
+
+}  // namespace troupe::server

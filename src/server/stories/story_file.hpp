@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "options.hpp"
+#include "stories/version.hpp"
+
+namespace troupe::server {
+
+/// The file that the server was given, with its includes, as they were when last read.
+class StoryFile {
+public:
+  explicit StoryFile(const Options& options) : options_(options) {}
+
+  /// With the settings of the server's flags. Throws as `Story::load` and `StoryVersion::compile` do.
+  StoryVersion read();
+  /// Whether one has been saved since then, and long enough ago for the editor to have finished.
+  [[nodiscard]] bool edited() const;
+
+private:
+  const Options& options_;
+  std::map<std::filesystem::path, std::filesystem::file_time_type> times_;
+};
+
+}  // namespace troupe::server

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "worlds/world_cache.hpp"
+
+namespace troupe::server {
+
+/// Brings stored worlds to their stories' active versions. What is left to do is in the store, so a restart goes on.
+class Mover {
+public:
+  Mover(Context& context, WorldCache& worlds) : context_(context), worlds_(worlds) {}
+
+  /// Ends when each of a story's worlds has moved and had its flows converted, or is held back.
+  Task<> settle_story(std::string story);
+  /// The same for every story that needs it, and for each world whose obstacle has changed.
+  Task<> settle_all();
+
+private:
+  Task<> settle_worlds(const std::vector<StoredWorld>& rows);
+  Task<> settle_world(const StoredWorld& row);
+
+  Context& context_;
+  WorldCache& worlds_;
+};
+
+}  // namespace troupe::server

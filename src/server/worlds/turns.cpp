@@ -1,0 +1,63 @@
+#include "worlds/turns.hpp"
+
+#include <algorithm>
+
+#include <boost/json.hpp>
+#include <fmt/core.h>
+
+#include <troupe/json.hpp>
+
+namespace troupe::server {
+
+TurnText::TurnText(const Turn& turn, const std::vector<std::string>& ids) {
+  const boost::json::array all = to_events(turn);
+  for (const boost::json::value& event : all) {
+    if (!events.empty()) events += ',';
+    last_event = events.size();
+    events += boost::json::serialize(event);
+  }
+  if (turn.may_expire) members += R"("may_expire":true,)";
+  if (turn.interrupted > 0) members += fmt::format(R"("interrupted":{},)", turn.interrupted);
+  if (!ids.empty()) members += fmt::format(R"("choice_ids":{},)", boost::json::serialize(boost::json::value_from(ids)));
+}
+
+void TurnText::drop_lines() { events.erase(0, std::exchange(last_event, 0)); }
+
+bool TurnText::ends_like(std::string_view body) const { return body.ends_with(events.substr(last_event) + "]}"); }
+
+std::string TurnText::body(FlowNumber flow, std::int64_t turn, bool refused, std::string_view pick) const {
+  return fmt::format(R"({{"flow":{},"turn":{},{}{}{}"events":[{}]}})", flow, turn, refused ? R"("refused":true,)" : "",
+                     pick, members, events);
+}
+
+std::string pick_member(std::size_t number, const OfferedChoice& choice) {
+  return fmt::format(R"("pick":{{"choice":{},"id":{},"text":{}}},)", number,
+                     boost::json::serialize(std::string_view(choice.id)),
+                     boost::json::serialize(std::string_view(choice.text)));
+}
+
+std::optional<std::int64_t> choice_with_id(std::string_view body, std::string_view id) {
+  const boost::json::value turn = parse_json(body);
+  if (!turn.as_object().contains("choice_ids")) return std::nullopt;
+  const boost::json::array& ids = turn.at("choice_ids").as_array();
+  const auto* found = std::ranges::find(ids, boost::json::value(id));
+  return found == ids.end() ? std::nullopt : std::optional(found - ids.begin() + 1);
+}
+
+std::string for_player(std::string body) {
+  // A quote inside a string is escaped, so a body without these has no such event.
+  const auto has = [&](std::string_view start) { return body.find(start) != std::string::npos; };
+  if (!has(R"({"call":)") && !has(R"({"error":)") && !has(R"({"warning":)")) return body;
+  boost::json::value turn = parse_json(body);
+  boost::json::array shown;
+  for (boost::json::value& each : turn.at("events").as_array()) {
+    boost::json::object& event = each.as_object();
+    if (event.contains("call")) event.erase("arguments");
+    if (event.contains("error")) event["error"] = "the story could not go on";
+    if (!event.contains("warning")) shown.push_back(std::move(event));
+  }
+  turn.at("events") = std::move(shown);
+  return boost::json::serialize(turn);
+}
+
+}  // namespace troupe::server

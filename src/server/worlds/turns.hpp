@@ -1,0 +1,49 @@
+#pragma once
+
+// Turns as clients get them.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <troupe/journal.hpp>
+
+#include "store/rows.hpp"
+
+namespace troupe::server {
+
+/// What the runtime says of a turn, as JSON.
+struct TurnText {
+  TurnText() = default;
+  TurnText(const Turn& turn, const std::vector<std::string>& choice_ids);
+
+  /// Leaves only the last event, which says what the flow waits for.
+  void drop_lines();
+  /// Whether a turn's body asks of the client just what this does.
+  [[nodiscard]] bool ends_like(std::string_view body) const;
+  /// `pick` is what `pick_member` gave, or empty.
+  [[nodiscard]] std::string body(FlowNumber flow, std::int64_t turn, bool refused, std::string_view pick) const;
+
+  std::string events;
+  std::size_t last_event = 0;  ///< Where it starts.
+  std::string members;         ///< Those that stand beside the events, each with a comma after it.
+};
+
+/// One of the choices that a flow offers.
+struct OfferedChoice {
+  std::string id;
+  std::string text;
+};
+
+/// `number` counts from 1.
+std::string pick_member(std::size_t number, const OfferedChoice& choice);
+
+/// The number of the choice that has this id in a turn's body, if one does.
+std::optional<std::int64_t> choice_with_id(std::string_view body, std::string_view id);
+
+/// A turn's body without what only the admin may see: a call's arguments, an error's text, and warnings.
+std::string for_player(std::string body);
+
+}  // namespace troupe::server

@@ -1,0 +1,193 @@
+#include "worlds/world_cache.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "log.hpp"
+#include "worlds/moving.hpp"
+
+namespace troupe::server {
+namespace {
+
+constexpr std::size_t evictions_at_once = 512;
+/// Worlds are in no order, so looking for idle ones means looking at them all.
+constexpr std::chrono::seconds world_search_period{1};
+/// A request waits for the trial of a world with no more flows than this, which takes some tens of milliseconds.
+constexpr std::int64_t small_world = 200;
+
+}  // namespace
+
+Refusal no_such_world(const std::string& world) {
+  return {404, "no_such_world", fmt::format("there is no world '{}'; making a flow in it makes it", world)};
+}
+
+Refusal world_exists(const std::string& world) {
+  return {409, "exists", fmt::format("there is a world '{}' already; name another, or delete that one first", world)};
+}
+
+WorldDraft::WorldDraft(WorldCache& cache, WorldPtr world, KeyedMutex<std::string>::Lock name,
+                       ResidentWorld::Transaction all)
+    : cache_(cache), world_(std::move(world)), name_(std::move(name)), all_(std::move(all)) {
+  ++cache_.drafts_;
+  world_->write_row(world_->row());
+}
+
+WorldDraft::~WorldDraft() {
+  --cache_.drafts_;
+  if (!kept_) world_->abandon();
+}
+
+Task<> WorldDraft::keep() {
+  co_await world_->recorded();
+  all_.end();
+  co_await world_->synced();
+  kept_ = true;
+  // A later commit of it may already have failed.
+  if (world_->state() != ResidentWorld::State::Gone) cache_.worlds_.emplace(world_->row().name, world_);
+}
+
+WorldPtr WorldCache::make(StoredWorld row) {
+  auto on_gone = [this, name = row.name] { worlds_.erase(name); };
+  return ResidentWorld::make(context_, std::move(row), std::move(on_gone));
+}
+
+const ResidentWorld* WorldCache::peek(const std::string& name) const {
+  const auto found = worlds_.find(name);
+  return found != worlds_.end() ? found->second.get() : nullptr;
+}
+
+Task<WorldPtr> WorldCache::find(std::string name) {
+  if (const auto found = worlds_.find(name); found != worlds_.end()) co_return found->second;
+  const auto lock = co_await names_.lock(name);
+  if (const auto found = worlds_.find(name); found != worlds_.end()) co_return found->second;
+  std::optional<StoredWorld> row = co_await context_.store->world(name);
+  co_return row ? worlds_[name] = make(std::move(*row)) : nullptr;
+}
+
+Task<WorldLease> WorldCache::open(std::string name) {
+  for (bool judged = false;;) {
+    WorldLease lease;
+    lease.world = co_await find(name);
+    if (!lease) co_return lease;
+    lease->used = std::chrono::steady_clock::now();
+    const StoredStory& story = context_.catalog.story(lease->row().story);
+    if (lease->row().version != story.active && lease->row().judged != story.activation && !std::exchange(judged, true))
+      co_await judge_if_quick(lease.world);
+    lease.lock = co_await lease->access.lock_shared();
+    if (lease->state() != ResidentWorld::State::Gone) co_return lease;
+  }
+}
+
+Task<> WorldCache::judge_if_quick(WorldPtr world) {
+  const StoredStory story = context_.catalog.story(world->row().story);
+  if (world->too_large_for == story.activation) co_return;
+  try {
+    if (world->row().version != unknown_version) {
+      const Page<FlowSummary> some = co_await context_.store->summaries(world->row().number, 0, small_world);
+      if (some.more) world->too_large_for = story.activation;
+      if (some.more) co_return;
+    }
+    co_await judge(world);
+  } catch (const std::exception& error) {
+    // It plays on where it is, as when the disk is full.
+    log(Level::Error, "move_failed", {{"world", world->row().name}, {"message", error.what()}});
+  }
+}
+
+Task<std::unique_ptr<WorldDraft>> WorldCache::draft(std::string name, std::string story,
+                                                    std::optional<VersionNumber> version) {
+  if (worlds_.contains(name)) co_return nullptr;
+  auto lock = co_await names_.lock(name);
+  const std::optional<StoredWorld> stored = co_await context_.store->world(name);
+  if (stored) co_return nullptr;
+
+  const StoredStory current = context_.catalog.story(story);
+  const VersionPtr made_from = co_await context_.catalog.version(story, version.value_or(current.active));
+  StoredWorld row{.name = name, .story = story, .version = made_from->number, .places = made_from->places};
+  row.number = co_await context_.store->new_world_number();
+  row.judged = current.activation;
+  row.judge_again = row.version != current.active;
+  WorldPtr world = make(std::move(row));
+  ResidentWorld::Transaction all = co_await world->begin_transaction();
+  if (context_.committer.totals.worlds + drafts_ >= context_.options.max_worlds) {
+    world->abandon();
+    throw Refusal(503, "full", "the server has all the worlds that --max-worlds allows; delete some, or raise it");
+  }
+  co_return std::make_unique<WorldDraft>(*this, std::move(world), std::move(lock), std::move(all));
+}
+
+Task<> WorldCache::erase(std::string name, std::optional<Receipt> receipt) {
+  while (true) {
+    const WorldPtr world = co_await find(name);
+    if (!world) throw no_such_world(name);
+    co_await world->evict_flows();
+    const SharedMutex::Lock alone = co_await world->access.lock();
+    if (world->state() == ResidentWorld::State::Gone) continue;
+    co_await world->stop();
+    world->changes().deleted = true;
+    if (receipt) world->changes().receipts.push_back(std::move(*receipt));
+    co_await world->synced();
+    co_return world->abandon();
+  }
+}
+
+bool WorldCache::evict_idle() {
+  const Options& options = context_.options;
+  const Moment now = std::chrono::steady_clock::now();
+  const auto idle = std::chrono::ceil<Moment::duration>(std::chrono::duration<double>(options.idle_seconds));
+  std::vector<ResidentFlow*> leaving;
+  for (ResidentFlow* flow : context_.flows_by_use) {
+    const bool crowded = context_.flows_by_use.size() - leaving.size() > options.resident_flows;
+    if (leaving.size() == evictions_at_once || (!crowded && flow->used > now - idle)) break;
+    if (!flow->mutex.held()) leaving.push_back(flow);
+  }
+  for (ResidentFlow* flow : leaving) flow->world().evict_soon(*flow);
+  if (now - worlds_searched_ >= std::min<Moment::duration>(idle, world_search_period)) {
+    worlds_searched_ = now;
+    evict_idle_worlds(now - idle);
+  }
+  return leaving.size() == evictions_at_once;
+}
+
+void WorldCache::evict_idle_worlds(Moment before) {
+  std::vector<WorldPtr> leaving;
+  for (const auto& [name, world] : worlds_) {
+    const bool crowded = worlds_.size() - leaving.size() > context_.options.resident_flows;
+    // Each task that is using it shares it.
+    if (world.use_count() == 1 && world->flow_count() == 0 && (crowded || world->used <= before))
+      leaving.push_back(world);
+    if (leaving.size() == evictions_at_once) {
+      worlds_searched_ = {};
+      break;
+    }
+  }
+  for (WorldPtr& world : leaving) context_.loop.spawn(unload(std::move(world)));
+}
+
+Task<> WorldCache::unload(WorldPtr world) {
+  const SharedMutex::Lock alone = co_await world->access.lock();
+  if (world->state() == ResidentWorld::State::Gone) co_return;
+  co_await world->stop();
+  // A task that has found it meanwhile may be about to write.
+  if (world.use_count() == 2) world->abandon();
+}
+
+Task<> WorldCache::close() {
+  std::vector<Task<>> leaving;
+  for (const auto& [name, world] : worlds_) leaving.push_back(unload(world));
+  return run_together(context_.loop, std::move(leaving));
+}
+
+void WorldCache::write_metrics(Exposition& out) const {
+  std::uint64_t handles = 0;
+  for (const auto& [name, world] : worlds_) {
+    if (world->state() != ResidentWorld::State::Running) continue;
+    for (const auto& [kind, retention] : world->runtime().retention()) handles += retention.live;
+  }
+  out.gauge("worlds_resident", "Worlds in memory.", worlds_.size());
+  out.gauge("flows_resident", "Flows in memory.", context_.flows_by_use.size());
+  out.gauge("handles_resident", "Handles whose resources are in memory.", handles);
+}
+
+}  // namespace troupe::server
