@@ -78,8 +78,8 @@ public:
   /// `give_back`.
   [[nodiscard]] bool borrow();
   /// The same for a loop's thread. It waits a moment, since the worker that sent it a message may still be in the
-  /// actor.
-  [[nodiscard]] bool borrow_for_loop();
+  /// actor; and longer if the actor `is_waiting` for this thread, and so will soon have nothing to do.
+  [[nodiscard]] bool borrow_for_loop(bool is_waiting);
   /// While it is borrowed: whether it has a message that it could take now.
   [[nodiscard]] bool has_message();
   void give_back();

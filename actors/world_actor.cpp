@@ -84,9 +84,9 @@ void WorldActor::drive(StepPtr step) {
 
 // Steps that need a loop.
 
-void WorldActor::on_loop(RegistryActor& here, const auto& work, const auto& instead) {
+void WorldActor::on_loop(RegistryActor& here, bool is_waiting, const auto& work, const auto& instead) {
   bool needs_worker = true;
-  if (borrow_for_loop()) {
+  if (borrow_for_loop(is_waiting)) {
     detail::contain_errors([&] { needs_worker = work() || has_message(); });
     give_back();
   } else {
@@ -98,7 +98,9 @@ void WorldActor::on_loop(RegistryActor& here, const auto& work, const auto& inst
 void WorldActor::run_parked(std::uint32_t registry) {
   RegistryActor& here = *core_->addresses.registry(registry);
   const auto ask_worker = [&] { return send(*this, RunParked{registry}), true; };
-  on_loop(here, [&] { return busy() ? ask_worker() : drive_on_loop(take_parked(registry), here, false); }, ask_worker);
+  on_loop(
+      here, false, [&] { return busy() ? ask_worker() : drive_on_loop(take_parked(registry), here, false); },
+      ask_worker);
 }
 
 void WorldActor::resume_on_loop(StepPtr step, RegistryActor& here) {
@@ -113,7 +115,7 @@ void WorldActor::resume_on_loop(StepPtr step, RegistryActor& here) {
     }
     return left_to_worker;
   };
-  on_loop(here, work, [&] { send(*this, Resume{{}, std::move(step)}); });
+  on_loop(here, true, work, [&] { send(*this, Resume{{}, std::move(step)}); });
 }
 
 bool WorldActor::drive_on_loop(StepPtr step, RegistryActor& here, bool served) {

@@ -130,7 +130,7 @@ private:
   /// Returns true if it has left the step to a worker.
   bool drive_on_loop(StepPtr step, RegistryActor& here, bool served);
   /// Borrows the actor for `work`, which returns as `drive_on_loop` does; or else calls `instead`.
-  void on_loop(RegistryActor& here, const auto& work, const auto& instead);
+  void on_loop(RegistryActor& here, bool is_waiting, const auto& work, const auto& instead);
   void wake_by(Time now);
   void wake_listed();
 

@@ -1,6 +1,8 @@
 #include "actors/caf/mailbox.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include <caf/actor_cast.hpp>
@@ -102,9 +104,15 @@ bool Mailbox::borrow() {
   return allowed && !pump_ && inbox_.try_unblock();
 }
 
-bool Mailbox::borrow_for_loop() {
-  if (!options().interleaving_seed) return spin_until([&] { return borrow(); });
-  return system_.seeded_shortcuts ? borrow() : inbox_.try_unblock();
+bool Mailbox::borrow_for_loop(bool is_waiting) {
+  if (options().interleaving_seed) return system_.seeded_shortcuts ? borrow() : inbox_.try_unblock();
+  // Waking this thread may have taken the core from that worker, and then spinning alone would never succeed.
+  constexpr std::chrono::microseconds nap(20);
+  for (int naps = is_waiting ? 4 : 0; !spin_until([&] { return borrow(); }); --naps) {
+    if (naps == 0) return false;
+    std::this_thread::sleep_for(nap);
+  }
+  return true;
 }
 
 void Mailbox::give_back() {
@@ -186,7 +194,7 @@ Actor::~Actor() {
 void Actor::post(std::unique_ptr<AnyMessage> message, Lane lane) { mailbox_->post(std::move(message), lane); }
 detail::Pump* Actor::pump() const { return mailbox_->pump(); }
 bool Actor::borrow() { return mailbox_->borrow(); }
-bool Actor::borrow_for_loop() { return mailbox_->borrow_for_loop(); }
+bool Actor::borrow_for_loop(bool is_waiting) { return mailbox_->borrow_for_loop(is_waiting); }
 bool Actor::has_message() { return mailbox_->has_message(); }
 void Actor::give_back() { mailbox_->give_back(); }
 void Actor::warm_mailbox() const { vm::prefetch(mailbox_, sizeof(Mailbox)); }
