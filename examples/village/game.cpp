@@ -17,6 +17,15 @@ troupe::Pick pick_for(const Villager& villager, const Town& town) {
   return choices[town.roll(villager) % choices.size()].pick;
 }
 
+/// Whether they let this tick go by without picking.
+bool dithers(const Villager& villager, const Town& town) {
+  return villager.turn.may_expire && (town.roll(villager) >> 8) % 4 != 0;
+}
+
+bool is_startled(const Villager& villager, const Town& town) {
+  return villager.job != Job::Guard && villager.turn.interrupted == 0 && town.sees_wolf(villager);
+}
+
 }  // namespace
 
 Game::Game(GameOptions options)
@@ -30,6 +39,7 @@ troupe::World Game::start_world() {
       .lockstep()
       .context(town_)
       .kind(Npc{})
+      .kind(Scarf{})
       .kind(Sound{speaker_}, pinned_to(loop_))
       .kind(troupe::Timer{})
       .cue("head_for")
@@ -87,7 +97,10 @@ std::vector<troupe::Move> Game::decide(Entity caught) const {
     if (villager.entity == caught) {
       moves.emplace_back(troupe::JumpMove{villager.flow, "caught"});
     } else if (villager.turn.status == troupe::Status::Choosing) {
-      moves.emplace_back(pick_for(villager, town_));
+      if (caught != Entity::Nobody && is_startled(villager, town_))
+        moves.emplace_back(troupe::InterruptMove{villager.flow, "startled"});
+      else if (!dithers(villager, town_))
+        moves.emplace_back(pick_for(villager, town_));
     } else if (villager.turn.status == troupe::Status::Faulted) {
       moves.emplace_back(troupe::JumpMove{villager.flow, first_knot});
     }

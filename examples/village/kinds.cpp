@@ -7,7 +7,7 @@ std::optional<Npc::SaveKey> Npc::save_key(const troupe::HostContext& context, co
     const Villager* villager = context.host<Town>().find(entity);
     return villager != nullptr ? villager->identity : 0;
   };
-  return SaveKey{identity_of(npc.self), identity_of(npc.best_friend)};
+  return SaveKey{identity_of(npc.self), identity_of(npc.best_friend), npc.scarf};
 }
 
 std::optional<Npc::Resource> Npc::resolve(troupe::LoadContext& context, const SaveKey& key) {
@@ -18,7 +18,8 @@ std::optional<Npc::Resource> Npc::resolve(troupe::LoadContext& context, const Sa
       return static_cast<std::uint64_t>(villager != nullptr ? villager->entity : Entity::Nobody);
     })};
   };
-  const Resource npc{entity_of(key.first), entity_of(key.second)};
+  const auto& [self, best_friend, scarf] = key;
+  const Resource npc{entity_of(self), entity_of(best_friend), scarf};
   return npc.self != Entity::Nobody ? std::optional(npc) : std::nullopt;
 }
 
@@ -35,6 +36,19 @@ void Npc::install(troupe::WorldBuilder<troupe::World>& builder) {
   builder.query("name_of", name_of, troupe::if_dead("old friend"))
       .action("befriend", befriend)
       .action("head_for_friend", head_for_friend, troupe::if_dead(false));
+}
+
+void Scarf::install(troupe::WorldBuilder<troupe::World>& builder) {
+  const auto weave = [](troupe::Registry<Scarf>& scarves, std::string colour, troupe::Handle weaver) {
+    return scarves.mint({std::move(colour), std::move(weaver)});
+  };
+  // Nothing else holds the scarf that this replaces, so the next collection drops it.
+  const auto wear = [](Npc::Resource& npc, troupe::Handle scarf) { npc.scarf = std::move(scarf); };
+  builder.action("weave_scarf", weave)
+      .action("wear", wear)
+      .query("scarf_of", [](const Npc::Resource& npc) { return npc.scarf; })
+      .query("colour_of", [](const Resource& scarf) { return scarf.colour; })
+      .query("weaver_of", [](const Resource& scarf) { return scarf.weaver; });
 }
 
 void Sound::install(troupe::WorldBuilder<troupe::World>& builder) const {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -22,13 +23,36 @@ struct Npc {
   struct Resource {
     Entity self;
     Entity best_friend = Entity::Nobody;
+    std::optional<troupe::Handle> scarf = {};  ///< No story holds it, so it lives for as long as it is worn.
   };
 
-  /// Whose resource it is, and who their friend is.
-  using SaveKey = std::pair<Identity, Identity>;
+  /// Whose resource it is, who their friend is, and what they wear.
+  using SaveKey = std::tuple<Identity, Identity, std::optional<troupe::Handle>>;
 
+  static void handles(const Resource& npc, troupe::HandleVisitor& visit) { visit(npc.scarf); }
   static std::optional<SaveKey> save_key(const troupe::HostContext& context, const Resource& npc);
   static std::optional<Resource> resolve(troupe::LoadContext& context, const SaveKey& key);
+  static void install(troupe::WorldBuilder<troupe::World>& builder);
+};
+
+/// A weaver's gift. It holds its weaver, so two who wear each other's make a cycle.
+struct Scarf {
+  static constexpr std::string_view KIND = "Scarf";
+
+  struct Resource {
+    std::string colour;
+    troupe::Handle weaver;
+  };
+
+  using SaveKey = std::pair<std::string, troupe::Handle>;
+
+  static void handles(const Resource& scarf, troupe::HandleVisitor& visit) { visit(scarf.weaver); }
+  static std::optional<SaveKey> save_key(const troupe::HostContext& /*context*/, const Resource& scarf) {
+    return SaveKey{scarf.colour, scarf.weaver};
+  }
+  static std::optional<Resource> resolve(troupe::LoadContext& /*context*/, const SaveKey& key) {
+    return Resource{key.first, key.second};
+  }
   static void install(troupe::WorldBuilder<troupe::World>& builder);
 };
 

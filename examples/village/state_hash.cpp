@@ -57,9 +57,17 @@ std::string StateHash::with(const Game& game) const {
     add(own);
   }
 
-  // A dead or ephemeral handle has no recipe.
-  for (const troupe::Recipe& recipe : game.world().recipes(std::move(handles)).get())
-    boost::hash_combine(hash, recipe.key ? std::string(recipe.token.kind()) + *recipe.key : "");
+  // A dead or ephemeral handle has no recipe. A handle inside a recipe counts as the place of its own.
+  const std::vector<troupe::Recipe> recipes = game.world().recipes(std::move(handles)).get();
+  std::map<std::uint64_t, std::size_t> first_places;
+  for (const troupe::Recipe& recipe : recipes) first_places.emplace(recipe.token.id(), first_places.size());
+  for (const troupe::Recipe& recipe : recipes) {
+    boost::json::value key = troupe::parse_json(recipe.key.value_or("null"));
+    std::vector<troupe::Handle> held;
+    take_handles(key, held);
+    boost::hash_combine(hash, recipe.key ? std::string(recipe.token.kind()) + serialize(key) : "");
+    for (const troupe::Handle& handle : held) boost::hash_combine(hash, first_places.at(handle.id()));
+  }
   return fmt::format("{:016x}", hash);
 }
 

@@ -35,6 +35,7 @@ namespace {
 constexpr Point den{74, 3};
 constexpr std::uint64_t ticks_between_hunts = 120;
 constexpr std::uint64_t first_hunt = 40;
+constexpr int sight = 24;
 
 Entity new_entity() {
   static std::atomic<std::uint64_t> last{0};
@@ -130,6 +131,8 @@ bool Town::send_to(Villager& villager, std::string_view place) const {
   villager.goal = {found->corner.x + spot % found->size.x, found->corner.y + spot / found->size.x};
   return true;
 }
+
+bool Town::sees_wolf(const Villager& villager) const { return distance(villager.at, wolf.at) <= sight; }
 
 Entity Town::step() {
   for (Villager& villager : villagers) approach(villager.at, villager.goal, 1);

@@ -87,6 +87,8 @@ struct Town {
   /// Takes the name of a place, or "wolf". Returns false for any other.
   bool send_to(Villager& villager, std::string_view place) const;
 
+  [[nodiscard]] bool sees_wolf(const Villager& villager) const;
+
   /// Moves everyone on by one tick. Returns whom the wolf has caught, if anyone.
   Entity step();
 

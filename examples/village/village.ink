@@ -10,6 +10,12 @@ EXTERNAL is_valid(handle)
 EXTERNAL name_of(npc)
 EXTERNAL befriend(npc, other)
 EXTERNAL head_for_friend(npc)
+// The Scarf kind.
+EXTERNAL weave_scarf(colour, weaver)
+EXTERNAL wear(npc, scarf)
+EXTERNAL scarf_of(npc)
+EXTERNAL colour_of(scarf)
+EXTERNAL weaver_of(scarf)
 // The Timer and Sound kinds.
 EXTERNAL timer_start(seconds)
 EXTERNAL play_sound(name)
@@ -93,7 +99,21 @@ That's another yard of {~blue|russet|undyed} cloth.
     }
 + ->
     {loaves == 0: Sold out again!|{price} coins for a loaf? Not today.}
+- {RANDOM(1, 3) == 1: -> pedlar ->}
+->->
+
+// The game's villagers dither over an offer that may expire, so some miss this one.
+=== pedlar ===
+A pedlar, with ribbons! He won't stop long.
+<- offer_for_timer(timer_start(0.5), -> gone)
++ {coins > 0} [Buy a ribbon]
+    ~ coins--
+    A red one, please.
++ [Wave him on]
 - ->->
+= gone
+He's gone, and I hadn't made up my mind.
+->->
 
 === well ===
 -> go_to("well") ->
@@ -103,6 +123,11 @@ That's another yard of {~blue|russet|undyed} cloth.
     {~Good day|Well met|Fine weather}, {name_of(friend)}!
 }
 ~ last_at_well = me
+~ temp scarf = scarf_of(me)
+{is_valid(scarf):
+    Mustn't splash my {colour_of(scarf)} scarf. It came from {name_of(weaver_of(scarf))}.
+}
+~ scarf = 0
 ->->
 
 // The friend may have died. Their handle is then dead, and name_of gives its declared stand-in.
@@ -111,6 +136,11 @@ That's another yard of {~blue|russet|undyed} cloth.
 {alive:
     -> walk ->
     {~Where has {name_of(friend)} got to?|I have news for {name_of(friend)}.}
+    {job == "weaver" && is_valid(friend):
+        ~ temp colour = "{~blue|russet|green}"
+        ~ wear(friend, weave_scarf(colour, me))
+        Here's a {colour} scarf for you.
+    }
 - else:
     -> go_to("graves") ->
     I've brought you flowers, {name_of(friend)}.
@@ -126,6 +156,16 @@ Wolf! Wolf! Ring the bell!
     ~ bell = play_sound("bell")
 }
 -> END
+
+// The game interrupts those who see it happen. Afterwards each has the offer that they had before.
+=== startled ===
++ [Hide]
+    {~Don't let it see me.|Behind the cart, quick!}
+    -> wait_for_timer(timer_start(1)) ->
++ [Shout]
+    {~Help! Guards!|Leave them alone!}
+- Now, where was I?
+->->
 
 // The game wakes each guard here whenever the alarm is raised.
 === watch ===

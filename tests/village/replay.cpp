@@ -1,10 +1,14 @@
 // The village gives the same game however it is run.
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <catch2/catch.hpp>
 
@@ -31,6 +35,7 @@ struct Playthrough {
           FAIL(turn.error << " " << turn.warnings.size() << " warnings");
         heard.hear(speaker, turn);
         said += turn.text();
+        if (check) check(speaker, turn);
         stale_picks += turn.pick_refused ? 1 : 0;
       });
     }
@@ -49,6 +54,7 @@ struct Playthrough {
   village::StateHash heard;
   std::string said;
   int stale_picks = 0;
+  village::Listener check;
 };
 
 std::string hash_of(const GameOptions& options) { return Playthrough(options).play_to(game_length).hash(); }
@@ -64,6 +70,48 @@ TEST_CASE("a game has stale picks, wakings, deaths and dead handles") {
   CHECK(run.game->world().retention().at("Npc").live == 40);
   for (const char* line : {"Two more sacks", "No grain.", "Back to the woods", "flowers, old friend"})
     CHECK_THAT(run.said, Catch::Contains(line));
+}
+
+TEST_CASE("the startled go back to their offers, and the pedlar does not wait") {
+  std::map<troupe::FlowId, std::string> last_offered;
+  std::set<troupe::FlowId> startled;
+  int returns = 0;
+  Playthrough run({.npcs = 40});
+  run.check = [&](const village::Villager& speaker, const troupe::Turn& turn) {
+    if (turn.interrupted > 0) return void(startled.insert(speaker.flow));
+    const std::string offer = turn.choices.empty() ? "" : turn.choices.back().text;
+    if (startled.erase(speaker.flow) > 0 && last_offered[speaker.flow] == "Arrive") {
+      CHECK(offer == "Arrive");
+      ++returns;
+    }
+    last_offered[speaker.flow] = offer;
+  };
+  run.play_to(400);
+  CHECK(returns > 0);
+  for (const char* line : {"Now, where was I?", "A red one, please.", "He's gone, and", "scarf. It came from"})
+    CHECK_THAT(run.said, Catch::Contains(line));
+}
+
+TEST_CASE("a scarf lives while it is worn, across a restart too") {
+  Playthrough run({.npcs = 40});
+  const auto worn = [&] {
+    std::vector<troupe::Handle> npcs;
+    for (const troupe::Flow& flow : run.game->world().flows())
+      npcs.push_back(flow.get("me").get().as<troupe::Handle>());
+    return run.game->world()
+        .registry<village::Npc>()
+        .with([&](const troupe::Registry<village::Npc>& all) {
+          return std::ranges::count_if(npcs,
+                                       [&](const troupe::Handle& npc) { return all.get(npc)->scarf.has_value(); });
+        })
+        .get();
+  };
+  const troupe::KindRetention scarves = run.play_to(400).game->world().collect().get().at("Scarf");
+  CHECK(scarves.dropped > 0);
+  CHECK(scarves.live > 0);
+  CHECK(std::cmp_equal(scarves.live, worn()));
+  CHECK(run.restart().losses().empty());
+  CHECK(run.game->world().collect().get().at("Scarf").live == scarves.live);
 }
 
 TEST_CASE("the state hash is the same for any number of threads, and differs between seeds") {
