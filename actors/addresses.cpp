@@ -25,7 +25,7 @@ void Addresses::launch(const std::shared_ptr<WorldCore>& core, const Lease& leas
 }
 
 void Addresses::quit_all(const Quit& quit, const Lease& /*lease*/) {
-  for (const FlowPtr& flow : flows.close()) send(*flow, quit);
+  for (const FlowPtr& flow : detail::insist([&] { return flows.close(); })) send(*flow, quit);
   for (const auto& registry : registries_) send(*registry, quit);
   if (collector_) send(*collector_, quit);
   if (world_) send(*world_, quit);

@@ -118,9 +118,9 @@ Future<HandleRetentionMetrics> World::collect() const {
   core_->admission.gate.exclusive([world = *this, reply](actors::Lease lease) {
     const WorldCore& core = *world.core_;
     const auto done = [world, reply, kept = core.lockstep ? std::optional(std::move(lease)) : std::nullopt] {
-      (*reply)(world.retention());
+      reply->with([&] { return world.retention(); });
     };
-    actors::CollectorActor::collect(core, done);
+    detail::insist([&] { actors::CollectorActor::collect(core, done); });
   });
   return future;
 }

@@ -1,5 +1,6 @@
 #include "actors/world_core.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "actors/pump.hpp"
 #include "actors/world_actor.hpp"
 #include "core/insist.hpp"
+#include "core/on_last_release.hpp"
 
 namespace troupe::actors {
 
@@ -24,12 +26,12 @@ std::shared_ptr<WorldCore> WorldCore::start(const std::shared_ptr<RuntimeCore>& 
   // A runtime or a loop may stop the world as soon as it knows of it. The lease makes that wait for the launch.
   std::optional<Lease> launching;
   core->admission.gate.exclusive([&](Lease lease) { launching = std::move(lease); });
-  std::vector<std::shared_ptr<detail::Pump>> pumps = core->admission.setup(*launching)->binding_pumps;
-  pumps.push_back(plan.event_pump);
-  for (std::size_t index = 0; index < plan.kinds.size(); ++index) pumps.push_back(plan.kind(index).pinned);
-  for (const auto& pump : pumps) {
+  const auto serve_on = [&](const std::shared_ptr<detail::Pump>& pump) {
     if (pump) pump->serve(core);
-  }
+  };
+  std::ranges::for_each(core->admission.setup(*launching)->binding_pumps, serve_on);
+  serve_on(plan.event_pump);
+  for (std::size_t index = 0; index < plan.kinds.size(); ++index) serve_on(plan.kind(index).pinned);
   if (!runtime->add(core)) throw Error(ErrorCode::Gone, "the runtime has been destroyed");
   core->addresses.launch(core, *launching);
   return core;
@@ -105,16 +107,18 @@ Future<void> WorldCore::stop() {
   const bool first = !std::exchange(stopping_, true);
   lock.unlock();
   if (!first) return future;
-  admission.gate.exclusive([self = shared_from_this()](const Lease& lease) {
+  const auto begin = [self = shared_from_this()](const Lease& lease) {
+    if (!self->roots) return self->shut_down(lease);
     // A collection holds no pass, so one that was asked for earlier may still be under way.
-    CollectorActor::collect(*self, [self, lease] { self->shut_down(lease); });
-  });
+    detail::insist([&] { CollectorActor::collect(*self, [self, lease] { self->shut_down(lease); }); });
+  };
+  admission.gate.exclusive(detail::insist([&] { return std::function<void(Lease)>(begin); }));
   return future;
 }
 
 void WorldCore::shut_down(const Lease& lease) {
   admission.gate.shut(lease);
-  const auto on_stopped = [self = shared_from_this()](const void*) {
+  const auto on_stopped = [self = shared_from_this()] {
     self->runtime->remove(self->id);
     self->observers.clear();  // They may hold the world itself.
     std::unique_lock lock(self->stop_mutex_);
@@ -123,7 +127,7 @@ void WorldCore::shut_down(const Lease& lease) {
     lock.unlock();
     for (Reply<void>& reply : replies) reply(std::monostate{});
   };
-  addresses.quit_all({std::shared_ptr<const void>(this, on_stopped)}, lease);
+  addresses.quit_all({detail::on_last_release(on_stopped)}, lease);
 }
 
 }  // namespace troupe::actors
