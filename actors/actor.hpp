@@ -129,9 +129,10 @@ void send(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
 
 /// From an actor on a worker: if `actor` has nothing to do and is not busy, calls `work` as that actor and returns
 /// true. It stands for a message and its answer, without their allocations and their trips through the run queue.
-bool visit_now(Actor& actor, const auto& work) {
+/// What it is busy waiting for can visit it as an `interrupt`.
+bool visit_now(Actor& actor, const auto& work, bool interrupt = false) {
   if (!actor.borrow()) return false;
-  const bool free = !actor.busy();
+  const bool free = interrupt || !actor.busy();
   if (free) detail::contain_errors(work);
   actor.give_back();
   return free;

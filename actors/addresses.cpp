@@ -17,11 +17,14 @@ void Addresses::launch(const std::shared_ptr<WorldCore>& core, const Lease& leas
     static_cast<CollectorSink&>(*core->roots).connect(collector_);
   }
   for (std::size_t kind = 0; kind < core->plan->kinds.size(); ++kind) {
-    system.spawn(registries_.emplace_back(std::make_shared<RegistryActor>(core, core->make_store(kind))),
+    system.spawn(registries_.emplace_back(
+                     std::make_shared<RegistryActor>(core, static_cast<std::uint32_t>(kind), core->make_store(kind))),
                  core->plan->kind(kind).pinned);
   }
   for (const auto& pump : setup.binding_pumps)
-    system.spawn(registries_.emplace_back(std::make_shared<RegistryActor>(core, nullptr)), pump);
+    system.spawn(registries_.emplace_back(
+                     std::make_shared<RegistryActor>(core, static_cast<std::uint32_t>(registries_.size()), nullptr)),
+                 pump);
 }
 
 void Addresses::quit_all(const Quit& quit, const Lease& /*lease*/) {

@@ -139,9 +139,10 @@ void FlowActor::receive(Set& set) {
   if (!needs_world) return finish_set(set, set.reply, set.edit, std::move(error));
   // The flow's later requests must see the write, so it waits for the world as it does for a step.
   set_busy(true);
-  send(*core_->addresses.world(),
-       WorldActor::Set{
-           {std::move(set.pass)}, std::move(set.reply), std::move(set.edit), StaleChoices::Keep, shared_from_this()});
+  send(
+      *core_->addresses.world(),
+      WorldActor::Set{
+          {std::move(set.pass)}, std::move(set.reply), std::move(set.edit), StaleChoices::Recheck, shared_from_this()});
 }
 
 void FlowActor::receive(Written& written) {

@@ -32,7 +32,7 @@ void ParkedSteps::note_finished(const ActorStep& step) {
 }
 
 void ParkedSteps::summon(const WorldCore& core, std::uint32_t registry) {
-  send(*core.addresses.registry(registry), RegistryActor::Summon{registry});
+  send(*core.addresses.registry(registry), RegistryActor::Summon{});
 }
 
 }  // namespace troupe::actors

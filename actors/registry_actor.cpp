@@ -16,26 +16,50 @@ constexpr Sleepers::Subject any_resource = detail::ResourceStore::population - 1
 
 }  // namespace
 
-RegistryActor::RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> resources)
+RegistryActor::RegistryActor(std::shared_ptr<WorldCore> core, std::uint32_t index,
+                             std::unique_ptr<detail::ResourceStore> resources)
     : Actor(64),
       RegistryOwner(std::move(resources)),
       core_(std::move(core)),
+      index_(index),
       name_(store ? "registry " + store->kind().name : "pinned bindings") {}
 
+/// A call that needs several goes to each in turn, and holds it.
+RegistryActor& RegistryActor::next_for(const ActorStep& step) {
+  const Addresses& addresses = step.core().addresses;
+  for (const std::uint32_t index : step.route()) {
+    if (!step.trip.holds.contains(*addresses.registry(index))) return *addresses.registry(index);
+  }
+  return *addresses.registry(step.registry);
+}
+
 void RegistryActor::call(StepPtr step) {
-  RegistryActor& registry = *step->core().addresses.registry(step->registry);
+  RegistryActor& registry = next_for(*step);
+  if (step->trip.holds.contains(registry)) return send(registry, ServeHolder{{std::move(step)}, {}});
   send(registry, Serve{std::move(step)});
 }
 
 bool RegistryActor::call_now(ActorStep& step) {
-  RegistryActor& registry = *step.core().addresses.registry(step.registry);
-  return visit_now(registry, [&] { registry.serve(step); });
+  RegistryActor& registry = next_for(step);
+  return visit_now(registry, [&] { registry.serve(step); }, step.trip.holds.contains(registry));
 }
 
 void RegistryActor::serve(ActorStep& step) {
-  if (step.trip.tick == nullptr) step.options.now.reset();  // It may have waited since it last read the clock.
-  step.trip.used_registry = true;
-  step.serve(this);
+  ActorStep::Trip& trip = step.trip;
+  trip.used_registry = true;
+  trip.gathering_registries = index_ != step.registry;
+  // Nothing comes between the steps that a tick runs in order.
+  if (trip.gathering_registries || (step.machine.checking_pick() && step.has_world() && trip.tick == nullptr)) {
+    trip.holds.add(*this);
+    set_busy(true);
+  }
+  if (trip.gathering_registries) return;
+  if (trip.tick == nullptr) step.options.now.reset();  // It may have waited since it last read the clock.
+  boost::container::small_vector<RegistryOwner*, 4> owners;
+  for (const std::uint32_t index : step.route())
+    detail::insist([&] { owners.push_back(core_->addresses.registry(index).get()); });
+  if (owners.empty()) owners.push_back(this);
+  step.serve({owners.data(), owners.size()});
 }
 
 void RegistryActor::serve_pinned(ActorStep& step) {
@@ -43,7 +67,7 @@ void RegistryActor::serve_pinned(ActorStep& step) {
   serve(step);
 }
 
-void RegistryActor::receive(Summon& summon) { core_->addresses.world()->run_parked(summon.registry); }
+void RegistryActor::receive(Summon& /*summon*/) { core_->addresses.world()->run_parked(index_); }
 
 void RegistryActor::receive(Serve& call) {
   if (pump() == nullptr) {
@@ -97,7 +121,7 @@ void RegistryActor::receive(Quit& /*last*/) {
 
 void RegistryActor::note_reader(detail::Step& step) {
   const FlowId flow = step.flow->record.id;
-  static_cast<ActorStep&>(step).trip.watching_registries |= registry_bit(step.registry);
+  static_cast<ActorStep&>(step).trip.watching_registries |= registry_bit(index_);
   for (const std::uint64_t id : store->activity().read) sleepers_.add(flow, id);
   if (store->activity().scanned) sleepers_.add(flow, any_resource);
 }

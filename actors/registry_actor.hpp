@@ -16,17 +16,24 @@ namespace troupe::actors {
 class LoadCoordinator;
 class SaveCoordinator;
 
-/// Owns one kind's resources, and runs every binding that touches them. It never waits for another actor.
-class RegistryActor final : public Actor, private detail::RegistryOwner {
+/// Owns one kind's resources, and runs every binding that touches them. It is busy only while a step
+/// has it among its `Holds`.
+class RegistryActor final : public Actor, public detail::RegistryOwner {
 public:
   /// A step that has stopped at a call to one of this registry's bindings.
   struct Serve {
     StepPtr step;
   };
-  /// The world has steps parked for this pinned registry.
-  struct Summon {
-    std::uint32_t registry;  ///< Its own number.
+  /// The same, from the step that holds it.
+  struct ServeHolder : Serve, Interrupt {};
+  struct Release : Interrupt {};
+  /// What the flow has asked to be woken for no longer matters. It is no interrupt, since a step that holds the
+  /// registry may be using the sleepers.
+  struct Forget {
+    FlowId flow;
   };
+  /// The world has steps parked for this pinned registry.
+  struct Summon {};
   struct Visit : Request {
     std::function<void(detail::Resources&)> work;  ///< It must not throw.
     std::function<void()> answer;
@@ -46,7 +53,7 @@ public:
   };
 
   /// `resources` is null for a registry that only hosts pinned bindings with no kind.
-  RegistryActor(std::shared_ptr<WorldCore> core, std::unique_ptr<detail::ResourceStore> resources);
+  RegistryActor(std::shared_ptr<WorldCore> core, std::uint32_t index, std::unique_ptr<detail::ResourceStore> resources);
 
   /// Serves the step's call on this thread, if the registry that it needs is free.
   static bool call_now(ActorStep& step);
@@ -61,6 +68,7 @@ public:
 
   void receive(Serve& call);
   void receive(Summon& summon);
+  void receive(Release& /*release*/) { set_busy(false); }
   void receive(Visit& visit);
   void receive(Sweep& sweep);
   void receive(Forget& forget);
@@ -72,9 +80,11 @@ private:
   void note_reader(detail::Step& step) override;
   void wake_readers() override;
 
+  static RegistryActor& next_for(const ActorStep& step);
   void serve(ActorStep& step);
 
   std::shared_ptr<WorldCore> core_;
+  std::uint32_t index_;
   std::string name_;
   Sleepers sleepers_;
 };

@@ -41,17 +41,24 @@ FlowActor& ActorStep::flow_actor() const { return static_cast<FlowActor&>(*flow)
 
 void ActorStep::begin(WorldCore& world, detail::FlowOwner& owner, vm::Request&& request, detail::StepOptions how) {
   const detail::Setup& current = *world.admission.setup(permit());
-  how.may_run_again = current.rules.shares_state || world.lockstep;
+  how.may_run_again = current.rules.logs_guards || world.lockstep;
   pipeline::begin(*this, world, current, owner, std::move(request), how);
   world.version.refresh(version);
   machine.share_world(*version);
 }
 
+ActorStep::Need ActorStep::run_to_call() {
+  if (!trip.gathering_registries && !machine.checking_pick()) trip.holds.release();
+  const Need need = pipeline::run(*this);
+  if (need == Need::Nothing) trip.holds.release();
+  return need == Need::Call && route().size() > 1 && !has_world() ? Need::World : need;
+}
+
 ActorStep::Need ActorStep::run() {
-  Need need = pipeline::run(*this);
-  for (; need == Need::Call; need = pipeline::run(*this)) {
+  Need need = run_to_call();
+  for (; need == Need::Call; need = run_to_call()) {
     if (registry == story::none)
-      serve(nullptr);
+      serve({});
     else if (!RegistryActor::call_now(*this))
       break;
   }
@@ -59,14 +66,14 @@ ActorStep::Need ActorStep::run() {
 }
 
 ActorStep::Need ActorStep::run_on_loop(RegistryActor& here, bool served) {
-  Need need = pipeline::run(*this);
-  for (; need == Need::Call; need = pipeline::run(*this)) {
+  Need need = run_to_call();
+  for (; need == Need::Call; need = run_to_call()) {
     if (registry == story::none) {
       const detail::Binding* binding = setup->routes[machine.called()].binding;
       if (binding != nullptr && binding->type != BindingClass::Pure) break;
-      serve(nullptr);
+      serve({});
     } else {
-      if (core().addresses.registry(registry).get() != &here) break;
+      if (core().addresses.registry(registry).get() != &here || route().size() > 1) break;
       if (std::exchange(served, true) && !here.pump()->has_time()) break;
       here.serve_pinned(*this);
     }
@@ -91,12 +98,14 @@ bool ActorStep::is_observed() {
 
 bool ActorStep::rewind() {
   if (machine.acted() || !options.may_run_again) return false;
+  trip.gathering_registries = false;
+  trip.holds.release();
   pipeline::begin(*this, *environment, *setup, *flow, machine.abandon(), detail::StepOptions(options));
   return true;
 }
 
-void ActorStep::serve(detail::RegistryOwner* owner) {
-  pipeline::serve(*this, {&owner, owner != nullptr ? 1U : 0U});
+void ActorStep::serve(std::span<detail::RegistryOwner* const> owners) {
+  pipeline::serve(*this, owners);
   // Having read nothing yet, the step can go on from the newest version, which is the least likely to go stale.
   if (!has_world() && machine.view().reads().empty()) {
     core().version.refresh(version);

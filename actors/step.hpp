@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 
+#include "actors/holds.hpp"
 #include "actors/world_core.hpp"
 #include "core/pipeline.hpp"
 
@@ -36,6 +38,8 @@ struct ActorStep : detail::Step {
     std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
     bool used_registry = false;
     std::uint32_t parked_for = story::none;  ///< The pinned registry that it has been put off for, if any.
+    bool gathering_registries = false;       ///< It holds some of those that its call needs.
+    Holds holds;
   };
 
   static StepPtr make();
@@ -47,14 +51,16 @@ struct ActorStep : detail::Step {
   /// The same on a loop's thread, from a handler of `here`. It stops at any binding that is neither pure nor of `here`,
   /// and when the loop is out of time; but if it has not `served` a call of `here` yet, it serves one.
   Need run_on_loop(RegistryActor& here, bool served);
-  /// Serves the call that it has stopped at.
-  void serve(detail::RegistryOwner* owner);
   /// Whether the call that it has stopped at is one for a loop's thread.
   [[nodiscard]] bool calls_pinned() const;
   /// For one that is over and has the world: whether its commit would call an observer.
   [[nodiscard]] bool is_observed();
   /// Undoes it and lets go of the world, unless it has called an action. It must take the world again to go on.
   bool rewind();
+  /// Serves the call that it has stopped at, with the registries that that needs.
+  void serve(std::span<detail::RegistryOwner* const> owners);
+  /// The registries of that call, if it is a binding's. It runs on the last.
+  [[nodiscard]] std::span<const std::uint32_t> route() const { return setup->routes[machine.called()].registries; }
 
   [[nodiscard]] Permit permit() const;
   [[nodiscard]] WorldCore& core() const { return static_cast<WorldCore&>(*environment); }
@@ -64,12 +70,15 @@ struct ActorStep : detail::Step {
   /// What it reads; after a commit, what that made. It stays between steps, as the thread's cache of the newest.
   VersionPtr version;
   Trip trip;
+
+private:
+  Need run_to_call();
 };
 
 /// A registry's place in a small set, which it may share with others.
 constexpr std::uint8_t registry_bit(std::size_t registry) { return static_cast<std::uint8_t>(1U << registry % 8); }
 
-/// What a flow has asked the world or a registry to wake it for no longer matters.
+/// What a flow has asked the world to wake it for no longer matters.
 struct Forget : Interrupt {
   FlowId flow;
 };

@@ -95,7 +95,8 @@ void Waking::forget_waits(FlowActor& flow) {
   const WorldCore& core = flow.core();
   if (std::exchange(known_to_world_, false)) send(*core.addresses.world(), Forget{{}, flow.id()});
   for (std::size_t index = 0; known_to_registries_ != 0 && index < core.plan->kinds.size(); ++index) {
-    if ((known_to_registries_ & registry_bit(index)) != 0) send(*core.addresses.registry(index), Forget{{}, flow.id()});
+    if ((known_to_registries_ & registry_bit(index)) != 0)
+      send(*core.addresses.registry(index), RegistryActor::Forget{flow.id()});
   }
   known_to_registries_ = 0;
 }

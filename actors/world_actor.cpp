@@ -171,7 +171,7 @@ void WorldActor::receive(FinishTick& finish) {
 
 void WorldActor::receive(Set& set) {
   const detail::Setup& setup = *core_->admission.setup(set.pass);
-  const pipeline::Writer writer{.flow = set.through ? std::optional(set.through->id()) : std::nullopt,
+  const pipeline::Writer writer{.flow = set.through ? &set.through->record : nullptr,
                                 .stales_choices = set.choices == StaleChoices::Recheck};
   if (!set.through)
     return set.reply.answer(set.edit, error_from([&] { pipeline::set_world(*core_, setup, *this, set.edit, writer); }));
@@ -237,8 +237,7 @@ void WorldActor::receive(Quit& /*last*/) {
 
 // What an actor adds to the pipeline.
 
-void WorldActor::publish(std::span<const vm::Change> changes, std::optional<FlowId> writer) {
-  last_writer_ = writer;
+void WorldActor::publish(std::span<const vm::Change> changes) {
   version_ = std::make_shared<vm::Version>(version_->after(world, changes));
   core_->version.publish(version_);
 }

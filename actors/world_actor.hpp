@@ -92,8 +92,6 @@ public:
 
   [[nodiscard]] std::string name() const override { return "world"; }
   [[nodiscard]] Affinity* affinity() const override { return core_->affinity.if_contended(); }
-  /// The flow that made the last commit, if one did. Only between its messages.
-  [[nodiscard]] std::optional<FlowId> last_writer() const { return last_writer_; }
 
   template <class T>
   void receive(Read<T>& read) {
@@ -117,7 +115,7 @@ public:
   void receive(Quit& last);
 
 private:
-  void publish(std::span<const vm::Change> changes, std::optional<FlowId> writer) override;
+  void publish(std::span<const vm::Change> changes) override;
   void publish_anew(const detail::Setup& setup, std::span<const vm::Change> changes) override;
   void wake_readers(std::span<const vm::Change> changes) override;
 
@@ -136,7 +134,6 @@ private:
 
   std::shared_ptr<WorldCore> core_;
   VersionPtr version_;
-  std::optional<FlowId> last_writer_;
   ParkedSteps parked_;
   bool finishing_tick_ = false;
   detail::Pump::Expectation tick_expected_;  // Kept until then, since any step of the tick may need the loop.

@@ -30,23 +30,23 @@ struct Get {
 struct Set {
   std::string variable;
   Value value;
-  StaleChoices choices = StaleChoices::Keep;  ///< A flow refuses any other.
+  StaleChoices choices = StaleChoices::Recheck;  ///< A flow refuses any other.
 };
 struct SetAll {
   std::map<std::string, Value> values;
-  StaleChoices choices = StaleChoices::Keep;
+  StaleChoices choices = StaleChoices::Recheck;
 };
 /// The new `Value`.
 struct Add {
   std::string variable;
   Value amount;
-  StaleChoices choices = StaleChoices::Keep;
+  StaleChoices choices = StaleChoices::Recheck;
 };
 /// The new `Value`.
 struct Subtract {
   std::string variable;
   Value amount;
-  StaleChoices choices = StaleChoices::Keep;
+  StaleChoices choices = StaleChoices::Recheck;
 };
 /// `Variables`.
 struct GetVariables {};

@@ -23,7 +23,8 @@ class WorldCore;
 template <HandleKind K>
 class RegistryRef;
 
-/// Whether a write by the host can make a choice that is on offer go stale, as another flow's write does.
+/// Whether a write by the host can withdraw a choice that is on offer, as another flow's write can. `Keep` lets picks
+/// through as if the write had not been made.
 enum class StaleChoices : std::uint8_t { Keep, Recheck };
 
 /// A flow that was spawned from its save.
@@ -56,13 +57,13 @@ public:
   // World variables. A Local one is reached through its flow.
   [[nodiscard]] Future<Value> get(std::string variable) const;
   /// Fails as `InvalidArgument` if a list's variable is given anything else, or a `LIST` an item of another.
-  Future<void> set(std::string variable, Value value, StaleChoices choices = StaleChoices::Keep) const;
+  Future<void> set(std::string variable, Value value, StaleChoices choices = StaleChoices::Recheck) const;
   /// Sets them all in one commit, or fails and sets none.
-  Future<void> set(std::map<std::string, Value> values, StaleChoices choices = StaleChoices::Keep) const;
+  Future<void> set(std::map<std::string, Value> values, StaleChoices choices = StaleChoices::Recheck) const;
   /// Ink's `+=` and `-=`, with no step between the read and the write: a number to a number, or a `List` to a list.
   /// Each answers with the new value.
-  Future<Value> add(std::string variable, Value amount, StaleChoices choices = StaleChoices::Keep) const;
-  Future<Value> subtract(std::string variable, Value amount, StaleChoices choices = StaleChoices::Keep) const;
+  Future<Value> add(std::string variable, Value amount, StaleChoices choices = StaleChoices::Recheck) const;
+  Future<Value> subtract(std::string variable, Value amount, StaleChoices choices = StaleChoices::Recheck) const;
   [[nodiscard]] Future<std::map<std::string, Value>> variables() const;
 
   /// Tells `observer` once for each step or write that leaves a variable changed, before that is answered.

@@ -149,7 +149,7 @@ Value DirectCore::set(FlowOwner* flow, VariableEdit edit) {
   change_alone([&] {
     if (flow == nullptr) return pipeline::set_world(*this, *setup_, shared_, edit, {});
     if (pipeline::begin_set(*setup_, *flow, edit))
-      pipeline::set_world_for_flow(*this, *setup_, shared_, edit, {.flow = flow->record.id});
+      pipeline::set_world_for_flow(*this, *setup_, shared_, edit, {&flow->record});
     pipeline::finish_set(*this, *setup_, *flow, edit);
   });
   return std::move(edit.result);

@@ -43,7 +43,7 @@ public:
   virtual ~WorldOwner() = default;
 
   /// Lets steps on other threads see a commit.
-  virtual void publish(std::span<const vm::Change> /*changes*/, std::optional<FlowId> /*writer*/) {}
+  virtual void publish(std::span<const vm::Change> /*changes*/) {}
   /// The same for a whole new state, which differs from the story's defaults by `changes`.
   virtual void publish_anew(const Setup& /*setup*/, std::span<const vm::Change> /*changes*/) {}
   /// Wakes the flows whose conditions read these cells.

@@ -28,10 +28,13 @@ void report_roots(Environment& environment, FlowRecord& flow, bool collect) {
 /// There must be some changes. Returns the commit's place in the journal, which the caller must see filled.
 JournalWriter::Place* commit_changes(Environment& environment, const Setup& setup, WorldOwner& owner, Changes changes,
                                      const Writer& writer, bool journaled) {
+  // An offer that was up to date stays so through its own flow's writes.
+  if (writer.flow != nullptr && writer.flow->state.offered_at >= owner.world.last_flow_write)
+    writer.flow->state.offered_at = owner.world.sequence + 1;
   owner.world.commit(changes, writer.stales_choices);
   JournalWriter::Place* place =
       journaled ? environment.journal.reserve_commit(setup, owner.world.sequence, changes) : nullptr;
-  owner.publish(changes, writer.flow);
+  owner.publish(changes);
   // Only now, or a step that began after a snapshot could still read a candidate from the version before.
   // What was gained is safe until then, since this request is in flight.
   if (environment.roots) {
@@ -40,7 +43,7 @@ JournalWriter::Place* commit_changes(Environment& environment, const Setup& setu
   }
   // Before the observers, so that what one asks of a sleeper comes after its waking, and a slow one delays none.
   owner.wake_readers(changes);
-  environment.observers.notify(setup, changes, writer.flow, environment.holder());
+  environment.observers.notify(setup, changes, writer.id(), environment.holder());
   return place;
 }
 
@@ -108,6 +111,10 @@ void finish(Step& step) {
   if (!machine.effects().empty() && environment.has_listener()) emit_dead_handles(step);
 }
 
+void note_own_changes(Step& step, ResourceStore& store) {
+  for (const std::uint64_t id : store.activity().written) step.machine.note_own_change({store.kind_id(), id});
+}
+
 void wake_readers_and_clear(RegistryOwner& registry) {
   if (!registry.store->activity().written.empty()) registry.wake_readers();
   registry.store->end_activity();
@@ -155,6 +162,7 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
   if (!for_condition) step.environment->journal.write_activity(*step.environment, {stores.data(), stores.size()});
   for (RegistryOwner* registry : registries) {
     if (!for_condition) {
+      note_own_changes(step, *registry->store);
       wake_readers_and_clear(*registry);
       continue;
     }
@@ -168,8 +176,9 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
 void commit(Step& step, WorldOwner& owner) {
   step.machine.view().add_changes(Scope::World, step.changes);
   if (!step.changes.empty()) {
-    const Writer writer{.flow = step.flow->record.id, .stales_choices = !step.is_call()};
-    step.journal_place = commit_changes(*step.environment, *step.setup, owner, step.changes, writer, true);
+    step.machine.note_own_changes(step.changes);
+    step.journal_place =
+        commit_changes(*step.environment, *step.setup, owner, step.changes, {&step.flow->record}, true);
     step.changes.clear();
   }
   step.commit = owner.world.sequence;
@@ -257,14 +266,14 @@ void replace_world(Environment& environment, const Setup& setup, WorldOwner& own
 void merge_into_world(Environment& environment, const Setup& setup, WorldOwner& owner, const save::Loaded& loaded) {
   RootChange carried = insist([&] { return replace_carried(owner.world, loaded.carried); });
   // What the world carries is in its version, even if no cell changes.
-  insist([&] { owner.publish({}, std::nullopt); });
+  insist([&] { owner.publish({}); });
   std::vector<vm::Change> changes;
   insist([&] { changes.reserve(loaded.world.size()); });
   for (const save::CellValue& entry : loaded.world) {
     changes.push_back({entry.cell, cell_value(setup.rules, owner.world.state, entry.cell), entry.value});
     insist([&] { store(setup.rules, owner.world.state, entry); });
   }
-  if (!changes.empty()) commit_changes(environment, setup, owner, changes, {.stales_choices = true}, false);
+  if (!changes.empty()) commit_changes(environment, setup, owner, changes, {}, false);
   if (environment.roots && !carried.empty()) environment.roots->report(std::move(carried), false);
 }
 
@@ -278,6 +287,8 @@ void set_world_for_flow(Environment& environment, const Setup& setup, WorldOwner
   const VariableEdit::Changes changes = edit.work_out(setup, Scope::World, owner.world.state);
   if (changes.empty()) return;
   apply_changes(setup, owner.world.state, changes);
+  if (writer.flow != nullptr && writer.flow->state.guards)
+    writer.flow->state.guards->note_own_changes({changes.data(), changes.size()});
   edit.journal_place = commit_changes(environment, setup, owner, {changes.data(), changes.size()}, writer, true);
 }
 

@@ -49,8 +49,10 @@ void despawn(Environment& environment, FlowOwner& flow);
 
 /// Who made a commit, and what follows from that.
 struct Writer {
-  std::optional<FlowId> flow = {};
-  bool stales_choices = false;
+  [[nodiscard]] std::optional<FlowId> id() const { return flow != nullptr ? std::optional(flow->id) : std::nullopt; }
+
+  FlowRecord* flow = nullptr;  ///< It waits for the commit, and so lends its state.
+  bool stales_choices = true;  ///< Those of other flows.
 };
 
 void start_world(Environment& environment, const Setup& setup, WorldOwner& owner);

@@ -53,7 +53,7 @@ void ResourceStore::Activity::clear() {
 ResourceStore::ResourceStore(const ErasedKind& kind, std::shared_ptr<RootSink> roots, RetentionCounters& counters,
                              std::uint64_t first_id)
     : kind_(kind),
-      kind_id_(kind_id(kind.name)),
+      kind_id_(detail::kind_id(kind.name)),
       roots_(std::move(roots)),
       counters_(counters),
       next_id_(first_id),

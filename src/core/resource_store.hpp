@@ -77,6 +77,7 @@ public:
 
   [[nodiscard]] bool contains(std::uint64_t id) const { return entries_.contains(id); }
   [[nodiscard]] const ErasedKind& kind() const { return kind_; }
+  [[nodiscard]] KindId kind_id() const { return kind_id_; }
   [[nodiscard]] Activity& activity() { return activity_; }
   /// Clears the activity, and tells the collector what the resources that were open to change now hold.
   void end_activity();

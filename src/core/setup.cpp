@@ -43,7 +43,8 @@ vm::Link link_for(BindingClass type) {
   case BindingClass::Action: return vm::Link::Action;
   case BindingClass::Cue: return vm::Link::Cue;
   case BindingClass::Async: return vm::Link::Async;
-  default: return vm::Link::Repeatable;
+  case BindingClass::Query: return vm::Link::Query;
+  default: return vm::Link::Pure;
   }
 }
 
@@ -176,7 +177,7 @@ std::vector<vm::Link> Setup::link_externals() {
   std::vector<std::string> problems;
   for (const story::External& external : StoryAccess::data(story).script.program.externals) {
     Route& route = routes.emplace_back(Route{.service = standard_service(external)});
-    vm::Link& link = links.emplace_back(vm::standard_link(external).value_or(vm::Link::Repeatable));
+    vm::Link& link = links.emplace_back(vm::standard_link(external).value_or(vm::Link::Query));
     if (const auto found = bound.find(external.name); found != bound.end()) {
       route = found->second;
       link = link_for(route.binding->type);

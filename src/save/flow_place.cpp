@@ -90,6 +90,7 @@ void strand(Attempt& failed, ContainerId recovery) {
   vm::FlowState& state = failed.state;
   failed.report = {.resumed = false, .reason = std::move(failed.lost->reason), .knot = std::move(failed.lost->knot)};
   state.choices.clear();
+  state.guards.reset();
   state.said.clear();
   state.position.reset();
   state.interrupted.reset();

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "save/format.hpp"
+#include "save/guards.hpp"
 #include "save/offer.hpp"
 #include "save/stacks.hpp"
 #include "vm/collections.hpp"
@@ -94,6 +95,7 @@ public:
     if (!position) settle_status(edited, lost);
     flow_.may_expire = !position && flow_.status != Status::Ready &&
                        std::ranges::count(flow_.choices, program_.expiry_site, &vm::PendingChoice::site) > 0;
+    flow_.guards = read_guards(translator_, suspended_, flow_.choices, rehearsal_);
     return std::move(stacks_.findings);
   }
 
@@ -114,7 +116,8 @@ private:
     const story::ChoiceSite& site = program_.choices[choice.site];
     choice.text = vm::Value::string(saved["text"].text());
     choice.fallback = (site.flags & story::ChoicePoint::Fallback) != 0;
-    choice.withdrawn = saved.flag("withdrawn") && site.condition != none;
+    choice.withdrawn = saved.flag("withdrawn") && (site.condition != none || suspended_.find("guards"));
+    choice.added = saved.flag("added");
     choice.unchecked = saved.flag("unchecked");
     if (const auto visits = saved.find("visits"))
       choice.detour = detour_to(choice.site, visits->number<std::uint32_t>());

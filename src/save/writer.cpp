@@ -1,13 +1,13 @@
 #include "save/writer.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 
 #include "save/carried.hpp"
 #include "save/format.hpp"
 #include "save/json_text.hpp"
+#include "save/part_writer.hpp"
 #include "story/utf8.hpp"
 #include "vm/collections.hpp"
 #include "vm/convert.hpp"
@@ -16,16 +16,14 @@ namespace troupe::save {
 namespace {
 
 using align::Need;
-using vm::Type;
 
 constexpr std::size_t usual_save_bytes = 12000;
 constexpr std::size_t usual_variable_bytes = 64;
 constexpr std::size_t usual_part_bytes = 1000;
 
-class Writer {
+class Writer : private PartWriter {
 public:
-  Writer(const Stage& stage, std::size_t usual_bytes)
-      : identities_(stage.identities), rules_(stage.rules), program_(stage.identities.program) {
+  Writer(const Stage& stage, std::size_t usual_bytes) : PartWriter(stage) {
     out_.reserve(usual_bytes);
     out_ << save_opening;
   }
@@ -62,7 +60,8 @@ public:
     if (with_place) add_tokens(all.handles_in_place, piece_.tokens);
   }
 
-  void flow(const FlowView& flow, bool stale) {
+  /// `stale` is empty for a flow by itself, which may be loaded beside any state of any world.
+  void flow(const FlowView& flow, std::optional<bool> stale) {
     const vm::FlowState& state = flow.state;
     carried(state.local.carried, state.answers);
     if (state.position || !state.choices.empty()) suspended(state, stale);
@@ -107,16 +106,6 @@ public:
   }
 
 private:
-  void mark(MarkId id) {
-    const auto text = spell_id(identities_.id(id));
-    out_ << R"(")" << std::string_view(text.data(), text.size()) << R"(")";
-    piece_.mentions.push_back({id, Need::Place});
-  }
-
-  [[nodiscard]] bool is_turn_stamp(std::uint32_t counter) const {
-    return program_.containers[identities_.counted[counter]].turns == counter;
-  }
-
   void fixed_counter(std::uint32_t counter, std::int32_t stored) {
     (out_ << R"(,")" << fixed_counter_names[counter] << R"(":)").number(stored);
   }
@@ -148,88 +137,6 @@ private:
     }
   }
 
-  void value(const vm::Value& held) {
-    switch (held.type()) {
-    case Type::Void: out_ << R"("Void")"; return;
-    case Type::Null: out_ << R"("Null")"; return;
-    case Type::Bool: out_ << (held.as_int() != 0 ? R"({"Bool":true)" : R"({"Bool":false)"); break;
-    case Type::Int: (out_ << R"({"Int":)").number(held.as_int()); break;
-    case Type::Float: real(held.as_float()); break;
-    case Type::Literal:
-    case Type::String: (out_ << R"({"String":)").string(held.text()); break;
-    case Type::Tag: (out_ << R"({"Tag":)").string(held.text()); break;
-    case Type::SmallList:
-    case Type::List: list(held); break;
-    case Type::Target:
-      out_ << R"({"DivertTarget":)";
-      mark(held.container());
-      break;
-    case Type::Handle:
-      (out_ << R"({"Handle":{"kind":)").string(detail::kind_name(held.token().kind)) << R"(,"id":)";
-      out_.number(held.token().id) << "}";
-      piece_.tokens.push_back(held.token());
-      break;
-    case Type::Ref:
-      if (held.ref_frame() == none) {
-        (out_ << R"({"VariablePointer":)").string(program_.globals[held.ref_name()]);
-      } else {
-        (out_ << R"({"TempPointer":{"name":)").string(program_.temporaries[held.ref_name()]) << R"(,"frame":)";
-        out_.number(held.ref_frame()) << "}";
-      }
-      break;
-    default: collection(held);
-    }
-    out_ << "}";
-  }
-
-  /// The digits are a double's, so that reading them through a double cannot round twice.
-  void real(float number) {
-    out_ << R"({"Float":)";
-    if (std::isnan(number)) {
-      out_ << R"("NaN")";
-    } else if (std::isinf(number)) {
-      out_ << (number > 0 ? R"("Infinity")" : R"("-Infinity")");
-    } else if (number == 0 && std::signbit(number)) {
-      out_ << "-0.0";
-    } else {
-      out_.number(static_cast<double>(number));
-    }
-  }
-
-  void list(const vm::Value& held) {
-    out_ << R"({"List":{"items":[)";
-    for (const story::ItemId item : vm::Lists::items(held)) out_.next().string(program_.lists.full_name(item));
-    if (vm::Lists::count(held) == 0) {
-      out_ << R"(],"origins":[)";
-      for (const story::ListId origin : rules_.script.lists.origins(held))
-        out_.next().string(program_.lists.list(origin).name);
-    }
-    out_ << "]}";
-  }
-
-  void collection(const vm::Value& held) {
-    const auto& object = held.object<vm::Collection>();
-    if (held.is(Type::Record)) {
-      (out_ << R"({"Record":{"type":)").string(object.head.text()) << R"(,"fields":[)";
-    } else if (held.is(Type::Closure)) {
-      out_ << R"({"Closure":{"function":)";
-      mark(object.head.container());
-      out_ << R"(,"arguments":[)";
-    } else {
-      out_ << (held.is(Type::Map) ? R"({"Map":[)" : R"({"Array":[)");
-    }
-    const bool keyed = held.is(Type::Map) || held.is(Type::Record);
-    object.entries.for_each([&](const vm::Entries::Entry& entry) {
-      out_.next();
-      if (keyed)
-        (entry.key.is_string() ? (out_ << "[").string(entry.key.text()) : (out_ << "[").number(entry.key.as_int()))
-            << ",";
-      value(entry.value);
-      if (keyed) out_ << "]";
-    });
-    out_ << (held.is(Type::Record) || held.is(Type::Closure) ? "]}" : "]");
-  }
-
   void transcript(const vm::Transcript& said) {
     out_ << "[";
     said.for_each([&](vm::Transcript::Kind kind, std::string_view text) {
@@ -252,22 +159,20 @@ private:
     out_ << R"(,"interrupted":[)";
     for (const vm::FlowState* place = &innermost; place != nullptr; place = place->interrupted.get()) {
       out_.next() << R"({"status":")" << to_string(place->status) << R"(")";
-      // Each place has its own table of stacks.
-      stacks_.clear();
-      stack_numbers_.clear();
-      stack_texts_.clear();
-      if (place->position || !place->choices.empty()) suspended(*place, false);
+      if (place->position || !place->choices.empty()) suspended(*place, std::nullopt);
       out_ << "}";
     }
     out_ << "]";
   }
 
-  void suspended(const vm::FlowState& state, bool stale) {
+  void suspended(const vm::FlowState& state, std::optional<bool> stale) {
     out_ << R"(,"suspended":{"choices":[)";
     for (const vm::PendingChoice& pending : state.choices) choice(pending);
-    out_ << "]" << (stale && !state.choices.empty() ? R"(,"stale":true)" : "");
+    out_ << "]" << (stale.value_or(false) && !state.choices.empty() ? R"(,"stale":true)" : "");
     if (state.position) position(*state.position, state.status);
-    if (!stacks_.empty()) out_ << R"(,"stacks":[)" << stacks_ << "]";
+    const std::string log = state.guards ? guards(*state.guards, stale.value_or(true)) : "";
+    stack_table();
+    out_ << log;
     out_ << "}";
   }
 
@@ -285,6 +190,7 @@ private:
       (out_ << R"(,"visits":)")
           .number(std::ranges::find(program_.detours, pending.detour, &story::Detour::target)->visits);
     if (pending.withdrawn) out_ << R"(,"withdrawn":true)";
+    if (pending.added) out_ << R"(,"added":true)";
     stack(pending.stack);
     if (pending.unchecked) out_ << R"(,"unchecked":true)";
     if (pending.fork != none) {
@@ -332,65 +238,6 @@ private:
     write_level(line.level);
     out_ << "]}";
   }
-
-  /// Refers to a stack by its place in `stacks`. Equal ones are written once, whether or not they were shared.
-  void stack(const vm::SharedStack& shared) {
-    if (!shared) return;
-    const auto [known, unseen] = stack_numbers_.try_emplace(shared.get(), 0);
-    if (unseen) {
-      const std::size_t start = out_.view().size();
-      frames(*shared);
-      const auto [text, added] = stack_texts_.try_emplace(std::string(out_.view().substr(start)), stack_texts_.size());
-      out_.truncate(start);
-      if (added) stacks_.append(stacks_.empty() ? "" : ",").append(text->first);
-      known->second = text->second;
-    }
-    (out_ << R"(,"stack":)").number(known->second);
-  }
-
-  void frames(const vm::FrozenStack& frozen) {
-    out_ << "[";
-    for (std::size_t depth = 0; depth < frozen.frames.size(); ++depth) {
-      const vm::Frame& frame = frozen.frames[depth];
-      const std::size_t end =
-          depth + 1 < frozen.frames.size() ? frozen.frames[depth + 1].first_temporary : frozen.temporaries.size();
-      out_.next() << "{";
-      temporaries(std::span(frozen.temporaries.data() + frame.first_temporary, frozen.temporaries.data() + end));
-      if (depth > 0) {
-        out_ << R"(,"call":)";
-        mark(identities_.marks.instruction_at(frame.return_to - 1));
-      }
-      if (frame.text_start != none) (out_ << R"(,"text_start":)").number(frame.text_start);
-      if (frame.text_return != none) {
-        out_ << R"(,"shared_text":)";
-        mark(identities_.marks.continuing_at(frame.text_return, MarkKind::SharedText));
-      }
-      out_ << "}";
-    }
-    out_ << "]";
-  }
-
-  /// A frame keeps its temporaries in the order last used, which is no part of the state.
-  void temporaries(std::span<const vm::Temporary> held) {
-    boost::container::small_vector<const vm::Temporary*, 8> sorted;
-    for (const vm::Temporary& temporary : held) sorted.push_back(&temporary);
-    std::ranges::sort(sorted, {}, [&](const vm::Temporary* one) -> auto& { return program_.temporaries[one->name]; });
-    out_ << R"("temporaries":{)";
-    for (const vm::Temporary* temporary : sorted) {
-      out_.next().string(program_.temporaries[temporary->name]) << ":";
-      value(temporary->value);
-    }
-    out_ << "}";
-  }
-
-  const Identities& identities_;
-  const vm::Rules& rules_;
-  const story::Program& program_;
-  JsonText out_;
-  Piece piece_;
-  std::string stacks_;
-  boost::unordered_flat_map<const vm::FrozenStack*, std::size_t> stack_numbers_;
-  boost::unordered_flat_map<std::string, std::size_t> stack_texts_;
 };
 
 void write_recipes(JsonText& out, const std::vector<vm::Token>& tokens, const RecipeBook& book) {
@@ -440,7 +287,7 @@ void write_places(JsonText& out, const Identities& identities, Piece& piece, Pur
 Piece write_flow(const Stage& stage, const FlowView& flow) {
   Writer writer(stage, usual_save_bytes + usual_variable_bytes * stage.rules.globals);
   writer.state(flow.state.local, Scope::Local, {Scope::Local});
-  writer.flow(flow, false);
+  writer.flow(flow, std::nullopt);
   return writer.take();
 }
 

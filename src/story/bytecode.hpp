@@ -147,6 +147,10 @@ enum class Control : std::uint8_t {
   X(TextReturn,    Unused,     Unused,    Nothing,   Nothing,  Leave) \
   /* Forks. The copy runs on from here; when it is done, this thread goes on at the address. */ \
   X(Thread,        Code,       Unused,    Nothing,   Nothing,  Later) \
+  /* What is read from here decides on the offer. The int is the place in `Program::guards`. */ \
+  X(BeginGuard,    Int,        Unused,    Nothing,   Nothing,  Next) \
+  /* That guard has pushed its results. A choice's own ends at its `Choice` instead. */ \
+  X(EndGuard,      Int,        Unused,    Nothing,   Nothing,  Next) \
   /* Pops the choice's condition and text, and offers it. The address, if there is one, overrides its target. */ \
   X(Choice,        Site,       Code,      AnyCounts, Nothing,  Offer) \
   /* Calls the external. The address is that of its ink fallback, if it has one. */ \

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include <boost/locale/encoding_utf.hpp>
 #include <fmt/core.h>
@@ -9,6 +10,7 @@
 #include <troupe/error.hpp>
 
 #include "story/assembler.hpp"
+#include "story/guards.hpp"
 
 namespace troupe::story {
 namespace {
@@ -36,6 +38,7 @@ public:
     landed_on_.resize(layout_.spot_count());
     for (ContainerId id = 0; id < layout_.size(); ++id) resolve_paths(id);
     for (ContainerId id = 0; id < layout_.size(); ++id) number_counters(id);
+    guard_finder_.emplace(program_);
 
     // Containers that only a name reaches follow the code that holds them, so a knot stays together.
     for (ContainerId id = 0; id < layout_.size(); ++id) {
@@ -132,14 +135,42 @@ private:
       code_.emit(Op::Visit, id);
       code_.label();
     }
+    std::optional<GuardFinder::Found> guard;
     for (std::uint32_t index = 0;; ++index) {
       at_ = {id, index};
       const std::uint32_t number = layout_.number(at_);
       program_.addresses[number] = landed_on_[number] ? code_.label() : code_.here();
       code_.come_from(number);
       if (index == content(id).size()) break;
+      mark_guard(guard);
       std::visit([&](const auto& node) { lower_node(node); }, content(id)[index].value);
     }
+  }
+
+  /// Begins or ends a guard, if one does so at this node. `guard` is the one in the container's current expression.
+  void mark_guard(std::optional<GuardFinder::Found>& guard) {
+    if (!guard && !guarding_ && string_depth_ == 0 &&
+        layout_[at_.container].container->has(at_.index, Command::BeginEval))
+      guard = guard_finder_->at(at_);
+    if (guard && at_.index == guard->first) begin_guard(guard->site);
+    if (!guard || at_.index != guard->last) return;
+    if (!guard->of_choice) end_guard();
+    guard.reset();
+  }
+
+  [[nodiscard]] std::uint32_t last_guard() const { return static_cast<std::uint32_t>(program_.guards.size() - 1); }
+
+  void begin_guard(const GuardSite& site) {
+    program_.guards.emplace_back(site).begin = code_.here();
+    code_.emit(Op::BeginGuard, last_guard());
+    program_.guards.back().end = program_.guards.back().begin;
+    guarding_ = true;
+  }
+
+  void end_guard() {
+    if (!std::exchange(guarding_, false)) return;
+    program_.guards.back().end = code_.here();
+    code_.emit(Op::EndGuard, last_guard());
   }
 
   void lower_node(const Container* /*container*/) { lower_container(layout_.container_at(at_)); }
@@ -287,7 +318,10 @@ private:
     } else if (divert.target == text_return) {
       code_.emit(Op::TextReturn);
     } else {
+      const bool steers = divert.kind != Divert::Kind::Function && !guarding_;
+      if (steers) begin_guard({.branches = true, .leaves = true});
       read_variable(divert.target);
+      if (steers) end_guard();
       code_.emit(Op::Indirect, static_cast<std::uint32_t>(divert.kind), literal(divert.target));
     }
   }
@@ -314,12 +348,15 @@ private:
     const ContainerId body = target_container();
     const bool once_only = (choice.flags & ChoicePoint::OnceOnly) != 0;
     const std::uint32_t visits = once_only ? program_.containers[body].visits : none;
+    const bool guarded = std::exchange(guarding_, false);
     if (once_only && visits == none) return code_.emit(Op::Uncounted, body);
     const bool conditional = (choice.flags & ChoicePoint::Condition) != 0;
     const bool computed = conditional || (choice.flags & (ChoicePoint::StartText | ChoicePoint::ChoiceOnlyText)) != 0;
     const Address start = computed && !expression_parts_.empty() ? expression_parts_.front() : code_.here();
-    program_.choices.push_back(
-        {at_, body, link_to({body, none}), start, conditional ? condition_start() : none, visits, choice.flags});
+    if (!guarded) program_.guards.push_back({.begin = code_.here()});
+    program_.guards.back().end = code_.here();
+    program_.choices.push_back({at_, body, link_to({body, none}), start, conditional ? condition_start() : none, visits,
+                                last_guard(), choice.flags});
     code_.emit(Op::Choice, static_cast<std::uint32_t>(program_.choices.size() - 1), none);
     if ((choice.flags & ChoicePoint::StartText) != 0 && (choice.flags & ChoicePoint::ChoiceOnlyText) != 0)
       join_choice_text();
@@ -370,7 +407,11 @@ private:
     case Command::Turns: code_.emit(Op::GetCounter, TurnCounter); break;
     case Command::VisitIndex: push_visits(at_.container, -1); break;
     case Command::Shuffle: code_.emit(Op::Shuffle, shuffle_seed(layout_.path(at_.container))); break;
-    case Command::Thread: code_.emit(Op::Thread, link_to(spot_ahead(2))); break;
+    case Command::Thread:
+      program_.guards.push_back({.begin = code_.here(), .end = code_.here(), .results = 0});
+      code_.emit(Op::EndGuard, last_guard());
+      code_.emit(Op::Thread, link_to(spot_ahead(2)));
+      break;
     case Command::ListRandom:
       program_.draws_from_lists = true;
       code_.emit(Op::ListRandom);
@@ -463,6 +504,7 @@ private:
   Program& program_;
   const Layout& layout_;
   Assembler code_;
+  std::optional<GuardFinder> guard_finder_;
 
   std::vector<Spot> targets_;    // By spot number: where that node's path leads.
   std::vector<bool> landed_on_;  // By spot number: whether a jump lands there.
@@ -475,6 +517,7 @@ private:
   Spot at_;
   ContainerId scope_ = 0;
   bool evaluating_ = false;  // Between `ev` and `/ev`, where text is a value and is not printed.
+  bool guarding_ = false;    // The last guard has begun, and has yet to end.
   std::uint32_t string_depth_ = 0;
   std::vector<Address> expression_parts_;  // The start of the latest expression, then the end of each string in it.
   Spot inlined_divert_;

@@ -46,7 +46,19 @@ struct ChoiceSite {
   Address start;         ///< The code from here to the `Choice` computes the text, and then the condition.
   Address condition;     ///< The code from here to the `Choice` computes the condition; or `none`.
   std::uint32_t visits;  ///< The counter that hides a once-only choice; `none` for a sticky one.
+  std::uint32_t guard;   ///< In `Program::guards`.
   std::uint8_t flags;    ///< Of `ChoicePoint`.
+};
+
+/// An expression that can decide which choices are offered; see guards.hpp. Each choice point and each fork has one
+/// too, even with no expression, so that a log of guards shows the way that a flow went.
+struct GuardSite {
+  Address begin = none;       ///< Its `BeginGuard`; or its end, if it has no expression.
+  Address end = none;         ///< Its `EndGuard`, or its `Choice`.
+  std::uint32_t results = 1;  ///< How many values it has pushed by its `EndGuard`.
+  bool branches = false;      ///< Its result picks the way that the story goes.
+  bool leaves = false;        ///< One of those ways diverts, or ends the flow.
+  bool settled = false;       ///< It is a sequence's, whose turn the flow has used up.
 };
 
 /// Another way into a choice's body, which first counts more visits. See `Lowering::route`.
@@ -81,6 +93,7 @@ struct Program {
   std::deque<std::string> made_text;  ///< For the literals that the tree does not hold.
   std::vector<ListConstant> list_constants;
   std::vector<ChoiceSite> choices;
+  std::vector<GuardSite> guards;  ///< In the order of their addresses.
   std::vector<Detour> detours;
   std::vector<External> externals;
   std::vector<ContainerCode> containers;  ///< By `ContainerId`.

@@ -1,4 +1,4 @@
-// Offering choices, taking one, and reviewing those that another flow may have made stale.
+// Offering choices, and taking one.
 
 #include <algorithm>
 
@@ -49,8 +49,8 @@ void Machine::gather(const story::Instruction& instruction, bool stands) {
   output_.tally.extra_bytes +=
       sizeof(PendingChoice) + text.text().size() + (shares_stack ? 0 : values_in(stack) * sizeof(Temporary));
   PendingChoice& choice =
-      choices_.emplace_back(instruction.a, has(ChoicePoint::Fallback), false, false, std::uint8_t{0}, instruction.b,
-                            none, std::move(text), Value{}, std::move(stack));
+      choices_.emplace_back(instruction.a, has(ChoicePoint::Fallback), false, false, false, std::uint8_t{0},
+                            instruction.b, none, std::move(text), Value{}, std::move(stack));
   if (!threads_.empty()) choice.note_fork(threads_.waiting().front().resume_at, threads_.waiting().front().stack);
   if (!choice_tags_.empty()) choice.tags = take_choice_tags();
   check_output(0);
@@ -63,13 +63,7 @@ void Machine::gather(const story::Instruction& instruction, bool stands) {
 Machine::Halt Machine::choose(std::uint32_t index) {
   // A pick that needs the world asks for it before the review, which then cannot go stale in between.
   if (!view_.can_write_counter(story::TurnCounter)) return Stop::NeedsWorld;
-  const PendingChoice& choice = flow_->choices[index];
-  // A step that shares the world always reviews: the condition's cells must be among its reads, in case it goes on to
-  // write.
-  const bool unchanged = !rules_->shares_state || (view_.has_world() && view_.last_flow_write() <= flow_->offered_at);
-  if ((unchanged && !choice.unchecked) || program_->choices[choice.site].condition == none) return take(choice, true);
-  choices_ = flow_->choices;
-  return review(index);
+  return offer_may_be_stale() ? review(*flow_) : take(flow_->choices[index], true);
 }
 
 Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
@@ -77,46 +71,14 @@ Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
   stack_.thaw(choice.stack);
   next_ = choice.detour != none ? choice.detour : program_->choices[choice.site].target;
   choices_.clear();  // `choice` may be one of these.
-  check_.choice = none;
+  guards_.clear();
+  outcome_.returned = false;
   return {};
 }
 
-/// Runs a choice's condition again. That ends at its `Choice` instruction, which calls `reviewed`.
-Machine::Halt Machine::review(std::uint32_t index) {
-  check_.choice = index;
-  stack_.thaw(choices_[index].stack);
-  next_ = program_->choices[choices_[index].site].condition;
-  begin_condition(Purpose::Choice);
-  return {};
-}
-
-Machine::Halt Machine::review_from(std::uint32_t index) {
-  while (index < choices_.size() && program_->choices[choices_[index].site].condition == none) ++index;
-  return index < choices_.size() ? review(index) : conclude_review();
-}
-
-/// `holds` is empty if the condition cannot run again without effects.
-Machine::Halt Machine::reviewed(std::optional<bool> holds) {
-  end_condition();
-  PendingChoice& choice = choices_[check_.choice];
-  // The flow's own later writes can falsify a condition too, and ink lets such a choice stand.
-  const bool changed_by_another =
-      std::ranges::any_of(condition_reads_, [&](Cell cell) { return view_.last_flow_write(cell) > flow_->offered_at; });
-  if (holds && (outcome_.returned || choice.withdrawn || choice.unchecked || changed_by_another))
-    choice.withdrawn = !*holds;
-  if (outcome_.refused || outcome_.returned || request_.kind != Request::Kind::Choose)
-    return review_from(check_.choice + 1);
-  if (!choice.withdrawn) {
-    awaited_.clear();
-    return take(choice, true);
-  }
-  outcome_.refused = true;
-  return review_from(0);
-}
-
-Machine::Halt Machine::conclude_review() {
-  check_.choice = next_ = none;
-  return settle_offer();
+std::size_t Machine::choice_count() const {
+  if (!outcome_.reviewed) return choices_.size();
+  return static_cast<std::size_t>(std::ranges::count(choices_, false, &PendingChoice::withdrawn));
 }
 
 }  // namespace troupe::vm

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -13,6 +14,15 @@
 namespace troupe::vm {
 
 using CellSet = boost::unordered_flat_set<Cell>;
+
+/// Hears of each read, and says what the story is to take it for. A counter's value is an int.
+class ReadObserver {
+public:
+  virtual const Value& on_read(Cell cell, const Value& value) = 0;
+
+protected:
+  ~ReadObserver() = default;
+};
 
 /// One step's view of story state, which routes each cell to the flow's Local state or to the world.
 ///
@@ -40,6 +50,13 @@ public:
   /// While a condition is being checked nothing is writable, and the World cells it reads go to `reads`.
   void begin_condition(CellSet& reads);
   void end_condition();
+  /// Null for none. Returns the one before.
+  ReadObserver* observe_reads(ReadObserver* observer) {
+    if (observer == observer_) return observer;
+    std::swap(observer, observer_);
+    update_access();
+    return observer;
+  }
 
   [[nodiscard]] bool can_write(Scope scope) const { return writable_[static_cast<std::size_t>(scope)]; }
   [[nodiscard]] bool can_write_variable(std::uint32_t global) const { return can_write(scopes_[global]); }
@@ -48,12 +65,17 @@ public:
   }
 
   [[gnu::always_inline]] const Value& variable(std::uint32_t global) {
-    if (scopes_[global] == Scope::Local) return local_->variable(global, defaults_);
+    if (read_scopes_[global] == Scope::Local) return local_->variable(global, defaults_);
     return unwatched_world_ != nullptr ? unwatched_world_->variable(global, defaults_) : watched_variable(global);
   }
 
   [[gnu::always_inline]] std::int32_t counter(std::uint32_t index) {
-    return counter_scopes_[index] == Scope::Local ? local_->counter(index) : world_counter(index);
+    return read_counter_scopes_[index] == Scope::Local ? local_->counter(index) : watched_counter(index);
+  }
+
+  Value cell(Cell cell) {
+    const auto globals = static_cast<Cell>(defaults_.size());
+    return cell < globals ? variable(cell) : Value::integer(counter(cell - globals));
   }
 
   // The cell must be writable.
@@ -90,12 +112,17 @@ public:
 
 private:
   const Value& watched_variable(std::uint32_t global);
+  const Value& world_variable(std::uint32_t global);
+  std::int32_t watched_counter(std::uint32_t index);
   std::int32_t world_counter(std::uint32_t index);
   const Version::Entry* note_read(Cell cell);
   void update_access();
 
   const Scope* scopes_ = nullptr;
   const Scope* counter_scopes_ = nullptr;
+  const Scope* read_scopes_ = nullptr;  // The same two, unless there is an observer.
+  const Scope* read_counter_scopes_ = nullptr;
+  const Scope* all_world_ = nullptr;
   std::span<const Value> defaults_;
   State* local_ = nullptr;
   const State* unwatched_world_ = nullptr;  // The world's state, when reading it need not be noted.
@@ -106,6 +133,7 @@ private:
   State::UndoLog world_log_;
   CellSet reads_;
   CellSet* condition_reads_ = nullptr;
+  ReadObserver* observer_ = nullptr;
 };
 
 }  // namespace troupe::vm

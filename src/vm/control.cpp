@@ -55,7 +55,9 @@ void Machine::fork(Address resume_at) {
 
 bool Machine::resume_thread() {
   if (threads_.empty()) return false;
+  if (check_.reviewing) review_thread_ends(code_[next_].op == story::Op::FallOff);
   const Thread thread = threads_.pop();
+  if (!check_.reviewing) guards_.note_depth(threads_.size());
   next_ = thread.resume_at;
   stack_.thaw(thread.stack);
   return true;
@@ -68,7 +70,8 @@ Machine::Halt Machine::end_thread() {
   return out_of_content();
 }
 
-Stop Machine::end_flow() {
+Machine::Halt Machine::end_flow() {
+  if (check_.reviewing) return end_review_run(false);
   if (rehearsing()) return finish(Status::Ended);
   if (checking_condition()) throw Fault{"a wake condition must be a function that returns a value"};
   if (request_.kind == Request::Kind::Call && !operands_.empty()) outcome_.result = operands_.pop();

@@ -13,8 +13,14 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
   const Link link = rules_->links[instruction.a];
   const std::span<const Value> values = operands_.last(external.arguments);
   if (rehearsing() && has_effects(link)) return pretend_call(Doubt::Skipped), Halt();
+  if (has_effects(link)) guards_.settle();
+  if (has_effects(link) && link != Link::Sleep) guards_.log().note_own_effect(values);
   switch (link) {
-  case Link::Repeatable: --budget_.fuel; return Stop::Calling;
+  case Link::Query:
+    if (const Value* logged = logged_answer()) return answer(*logged), Halt();
+    outcome_.asked_for_pick |= check_.reviewing && reviewing_pick();
+    [[fallthrough]];
+  case Link::Pure: --budget_.fuel; return Stop::Calling;
   case Link::Fallback:
     if (instruction.b == none)
       throw Fault{fmt::format("the external '{}' is not bound, and has no ink fallback", external.name)};
@@ -23,6 +29,8 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
     return {};
   case Link::Action:
     if (const Halt halt = prepare_side_effect(external.name)) return halt;
+    // The pick's check and this action must be one step, which only the world can make them.
+    if (outcome_.asked_for_pick && !view_.has_world()) return Stop::NeedsWorld;
     // An action cannot be taken back, so a step whose reads might yet prove stale must have the world first.
     return !view_.has_world() && !view_.reads().empty() && may_write_world() ? Stop::NeedsWorld : Stop::Calling;
   case Link::Async:

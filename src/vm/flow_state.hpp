@@ -9,6 +9,7 @@
 
 #include "vm/call_stack.hpp"
 #include "vm/draft.hpp"
+#include "vm/guard_log.hpp"
 #include "vm/state.hpp"
 #include "vm/transcript.hpp"
 
@@ -18,8 +19,9 @@ namespace troupe::vm {
 struct PendingChoice {
   std::uint32_t site = none;    ///< In `Program::choices`.
   bool fallback = false;        ///< It is never shown, and is taken when no other choice stands.
-  bool withdrawn = false;       ///< Its condition stopped holding after it was offered.
+  bool withdrawn = false;       ///< It would no longer be offered.
   bool unchecked = false;       ///< An edit changed its condition, and the load could not tell whether that holds.
+  bool added = false;           ///< A review found it, so it has no guard in the log.
   std::uint8_t fork_depth = 0;  ///< How many frames there were at `fork`.
   Address detour = none;        ///< Where picking it goes, if not to its site's target.
   Address fork = none;          ///< If a thread gathered it: where the flow went on after that thread.
@@ -83,6 +85,7 @@ struct FlowState {
   /// Exchanges all that says where the flow is in its story.
   void swap_place(FlowState& other) noexcept {
     choices.swap(other.choices);
+    guards.swap(other.guards);
     position.swap(other.position);
     std::swap(offered_at, other.offered_at);
     std::swap(status, other.status);
@@ -97,6 +100,9 @@ struct FlowState {
       for (const Temporary& temporary : stack->temporaries) visit(temporary.value);
     };
     for (const PendingChoice& choice : choices) visit_stack(choice.stack);
+    if (guards) {
+      for (const Guard& guard : guards->guards) visit_stack(guard.stack);
+    }
     if (watch) visit(watch->condition);
     if (interrupted) interrupted->for_each_held(visit);
     if (!position) return;
@@ -128,6 +134,7 @@ struct FlowState {
 
   State local;
   std::vector<PendingChoice> choices;
+  std::unique_ptr<GuardLog> guards;  ///< Null if nothing that decided on the offer can change.
   std::unique_ptr<Position> position;
   std::unique_ptr<Watch> watch;
   /// The place that the flow goes back to when the knot that interrupted it ends. It has only what `swap_place`
@@ -135,7 +142,7 @@ struct FlowState {
   std::unique_ptr<FlowState> interrupted;
   Transcript said;               ///< By the last step.
   std::uint64_t answers = 0;     ///< The last turn's `TurnId::number`.
-  std::uint64_t offered_at = 0;  ///< The world's commit when the choices were offered.
+  std::uint64_t offered_at = 0;  ///< The world's commit when the flow began to decide on its offer.
   Status status = Status::Ready;
   Pace pace = Pace::Turn;     ///< Of the last step. A waking, or an answer to an async call, goes on at this.
   bool may_expire = false;    ///< Its offer is complete, and has an expiry.

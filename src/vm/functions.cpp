@@ -38,11 +38,19 @@ void Machine::read_count(story::Op op) {
 }
 
 std::int32_t Machine::draw() {
+  if (const Value* logged = logged_answer(); logged != nullptr && logged->is(Type::Int)) {
+    review_.replay.pass_answer();
+    return logged->as_int() & INT32_MAX;
+  }
+  // A guard logs the number, and not the state that it came from.
+  ReadObserver* const observer = view_.observe_reads(nullptr);
   const Value seed =
       apply_to_numbers(Operator::Add, view_.counter(story::SeedCounter), view_.counter(story::PreviousRandomCounter));
+  view_.observe_reads(observer);
   std::int32_t drawn = 0;
   first_draws(seed.as_int(), {&drawn, 1});
   if (!rehearsing()) view_.edit_counter(story::PreviousRandomCounter) = drawn;
+  if (guards_.is_open()) guards_.on_answer(Value::integer(drawn), false);
   return drawn;
 }
 

@@ -128,9 +128,7 @@ TROUPE_HANDLER(GetCounter) {
 }
 TROUPE_HANDLER(ReadCount) { read_count(Op::ReadCount); }
 TROUPE_HANDLER(TurnsSince) { read_count(Op::TurnsSince); }
-TROUPE_HANDLER(ChoiceCount) {
-  operands_.push(Value::integer(static_cast<std::int32_t>(std::min<std::size_t>(choices_.size(), check_.choice))));
-}
+TROUPE_HANDLER(ChoiceCount) { operands_.push(Value::integer(static_cast<std::int32_t>(choice_count()))); }
 
 TROUPE_HANDLER(Jump) { return true; }
 TROUPE_HANDLER(JumpIf) { return is_truthy(operands_.pop()); }
@@ -166,15 +164,23 @@ TROUPE_HANDLER(TextReturn) {
   return jump(std::exchange(stack_.top().text_return, none), at);
 }
 TROUPE_HANDLER(Thread) { fork(instruction.a); }
+TROUPE_HANDLER(BeginGuard) {
+  if (logs_guards_) begin_guard(instruction.a);
+}
+TROUPE_HANDLER(EndGuard) {
+  if (!logs_guards_) return Halt();
+  const Halt halt = end_guard(instruction.a);
+  at = next_;
+  return halt;
+}
 TROUPE_HANDLER(Choice) {
-  if (check_.purpose == Purpose::Choice) return go_on(reviewed(is_truthy(operands_.pop())), at);
-  if (rehearsing()) return go_on(pass_choice(instruction), at);
-  offer(instruction);
+  if (rehearsing()) return go_on(check_.reviewing ? review_choice(instruction) : pass_choice(instruction), at);
+  logs_guards_ ? offer_and_log(instruction) : offer(instruction);
   return Halt();
 }
 TROUPE_HANDLER(External) { return go_on(call_external(instruction), at); }
 TROUPE_HANDLER(Done) { return go_on(end_thread(), at); }
-TROUPE_HANDLER(End) { return Halt(end_flow()); }
+TROUPE_HANDLER(End) { return go_on(end_flow(), at); }
 TROUPE_HANDLER(FallOff) { return go_on(fall_off(), at); }
 TROUPE_HANDLER(Uncounted) { throw_uncounted(instruction.a); }
 
@@ -183,6 +189,7 @@ TROUPE_HANDLER(SeedRandom) { seed_random(); }
 TROUPE_HANDLER(Shuffle) {
   // It writes nothing, but a condition that shuffles would never give the same answer twice.
   if (checking_condition()) return go_on(blocked(), at);
+  guards_.settle();
   shuffle(instruction.a);
   return Halt();
 }

@@ -33,17 +33,11 @@ Machine::Halt Machine::end_interruption(const Value& onward) {
     return finish(Status::Ready);
   }
   if (place.status != Status::Choosing && place.status != Status::Sleeping) return end_flow();
-  if (place.position) {
-    output_.tally.lines += draft_.flush(output_.transcript);
-    resume(*place.position);
-    choices_ = place.choices;
-    return {};
-  }
-  threads_.clear();
-  operands_.truncate(0);
-  choices_ = place.choices;
-  outcome_.returned = true;
-  return review_from(0);
+  output_.tally.lines += draft_.flush(output_.transcript);
+  outcome_.returned = !place.position;
+  if (outcome_.returned) return review(place);
+  resume(place);
+  return {};
 }
 
 void Machine::commit_interruptions() {

@@ -32,16 +32,22 @@ void Machine::reset() {
   output_.cut_to({});
   outcome_ = {};
   check_ = {};
+  pace_ = request_.pace;
+  logs_guards_ = rules_->logs_guards;
+  guards_.clear();
   budget_.granted = std::min<std::uint64_t>(slice, rules_->limits.step_jumps);
   budget_.fuel = static_cast<std::int64_t>(budget_.granted);
   if (!awaited_.empty()) awaited_.clear();
 }
 
 void Machine::take_world(WorldState& world, bool stale) {
-  if (stale) {
+  // What a query answered before the step had the world may have changed too.
+  if (stale || outcome_.asked_for_pick) {
     view_.end_condition();
+    view_.observe_reads(nullptr);
     if (outcome_.acted) {
       check_ = {};
+      pace_ = request_.pace;
       outcome_.finished = false;
       draft_.clear();
       restore(last_action_);
@@ -91,6 +97,7 @@ Machine::Halt Machine::start() {
   case Request::Kind::Call:
     stack_.clear();
     stack_.top().kind = Frame::Kind::HostCall;
+    guards_.resume(flow_->guards.get());
     operands_.assign(request_.values);
     next_ = program_->address({request_.target, none});
     return {};
@@ -101,10 +108,10 @@ Machine::Halt Machine::start() {
     begin_condition(Purpose::Watch);
     call_value(flow_->watch->condition, Frame::Kind::Condition, none);
     return {};
-  case Request::Kind::Cancel: resume(*flow_->position); return end_flow();
+  case Request::Kind::Cancel: resume(*flow_); return end_flow();
   case Request::Kind::Resolve:
   case Request::Kind::Fail:
-    resume(*flow_->position);
+    resume(*flow_);
     if (kind == Request::Kind::Fail) {
       throw Fault{
           fmt::format("the call to '{}' failed: {}", program_->externals[called()].name, request_.values[0].text())};
@@ -138,10 +145,9 @@ Machine::Halt Machine::advance() {
   if (flow_->status == Status::Sleeping) outcome_.woke = false;
   if (position != nullptr && position->entering != none) return enter(position->entering, position->operands);
   if (position != nullptr) {
-    resume(*position);
+    resume(*flow_);
   } else if (!flow_->choices.empty()) {
-    choices_ = flow_->choices;
-    return review_from(0);
+    return review(*flow_);
   } else {
     stack_.clear();
     next_ = program_->address({0, none});
@@ -149,13 +155,20 @@ Machine::Halt Machine::advance() {
   return {};
 }
 
-void Machine::resume(const Position& position) {
+void Machine::go_to(const Position& position) {
   next_ = position.next;
   stack_.thaw(position.stack);
   threads_.assign(position.threads);
   operands_.assign(position.operands);
   if (!position.draft.empty()) draft_ = position.draft;
-  choices_ = flow_->choices;
+}
+
+/// `place` is the flow's, or one that was interrupted.
+void Machine::resume(const FlowState& place) {
+  go_to(*place.position);
+  choices_ = place.choices;
+  guards_.resume(place.guards.get());
+  logs_guards_ |= place.guards != nullptr;
 }
 
 void Machine::capture(Position& position) {
@@ -173,11 +186,14 @@ void Machine::save(Checkpoint& checkpoint) {
   checkpoint.output = output_.extent();
   checkpoint.budget = budget_;
   checkpoint.beneath = beneath_;
+  if (logs_guards_) checkpoint.guards = guards_.checkpoint();
 }
 
 void Machine::restore(const Checkpoint& checkpoint) {
-  resume(checkpoint.position);
+  go_to(checkpoint.position);
   choices_ = checkpoint.choices;
+  view_.observe_reads(nullptr);
+  if (logs_guards_) guards_.restore(checkpoint.guards);
   view_.undo(checkpoint.state);
   output_.cut_to(checkpoint.output);
   beneath_ = checkpoint.beneath;
@@ -185,8 +201,13 @@ void Machine::restore(const Checkpoint& checkpoint) {
 
 void Machine::answer(Value result) {
   const std::uint32_t external = called();
+  if (rules_->links[external] == Link::Query) {
+    if (guards_.is_open()) guards_.on_answer(result, true, arguments());
+    if (replaying_guard()) review_.replay.pass_answer();
+  }
   operands_.replace(program_->externals[external].arguments, std::move(result));
   ++next_;
+  if (rules_->links[external] == Link::Action) outcome_.asked_for_pick = false;
   if (rules_->links[external] != Link::Action || view_.has_world() || !rules_->shares_state) return;
   save(last_action_);
   outcome_.acted = true;
@@ -194,6 +215,7 @@ void Machine::answer(Value result) {
 }
 
 Stop Machine::refuel() {
+  if (check_.reviewing && review_.run == Review::Run::Onward && ++review_.slices > most_rehearsed_slices) throw Fault{};
   const Limits& limits = rules_->limits;
   if (operands_.size() + stack_.temporary_count() + threads_.values() > limits.stack_values) {
     throw Fault{fmt::format(
@@ -224,6 +246,7 @@ Machine::Halt Machine::blocked() {
 }
 
 Stop Machine::finish(Status status) {
+  guards_.discard();
   // A flow that waits keeps its unfinished line, for the result to complete.
   if (status != Status::Waiting && (status != Status::Sleeping || next_ == none))
     output_.tally.lines += draft_.flush(output_.transcript);
@@ -234,9 +257,9 @@ Stop Machine::finish(Status status) {
 
 void Machine::fail(std::string_view message) {
   outcome_.started = true;
-  if (check_.purpose == Purpose::Choice) {
-    // The condition cannot be checked again without effects, so the choice stays as it was.
-    reviewed(std::nullopt);
+  if (check_.reviewing) {
+    // Nobody can tell what would be offered there. If that was all, the review has decided how the step goes on.
+    end_review_run(true);
     return;
   }
   outcome_.error = Value::string(message, where());
@@ -277,13 +300,13 @@ std::string Machine::where() const {
   } else {
     flow.position.reset();
   }
-  flow.offered_at = sequence;
   // A parked flow should not be left with much more room than it needs.
   if (choices_.capacity() <= std::max(flow.choices.capacity(), 2 * choices_.size())) {
     flow.choices.swap(choices_);
   } else {
     flow.choices.assign(std::make_move_iterator(choices_.begin()), std::make_move_iterator(choices_.end()));
   }
+  keep_guards(sequence);
   flow.may_expire = !mid_turn && outcome_.expiry != none && awaits();
 }
 
@@ -293,6 +316,7 @@ void Machine::commit(std::uint64_t sequence) {
     flow.watch->primed = !outcome_.watch_held || (flow.watch->primed && !outcome_.woke);
     if (outcome_.status == Status::Faulted || (outcome_.woke && !flow.watch->every_time)) flow.watch.reset();
   }
+  if (request_.kind == Request::Kind::Call && flow.guards) *flow.guards = guards_.log();
   if (outcome_.woke && request_.kind != Request::Kind::Call) {
     if (beneath_ != nullptr || flow.interrupted) [[unlikely]]
       commit_interruptions();

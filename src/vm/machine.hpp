@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include "vm/flow_state.hpp"
 #include "vm/operand_stack.hpp"
 #include "vm/rehearsal.hpp"
+#include "vm/review.hpp"
 #include "vm/rules.hpp"
 #include "vm/step_state.hpp"
 
@@ -69,6 +71,10 @@ public:
   void note_dead_handle(Token token) {
     if (!checking_condition()) output_.effects.push_back({none, output_.tally.lines, {Value::handle(token)}});
   }
+  /// The query is part of the check of a pick. Until the step's first action, its answer must not change.
+  [[nodiscard]] bool checking_pick() const { return outcome_.asked_for_pick; }
+  /// The action has changed this resource.
+  void note_own_change(Token token) { guards_.log().note_own_effect(std::array{Value::handle(token)}); }
   void answer(Value result);
   /// Ends the step with a story error.
   void fail(std::string_view message);
@@ -94,6 +100,11 @@ public:
   }
   /// The World cells whose change could wake the flow, as far as this step checked its conditions.
   [[nodiscard]] const CellSet& awaited() const { return awaited_; }
+  /// Tells it which World cells it changed.
+  void note_own_changes(std::span<const Change> changes) {
+    // To the offer that it has gone back to, an interruption is somebody else.
+    if (!outcome_.returned) guards_.note_own_changes(changes);
+  }
   /// Parks the flow where the step left it. `sequence` is the world's commit after the step's own changes.
   void commit(std::uint64_t sequence);
 
@@ -117,7 +128,8 @@ private:
   void begin_turn();
   Halt enter(story::ContainerId knot, std::span<const Value> arguments);
   Halt advance();
-  void resume(const Position& position);
+  void go_to(const Position& position);
+  void resume(const FlowState& place);
   void capture(Position& position);
   void save(Checkpoint& checkpoint);
   void restore(const Checkpoint& checkpoint);
@@ -180,7 +192,7 @@ private:
   }
   void break_silence();
   [[gnu::always_inline]] void print_newline(Address next) {
-    if (!in_silent_function() && draft_.add_newline() && request_.pace == Pace::Line) mark_newline(next);
+    if (!in_silent_function() && draft_.add_newline() && pace_ == Pace::Line) mark_newline(next);
   }
   void mark_newline(Address next);
   bool print(std::string_view text, Address next);
@@ -208,7 +220,7 @@ private:
   void fork(Address resume_at);
   bool resume_thread();
   Halt end_thread();
-  Stop end_flow();
+  Halt end_flow();
   [[noreturn]] void throw_too_deep() const;
   Halt fall_off();
   Halt out_of_content();
@@ -221,10 +233,41 @@ private:
   Value take_choice_tags();
   Halt choose(std::uint32_t index);
   Halt take(const PendingChoice& choice, bool new_turn);
-  Halt review_from(std::uint32_t index);
-  Halt review(std::uint32_t index);
-  Halt reviewed(std::optional<bool> holds);
+  [[nodiscard]] std::size_t choice_count() const;
+
+  // guards.cpp
+  bool can_guard();
+  void begin_guard(std::uint32_t site);
+  Halt end_guard(std::uint32_t site);
+  void log_guard(std::uint32_t site, std::span<const Value> results, bool gathered);
+  void offer_and_log(const story::Instruction& instruction);
+  void keep_guards(std::uint64_t sequence);
+
+  // review.cpp
+  bool has_changed(const GuardInput& input, const GuardLog& log, const FlowState& place);
+  bool offer_may_be_stale();
+  Halt review(const FlowState& place);
+  bool needs_review(std::size_t index);
+  Halt review_next();
+  void begin_review_run(Review::Run run, Address from);
+  void pass_guard(std::optional<bool> stands);
+  std::size_t logged_depth();
+  bool is_in_running_thread(std::size_t index);
+  void review_thread_ends(bool ran_out);
+  std::size_t find_in_log(std::uint32_t site);
+  void review_guard_begins(std::uint32_t site);
+  [[nodiscard]] bool reviewing_pick() const { return request_.kind == Request::Kind::Choose && !outcome_.returned; }
+  [[nodiscard]] bool replaying_guard() const { return check_.reviewing && review_.matched != none; }
+  [[nodiscard]] const Value* logged_answer() const {
+    return replaying_guard() ? review_.replay.next_answer() : nullptr;
+  }
+  Halt rejoin_log(const Guard& guard);
+  Halt review_guard_ends(std::uint32_t number);
+  Halt review_choice(const story::Instruction& instruction);
+  bool can_judge(std::size_t index);
+  Halt end_review_run(bool failed);
   Halt conclude_review();
+  Halt take_other_way();
 
   // expiry.cpp
   [[nodiscard]] bool is_expiry(const PendingChoice& choice) const { return choice.site == program_->expiry_site; }
@@ -273,6 +316,8 @@ private:
   FlowState* flow_ = nullptr;
   Request request_;
   ContextView view_;
+  Pace pace_ = Pace::Turn;  // The request's, except in a review.
+  bool logs_guards_ = false;
 
   // Where it is: a `Position` and its choices, thawed for speed. `resume` and `capture` go between the two.
   Address next_ = none;
@@ -287,6 +332,8 @@ private:
   Outcome outcome_;
   Check check_;
   Budget budget_;
+  GuardRecorder guards_;
+  Review review_;
   CellSet condition_reads_;
   CellSet awaited_;
 

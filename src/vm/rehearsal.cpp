@@ -46,15 +46,13 @@ std::optional<Value> Rehearsal::temporary(Address start, const SharedStack& stac
 }
 
 bool Rehearsal::run(Address start, const SharedStack& stack, RehearsalNotes& notes) {
-  // A loop that waits for a variable to change never ends here, since nothing is set.
-  constexpr int most_slices = 32;
   flow_.position = std::make_unique<Position>(Position{.next = start, .stack = stack});
   machine_->begin(rules_, flow_, {});
   machine_->share_world(*world_);
   notes.knows_world = knows_world_;
   machine_->rehearse(notes);
   Stop stop = machine_->run();
-  for (int slices = 0; stop != Stop::Finished && slices < most_slices; stop = machine_->run()) {
+  for (int slices = 0; stop != Stop::Finished && slices < most_rehearsed_slices; stop = machine_->run()) {
     slices += stop == Stop::Yielded ? 1 : 0;
     if (stop != Stop::Calling) continue;
     machine_->guess(Doubt::Asked);
@@ -99,7 +97,9 @@ void Machine::pretend_call(Doubt doubt) {
 Machine::Halt Machine::pretend(const story::Instruction& instruction) {
   if (instruction.op != story::Op::Visit) guess(instruction.op == story::Op::Shuffle ? Doubt::Asked : Doubt::Skipped);
   switch (instruction.op) {
-  case story::Op::Visit: pretend_visit(instruction.a); break;
+  case story::Op::Visit:
+    if (!check_.reviewing) pretend_visit(instruction.a);
+    break;
   case story::Op::Random: random(); break;
   case story::Op::ListRandom: list_random(); break;
   case story::Op::Shuffle: shuffle(instruction.a); break;

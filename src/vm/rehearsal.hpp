@@ -17,6 +17,9 @@ namespace troupe::vm {
 
 class Machine;
 
+/// A loop that waits for a variable to change never ends in a rehearsal, since nothing is set.
+inline constexpr int most_rehearsed_slices = 32;
+
 /// How far something that a rehearsal worked out can be trusted. Each is worse than the one before.
 enum class Doubt : std::uint8_t {
   None,

@@ -57,7 +57,9 @@ Rules::Rules(const Script& script, const WorldPolicy& policy, const Limits& limi
       links(std::move(links)),
       globals(script.program.globals.size()),
       scopes(home_cells(script.program, policy)),
-      shares_state(std::ranges::count(scopes, Scope::World) > 0) {
+      all_world(scopes.size(), Scope::World),
+      shares_state(std::ranges::count(scopes, Scope::World) > 0),
+      logs_guards(shares_state || std::ranges::count(this->links, Link::Query) > 0) {
   if (shares_state && std::ranges::count(this->links, Link::Action) > 0) may_write_world = find_world_writes(*this);
 }
 

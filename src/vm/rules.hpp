@@ -15,9 +15,10 @@ namespace troupe::vm {
 
 /// What the machine does at a call to one external.
 enum class Link : std::uint8_t {
-  Fallback,    ///< Calls the ink function of the same name.
-  Repeatable,  ///< Asks the host: a pure binding or a query.
-  Action,      ///< Asks the host, at a point that the step is never rewound past.
+  Fallback,  ///< Calls the ink function of the same name.
+  Pure,      ///< Asks the host, whose answer never changes.
+  Query,     ///< Asks the host, whose answer may.
+  Action,    ///< Asks the host, at a point that the step is never rewound past.
   Cue,
   Async,
   // The standard externals, which the machine runs itself.
@@ -56,8 +57,10 @@ struct Rules {
   Limits limits;
   std::vector<Link> links;
   std::uint32_t globals;
-  std::vector<Scope> scopes;  ///< For each cell.
-  bool shares_state;          ///< Some cell is World.
+  std::vector<Scope> scopes;     ///< For each cell.
+  std::vector<Scope> all_world;  ///< As many, for a view that must look twice at every read.
+  bool shares_state;             ///< Some cell is World.
+  bool logs_guards;              ///< Something other than a flow itself can change what its guards read.
 
   /// For each address, whether a World write can follow from there before the step or the frame ends.
   /// Only an action asks, so it is empty in a world without actions or without World state.

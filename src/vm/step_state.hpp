@@ -10,6 +10,7 @@
 
 #include "vm/context_view.hpp"
 #include "vm/flow_state.hpp"
+#include "vm/guard_recorder.hpp"
 
 namespace troupe::vm {
 
@@ -90,8 +91,10 @@ struct Outcome {
   Status status = Status::Ready;
   bool started = false;
   bool finished = false;
-  bool acted = false;    ///< It has called an action, and cannot go back past that.
-  bool refused = false;  ///< The pick.
+  bool acted = false;           ///< It has called an action, and cannot go back past that.
+  bool reviewed = false;        ///< So some of its choices may be withdrawn.
+  bool refused = false;         ///< The pick.
+  bool asked_for_pick = false;  ///< A query helped to check the pick, and no action has followed yet.
   bool woke = true;
   bool watch_held = false;              ///< The host's condition held when this step checked it.
   bool before_pick = false;             ///< It is checking whether the offer has expired, and has yet to take the pick.
@@ -105,14 +108,14 @@ struct Outcome {
 
 /// The condition that a step is working out, if it is. Meanwhile nothing can be written.
 struct Check {
-  enum class Purpose : std::uint8_t { Nothing, Sleep, Watch, Expiry, Choice, Rehearsal };
+  enum class Purpose : std::uint8_t { Nothing, Sleep, Watch, Expiry, Rehearsal };
 
   Purpose purpose = Purpose::Nothing;
-  std::uint32_t depth = 0;      ///< The frames below this are not the condition's to write to.
-  std::uint32_t choice = none;  ///< The one under review.
-  std::size_t operands = 0;     ///< How many there were when it began,
-  std::size_t levels = 0;       ///< and how many of the draft.
+  std::uint32_t depth = 0;   ///< The frames below this are not the condition's to write to.
+  std::size_t operands = 0;  ///< How many there were when it began,
+  std::size_t levels = 0;    ///< and how many of the draft.
   RehearsalNotes* notes = nullptr;
+  bool reviewing = false;  ///< The rehearsal is part of a review.
 };
 
 /// A step's allowance of jumps.
@@ -129,6 +132,7 @@ struct Checkpoint {
   Output::Extent output;
   Budget budget;
   const FlowState* beneath = nullptr;
+  GuardRecorder::Progress guards;
 };
 
 }  // namespace troupe::vm

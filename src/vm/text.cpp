@@ -12,7 +12,7 @@ void Machine::throw_too_much_output() const {
 }
 
 bool Machine::close_pending_line() {
-  if (request_.pace == Pace::Turn || !draft_.has_line()) {
+  if (pace_ == Pace::Turn || !draft_.has_line()) {
     output_.tally.lines += draft_.close_line(output_.transcript) ? 1 : 0;
     return true;
   }

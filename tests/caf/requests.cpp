@@ -97,7 +97,7 @@ TEST_CASE("a request fails with its C++ call's error, and any other message is r
   CHECK_THROWS_WITH(client.ask(ann, msg::Get{"nothing"}),
                     inn.world.find("ann")->get("nothing").result().error().what());
   CHECK(client.failure(ann, msg::Choose{}) == failure_of([&] { return inn.world.find("ann")->choose(Pick{}); }));
-  CHECK(client.failure(ann, msg::Set{"guests", 1, StaleChoices::Recheck}) == "invalid_argument");
+  CHECK(client.failure(ann, msg::Set{"guests", 1, StaleChoices::Keep}) == "invalid_argument");
   CHECK(client.failure(ann, msg::LoadFlow{"{"}) == "bad_save");
   CHECK(client.failure(inn.actor, msg::Spawn{{.knot = "nowhere"}}) == "unknown_name");
   CHECK(client.failure(inn.actor, msg::Find{"bob"}) == "unknown_name");

@@ -63,6 +63,19 @@ TEST_CASE("one binding reaches two kinds, and makes one journal record") {
   CHECK(records == std::vector<Texts>{{"5"}, {"\"red\"", "4"}});
 }
 
+TEST_CASE("actors bring a binding its kinds, wherever each runs") {
+  TestRuntime runtime(GENERATE(from_range(testing::seeds(6))));
+  if (runtime.seed() % 2 == 0) runtime.allow_shortcuts();
+  const FrameLoop loop;
+  const auto pinned_if = [&](bool wanted) { return wanted ? pinned_to(loop) : Pinned{}; };
+  const int pinned = GENERATE(0, 1, 2, 3);
+  const World world = furnished(runtime.world(shop()), pinned_if(pinned % 2 == 1), pinned_if(pinned > 1)).start();
+  std::vector<Future<Turn>> turns(3);
+  for (Future<Turn>& turn : turns) turn = world.spawn().advance();
+  for (Future<Turn>& turn : turns)
+    CHECK_THAT(turn.get().text(), Catch::Matches("red, 4 in .; nothing; nothing; no sale\n"));
+}
+
 TEST_CASE("a binding's kinds must each be clear, and share a thread") {
   TestRuntime runtime;
   const FrameLoop one;

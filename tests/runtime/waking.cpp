@@ -175,7 +175,7 @@ TEST_CASE("a choice that another flow has falsified is refused") {
     REQUIRE(woken.turns.size() == 1);
     CHECK(choice_texts(woken.turns[0]) == Texts{"Buy"});
   }
-  SECTION("but the host's write counts only if it asks") {
+  SECTION("and the host's write counts unless it asks otherwise") {
     const StaleChoices mode = GENERATE(StaleChoices::Keep, StaleChoices::Recheck);
     CHECK(late_pick("open", [&] { world.set("gold", 0, mode).get(); }).pick_refused == (mode == StaleChoices::Recheck));
   }

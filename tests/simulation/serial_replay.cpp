@@ -2,6 +2,7 @@
 // plays it on actors, and replays the steps one at a time, in commit order, on a direct world.
 
 #include <array>
+#include <deque>
 #include <map>
 #include <tuple>
 
@@ -154,14 +155,18 @@ public:
   static constexpr std::size_t flow_count = 4;
 
   Performance(const Story& story, const WorldPolicy& policy, std::uint64_t seed)
-      : dice_(~seed), runtime_(seed), world_(start(runtime_.world(story), policy, outcome.actions)) {
+      : shares_gold_(policy.variables == Scope::World),
+        dice_(~seed),
+        runtime_(seed),
+        world_(start(runtime_.world(story).journal([this](const JournalRecord& record) { note(record); }), policy,
+                     outcome.actions)) {
     if (dice_.one_in(2)) runtime_.allow_shortcuts();
     while (players_.size() < flow_count) players_.push_back({world_.spawn("k0")});
   }
 
   void play(int steps, bool by_line) {
     while (steps > 0) {
-      if (dice_.one_in(40)) write_as_host();
+      if (shares_gold_ && dice_.one_in(40)) write_as_host();
       const std::size_t index = dice_.below(flow_count);
       if (!players_[index].busy) {
         ask(index, by_line && !dice_.one_in(8) ? Pace::Line : Pace::Turn);
@@ -173,7 +178,7 @@ public:
     }
     for (const Player& player : players_) outcome.variables.push_back(player.flow.variables().get());
     REQUIRE(runtime_.errors().empty());
-    std::ranges::sort(played, {}, &Played::place);
+    put_in_order();
   }
 
   Outcome outcome;
@@ -188,14 +193,26 @@ private:
 
   [[nodiscard]] std::uint64_t sequence() const { return actors::RuntimeAccess::core(world_)->version.get()->sequence; }
 
-  bool deliver() {
-    sequence_before_ = sequence();
-    const bool delivered = runtime_.step().has_value();
-    note_writer();
-    return delivered;
+  bool deliver() { return runtime_.step().has_value(); }
+
+  void note(const JournalRecord& record) {
+    commits_[record.flow ? record.flow->turn.id.flow : FlowId{}].emplace_back(record.commit, record.entries.empty());
   }
 
-  void note_writer() { writers_[sequence()] = actors::RuntimeAccess::core(world_)->addresses.world()->last_writer(); }
+  /// The journal has had one record for each step and each write, in the order that each flow or the host made them.
+  void put_in_order() {
+    for (Played& step : played) {
+      auto& [commit, only_read, tie_break] = step.place;
+      std::deque<std::pair<std::uint64_t, bool>>& commits =
+          commits_[step.flow ? players_[*step.flow].flow.id() : FlowId{}];
+      REQUIRE_FALSE(commits.empty());
+      const std::uint64_t asked_at = commit;
+      std::tie(commit, only_read) = commits.front();
+      commits.pop_front();
+      REQUIRE(commit >= asked_at);
+    }
+    std::ranges::sort(played, {}, &Played::place);
+  }
 
   /// Of the steps that end at one commit, one made it. The others only read it, in any order.
   void ask(std::size_t index, Pace pace) {
@@ -205,25 +222,21 @@ private:
     go_on(player.flow, player.last, draw, pace).then([=, this, &player, asked_at = sequence()](Result<Turn> turn) {
       player.last = std::move(turn).value();
       player.busy = false;
-      const std::uint64_t commit = actors::RuntimeAccess::actor(player.flow)->record.state.offered_at;
-      if (commit < asked_at) throw std::logic_error("a step missed a commit from before it was asked for");
-      note_writer();
-      const bool only_read = writers_.at(commit) != player.flow.id();
-      played.push_back({{commit, only_read, played.size()}, index, draw, pace, describe(player.last)});
+      played.push_back({{asked_at, false, played.size()}, index, draw, pace, describe(player.last)});
     });
   }
 
   void write_as_host() {
-    const int value = dice_.below(50);
-    world_.set("gold", value).then([this, value](const Result<void>& written) {
-      if (written && sequence() != sequence_before_) played.push_back({{sequence(), false, 0}, {}, value});
-    });
+    const int value = -1'000'000 - 1000 * static_cast<int>(played.size());  // So that it is a change.
+    played.push_back({{sequence(), false, 0}, {}, value});
+    world_.set("gold", value);
   }
 
+  bool shares_gold_;
   Dice dice_;
   std::vector<Player> players_;
-  std::map<std::uint64_t, std::optional<FlowId>> writers_;  // By commit.
-  std::uint64_t sequence_before_ = 0;
+  // For each flow, and for the host as flow 0: each commit that it ended at, and whether it only read that.
+  std::map<FlowId, std::deque<std::pair<std::uint64_t, bool>>> commits_;
   TestRuntime runtime_;
   World world_;
 };

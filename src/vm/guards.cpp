@@ -1,0 +1,68 @@
+// Logging what guards read, as the story runs.
+
+#include <algorithm>
+
+#include "vm/machine.hpp"
+
+namespace troupe::vm {
+
+/// A function cannot offer a choice, so what it reads belongs to the guard that called it.
+bool Machine::can_guard() {
+  const Frame::Kind frame = stack_.top().kind;
+  return (frame == Frame::Kind::Root || frame == Frame::Kind::Tunnel) && !draft_.in_string() &&
+         request_.kind != Request::Kind::Call && (check_.reviewing || !checking_condition());
+}
+
+void Machine::begin_guard(std::uint32_t site) {
+  if (!can_guard()) return;
+  if (check_.reviewing) return review_guard_begins(site);
+  if (program_->guards[site].settled) return;
+  guards_.discard();
+  guards_.open(*rules_);
+  view_.observe_reads(&guards_);
+}
+
+Machine::Halt Machine::end_guard(std::uint32_t site) {
+  if (can_guard() && check_.reviewing) return review_guard_ends(site);
+  if (can_guard()) {
+    log_guard(site, operands_.last(program_->guards[site].results), false);
+    guards_.bound(choices_.size());
+  }
+  ++next_;
+  return {};
+}
+
+void Machine::log_guard(std::uint32_t site, std::span<const Value> results, bool gathered) {
+  view_.observe_reads(nullptr);
+  Guard* guard = guards_.close(results, choices_.size());
+  if (guard == nullptr) return;
+  guard->site = site;
+  guard->depth = guards_.log().base_depth + static_cast<std::uint32_t>(threads_.size());
+  guard->gathered = gathered;
+  guard->stack = stack_.freeze();
+}
+
+void Machine::offer_and_log(const story::Instruction& instruction) {
+  const story::ChoiceSite& site = program_->choices[instruction.a];
+  const bool shared_count = site.visits != none && rules_->counter_scope(site.visits) == Scope::World;
+  if (site.condition == none && shared_count) begin_guard(site.guard);
+  const bool stands = choice_stands(instruction);
+  if (stands || guards_.is_open()) log_guard(site.guard, {}, stands);
+  gather(instruction, stands);
+  if (!guards_.log().empty()) guards_.decide(view_, choices_.size());
+}
+
+/// The log lasts for as long as the offer, or the turn that is to make one. A sleep before any choice ends it, since
+/// what the flow read on its way to the sleep is no longer why it goes on.
+void Machine::keep_guards(std::uint64_t sequence) {
+  FlowState& flow = *flow_;
+  const Status status = outcome_.status;
+  const bool over =
+      status == Status::Ended || status == Status::Faulted || (status == Status::Sleeping && choices_.empty());
+  if (!guards_.is_resumed()) flow.offered_at = sequence;
+  if (over || guards_.log().empty()) return flow.guards.reset();
+  if (!flow.guards) flow.guards = std::make_unique<GuardLog>();
+  *flow.guards = guards_.log();
+}
+
+}  // namespace troupe::vm
