@@ -37,9 +37,9 @@ public:
         setup_(std::move(setup)) {}
 
   /// Fails a request on the thread that made it, where nothing else says which runtime to report that to.
-  void refuse(auto& reply, std::exception_ptr error) const {
+  void refuse(auto& reply, const std::exception_ptr& error) const {
     const detail::HostScope scope(reporter_);
-    reply(std::move(error));
+    reply(error);
   }
 
   /// Fails a request that would pass the limit with this name.
