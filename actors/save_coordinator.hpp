@@ -10,6 +10,7 @@
 #include "actors/world_core.hpp"
 #include "core/flow_record.hpp"
 #include "core/recipe_search.hpp"
+#include "save/writer.hpp"
 
 namespace troupe::actors {
 

@@ -21,7 +21,8 @@ void RootCounts::note_if_unheld(Token token, const Node& node) {
 
 void RootCounts::apply(RootChange&& change) {
   for (const auto& [token, count] : change.gained) {
-    if ((named(token).roots += count) == count) unheld_.erase(token);
+    named(token).roots += count;
+    unheld_.erase(token);
   }
   for (RootChange::Links& links : change.links) relink(links);
   for (const auto& [token, count] : change.lost) {

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <boost/json/serialize.hpp>
+
 #include "support.hpp"
 
 namespace saves::inner {

@@ -55,14 +55,12 @@ constexpr bool converts_with_json() {
   [[maybe_unused]] const auto all_convert = []<class... Parts>(mp11::mp_list<Parts...> /*parts*/) {
     return (converts_with_json<std::remove_cvref_t<Parts>, depth - 1>() && ...);
   };
-  if constexpr (depth == 0) {
-    return true;
-  } else if constexpr (!json::has_value_from<T>::value || !json::has_value_to<T>::value) {
-    return false;
+  constexpr bool outermost = json::has_value_from<T>::value && json::has_value_to<T>::value;
+  constexpr bool converts_itself = (HasOwnConversion<T> && !OptionalOrVariant<T>) || std::is_same_v<T, json::object>;
+  if constexpr (depth == 0 || !outermost || converts_itself) {
+    return outermost;
   } else if constexpr (OptionalOrVariant<T>) {
     return all_convert(mp11::mp_rename<T, mp11::mp_list>());
-  } else if constexpr (HasOwnConversion<T> || std::is_same_v<T, json::object>) {
-    return true;
   } else if constexpr (json::is_string_like<T>::value) {
     return std::is_constructible_v<T, const char*, std::size_t>;
   } else if constexpr (std::ranges::range<T>) {
