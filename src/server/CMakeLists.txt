@@ -21,3 +21,5 @@ set_source_files_properties(${http_sources} PROPERTIES UNITY_GROUP http)
 target_include_directories(troupe_server PRIVATE . INTERFACE ..)
 target_link_libraries(troupe_server PUBLIC troupe::troupe PRIVATE Boost::url fmt::fmt OpenSSL::Crypto SQLite::SQLite3)
 troupe_warnings(troupe_server)
+# g++ 12 takes the allocator of Asio's coroutine frames for a mismatched pair, once it has inlined half of it.
+target_compile_options(troupe_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
