@@ -1,8 +1,10 @@
 """What the server's surroundings do to it: signals, a weak token, and readers that do not read."""
 
+import http.client
 import json
 import os
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
@@ -85,3 +87,22 @@ class Process(ServerTest):
         while (heard := stream.next("turn"))["turn"] < turn["turn"]:
             pass
         self.assertEqual((lines(heard), choices(heard)), (lines(turn), choices(turn)))
+
+    def test_streams_that_are_not_read_hold_little_memory_and_are_dropped(self) -> None:
+        server = self.serve(CHATTY, "--client-seconds", "2")
+        turn = server.create()
+        for _ in range(100):
+            turn = server.choose(turn, 1)
+        before = peak_megabytes(server.process.pid)
+        for index in range(300):
+            reader = socket.create_connection(("127.0.0.1", server.port), PATIENCE)
+            self.addCleanup(reader.close)
+            path = (path_of(turn, "/events"), "/v1/worlds/w/events")[index % 2]
+            reader.sendall(f"GET {path}?after=0 HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {ADMIN}\r\n\r\n".encode())
+        with http.client.HTTPResponse(reader) as last:
+            last.begin()
+            self.assertEqual(last.status, 200)
+        server.choose(turn, 1)
+        eventually(lambda: server.metric("connections") == 1)
+        # Each has 2 MB to catch up on.
+        self.assertLess(peak_megabytes(server.process.pid) - before, 150)
