@@ -1,7 +1,7 @@
 """The web player, in headless Chromium, by keyboard alone."""
 
 from browser import Browser
-from harness import ServerTest
+from harness import ADMIN, ServerTest, eventually
 
 FIRST, SECOND = ".pane:nth-child(1)", ".pane:nth-child(2)"
 
@@ -52,4 +52,40 @@ class Page(ServerTest):
         browser.evaluate("sessionStorage.clear()")
         browser.reload()
         browser.wait_for("#sign-in:not([hidden])", "Admin token")
+        self.assertEqual(browser.exceptions, [])
+
+    def test_it_follows_an_uploaded_storys_world_through_a_patch_and_its_deletion(self) -> None:
+        server = self.serve("Another story.")
+        source = "VAR kept = 1\n- (again) Round {again}.\n+ [Go round] -> again"
+        versions, world = "/v1/stories/rounds/versions", "/v1/worlds/ring"
+        server.ok("POST", versions, {"source": source})
+        flow = server.ok("POST", f"{world}/flows", {"story": "rounds", "key": "ann"})["flow"]
+        for turn in 1, 2:
+            server.ok("POST", f"{world}/flows/{flow}/choose", {"turn": turn, "choice": 1})
+        server.connection.close()  # Or it might time out while Chromium starts.
+        browser = Browser(self.folder / "profile")
+        self.addCleanup(browser.close)
+        browser.call("Page.navigate", url=f"{server.link}#token={ADMIN}")
+        browser.wait_for(FIRST, "Another story.")
+        browser.evaluate("world.value = 'ring'; world.form.requestSubmit()")
+        browser.wait_for(FIRST, "Round 1.")
+        browser.tab_to("annchoosing, turn 3")
+        browser.press("Enter")
+        browser.wait_for(SECOND, "Round 1. Go round Round 2. Go round Round 3.")
+
+        server.ok("POST", versions, {"source": source.replace("kept", "lost")})
+        server.ok("POST", f"{versions}/2/activate", {})
+        browser.wait_for("#problem", "'kept'")
+        server.ok("POST", f"{world}/move", {"force": True})
+        browser.wait_for("#story-name", "version 2")
+        browser.wait_for("#problem[hidden] ~ main", "Round 3.")
+
+        server.ok("DELETE", f"{world}/flows/{flow}")
+        eventually(lambda: not browser.text(SECOND))
+        server.ok("DELETE", world)
+        browser.wait_for("#connection", "No such world")
+        self.assertEqual(browser.text("#panes"), "")
+        browser.press("Enter")
+        browser.wait_for(FIRST, "Another story.")
+        browser.wait_for("#connection", "Live")
         self.assertEqual(browser.exceptions, [])

@@ -3,6 +3,9 @@
 const $ = (selector, root = document) => root.querySelector(selector);
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
+/** How many of a flow's earlier turns a pane shows when it opens. */
+const RECALLED_TURNS = 50;
+
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
   made.append(...children);
@@ -82,19 +85,33 @@ class Pane {
     new ResizeObserver(() => { transcript.scrollTop = transcript.scrollHeight; }).observe(transcript);
   }
 
-  read() { return api("GET", this.path).then((turn) => this.show(turn), (error) => this.fail(error)); }
+  /** Catches up with the flow, by way of any turns that the pane has missed. */
+  async read() {
+    try {
+      const shown = this.turn;
+      const latest = await api("GET", this.path);
+      // Only a restored database takes a flow back.
+      if (latest.turn < shown) this.turn = latest.turn - 1;
+      const after = Math.max(this.turn, latest.turn - RECALLED_TURNS);
+      if (after < latest.turn - 1) {
+        for (const turn of (await api("GET", `${this.path}/transcript?after=${after}`)).turns) this.show(turn);
+      }
+      this.show(latest);
+    } catch (error) {
+      this.fail(error);
+    }
+  }
 
-  async answer(route, body, said) {
+  async answer(route, body) {
     if (this.answering) return;
-    this.answering = { turn: this.turn, said };
+    this.answering = true;
     try {
       this.show(await api("POST", `${this.path}/${route}`, { turn: this.turn, ...body }));
     } catch (error) {
-      this.answering = null;
       if (error.code === "stale") await this.read();
       else this.fail(error);
     }
-    this.answering = null;
+    this.answering = false;
   }
 
   fail(error) {
@@ -102,16 +119,15 @@ class Pane {
     $(".prompt", this.root).append(element("div", "error", error.message));
   }
 
-  show({ turn, events, refused }) {
+  show({ turn, events, refused, pick }) {
     $(".prompt > .error", this.root)?.remove();
     if (turn <= this.turn) return;
     const tags = (of) => of.tags.map((tag) => element("span", "tag", tag));
     const block = element("div", "");
     const say = (className, ...parts) => block.append(element("p", className, ...parts));
-    // A choice's text is often the turn's first line already.
-    const picked = this.answering?.turn === turn - 1 && this.answering.said;
     if (refused) say("aside", "Another flow has taken that choice away.");
-    else if (picked && !events[0].line?.startsWith(picked)) say("picked", picked);
+    // A choice's text is often the turn's first line already.
+    else if (pick?.text && !events[0].line?.startsWith(pick.text)) say("picked", pick.text);
     for (const event of events) {
       if ("line" in event) say("", event.line, ...tags(event));
       if ("cue" in event) say("aside", `cue ${showCall(event.cue, event.arguments)}`);
@@ -122,7 +138,7 @@ class Pane {
     const last = events.at(-1);
     const prompt = (last.choices ?? []).map((choice, index) => {
       const button = element("button", "choice", element("kbd", "", index + 1), choice.text, ...tags(choice));
-      button.onclick = () => this.answer("choose", { choice: index + 1 }, choice.text);
+      button.onclick = () => this.answer("choose", { choice: index + 1 });
       return button;
     });
     if (last.call) prompt.push(this.resolver(last));
@@ -132,7 +148,7 @@ class Pane {
     const hadFocus = this.root.contains(document.activeElement);
     const transcript = $(".transcript", this.root);
     this.turn = turn;
-    this.answering = null;
+    this.answering = false;
     $(".status", this.root).textContent = `turn ${turn}`;
     if (block.hasChildNodes()) transcript.append(block);
     $(".prompt", this.root).replaceChildren(...prompt);
@@ -174,16 +190,14 @@ class View {
   constructor(name) {
     this.path = `worlds/${name}`;
     $("#world").value = sessionStorage.world = name;
-    for (const list of ["#panes", "#flows"]) $(list).replaceChildren();
-    for (const list of ["#variables", "#handles"]) fill($(list), []);
+    $("#panes").replaceChildren();
+    this.clearInspector();
   }
 
   async start() {
     for (const flow of JSON.parse(sessionStorage[this.path] ?? "[]")) this.open(flow).read();
     if (this.panes.size === 0) await this.newFlow();
-    const clock = setInterval(() => this.showHandles(), 250);
-    await this.follow();
-    clearInterval(clock);
+    else await this.follow();
   }
 
   async newFlow() {
@@ -195,6 +209,7 @@ class View {
     } catch (error) {
       report("No flow could be started.", error.message);
     }
+    await this.follow();
   }
 
   open(flow) {
@@ -212,7 +227,29 @@ class View {
 
   remember() { sessionStorage[this.path] = JSON.stringify([...this.panes.keys()]); }
 
+  /** The world is not there, or is there no longer. A new flow makes it again. */
+  empty() {
+    for (const flow of this.panes.keys()) this.close(flow);
+    this.handles = [];
+    this.clearInspector();
+    showConnection("No such world");
+  }
+
+  clearInspector() {
+    $("#flows").replaceChildren();
+    for (const list of ["#variables", "#handles"]) fill($(list), []);
+  }
+
   async follow() {
+    if (this.following) return;
+    this.following = true;
+    const clock = setInterval(() => this.showHandles(), 250);
+    await this.listen();
+    clearInterval(clock);
+    this.following = false;
+  }
+
+  async listen() {
     const { signal } = this.stopper;
     for (const headers = {}; !signal.aborted; await pause(1000)) {
       try {
@@ -221,10 +258,12 @@ class View {
         this.variables.clear();
         for await (const { event, id, data } of eventsOf(response)) {
           if (id) headers["Last-Event-ID"] = id;
+          if (event === "deleted") return this.empty();
           this.hear(event, data);
         }
       } catch (error) {
         if (error.code === "forbidden") return askForToken();
+        if (error.code === "no_such_world") return this.empty();
       }
       if (!signal.aborted) showConnection("Reconnecting…");
     }
@@ -236,9 +275,21 @@ class View {
       for (const [name, value] of Object.entries(data)) this.variables.set(name, value);
       fillVariables($("#variables"), [...this.variables]);
     }
-    if (event === "story") report(data.error && "The edit has errors, so the old story is still running.", data.error);
+    if (event === "flow_deleted" && this.panes.has(data.flow)) this.close(data.flow);
+    if (event === "story") this.editError = data.error;
+    if (event === "story" || event === "moved") this.showStory().catch(() => { /* The stream says why. */ });
     if (event === "story" || event === "gap") for (const pane of this.panes.values()) pane.read();
     this.refresh();
+  }
+
+  /** Names the story that this world plays, and says why if that is not the latest. */
+  async showStory() {
+    const { story, version, held_back: heldBack } = await api("GET", this.path);
+    const { name } = await api("GET", `stories/${story}`);
+    if (this.stopper.signal.aborted) return;
+    $("#story-name").textContent = `${name}, version ${version}`;
+    if (this.editError) report("The edit was refused, so the old story is still running.", this.editError);
+    else report(heldBack && "This world stays on its old version, since it would lose something.", heldBack?.reason);
   }
 
   /** However often it is asked, the inspector is read a few times a second at most. */
@@ -312,7 +363,7 @@ async function signIn() {
   }
   if (!sessionStorage.token) return askForToken();
   try {
-    $("#story-name").textContent = (await api("GET", "story")).name;
+    await api("GET", "stories");
   } catch (error) {
     report(error.code ? "That is not this server's admin token." : "The server did not answer.");
     return askForToken();
