@@ -207,7 +207,7 @@ void WorldActor::receive(Forget& forget) { sleepers_.remove(forget.flow); }
 
 void WorldActor::receive(Alarm& /*alarm*/) {
   const Time now = core_->now();
-  if (alarm_ <= now) alarm_.reset();
+  alarms_.forget_until(now);
   wake_by(now);
 }
 
@@ -218,8 +218,7 @@ void WorldActor::wake_by(Time now) {
   wake_listed();
   RuntimeCore& runtime = *core_->runtime;
   const std::optional<Time> next = sleepers_.next_time();
-  if (!next || (alarm_ && *alarm_ <= *next) || core_->lockstep || runtime.clock == ClockMode::Manual) return;
-  alarm_ = next;
+  if (!next || core_->lockstep || runtime.clock == ClockMode::Manual || !alarms_.add(*next)) return;
   runtime.system.post_at(runtime.started + *next, core_->addresses.world(), any_message_for<WorldActor>(Alarm{}));
 }
 

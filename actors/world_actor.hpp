@@ -9,6 +9,7 @@
 
 #include <troupe/world.hpp>
 
+#include "actors/alarms.hpp"
 #include "actors/edit_reply.hpp"
 #include "actors/parked_steps.hpp"
 #include "actors/pump.hpp"
@@ -139,7 +140,7 @@ private:
   detail::Pump::Expectation tick_expected_;  // Kept until then, since any step of the tick may need the loop.
   Sleepers sleepers_;
   std::vector<FlowId> to_wake_;
-  std::optional<Time> alarm_;  // The earliest that the steady clock has been asked for.
+  Alarms alarms_;
 };
 
 }  // namespace troupe::actors

@@ -41,6 +41,9 @@ public:
 
   /// For a result that time alone will change: a wake condition that made this call is checked again then.
   void recheck_at(Time time) { recheck_ = std::min(time, recheck_.value_or(time)); }
+  /// For a float that rises or falls steadily with the clock: a wake condition that made this call is checked again
+  /// when its comparisons could come out otherwise. Use `recheck_at` too, for the time at which the rate changes.
+  void changes_at_rate(double per_second) { rate_ = per_second; }
 
 private:
   friend detail::CallAccess;
@@ -48,6 +51,7 @@ private:
   FlowId flow_;
   std::string_view key_;
   std::optional<Time> recheck_;
+  double rate_ = 0;
   detail::Resources* const* resources_ = nullptr;  // For each of the binding's kinds.
   const Resolver* resolver_ = nullptr;
 };
@@ -80,6 +84,7 @@ namespace detail {
 
 struct CallAccess {
   static std::optional<Time> recheck(const Call& call) { return call.recheck_; }
+  static double rate(const Call& call) { return call.rate_; }
   static Resources* const*& resources(Call& call) { return call.resources_; }
   static const Resolver*& resolver(Call& call) { return call.resolver_; }
 };

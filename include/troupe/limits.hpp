@@ -14,8 +14,9 @@ struct LoadLimits {
 
 /// Bounds on a running story. A step that passes one faults its own flow and nothing else.
 struct Limits {
-  /// Jumps and calls in one step. Code between two of them is straight, so this bounds instructions too.
-  std::uint64_t step_jumps = 100'000'000;
+  /// The work of one step. Eight instructions count as one jump, and work on strings, lists, collections and bindings
+  /// counts by its size.
+  std::uint64_t step_jumps = 10'000'000;
   std::uint32_t call_depth = 100'000;                   ///< Functions, tunnels and threads, nested.
   std::size_t string_bytes = std::size_t{16} << 20;     ///< One string value.
   std::size_t output_bytes = std::size_t{64} << 20;     ///< The text, tags and choices of one step.
@@ -25,6 +26,8 @@ struct Limits {
   std::uint32_t flow_requests = 100'000;                ///< Unanswered requests to one flow; more are answered `Limit`.
   std::uint32_t world_requests = 10'000'000;            ///< The same, to a world and all its flows and registries.
   std::uint32_t interruptions = 64;                     ///< Of one flow, nested; one more is answered `Limit`.
+  /// The memory that one flow holds, with all that its step makes; and the size of any one collection.
+  std::size_t memory_bytes = std::size_t{128} << 20;
 
   bool operator==(const Limits&) const = default;
 };

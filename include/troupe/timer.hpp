@@ -23,8 +23,6 @@ struct Timer {
 
   /// Longer countdowns are cut to this, which the clock can always add.
   static constexpr Time longest = std::chrono::years(100);
-  /// How often a wake condition that reads `timer_left` is checked again while the timer runs.
-  static constexpr Time poll = std::chrono::milliseconds(50);
 
   static Time left(const HostContext& context, const Resource& timer) {
     return std::max(timer.due - context.now(), Time{});
@@ -47,7 +45,10 @@ struct Timer {
       return timers.mint({call.now() + std::chrono::round<Time>(length)});
     });
     const auto timer_left = [](Call& call, const Resource& timer) {
-      if (timer.due > call.now()) call.recheck_at(std::min(timer.due, call.now() + poll));
+      if (timer.due > call.now()) {
+        call.changes_at_rate(-1);
+        call.recheck_at(timer.due);
+      }
       return Seconds(left(call, timer)).count();
     };
     builder.query("timer_left", timer_left, if_dead(0.0));

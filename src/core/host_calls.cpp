@@ -66,7 +66,9 @@ std::optional<Time> serve_binding(const Caller& caller, const Route& route, Stor
   for (ResourceStore* store : stores) {
     for (const Token& token : store->activity().dead) caller.machine.note_dead_handle(token);
   }
-  caller.machine.answer(result ? vm::from_host(script, *result, caller.setup.rules.limits) : vm::Value{});
+  vm::Value answer = result ? vm::from_host(script, *result, caller.setup.rules.limits) : vm::Value{};
+  const double rate = CallAccess::rate(call);
+  rate != 0 ? caller.machine.answer(answer, rate, caller.now) : caller.machine.answer(std::move(answer));
   return CallAccess::recheck(call);
 }
 

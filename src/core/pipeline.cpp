@@ -71,6 +71,8 @@ Caller caller_of(Step& step) {
   return {*step.setup, step.flow->record, step.machine, step.environment->holder(), *step.options.now};
 }
 
+void recheck_by(Step& step, Time time) { step.recheck = std::min(time, step.recheck.value_or(time)); }
+
 void announce(Step& step) {
   TurnId next = step.flow->record.turn_id();
   ++next.number;
@@ -96,6 +98,7 @@ void finish(Step& step) {
 
   // A binding that throws here still faults the step, so this comes before the flow is parked.
   if (!machine.effects().empty() || machine.status() == Status::Waiting) announce(step);
+  if (const std::optional<Time> time = machine.awaited_time()) recheck_by(step, *time);
   if (local_changes_matter(step)) machine.view().add_changes(Scope::Local, step.changes);
   if (!step.has_world()) step.commit = machine.view().sequence();
   machine.commit(step.commit);
@@ -157,7 +160,7 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
   }
   const bool for_condition = step.machine.checking_condition();
   const std::optional<Time> changes_at = serve_call(caller_of(step), {stores.data(), stores.size()});
-  if (changes_at && for_condition) step.recheck = std::min(*changes_at, step.recheck.value_or(*changes_at));
+  if (changes_at && for_condition) recheck_by(step, *changes_at);
   if (stores.empty()) return;
   if (!for_condition) step.environment->journal.write_activity(*step.environment, {stores.data(), stores.size()});
   for (RegistryOwner* registry : registries) {

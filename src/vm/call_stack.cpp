@@ -10,6 +10,7 @@ Value* CallStack::find_in(std::uint32_t frame, std::uint32_t name) {
       frame + 1 == depth() ? temporaries_.end() : temporaries_.begin() + frames_[frame + 1].first_temporary;
   auto* const found =
       std::ranges::find(temporaries_.begin() + frames_[frame].first_temporary, last, name, &Temporary::name);
+  searched += static_cast<std::size_t>(found - temporaries_.begin()) - frames_[frame].first_temporary;
   return found == last ? nullptr : &found->value;
 }
 

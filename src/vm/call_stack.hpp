@@ -88,6 +88,7 @@ public:
     const std::size_t at = std::size_t{base_} + hint;
     if (at < temporaries_.size() && temporaries_[at].name == name) [[likely]]
       return &temporaries_[at].value;
+    searched += temporaries_.size() - base_;
     for (Temporary* temporary = temporaries_.begin() + base_; temporary != temporaries_.end(); ++temporary) {
       if (temporary->name == name) return at < temporaries_.size() ? move_to(at, *temporary) : &temporary->value;
     }
@@ -115,6 +116,8 @@ public:
     base_ = 0;
     latest_.reset();
   }
+
+  std::size_t searched = 0;  ///< Counts the temporaries that were looked through in order, which is work for a step.
 
 private:
   Value* move_to(std::size_t at, Temporary& temporary);

@@ -45,6 +45,7 @@ void Machine::gather(const story::Instruction& instruction, bool stands) {
 
   if (!start.text().empty()) text = text.text().empty() ? std::move(start) : Value::string(start.text(), text.text());
   SharedStack stack = stack_.freeze();
+  if (stack) charge(values_in(stack) * 2);
   const bool shares_stack = !choices_.empty() && choices_.back().stack == stack;
   output_.tally.extra_bytes +=
       sizeof(PendingChoice) + text.text().size() + (shares_stack ? 0 : values_in(stack) * sizeof(Temporary));

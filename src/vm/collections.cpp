@@ -2,17 +2,42 @@
 
 #include <algorithm>
 
+#include "vm/sizes.hpp"
+
 namespace troupe::vm {
 
 /// A weight-balanced tree.
 struct Entries::Node {
+  Node(const Entries& before, Entry here, const Entries& after)
+      : left(before),
+        right(after),
+        entry(std::move(here)),
+        weight(left.weight() + right.weight() + 1),
+        text_size(left.text_size() + right.text_size() + vm::text_size(entry.key) + vm::text_size(entry.value)),
+        size(left.size() + right.size() + 1),
+        depth(std::max(left.depth(), right.depth())),
+        holds_tokens(vm::holds_tokens(entry.value) || left.holds_tokens() || right.holds_tokens()) {
+    heap_balance += heap_bytes();
+    if (!entry.value.is_collection()) return;
+    const Entries& nested = entry.value.object<Collection>().entries;
+    weight += nested.weight();
+    depth = std::max<std::uint32_t>(depth, nested.depth() + 1);
+  }
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  ~Node() { heap_balance -= heap_bytes(); }
+
+  /// With the counts of its `shared_ptr`.
+  static constexpr std::int64_t heap_bytes() { return allocated_size(sizeof(Node) + 16); }
+
   Entries left;
   Entries right;
   Entry entry;
   std::uint64_t weight;
+  std::uint64_t text_size;
   std::uint32_t size;
-  std::uint32_t depth;
-  bool holds_tokens;
+  std::uint32_t depth : 31;
+  bool holds_tokens : 1;
 };
 
 namespace {
@@ -24,19 +49,8 @@ std::strong_ordering compare_keys(const Value& left, const Value& right) {
 
 }  // namespace
 
-Entries::Entries(const Entries& left, Entry entry, const Entries& right) {
-  const Entries* nested = entry.value.is_collection() ? &entry.value.object<Collection>().entries : nullptr;
-  const bool tokens = vm::holds_tokens(entry.value) || left.holds_tokens() || right.holds_tokens();
-  root_ = std::make_shared<Node>(Node{
-      .left = left,
-      .right = right,
-      .entry = std::move(entry),
-      .weight = left.weight() + right.weight() + 1 + (nested != nullptr ? nested->weight() : 0),
-      .size = left.size() + right.size() + 1,
-      .depth = std::max({left.depth(), right.depth(), nested != nullptr ? nested->depth() + 1 : 0}),
-      .holds_tokens = tokens,
-  });
-}
+Entries::Entries(const Entries& left, Entry entry, const Entries& right)
+    : root_(std::make_shared<Node>(left, std::move(entry), right)) {}
 
 Entries::Entries(std::span<Entry> in_order) {
   if (in_order.empty()) return;
@@ -69,6 +83,7 @@ Entries Entries::balanced(const Entries& left, const Entry& entry, const Entries
 
 std::uint32_t Entries::size() const { return root_ ? root_->size : 0; }
 std::uint64_t Entries::weight() const { return root_ ? root_->weight : 0; }
+std::uint64_t Entries::text_size() const { return root_ ? root_->text_size : 0; }
 std::uint32_t Entries::depth() const { return root_ ? root_->depth : 0; }
 bool Entries::holds_tokens() const { return root_ && root_->holds_tokens; }
 
@@ -141,6 +156,27 @@ bool Entries::equals(const Entries& other, const Equal& equal) const {
     if (!alike((*this)[index], other[index])) return false;
   }
   return true;
+}
+
+void Census::add(const Value& value) {
+  ++values_;
+  if (!value.owns_object()) return;
+  const auto& object = value.object<Object>();
+  if (object.references.load(std::memory_order_relaxed) > 1 && !shared_.insert(&object).second) return;
+  bytes_ += object.heap_bytes();
+  if (!value.is_collection()) return;
+  add(value.object<Collection>().head);
+  add(value.object<Collection>().entries);
+}
+
+void Census::add(const Entries& entries) {
+  const Entries::Node* node = entries.root_.get();
+  if (node == nullptr || (entries.root_.use_count() > 1 && !shared_.insert(node).second)) return;
+  bytes_ += Entries::Node::heap_bytes();
+  add(node->left);
+  add(node->entry.key);
+  add(node->entry.value);
+  add(node->right);
 }
 
 void TokenBalance::add(const Value& value, std::int64_t times) {

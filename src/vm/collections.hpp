@@ -32,6 +32,8 @@ public:
   [[nodiscard]] std::uint32_t size() const;
   /// Values in all, counting those inside nested collections.
   [[nodiscard]] std::uint64_t weight() const;
+  /// See the function of this name in sizes.hpp.
+  [[nodiscard]] std::uint64_t text_size() const;
   /// Levels of collections inside it.
   [[nodiscard]] std::uint32_t depth() const;
 
@@ -49,6 +51,7 @@ public:
   [[nodiscard]] Entries erased(std::uint32_t index) const;
 
 private:
+  friend class Census;
   friend class TokenBalance;
   struct Node;
 
@@ -72,7 +75,7 @@ struct Collection final : Object {
 };
 
 inline Value make_collection(Type type, Entries entries, Value head = {}) {
-  return Value::adopt(type, new Collection(std::move(head), std::move(entries)));
+  return Value::adopt(type, new Collection(std::move(head), std::move(entries)), sizeof(Collection));
 }
 
 /// Whether a value is a handle, or has one inside it.

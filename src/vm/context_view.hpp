@@ -98,6 +98,7 @@ public:
 
   Mark mark() { return {local_log_.mark(), world_log_.mark()}; }
   void undo(Mark mark);
+  [[nodiscard]] std::size_t undo_bytes() const { return local_log_.bytes() + world_log_.bytes(); }
   /// For a step that will not go back, and whose Local changes nobody will ask for.
   void forgo_local_undo() { local_log_.record(false); }
 

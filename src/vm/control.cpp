@@ -8,9 +8,11 @@
 namespace troupe::vm {
 
 void Machine::throw_too_deep() const {
-  throw Fault{fmt::format(
-      "calls, tunnels and threads nest more than {} deep; look for endless recursion, or raise Limits::call_depth",
-      rules_->limits.call_depth)};
+  throw Fault{
+      fmt::format(
+          "calls, tunnels and threads nest more than {} deep; look for endless recursion, or raise Limits::call_depth",
+          rules_->limits.call_depth),
+      true};
 }
 
 void Machine::go_indirect(const story::Instruction& instruction) {
@@ -50,7 +52,7 @@ Machine::Halt Machine::leave_frame(Frame::Kind kind, const Value& onward) {
 void Machine::fork(Address resume_at) {
   if (stack_.depth() + threads_.size() > rules_->limits.call_depth) throw_too_deep();
   threads_.push({resume_at, stack_.freeze()});
-  charge(values_in(threads_.waiting().back().stack) * 64);
+  charge(cost::allocation + values_in(threads_.waiting().back().stack) * cost::operation);
 }
 
 bool Machine::resume_thread() {

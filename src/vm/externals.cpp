@@ -4,6 +4,7 @@
 
 #include "vm/collections.hpp"
 #include "vm/machine.hpp"
+#include "vm/sizes.hpp"
 #include "vm/standard_externals.hpp"
 
 namespace troupe::vm {
@@ -15,12 +16,15 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
   if (rehearsing() && has_effects(link)) return pretend_call(Doubt::Skipped), Halt();
   if (has_effects(link)) guards_.settle();
   if (has_effects(link) && link != Link::Sleep) guards_.log().note_own_effect(values);
+  if (checking_condition() && link != Link::Fallback) {
+    for (const Value& value : values) forecast_.lose_track_of(value);
+  }
   switch (link) {
   case Link::Query:
-    if (const Value* logged = logged_answer()) return answer(*logged), Halt();
+    if (const Value* logged = logged_answer()) return take_answer(*logged), Halt();
     outcome_.asked_for_pick |= check_.reviewing && reviewing_pick();
     [[fallthrough]];
-  case Link::Pure: --budget_.fuel; return Stop::Calling;
+  case Link::Pure: charge_for_call(values); return Stop::Calling;
   case Link::Fallback:
     if (instruction.b == none)
       throw Fault{fmt::format("the external '{}' is not bound, and has no ink fallback", external.name)};
@@ -32,7 +36,10 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
     // The pick's check and this action must be one step, which only the world can make them.
     if (outcome_.asked_for_pick && !view_.has_world()) return Stop::NeedsWorld;
     // An action cannot be taken back, so a step whose reads might yet prove stale must have the world first.
-    return !view_.has_world() && !view_.reads().empty() && may_write_world() ? Stop::NeedsWorld : Stop::Calling;
+    if (!view_.has_world() && !view_.reads().empty() && may_write_world()) return Stop::NeedsWorld;
+    charge_for_call(values);
+    charge(cost::binding + cost_of_checkpoint());
+    return Stop::Calling;
   case Link::Async:
   case Link::Sleep:
     if (request_.kind == Request::Kind::Call)
@@ -44,19 +51,26 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
     return {};
   case Link::Cue:
     if (checking_condition()) throw Fault{fmt::format("a wake condition may not call the cue '{}'", external.name)};
-    output_.tally.extra_bytes += sizeof(Effect) + values.size_bytes();
+    output_.tally.extra_bytes += effect_bytes;
+    for (const Value& value : values) output_.tally.extra_bytes += argument_bytes + unshared_size(value);
     check_output(0);
     output_.effects.push_back({instruction.a,
                                output_.tally.lines + (draft_.line_pending() && draft_.has_line() ? 1 : 0),
                                {values.begin(), values.end()}});
-    answer({});
+    return_from_external({});
     return {};
   case Link::Call: call_value(operands_.pop(), Frame::Kind::Function, next_ + 1); return {};
   default:
-    if (link == Link::Keys && values[0].is_collection())
-      charge(std::size_t{64} * values[0].object<Collection>().entries.size());
-    answer(apply_standard(link, values, rules_->limits));
+    charge(cost_of_standard(link, values));
+    return_from_external(apply_standard(link, values, rules_->limits));
     return {};
+  }
+}
+
+void Machine::charge_for_call(std::span<const Value> arguments) {
+  charge(cost::binding);
+  for (const Value& argument : arguments) {
+    if (!argument.is_number()) charge_for_copy(argument);
   }
 }
 
@@ -103,6 +117,7 @@ void Machine::call_value(const Value& callee, Frame::Kind kind, Address return_t
     throw Fault{fmt::format("'{}' takes {} arguments, and {} are bound; give each with troupe_bind",
                             program_->layout.path(function), program_->parameter_count(function), given)};
   }
+  charge(given * cost::operation);
   for (std::uint32_t index = 0; index < given; ++index) operands_.push(closure->entries[index].value);
   call(kind, return_to);
   next_ = program_->containers[function].entry;
@@ -130,6 +145,7 @@ void Machine::end_condition() {
 }
 
 Machine::Halt Machine::condition_returned(bool holds) {
+  charge(cost::allocation + cost::of_bytes(draft_.captured().size()));
   const Purpose purpose = check_.purpose;
   end_condition();
   next_ = stack_.pop() - 1;
@@ -138,7 +154,7 @@ Machine::Halt Machine::condition_returned(bool holds) {
   if (!holds) return finish(Status::Sleeping);
   outcome_.woke = true;
   awaited_.clear();
-  answer(Value::boolean(true));
+  return_from_external(Value::boolean(true));
   return {};
 }
 

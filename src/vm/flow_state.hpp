@@ -80,7 +80,11 @@ struct Watch {
 struct FlowState {
   /// Whether a condition of the story's will move it on.
   [[nodiscard]] bool wakes_by_itself() const { return status == Status::Sleeping || may_expire; }
-  [[nodiscard]] std::uint32_t interruptions() const { return interrupted ? 1 + interrupted->interruptions() : 0; }
+  [[nodiscard]] std::uint32_t interruptions() const {
+    std::uint32_t count = 0;
+    for (const FlowState* place = interrupted.get(); place != nullptr; place = place->interrupted.get()) ++count;
+    return count;
+  }
 
   /// Exchanges all that says where the flow is in its story.
   void swap_place(FlowState& other) noexcept {
@@ -143,6 +147,9 @@ struct FlowState {
   Transcript said;               ///< By the last step.
   std::uint64_t answers = 0;     ///< The last turn's `TurnId::number`.
   std::uint64_t offered_at = 0;  ///< The world's commit when the flow began to decide on its offer.
+  /// At least the bytes of values that its steps have left it holding. It is counted exactly when this passes the
+  /// limit.
+  std::int64_t heap_bytes = 0;
   Status status = Status::Ready;
   Pace pace = Pace::Turn;     ///< Of the last step. A waking, or an answer to an async call, goes on at this.
   bool may_expire = false;    ///< Its offer is complete, and has an expiry.

@@ -47,6 +47,7 @@ std::int32_t Machine::draw() {
   const Value seed =
       apply_to_numbers(Operator::Add, view_.counter(story::SeedCounter), view_.counter(story::PreviousRandomCounter));
   view_.observe_reads(observer);
+  charge(cost::operation);
   std::int32_t drawn = 0;
   first_draws(seed.as_int(), {&drawn, 1});
   if (!rehearsing()) view_.edit_counter(story::PreviousRandomCounter) = drawn;
@@ -78,7 +79,7 @@ void Machine::shuffle(std::uint32_t seed) {
   if (length <= 0 || visit < 0 || static_cast<std::size_t>(length) > program_->layout.spot_count()) {
     throw Fault{"a shuffle's length or visit count is impossible; compile the story again"};
   }
-  charge(static_cast<std::size_t>(length) * 64);
+  charge(cost::allocation + static_cast<std::uint64_t>(length) * cost::operation);
   operands_.push(Value::integer(
       shuffled_index(seed + static_cast<std::uint32_t>(view_.counter(story::SeedCounter)), visit, length)));
 }
@@ -86,6 +87,7 @@ void Machine::shuffle(std::uint32_t seed) {
 void Machine::list_from_int() {
   const std::int32_t number = int_argument("a LIST used as a function", operands_.pop());
   const Value name = operands_.pop();
+  charge(2 * cost::operation);
   const ListId list = name.is_string() ? program_->lists.find_list(name.text()) : none;
   if (list == none) throw Fault{"an item is asked of a LIST that the story lacks; compile the story again"};
   const ItemId item = program_->lists.item_with_value(list, number);
@@ -98,6 +100,7 @@ void Machine::list_range() {
   const Value from = operands_.pop();
   const Value list = operands_.pop();
   if (!list.is_list()) throw_wrong_argument("LIST_RANGE", "a list", list);
+  charge(cost::operation + 2 * std::uint64_t{Lists::count(list)});
   const auto bound = [&](const Value& value, ItemId (Lists::*end)(const Value&) const, std::int32_t otherwise) {
     if (value.is(Type::Void)) throw_wrong_argument("LIST_RANGE", "ints or list items as its bounds", value);
     if (value.is(Type::Int)) return value.as_int();
@@ -110,6 +113,7 @@ void Machine::list_random() {
   const Value list = operands_.pop();
   if (!list.is_list()) throw_wrong_argument("LIST_RANDOM", "a list", list);
   const Items items = Lists::items(list);
+  charge(items.size());
   operands_.push(items.empty() ? Lists::empty()
                                : Lists::single(items[static_cast<std::size_t>(draw()) % items.size()]));
 }

@@ -17,6 +17,16 @@ GuardLog GuardLog::unrecorded(const story::Program& program, std::span<const Pen
   return log;
 }
 
+std::size_t GuardLog::bytes() const {
+  std::size_t total = guards.size() * sizeof(Guard) + inputs.size() * sizeof(GuardInput);
+  const FrozenStack* last = nullptr;
+  for (const Guard& guard : guards) {
+    if (std::exchange(last, guard.stack.get()) != guard.stack.get())
+      total += values_in(guard.stack) * sizeof(Temporary);
+  }
+  return total;
+}
+
 void GuardLog::add_from(const GuardLog& other, std::size_t guard) {
   guards.emplace_back(other.guards[guard]).first_input = static_cast<std::uint32_t>(inputs.size());
   const std::span<const GuardInput> added = other.inputs_of(guard);

@@ -49,6 +49,8 @@ struct GuardLog {
   static GuardLog unrecorded(const story::Program& program, std::span<const PendingChoice> choices);
 
   [[nodiscard]] bool empty() const { return guards.empty(); }
+  /// The memory that it takes, apart from the objects of its values.
+  [[nodiscard]] std::size_t bytes() const;
   void clear() {
     guards.clear();
     inputs.clear();

@@ -40,6 +40,7 @@ void Machine::log_guard(std::uint32_t site, std::span<const Value> results, bool
   guard->depth = guards_.log().base_depth + static_cast<std::uint32_t>(threads_.size());
   guard->gathered = gathered;
   guard->stack = stack_.freeze();
+  charge(cost::allocation + values_in(guard->stack) * cost::operation);
 }
 
 void Machine::offer_and_log(const story::Instruction& instruction) {

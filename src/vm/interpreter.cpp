@@ -32,9 +32,9 @@ template <Operator op>
   }
 }
 
-/// Every loop in a story goes through here, so jumps alone count towards the step's limit.
+/// Every loop in a story goes through here, so this is where instructions are counted against the step's limit.
 [[gnu::always_inline]] inline Machine::Halt Machine::jump(Address to, Address& at) {
-  if (--budget_.fuel < 0) [[unlikely]] {
+  if ((budget_.fuel -= std::int64_t{at} - to) < 0) [[unlikely]] {
     next_ = to;
     return refuel();
   }
@@ -153,7 +153,9 @@ TROUPE_HANDLER(Indirect) {
 }
 TROUPE_HANDLER(Return) {
   if (stack_.top().kind != Frame::Kind::Function) return go_on(leave_frame(Frame::Kind::Function), at);
-  at = leave_function();
+  const Address return_to = leave_function();
+  budget_.fuel -= std::int64_t{at} - return_to;
+  at = return_to;
   return Halt();
 }
 TROUPE_HANDLER(TunnelReturn) { return go_on(leave_frame(Frame::Kind::Tunnel), at); }

@@ -33,6 +33,12 @@ bool is_plain(const Value& list) {
   return Lists::count(list) != 0 && (list.is(Type::SmallList) || list.object<ListObject>().order.empty());
 }
 
+Value adopt_list(std::unique_ptr<ListObject> list) {
+  const std::size_t bytes =
+      sizeof(ListObject) + list->masks.size() * sizeof(std::uint64_t) + list->order.size() * sizeof(ItemId);
+  return Value::adopt(Type::List, list.release(), bytes);
+}
+
 }  // namespace
 
 Lists::Lists(const story::Program& program) : table_(program.lists), drawn_from_(program.draws_from_lists) {
@@ -55,7 +61,7 @@ Value Lists::make(const Items& items, const Origins& origins) const {
   if (items.empty()) {
     auto large = std::make_unique<ListObject>();
     large->origins = origins;
-    return Value::adopt(Type::List, large.release());
+    return adopt_list(std::move(large));
   }
   const auto [lowest, highest] = std::ranges::minmax(items);
   const std::uint32_t window = lowest / 64;
@@ -71,7 +77,7 @@ Value Lists::make(const Items& items, const Origins& origins) const {
   large->first_window = window;
   large->masks.resize(highest / 64 - window + 1);
   for (const ItemId item : items) large->masks[item / 64 - window] |= bit_of(item);
-  return Value::adopt(Type::List, large.release());
+  return adopt_list(std::move(large));
 }
 
 /// The list whose masks, from one window to another, are `combine` of two lists' masks.
@@ -85,7 +91,7 @@ Value Lists::combined(const Value& left, const Value& right, std::uint32_t first
   large->masks.resize(last - first + 1, boost::container::default_init);
   for (std::uint32_t window = first; window <= last; ++window)
     large->count += std::popcount(large->masks[window - first] = mask(window));
-  return Value::adopt(Type::List, large.release());
+  return adopt_list(std::move(large));
 }
 
 /// Adds or removes one item of a list that keeps its order, by copying the rest whole. Gives void if that could change
@@ -107,7 +113,7 @@ Value Lists::toggled(const ListObject& list, ItemId item) {
   }
   changed->count = static_cast<std::uint32_t>(changed->order.size());
   if (std::ranges::is_sorted(changed->order)) changed->order.clear();
-  return Value::adopt(Type::List, changed.release());
+  return adopt_list(std::move(changed));
 }
 
 /// The one `LIST` that a list's items or origins are from, or `none`.

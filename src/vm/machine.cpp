@@ -4,13 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "vm/sizes.hpp"
+
 namespace troupe::vm {
-namespace {
-
-/// Jumps between two chances for other flows to run: some tens of microseconds.
-constexpr std::int64_t slice = 8192;
-
-}  // namespace
 
 void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
   rules_ = &rules;
@@ -35,9 +31,13 @@ void Machine::reset() {
   pace_ = request_.pace;
   logs_guards_ = rules_->logs_guards;
   guards_.clear();
-  budget_.granted = std::min<std::uint64_t>(slice, rules_->limits.step_jumps);
+  budget_.granted = std::min(slice_jumps, rules_->limits.step_jumps) * cost::jump;
   budget_.fuel = static_cast<std::int64_t>(budget_.granted);
+  budget_.grown = 0;
+  stack_.searched = 0;
+  budget_.held_before = flow_->heap_bytes;
   if (!awaited_.empty()) awaited_.clear();
+  forecast_.clear();
 }
 
 void Machine::take_world(WorldState& world, bool stale) {
@@ -68,20 +68,31 @@ Request Machine::abandon() {
   return std::move(request_);
 }
 
-Stop Machine::run() {
+[[gnu::always_inline]] inline Stop Machine::run_to_stop() {
   while (!outcome_.finished) {
     try {
       if (!outcome_.started) {
         const Halt halt = start();
         outcome_.started = halt != Stop::NeedsWorld;
         if (halt) return *halt;
+        budget_.fuel += next_;
+        // A flow can also grow by steps that are each too short to be checked.
+        if (static_cast<std::uint64_t>(budget_.held_before) > rules_->limits.memory_bytes) check_memory(0);
       }
       return interpret();
     } catch (const Fault& fault) {
       fail(fault.message);
+      if (fault.ran_away && outcome_.finished) cut_output_short();
     }
   }
   return Stop::Finished;
+}
+
+Stop Machine::run() {
+  budget_.grown -= heap_balance;
+  const Stop stop = run_to_stop();
+  budget_.grown += heap_balance;
+  return stop;
 }
 
 Machine::Halt Machine::start() {
@@ -116,7 +127,8 @@ Machine::Halt Machine::start() {
       throw Fault{
           fmt::format("the call to '{}' failed: {}", program_->externals[called()].name, request_.values[0].text())};
     }
-    answer(request_.values[0]);
+    budget_.grown += static_cast<std::int64_t>(unshared_size(request_.values[0]));
+    return_from_external(request_.values[0]);
     return {};
   }
   return {};
@@ -199,40 +211,36 @@ void Machine::restore(const Checkpoint& checkpoint) {
   beneath_ = checkpoint.beneath;
 }
 
-void Machine::answer(Value result) {
-  const std::uint32_t external = called();
-  if (rules_->links[external] == Link::Query) {
+void Machine::return_from_external(Value result) {
+  operands_.replace(program_->externals[called()].arguments, std::move(result));
+  ++next_;
+}
+
+void Machine::take_answer(Value result) {
+  if (rules_->links[called()] == Link::Query) {
     if (guards_.is_open()) guards_.on_answer(result, true, arguments());
     if (replaying_guard()) review_.replay.pass_answer();
   }
-  operands_.replace(program_->externals[external].arguments, std::move(result));
-  ++next_;
+  return_from_external(std::move(result));
+}
+
+void Machine::answer(Value result) {
+  const std::uint32_t external = called();
   if (rules_->links[external] == Link::Action) outcome_.asked_for_pick = false;
+  // The result was made, and the arguments are freed, outside `run`.
+  budget_.grown -= heap_balance;
+  if (result.owns_object()) {
+    Census census;
+    census.add(result);
+    budget_.fuel -= static_cast<std::int64_t>(cost::of_bytes(census.bytes()));
+    budget_.grown += census.bytes();
+  }
+  take_answer(std::move(result));
+  budget_.grown += heap_balance;
   if (rules_->links[external] != Link::Action || view_.has_world() || !rules_->shares_state) return;
   save(last_action_);
   outcome_.acted = true;
   last_action_.position.draft = draft_;
-}
-
-Stop Machine::refuel() {
-  if (check_.reviewing && review_.run == Review::Run::Onward && ++review_.slices > most_rehearsed_slices) throw Fault{};
-  const Limits& limits = rules_->limits;
-  if (operands_.size() + stack_.temporary_count() + threads_.values() > limits.stack_values) {
-    throw Fault{fmt::format(
-        "the flow holds more than {} temporaries and operands; look for a loop that leaves values behind, or "
-        "raise Limits::stack_values",
-        limits.stack_values)};
-  }
-  budget_.granted += static_cast<std::uint64_t>(-budget_.fuel - 1);
-  if (budget_.granted >= limits.step_jumps) {
-    throw Fault{
-        fmt::format("the step did not finish in {} jumps; look for an endless loop, or raise Limits::step_jumps",
-                    limits.step_jumps)};
-  }
-  const std::uint64_t more = std::min<std::uint64_t>(slice, limits.step_jumps - budget_.granted);
-  budget_.granted += more;
-  budget_.fuel = static_cast<std::int64_t>(more) - 1;
-  return Stop::Yielded;
 }
 
 /// For an instruction that cannot write what it must.
@@ -259,7 +267,11 @@ void Machine::fail(std::string_view message) {
   outcome_.started = true;
   if (check_.reviewing) {
     // Nobody can tell what would be offered there. If that was all, the review has decided how the step goes on.
-    end_review_run(true);
+    try {
+      end_review_run(true);
+    } catch (const Fault& next) {
+      fail(next.message);
+    }
     return;
   }
   outcome_.error = Value::string(message, where());
@@ -271,6 +283,7 @@ void Machine::fail(std::string_view message) {
 }
 
 void Machine::warn(const std::string& message) {
+  charge(2 * cost::allocation + output_.warned_at.size());
   if (std::ranges::find(output_.warned_at, next_) != output_.warned_at.end()) return;
   output_.warned_at.push_back(next_);
   output_.transcript.add(Transcript::Kind::Warning, message + where());
@@ -327,6 +340,7 @@ void Machine::commit(std::uint64_t sequence) {
     flow.call_resumed = false;
     ++flow.answers;
   }
+  flow.heap_bytes = std::max<std::int64_t>(budget_.held_before + budget_.grown, 0);
   stack_.clear();
   view_.close();
 }

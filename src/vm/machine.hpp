@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "vm/context_view.hpp"
+#include "vm/cost.hpp"
 #include "vm/flow_state.hpp"
+#include "vm/forecast.hpp"
 #include "vm/operand_stack.hpp"
 #include "vm/rehearsal.hpp"
 #include "vm/review.hpp"
@@ -69,13 +71,20 @@ public:
   [[nodiscard]] std::span<const Value> arguments() { return operands_.last(program_->externals[called()].arguments); }
   [[nodiscard]] bool checking_condition() const { return check_.purpose != Purpose::Nothing; }
   void note_dead_handle(Token token) {
-    if (!checking_condition()) output_.effects.push_back({none, output_.tally.lines, {Value::handle(token)}});
+    if (checking_condition()) return;
+    output_.tally.extra_bytes += effect_bytes + argument_bytes;
+    output_.effects.push_back({none, output_.tally.lines, {Value::handle(token)}});
   }
   /// The query is part of the check of a pick. Until the step's first action, its answer must not change.
   [[nodiscard]] bool checking_pick() const { return outcome_.asked_for_pick; }
   /// The action has changed this resource.
   void note_own_change(Token token) { guards_.log().note_own_effect(std::array{Value::handle(token)}); }
   void answer(Value result);
+  /// For a number that was true at `now`, and that changes by so much a second.
+  void answer(const Value& result, double per_second, Forecast::Time now) {
+    answer(checking_condition() && (check_.reviewing || !rehearsing()) ? forecast_.read(result, per_second, now)
+                                                                       : result);
+  }
   /// Ends the step with a story error.
   void fail(std::string_view message);
 
@@ -105,6 +114,8 @@ public:
     // To the offer that it has gone back to, an interruption is somebody else.
     if (!outcome_.returned) guards_.note_own_changes(changes);
   }
+  /// When a number that those conditions read may have changed enough to matter.
+  [[nodiscard]] std::optional<Forecast::Time> awaited_time() const { return forecast_.change(); }
   /// Parks the flow where the step left it. `sequence` is the world's commit after the step's own changes.
   void commit(std::uint64_t sequence);
 
@@ -122,9 +133,17 @@ private:
 
   using Purpose = Check::Purpose;
 
+  // What these take, here and then in a `Turn`, beside their text.
+  static constexpr std::size_t tag_bytes = 48;
+  static constexpr std::size_t effect_bytes = 128;
+  static constexpr std::size_t argument_bytes = 96;
+
   // machine.cpp: the life of a step.
   void reset();
+  Stop run_to_stop();
   Halt start();
+  void take_answer(Value result);
+  void return_from_external(Value result);
   void begin_turn();
   Halt enter(story::ContainerId knot, std::span<const Value> arguments);
   Halt advance();
@@ -135,10 +154,27 @@ private:
   void restore(const Checkpoint& checkpoint);
   Stop finish(Status status);
   void park(std::uint64_t sequence);
-  Stop refuel();
   Halt blocked();
   void warn(const std::string& message);
   [[nodiscard]] std::string where() const;
+
+  // budget.cpp: the limits on work and memory.
+  /// Work between two chances for other flows to run: about a tenth of a millisecond.
+  static constexpr std::uint64_t slice_jumps = 8192;
+  /// Whatever allocates is charged for that, so memory is checked often enough too.
+  [[gnu::always_inline]] void charge(std::uint64_t work) {
+    if ((budget_.fuel -= static_cast<std::int64_t>(work)) < 0) [[unlikely]]
+      check_limits();
+  }
+  /// For a value that is to be printed or given to the host.
+  void charge_for_copy(const Value& value);
+  [[nodiscard]] std::uint64_t cost_of_checkpoint();
+  Stop refuel();
+  [[nodiscard]] std::uint64_t work_done() const;
+  void check_limits();
+  void check_memory(std::uint64_t more);
+  std::int64_t count_held_bytes();
+  void cut_output_short();
 
   // interpreter.cpp: the dispatch loop, and what each opcode does.
   Stop interpret();
@@ -150,7 +186,6 @@ private:
   bool may_write(const story::Instruction& instruction);
   Halt jump(Address to, Address& at);
   Halt go_on(Halt halt, Address& at);
-  void charge(std::size_t bytes) { budget_.fuel -= static_cast<std::int64_t>(bytes / 64); }
   template <story::Operator op>
   void binary(const Value& right);
   [[gnu::always_inline]] void call(Frame::Kind kind, Address return_to) {
@@ -180,8 +215,9 @@ private:
   Value follow_refs(Value ref);
   Value make_ref(const story::Instruction& instruction);
   void binary(story::Operator op, Value right);
+  void charge_for_operands(story::Operator op, const Value& left, const Value& right);
   void unary(story::Operator op);
-  void check_string(std::string_view text) const;
+  void check_string_size(std::uint64_t bytes) const;
 
   // text.cpp. Those that return a bool give false when the line that they close ends the step.
   bool close_pending_line();
@@ -197,6 +233,7 @@ private:
   void mark_newline(Address next);
   bool print(std::string_view text, Address next);
   bool print_value(Address next);
+  void charge_for_printing(const Value& value);
   /// Until a function prints something solid, its newlines are dropped. A string that it opens is exempt.
   [[nodiscard, gnu::always_inline]] bool in_silent_function() {
     return stack_.top().text_start != none && stack_.depth() > draft_.level.string_depth;
@@ -207,9 +244,11 @@ private:
   bool begin_tag();
   void end_tag();
   void end_string();
+  [[nodiscard, gnu::always_inline]] std::size_t output_bytes() const {
+    return output_.transcript.bytes() + draft_.size() + draft_.tags.bytes() + output_.tally.extra_bytes;
+  }
   [[gnu::always_inline]] void check_output(std::size_t more) {
-    if (output_.transcript.bytes() + draft_.size() + draft_.tags.bytes() + output_.tally.extra_bytes + more >
-        rules_->limits.output_bytes) [[unlikely]]
+    if (output_bytes() + more > rules_->limits.output_bytes) [[unlikely]]
       throw_too_much_output();
   }
   [[noreturn]] void throw_too_much_output() const;
@@ -300,6 +339,7 @@ private:
 
   // externals.cpp: bindings, closures and sleep.
   Halt call_external(const story::Instruction& instruction);
+  void charge_for_call(std::span<const Value> arguments);
   Halt prepare_side_effect(std::string_view name);
   [[nodiscard]] bool may_write_world();
   void call_value(const Value& callee, Frame::Kind kind, Address return_to);
@@ -336,6 +376,7 @@ private:
   Review review_;
   CellSet condition_reads_;
   CellSet awaited_;
+  Forecast forecast_;
 
   Checkpoint last_newline_;  // Only when stepping by line.
   Checkpoint last_action_;   // Only once `outcome_.acted`.

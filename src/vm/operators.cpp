@@ -1,5 +1,7 @@
 #include "vm/operators.hpp"
 
+#include <cstring>
+
 #include <fmt/core.h>
 
 #include "vm/collections.hpp"
@@ -57,6 +59,11 @@ Value apply_to_lists(const Lists& lists, Operator op, const Value& left, const V
   }
 }
 
+/// `find` takes the product of the two lengths at worst, which for the longest strings is hours.
+bool has_substring(std::string_view text, std::string_view part) {
+  return part.empty() || (!text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr);
+}
+
 /// One side is a string, and the other counts as it would print.
 Value apply_to_strings(const Script& script, Operator op, const Value& left, const Value& right) {
   std::string scratch;
@@ -66,8 +73,8 @@ Value apply_to_strings(const Script& script, Operator op, const Value& left, con
   case Operator::Add: return left.is_string() ? left.appended(second) : Value::string(first, second);
   case Operator::Equal: return Value::boolean(first == second);
   case Operator::NotEqual: return Value::boolean(first != second);
-  case Operator::Has: return Value::boolean(first.find(second) != std::string_view::npos);
-  case Operator::Hasnt: return Value::boolean(first.find(second) == std::string_view::npos);
+  case Operator::Has: return Value::boolean(has_substring(first, second));
+  case Operator::Hasnt: return Value::boolean(!has_substring(first, second));
   default: throw_mismatch(op, left, right);
   }
 }

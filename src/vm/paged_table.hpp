@@ -28,6 +28,7 @@ public:
   public:
     std::uint32_t mark() { return mark_ = static_cast<std::uint32_t>(pages_.size()); }
     [[nodiscard]] bool empty() const { return pages_.empty(); }
+    [[nodiscard]] std::size_t bytes() const { return pages_.size() * sizeof(Page); }
     void clear() {
       pages_.truncate(0);
       mark_ = 0;

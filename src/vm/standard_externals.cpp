@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include <fmt/core.h>
 
 #include "vm/collections.hpp"
+#include "vm/cost.hpp"
+#include "vm/sizes.hpp"
 
 namespace troupe::vm {
 namespace {
@@ -71,8 +74,8 @@ public:
   }
 
 private:
-  [[noreturn]] void fail(std::string_view problem) const {
-    throw Fault{fmt::format("{} {}", std::ranges::find(standards, link_, &Standard::link)->name, problem)};
+  [[noreturn]] void fail(std::string_view problem, bool ran_away = false) const {
+    throw Fault{fmt::format("{} {}", std::ranges::find(standards, link_, &Standard::link)->name, problem), ran_away};
   }
 
   [[noreturn]] void wrong(std::string_view wanted, const Value& found) const {
@@ -105,12 +108,18 @@ private:
   [[nodiscard]] Value with(Entries entries) const {
     if (entries.weight() > limits_.collection_items) {
       fail(fmt::format("would make a collection of more than {} values; raise Limits::collection_items",
-                       limits_.collection_items));
+                       limits_.collection_items),
+           true);
     }
     if (entries.depth() >= limits_.collection_depth) {
       fail(fmt::format("would nest collections more than {} deep; raise Limits::collection_depth",
-                       limits_.collection_depth));
+                       limits_.collection_depth),
+           true);
     }
+    if (link_ != Link::Remove && unshared_size(entries) > limits_.memory_bytes)
+      fail(fmt::format("would make a collection of more than {} bytes; raise Limits::memory_bytes",
+                       limits_.memory_bytes),
+           true);
     return make_collection(type_, std::move(entries), head_);
   }
 
@@ -127,6 +136,18 @@ std::optional<Link> standard_link(const story::External& external) {
   const auto* found = std::ranges::find(standards, external.name, &Standard::name);
   if (found == standards.end() || found->arguments != external.arguments) return std::nullopt;
   return found->link;
+}
+
+std::uint64_t cost_of_standard(Link link, std::span<const Value> arguments) {
+  if (arguments.empty() || !arguments[0].is_collection()) return 2 * cost::allocation;
+  const std::uint64_t size = arguments[0].object<Collection>().entries.size();
+  if (link == Link::Keys) return (size + 1) * cost::allocation;
+  if (link == Link::Length) return cost::operation;
+  // Each level of the tree compares a key, and an edit makes a node there.
+  const bool keyed = link != Link::Push && link != Link::Bind && arguments[1].is_string();
+  const std::uint64_t each_level = (keyed ? cost::of_bytes(arguments[1].text().size()) + 4 : 0) +
+                                   (link == Link::Get || link == Link::Has ? 2 : cost::allocation / 2);
+  return (std::bit_width(size) + std::uint64_t{2}) * each_level + cost::operation;
 }
 
 Value apply_standard(Link link, std::span<const Value> arguments, const Limits& limits) {

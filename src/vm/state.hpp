@@ -45,6 +45,7 @@ struct State {
       variables.clear();
       counters.clear();
     }
+    [[nodiscard]] std::size_t bytes() const { return variables.bytes() + counters.bytes(); }
     void record(bool on) { variables.recording = counters.recording = on; }
 
     Variables::UndoLog variables;

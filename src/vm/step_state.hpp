@@ -62,7 +62,7 @@ struct Output {
     std::uint32_t lines = 0;
     /// `DONE` excuses running out of content until one more line is final: the reference forgets it then.
     std::uint32_t done_at_line = none;
-    std::size_t extra_bytes = 0;  ///< In choices and effects.
+    std::size_t extra_bytes = 0;  ///< In choices and effects, and what the host's copy of each tag adds.
   };
 
   struct Extent {
@@ -118,10 +118,15 @@ struct Check {
   bool reviewing = false;  ///< The rehearsal is part of a review.
 };
 
-/// A step's allowance of jumps.
+/// A step's allowance of work, in the units of cost.hpp, and the memory that it has taken.
 struct Budget {
-  std::int64_t fuel = 0;      ///< Those left before it yields.
-  std::uint64_t granted = 0;  ///< Those given so far.
+  /// What is left before it yields, plus the address of the running instruction. So straight code uses it up without
+  /// touching it, and a jump adds the distance that it goes.
+  std::int64_t fuel = 0;
+  std::uint64_t granted = 0;  ///< All the fuel given so far.
+  std::int64_t grown =
+      0;  ///< The bytes of values that it has made, less those freed. While it runs, add `heap_balance`.
+  std::int64_t held_before = 0;  ///< The bytes of values that the flow held when it began, or more.
 };
 
 /// A moment that a step can go back to.

@@ -2,13 +2,15 @@
 
 #include "vm/machine.hpp"
 #include "vm/print.hpp"
+#include "vm/sizes.hpp"
 
 namespace troupe::vm {
 
 void Machine::throw_too_much_output() const {
   throw Fault{
       fmt::format("the step printed more than {} bytes; look for an endless loop, or raise Limits::output_bytes",
-                  rules_->limits.output_bytes)};
+                  rules_->limits.output_bytes),
+      true};
 }
 
 bool Machine::close_pending_line() {
@@ -29,6 +31,7 @@ void Machine::break_silence() {
 
 void Machine::mark_newline(Address next) {
   if (!draft_.line_pending()) return;
+  charge(cost_of_checkpoint());
   save(last_newline_);
   last_newline_.position.next = next;
 }
@@ -39,7 +42,7 @@ bool Machine::print(std::string_view text, Address next) {
     draft_.add_space(text);
     return true;
   }
-  charge(text.size());
+  charge(cost::operation + cost::of_bytes(text.size()));
   constexpr auto npos = std::string_view::npos;
   const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\n'; };
   const auto first = static_cast<std::size_t>(std::ranges::find_if_not(text, is_space) - text.begin());
@@ -77,7 +80,16 @@ bool Machine::print_value(Address next) {
     return true;
   }
   const Value value = operands_.pop();
+  if (checking_condition()) forecast_.lose_track_of(value);
+  if (!value.is_string() && !value.is(Type::Void)) charge_for_printing(value);
   return value.is(Type::Void) || print(printed(rules_->script, value, scratch_), next);
+}
+
+/// For a value that is not a string already.
+void Machine::charge_for_printing(const Value& value) {
+  charge(cost::allocation);
+  if (value.is_collection()) check_string_size(text_size(value));
+  charge_for_copy(value);
 }
 
 void Machine::add_glue() {
@@ -97,7 +109,8 @@ void Machine::begin_string() {
 void Machine::end_string() {
   if (!draft_.in_string()) throw Fault{"a string ends that never began; compile the story again"};
   while (draft_.level.is_tag) end_tag();
-  check_string(draft_.captured());
+  check_string_size(draft_.captured().size());
+  charge(cost::allocation + cost::of_bytes(draft_.captured().size()));
   operands_.push(Value::string(draft_.captured()));
   draft_.end_capture();
 }
@@ -111,6 +124,7 @@ bool Machine::begin_tag() {
 
 void Machine::end_tag() {
   if (!draft_.level.is_tag) return;
+  output_.tally.extra_bytes += tag_bytes;
   if (!draft_.in_string()) return draft_.end_line_tag();
   operands_.push(Value::string(draft_.tidied(draft_.captured()), {}, Type::Tag));
   draft_.end_capture();
@@ -120,6 +134,7 @@ bool Machine::add_whole_tag(std::string_view text) {
   if (text.empty()) return true;
   if (draft_.line_pending() && !close_pending_line()) return false;
   check_output(text.size());
+  output_.tally.extra_bytes += tag_bytes;
   draft_.tags.add(Transcript::Kind::Tag, text);
   return true;
 }

@@ -12,7 +12,8 @@ Value Value::string(std::string_view text, std::string_view more, Type type, std
   const std::size_t size = text.size() + more.size();
   auto* string = ::new (StringObject::operator new(sizeof(StringObject) + size + spare)) StringObject;
   string->claimed.store(static_cast<std::uint32_t>(size), std::memory_order_relaxed);
-  string->capacity = size + spare;
+  string->capacity = static_cast<std::uint32_t>(std::min<std::size_t>(size + spare, UINT32_MAX));
+  string->count_as(sizeof(StringObject) + size + spare);
   std::ranges::copy(more, std::ranges::copy(text, string->bytes()).out);
   return {type, static_cast<std::uint32_t>(size), std::bit_cast<std::uint64_t>(static_cast<const Object*>(string))};
 }
@@ -31,7 +32,9 @@ Value Value::appended(std::string_view more) const {
 }
 
 void Value::release(const Object* object) {
-  if (object->references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete object;
+  if (object->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  heap_balance -= object->heap_bytes();
+  delete object;
 }
 
 bool same(const Value& left, const Value& right) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "story/layout.hpp"
+#include "vm/heap.hpp"
 
 namespace troupe::vm {
 
@@ -17,6 +18,7 @@ using story::none;
 /// A story error. It ends the flow that raised it, and nothing else.
 struct Fault {
   std::string message;
+  bool ran_away = false;  ///< It passed one of the `Limits`.
 };
 
 enum class Type : std::uint8_t {
@@ -47,7 +49,15 @@ struct Object {
   Object& operator=(const Object&) = delete;
   virtual ~Object() = default;
 
+  /// Adds it to the thread's `heap_balance`, until it is released.
+  void count_as(std::size_t bytes) {
+    size_in_16s = static_cast<std::uint32_t>(allocated_size(bytes) / 16);
+    heap_balance += heap_bytes();
+  }
+  [[nodiscard]] std::int64_t heap_bytes() const { return std::int64_t{size_in_16s} * 16; }
+
   mutable std::atomic<std::uint32_t> references{1};
+  std::uint32_t size_in_16s = 0;
 };
 
 /// What a handle is inside the runtime: it keeps nothing alive.
@@ -82,6 +92,10 @@ public:
   static Value boolean(bool value) { return {Type::Bool, 0, value ? 1U : 0U}; }
   static Value integer(std::int32_t value) { return {Type::Int, 0, static_cast<std::uint32_t>(value)}; }
   static Value real(float value) { return {Type::Float, 0, std::bit_cast<std::uint32_t>(value)}; }
+  /// Only within a condition; see `Forecast`.
+  static Value real(float value, float rate) {
+    return {Type::Float, std::bit_cast<std::uint32_t>(rate), std::bit_cast<std::uint32_t>(value)};
+  }
   static Value literal(std::string_view text) {
     return {Type::Literal, static_cast<std::uint32_t>(text.size()), std::bit_cast<std::uint64_t>(text.data())};
   }
@@ -94,8 +108,11 @@ public:
   static Value handle(Token token) { return {Type::Handle, token.kind, token.id}; }
   static Value global_ref(std::uint32_t global) { return {Type::Ref, global, none}; }
   static Value temporary_ref(std::uint32_t name, std::uint32_t frame) { return {Type::Ref, name, frame}; }
-  /// Takes over the object's first reference.
-  static Value adopt(Type type, const Object* object) { return {type, 0, std::bit_cast<std::uint64_t>(object)}; }
+  /// Takes over the object's first reference. `bytes` is the memory that it does not share with others.
+  static Value adopt(Type type, Object* object, std::size_t bytes) {
+    object->count_as(bytes);
+    return {type, 0, std::bit_cast<std::uint64_t>(object)};
+  }
 
   [[nodiscard, gnu::always_inline]] Type type() const { return static_cast<Type>(head_); }
   [[nodiscard, gnu::always_inline]] bool is(Type wanted) const { return type() == wanted; }
@@ -107,10 +124,13 @@ public:
   /// An array, map, record or closure.
   [[nodiscard]] bool is_collection() const { return type() >= Type::Array; }
 
+  [[nodiscard, gnu::always_inline]] bool owns_object() const { return type() >= Type::String; }
   [[nodiscard]] bool may_hold_tokens() const { return is(Type::Handle) || is_collection(); }
 
   [[nodiscard]] std::int32_t as_int() const { return static_cast<std::int32_t>(body_); }
   [[nodiscard]] float as_float() const { return std::bit_cast<float>(static_cast<std::uint32_t>(body_)); }
+  /// How much it changes in a second.
+  [[nodiscard]] float rate() const { return is(Type::Float) ? std::bit_cast<float>(part()) : 0; }
   /// For a string or a tag.
   [[nodiscard]] std::string_view text() const;
   [[nodiscard]] std::uint32_t window() const { return part(); }
@@ -143,7 +163,6 @@ private:
       : head_(static_cast<std::uint64_t>(type) | (std::uint64_t{part} << 32)), body_(body) {}
 
   [[nodiscard]] std::uint32_t part() const { return static_cast<std::uint32_t>(head_ >> 32); }
-  [[nodiscard, gnu::always_inline]] bool owns_object() const { return type() >= Type::String; }
   static void release(const Object* object);
 
   std::uint64_t head_ = 0;
@@ -156,7 +175,7 @@ struct StringObject final : Object {
   [[nodiscard]] char* bytes() const { return const_cast<char*>(reinterpret_cast<const char*>(this + 1)); }
 
   mutable std::atomic<std::uint32_t> claimed{0};
-  std::size_t capacity = 0;
+  std::uint32_t capacity = 0;
 
   static void* operator new(std::size_t bytes) { return ::operator new(bytes); }
   static void operator delete(void* memory) { ::operator delete(memory); }

@@ -3,15 +3,16 @@
 #include "vm/collections.hpp"
 #include "vm/machine.hpp"
 #include "vm/operators.hpp"
+#include "vm/sizes.hpp"
 
 namespace troupe::vm {
 namespace {
 
-/// About how many bytes an operator may have to go through.
-std::size_t bulk(const Value& value) {
-  if (value.is_string()) return value.text().size();
-  if (value.is_collection()) return value.object<Collection>().entries.weight() * 64;
-  return value.is(Type::List) ? std::size_t{Lists::count(value)} * 8 : 0;
+/// About the work of going through a value once.
+std::uint64_t cost_of_reading(const Value& value) {
+  if (value.is_string()) return cost::of_bytes(value.text().size());
+  if (value.is_collection()) return cost::of_bytes(unshared_size(value));
+  return value.is(Type::List) ? cost::allocation + Lists::count(value) + value.object<ListObject>().masks.size() : 0;
 }
 
 }  // namespace
@@ -91,25 +92,49 @@ void Machine::assign_temporary(const story::Instruction& instruction) {
 
 void Machine::binary(Operator op, Value right) {  // NOLINT(performance-unnecessary-value-param): keeps it in registers
   Value& left = operands_.top();
+  if (left.is(Type::SmallList) && right.is(Type::SmallList)) {
+    charge(cost::operation);
+    left = apply(rules_->script, op, left, right);
+    return;
+  }
+  charge_for_operands(op, left, right);
   Value result = apply(rules_->script, op, left, right);
-  const bool grew_in_place =
-      left.is(Type::String) && result.is(Type::String) && result.text().data() == left.text().data();
-  const bool only_types_compared = left.is_collection() != right.is_collection() && !result.is_string();
-  if (!only_types_compared) charge(bulk(right) + (grew_in_place ? 0 : bulk(left)));
+  if (checking_condition()) result = forecast_.follow(op, left, right, std::move(result));
+  if (result.is(Type::String)) {
+    check_string_size(result.text().size());
+    const bool grew_in_place = left.is(Type::String) && result.text().data() == left.text().data();
+    if (!grew_in_place) charge(cost::allocation + cost_of_reading(result));
+  }
   left = std::move(result);
-  if (left.is(Type::String)) check_string(left.text());
+}
+
+/// Before the operator runs, since one that prints a collection could take more than the step may.
+void Machine::charge_for_operands(Operator op, const Value& left, const Value& right) {
+  charge(op == Operator::Pow || op == Operator::Modulo ? 4 * cost::operation : cost::operation);
+  if (left.is_number() && right.is_number()) return;
+  const bool only_types_compared =
+      left.is_collection() != right.is_collection() && (op == Operator::Equal || op == Operator::NotEqual);
+  if (only_types_compared) return;
+  if (left.is_string() != right.is_string()) charge_for_printing(left.is_string() ? right : left);
+  if (left.is_list() && right.is(Type::Int)) charge(Lists::count(left) * cost::operation);
+  if (op == Operator::Has || op == Operator::Hasnt) charge(left.is_string() ? cost_of_reading(left) : 0);
+  const bool appends = op == Operator::Add && left.is_string();
+  charge(cost_of_reading(right) + (appends ? 0 : cost_of_reading(left)));
 }
 
 void Machine::unary(Operator op) {
   Value& operand = operands_.top();
-  if (operand.is(Type::List)) charge(bulk(operand));
-  operand = apply(rules_->script, op, operand);
+  Value result = apply(rules_->script, op, operand);
+  if (checking_condition()) result = forecast_.follow(op, operand, std::move(result));
+  charge(cost::operation +
+         (operand.is(Type::List) || result.is(Type::List) ? cost_of_reading(operand) + cost_of_reading(result) : 0));
+  operand = std::move(result);
 }
 
-void Machine::check_string(std::string_view text) const {
-  if (text.size() > rules_->limits.string_bytes) {
+void Machine::check_string_size(std::uint64_t bytes) const {
+  if (bytes > rules_->limits.string_bytes) {
     throw Fault{
-        fmt::format("a string is longer than {} bytes; raise Limits::string_bytes", rules_->limits.string_bytes)};
+        fmt::format("a string is longer than {} bytes; raise Limits::string_bytes", rules_->limits.string_bytes), true};
   }
 }
 

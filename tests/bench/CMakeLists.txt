@@ -22,6 +22,9 @@ target_link_libraries(ticks_bench PRIVATE benchmark::benchmark)
 troupe_benchmark(features_bench features.cpp)
 target_link_libraries(features_bench PRIVATE benchmark::benchmark)
 
+troupe_benchmark(runaways_bench runaways.cpp)
+target_include_directories(runaways_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+
 troupe_benchmark(contention_bench contention.cpp)
 troupe_benchmark(align_bench align.cpp)
 troupe_benchmark(save_bench save.cpp)

@@ -36,8 +36,8 @@ TEST_CASE("a story runs up to each limit, and faults just past it") {
   check_limit("collection_depth", {.collection_depth = 10}, loop_story("~ v = troupe_push(0, v)", 10),
               loop_story("~ v = troupe_push(0, v)", 11));
 
-  // Each time round is two jumps: into the condition's branch, and back.
-  check_limit("step_jumps", {.step_jumps = 20'000}, loop_story("", 9'990), loop_story("", 20'010));
+  // Each time round is eight instructions or a few more.
+  check_limit("step_jumps", {.step_jumps = 20'000}, loop_story("", 12'000), loop_story("", 21'000));
 
   // Each call holds a temporary. They are counted every few thousand jumps.
   check_limit("stack_values", {.stack_values = 10'000}, recursion(10'000), recursion(20'000));
@@ -51,13 +51,13 @@ TEST_CASE("the default limits stop each kind of runaway story") {
       {"string_bytes", "VAR s = \"x\"\n- (again)\n~ s += s\n-> again\n"},
       {"output_bytes", "- (again)\n" + std::string(1000, 'x') + "\n-> again\n"},
       {"output_bytes", "-> k\n=== k\n<- offer\n-> k\n=== offer\n+ " + std::string(1000, 'x') + "\n-> END\n"},
-      {"collection_items", "INCLUDE troupe.ink\nVAR v = 0\n- (again)\n~ v = troupe_push(v, v)\n-> again\n"},
+      {"memory_bytes", "INCLUDE troupe.ink\nVAR v = 0\n- (again)\n~ v = troupe_push(v, v)\n-> again\n"},
   };
   for (const auto& [limit, source] : runaways) CHECK_THAT(first_turn(source).error, Contains("Limits::" + limit));
 }
 
 TEST_CASE("work on long strings counts towards a step's limit, and appending to one costs only what is added") {
-  const Limits limits{.step_jumps = 100'000};
+  const Limits limits{.step_jumps = 200'000};
   const std::string grow = "{i == 0:\n~ v = \"\"\n}\n~ v += \"0123456789\"\n";
   CHECK(first_turn(loop_story(grow, 10'000), limits).error.empty());
   CHECK_THAT(first_turn(loop_story(grow + "~ temp found = v ? \"x\"", 10'000), limits).error, Contains("step_jumps"));
