@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "actors/edit_reply.hpp"
+#include "actors/kept_request.hpp"
 #include "actors/step.hpp"
 #include "actors/waking.hpp"
 #include "core/load_plan.hpp"
@@ -125,6 +126,7 @@ public:
   static Future<T> ask(const FlowPtr& self, Message message) {
     Future<T> future;
     message.reply = Reply<T>(future);
+    const Asking asking(future);
     WorldCore& core = *self->core_;
     if constexpr (requires { message.pause; }) message.pause = core.outbox.pause();
     message.count.reset(&self->requests_);

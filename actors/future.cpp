@@ -6,6 +6,7 @@
 
 #include <troupe/future.hpp>
 
+#include "actors/kept_request.hpp"
 #include "actors/pump.hpp"
 #include "actors/run_queue.hpp"
 #include "core/host_calls.hpp"
@@ -17,6 +18,9 @@ bool Rendezvous::wait(std::optional<std::chrono::nanoseconds> timeout) {
   if (HostScope::active()) {
     throw Error(ErrorCode::WouldDeadlock, "a binding, observer or callback must not block on a future; use then()");
   }
+  // A request that the thread ran itself could not be given up on.
+  timeout ? release_kept_request() : actors::run_kept_job(*this);
+  if (ready()) return true;
   using Clock = std::chrono::steady_clock;
   const std::shared_ptr<Waker>& waker = Waker::of_this_thread();
   std::optional<Clock::time_point> deadline;

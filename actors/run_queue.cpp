@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "actors/kept_request.hpp"
 #include "core/insist.hpp"
 #include "vm/prefetch.hpp"
 
@@ -86,6 +87,27 @@ void RunQueue::wake_another(bool for_stealable_job) {
   wake_.notify_one();
 }
 
+void RunQueue::start_watching() {
+  watching_ = true;
+  const std::scoped_lock guard(sleep_mutex_);
+  wake_.notify_one();
+}
+
+void RunQueue::take_forgotten(Worker& self) {
+  if (!watching_.load(std::memory_order_relaxed)) return;
+  const std::unique_lock watch(watch_mutex_, std::try_to_lock);
+  if (!watch || Clock::now() - looked_at_ < short_sleep / 2) return;
+  looked_at_ = Clock::now();
+  std::vector<void*> forgotten;
+  if (!take_forgotten_jobs(*this, kept_tickets_, forgotten)) {
+    // A thread fills its slot before it looks at the flag, so one sees the other.
+    watching_ = false;
+    if (take_forgotten_jobs(*this, kept_tickets_, forgotten)) watching_ = true;
+  }
+  const auto guard = lock_eagerly(self.mutex);
+  for (void* actor : forgotten) self.add({actor});
+}
+
 void RunQueue::steal(Worker& self, Worker& other, Reach reach) {
   constexpr std::size_t most = 256;
   if (&self == &other || other.size == 0) return;
@@ -127,6 +149,7 @@ void RunQueue::steal_if_slow(Worker& self) {
 
 void RunQueue::steal_if_stuck(Worker& self) {
   if (Clock::now() - self.watched_since < short_sleep) return;
+  take_forgotten(self);
   Worker& other = workers_[self.watched];
   if (other.progress.load(std::memory_order_relaxed) == self.watched_progress) steal(self, other, Reach::Everything);
   watch_next(self);
@@ -138,7 +161,8 @@ void RunQueue::sleep() {
   std::unique_lock guard(sleep_mutex_);
   if (closed_) return;
   ++sleepers_;
-  if (std::ranges::all_of(workers_, [](const Worker& worker) { return worker.size == 0; })) {
+  const bool must_watch = watching_ && timed_sleepers_ == 0;
+  if (!must_watch && std::ranges::all_of(workers_, [](const Worker& worker) { return worker.size == 0; })) {
     wake_.wait(guard);
   } else if (!is_work_offered()) {
     ++timed_sleepers_;
@@ -164,6 +188,7 @@ void RunQueue::find_work(Worker& self) {
       if (self.size > 0) break;
     }
     sleep();
+    take_forgotten(self);
     if (self.size == 0) steal_if_slow(self);
   }
   self.idle = false;
@@ -191,7 +216,7 @@ void* RunQueue::exchange(std::size_t worker, std::optional<Job> held) {
     guard.unlock();
   }
   // Jobs that came while it was spinning or in a short sleep woke nobody.
-  if (std::ranges::any_of(workers_, [](const Worker& other) { return other.size > 0; }))
+  if (watching_ || std::ranges::any_of(workers_, [](const Worker& other) { return other.size > 0; }))
     wake_another(is_work_offered());
   return actor;
 }

@@ -48,6 +48,11 @@ public:
   /// The worker's job has gone on to another message.
   void note_progress(std::size_t worker) { workers_[worker].advance(); }
 
+  /// A thread has kept a job back, as kept_request.hpp describes. A worker will take it unless that thread does.
+  void watch_kept_jobs() {
+    if (!watching_) start_watching();
+  }
+
   /// Adds `held` and takes the worker's next job. It spins briefly, then sleeps, until there is one.
   /// Once the queue is closed, it gives null instead of waiting.
   void* exchange(std::size_t worker, std::optional<Job> held);
@@ -110,6 +115,8 @@ private:
   void find_work(Worker& self);
   [[nodiscard]] bool is_work_offered() const;
   void sleep();
+  void start_watching();
+  void take_forgotten(Worker& self);
   void wake_another(bool for_stealable_job);
 
   std::vector<Worker> workers_;
@@ -120,6 +127,11 @@ private:
   std::atomic<bool> closed_{false};  // It is set under `sleep_mutex_`.
   std::mutex sleep_mutex_;
   std::condition_variable wake_;
+
+  alignas(128) std::atomic<bool> watching_{false};  // Some worker will soon look for jobs that threads have kept.
+  alignas(128) std::mutex watch_mutex_;
+  std::vector<std::uint64_t> kept_tickets_;
+  Clock::time_point looked_at_;
 };
 
 /// Waits up to some tens of microseconds for `done`, since a thread takes about that long to wake from sleep.

@@ -5,8 +5,12 @@
 
 #include <troupe/detail/host_scope.hpp>
 
+#include "actors/kept_request.hpp"
+
 namespace troupe::actors {
 namespace {
+
+constexpr std::size_t most_messages = 1000;
 
 struct ThisWorker {
   RunQueue* queue = nullptr;
@@ -18,7 +22,7 @@ thread_local constinit ThisWorker this_worker;
 
 }  // namespace
 
-void Workers::start(std::function<void(void*)> run) {
+void Workers::start(Run run) {
   run_ = std::move(run);
   for (std::size_t worker = 0; worker < count_; ++worker) threads_.emplace_back(&Workers::work, this, worker);
 }
@@ -26,18 +30,22 @@ void Workers::start(std::function<void(void*)> run) {
 void Workers::stop() {
   queue_.close();
   for (std::thread& thread : std::exchange(threads_, {})) thread.join();
-  while (void* actor = queue_.try_pop()) run_(actor);
+  while (void* actor = queue_.try_pop()) run_(actor, most_messages);
 }
 
 void Workers::work(std::size_t worker) {
   this_worker = {.queue = &queue_, .index = worker};
   detail::release_kept_work = &release_held;
-  while (void* actor = queue_.exchange(worker, std::exchange(this_worker.held, std::nullopt))) run_(actor);
+  while (void* actor = queue_.exchange(worker, std::exchange(this_worker.held, std::nullopt)))
+    run_(actor, most_messages);
   this_worker = {};
 }
 
 void Workers::schedule(const RunQueue::Job& job) {
-  if (this_worker.queue != &queue_) return push(job);
+  if (this_worker.queue != &queue_) {
+    if (!keep_job(*this, job)) push(job);
+    return;
+  }
   release_held();
   this_worker.held = job;
 }

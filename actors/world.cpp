@@ -19,6 +19,7 @@ template <class T>
 Future<T> ask_world(WorldCore& core, auto message) {
   Future<T> future;
   message.reply = detail::Reply<T>(future);
+  const actors::Asking asking(future);
   if (!core.admission.refuses(message.reply))
     core.admission.submit(core.addresses.world(), std::move(message), actors::Lane::InFlight);
   return future;

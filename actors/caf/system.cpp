@@ -60,9 +60,9 @@ System::State::State(const Options& options) : system(options.host), random(opti
   system = own_system.get();
   // CAF has given this thread a reference to its logger, which a destructor on any other would wait for for ever.
   CAF_SET_LOGGER_SYS(nullptr);
-  constexpr std::size_t most_messages = 1000;
   if (workers) {
-    workers->start([owner = system](void* job) { run_job(*owner, static_cast<caf::resumable*>(job), most_messages); });
+    workers->start(
+        [owner = system](void* job, std::size_t most) { run_job(*owner, static_cast<caf::resumable*>(job), most); });
     version::start_clock(*system);
   } else {
     // CAF 1.1 starts with jobs of its own. With those done, a seed draws the same actors in each version.

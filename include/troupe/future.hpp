@@ -16,6 +16,10 @@
 
 namespace troupe {
 
+namespace actors {
+class Asking;
+}
+
 /// An answer: a value, or the `Error` that took its place.
 template <class T>
 class Result {
@@ -63,10 +67,22 @@ class Waker;
 template <class T>
 class Awaiter;
 
+class Rendezvous;
+
+/// The request whose job this thread has kept back, to run when it waits for the answer; or null.
+inline thread_local constinit const Rendezvous* kept_request = nullptr;
+/// Gives that job to the workers.
+void release_kept_request() noexcept;
+
 /// Where a request's answer meets whoever waits for it.
 class Rendezvous {
 public:
   [[nodiscard]] bool ready() const { return phase_.load(std::memory_order_acquire) == Phase::Answered; }
+
+  /// This thread is not about to wait for the answer.
+  void hand_over() const {
+    if (kept_request == this) release_kept_request();
+  }
 
   /// Pumps this thread's frame loops or test scheduler meanwhile. Returns whether the answer has come.
   bool wait(std::optional<std::chrono::nanoseconds> timeout);
@@ -113,6 +129,7 @@ public:
   void listen(Callback<T> callback) {
     callback_ = std::move(callback);
     if (phase_.exchange(Phase::Listening, std::memory_order_acq_rel) == Phase::Answered) deliver(*result);
+    hand_over();
   }
 
 private:
@@ -146,11 +163,18 @@ public:
   explicit Future(std::shared_ptr<detail::Answer<T>> answer) : answer_(std::move(answer)) {}
   Future(Future&&) noexcept = default;
   Future& operator=(Future&&) noexcept = default;
+  ~Future() {
+    if (answer_) answer_->hand_over();
+  }
 
-  [[nodiscard]] bool ready() const { return answer_ && answer_->ready(); }
+  [[nodiscard]] bool ready() const {
+    if (answer_) answer_->hand_over();
+    return answer_ && answer_->ready();
+  }
 
   /// Blocks for the answer, and throws it if it is an error. From a binding, observer or callback it throws
   /// `WouldDeadlock` at once. On a thread that has a `FrameLoop` it runs what is pinned there meanwhile.
+  /// If the actor was idle, this thread may run the request itself, with the bindings and observers that that calls.
   T get() { return static_cast<T>(result().value()); }
 
   /// As `get`, with the error as a value.
@@ -172,6 +196,7 @@ public:
 
 private:
   friend detail::Awaiter<T>;
+  friend actors::Asking;
 
   detail::Answer<T>& held() {
     if (!answer_) detail::throw_no_answer();
