@@ -89,7 +89,9 @@ void FlowActor::receive(JoinTick& join) {
 
 void FlowActor::receive(Resume& resume) { drive(std::move(resume.step)); }
 
-void FlowActor::start(StepPtr step, vm::Request&& request, const detail::StepOptions& options) {
+void FlowActor::start(StepPtr step, vm::Request&& request, detail::StepOptions options) {
+  // A contended world's steps run one after another anyway, and a tick runs a short step again sooner than keep it.
+  options.buffers_writes = step->trip.tick != nullptr ? takes_long_ : affinity() == nullptr;
   waking_.before_step(*this, request.kind);
   step->begin(*core_, *this, std::move(request), options);
   drive(std::move(step));
@@ -111,8 +113,10 @@ void FlowActor::drive(StepPtr step) {
   case Need::Yield: return send(*this, Resume{{}, std::move(step)});
   case Need::Call: return RegistryActor::call(std::move(step));
   case Need::World:
-    waking_.after_abandoning(*this, *step);
     Tick& tick = *step->trip.tick;
+    // What a query answered may change when the actions of the flows before it run.
+    if (step->machine.finished() && !step->machine.called_query() && step->is_long()) return tick.keep(std::move(step));
+    waking_.after_abandoning(*this, *step);
     return tick.put_off(std::move(step));
   }
 }
@@ -120,7 +124,9 @@ void FlowActor::drive(StepPtr step) {
 void FlowActor::finish(ActorStep& step) {
   ActorStep::Trip& trip = step.trip;
   lane_.store(step.has_world() ? Lane::Writers : Lane::Readers, std::memory_order_relaxed);
-  if (!core_->lockstep) core_->affinity.note_step(step.has_world() || trip.used_registry);
+  takes_long_ = step.is_long();
+  const bool waits_on_world = step.has_world() && (!takes_long_ || step.machine.ran_again());
+  if (!core_->lockstep) core_->affinity.note_step(waits_on_world || trip.used_registry);
   if (step.is_call()) return trip.result.with([&] { return pipeline::finish_call(step); });
   Turn turn = pipeline::finish_turn(step);
   if (trip.tick != nullptr) return trip.tick->finish(trip.slot, step.machine.woke() ? &turn : nullptr);

@@ -182,7 +182,7 @@ private:
   }
   template <class T>
   void start(Run<T>& run, Reply<T> ActorStep::Trip::* reply);
-  void start(StepPtr step, vm::Request&& request, const detail::StepOptions& options);
+  void start(StepPtr step, vm::Request&& request, detail::StepOptions options);
   void drive(StepPtr step);
   void finish(ActorStep& step);
   void finish_set(const Request& request, EditReply& reply, detail::VariableEdit& edit, std::exception_ptr error);
@@ -194,6 +194,7 @@ private:
   std::atomic<std::uint32_t> era_{0};
   std::atomic<std::uint32_t> save_mark_{0};
   std::atomic<Lane> lane_{Lane::Readers};
+  bool takes_long_ = false;  // Its last step did.
   Waking waking_;
 };
 

@@ -35,6 +35,11 @@ void RecycleStep::operator()(ActorStep* step) const {
   if (step->machine.worth_keeping() && step_pool().size() < most_pooled_steps) step_pool().push_back(std::move(owned));
 }
 
+bool ActorStep::is_long() const {
+  constexpr std::uint64_t instructions = 2000;  // A few microseconds, which is several commits across cores.
+  return machine.work_done() >= instructions;
+}
+
 Permit ActorStep::permit() const { return trip.tick != nullptr ? Permit(trip.tick->lease()) : Permit(trip.pass); }
 
 FlowActor& ActorStep::flow_actor() const { return static_cast<FlowActor&>(*flow); }
@@ -107,7 +112,7 @@ bool ActorStep::rewind() {
 void ActorStep::serve(std::span<detail::RegistryOwner* const> owners) {
   pipeline::serve(*this, owners);
   // Having read nothing yet, the step can go on from the newest version, which is the least likely to go stale.
-  if (!has_world() && machine.view().reads().empty()) {
+  if (!has_world() && machine.view().reads().empty() && !machine.view().has_buffered_writes()) {
     core().version.refresh(version);
     machine.share_world(*version);
   }

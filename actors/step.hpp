@@ -62,6 +62,8 @@ struct ActorStep : detail::Step {
   /// The registries of that call, if it is a binding's. It runs on the last.
   [[nodiscard]] std::span<const std::uint32_t> route() const { return setup->routes[machine.called()].registries; }
 
+  /// Whether it has done enough work to be worth doing beside other writers.
+  [[nodiscard]] bool is_long() const;
   [[nodiscard]] Permit permit() const;
   [[nodiscard]] WorldCore& core() const { return static_cast<WorldCore&>(*environment); }
   /// The address that it goes back to.

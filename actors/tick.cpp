@@ -148,6 +148,13 @@ void Tick::put_off(StepPtr step) {
   arrive();
 }
 
+void Tick::keep(StepPtr step) {
+  const std::uint32_t slot = step->trip.slot;
+  step->options.defers_actions = false;
+  slots_[slot].kept = std::move(step);
+  arrive();
+}
+
 void Tick::finish(std::uint32_t slot, Turn* turn) {
   slots_[slot].has_turn = turn != nullptr;
   if (turn != nullptr && turn->status == Status::Faulted) any_faulted_ = true;
@@ -156,7 +163,8 @@ void Tick::finish(std::uint32_t slot, Turn* turn) {
 }
 
 bool Tick::has_next_in_order() {
-  while (next_in_order_ < slots_.size() && !slots_[next_in_order_].put_off) ++next_in_order_;
+  while (next_in_order_ < slots_.size() && !slots_[next_in_order_].put_off && !slots_[next_in_order_].kept)
+    ++next_in_order_;
   return next_in_order_ < slots_.size();
 }
 
@@ -168,6 +176,7 @@ StepPtr Tick::next_in_order() {
   const std::uint32_t index = next_in_order_++;
   Slot& slot = slots_[index];
   ++running_;
+  if (slot.kept) return std::move(slot.kept);
   StepPtr step = make_step(index);
   step->begin(*core_, *slot.flow, std::move(*slot.put_off), options_for(index, slot.waking));
   return step;

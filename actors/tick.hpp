@@ -16,8 +16,9 @@ namespace troupe::actors {
 ///
 /// Every step starts in parallel from one version. One that reaches a World write or an action is put off:
 /// when no other is running, the world actor runs those again in flow order, so nothing depends on timing.
-/// Keeping thousands of steps half done would cost more than that. Each flow touches only its own slot, and
-/// the last to finish ends the tick.
+/// Keeping thousands of short steps would cost more than that. A long one finishes with its writes buffered and is
+/// kept, and runs again only if a flow before it has changed what it read, which gives the same result. Each flow
+/// touches only its own slot, and the last to finish ends the tick.
 class Tick {
 public:
   /// Flows spawned after this, and later readings of the clock, are no part of the tick.
@@ -43,10 +44,13 @@ public:
   [[nodiscard]] detail::StepOptions options_for(std::uint32_t slot, bool waking);
   /// The flow stays busy, and so lends its state to the step that the world actor will begin again.
   void put_off(StepPtr step);
+  /// The same for a step that is over, and has only to commit.
+  void keep(StepPtr step);
   /// Moves from the turn, which is null if the flow has no new one.
   void finish(std::uint32_t slot, Turn* turn);
 
-  /// For the world actor: begins the next step that was put off. After it gives null the tick may be gone.
+  /// For the world actor: gives the next step that was put off or kept, to be admitted. After it gives null the tick
+  /// may be gone.
   StepPtr next_in_order();
   /// Whether that would give a step.
   [[nodiscard]] bool has_next_in_order();
@@ -57,6 +61,7 @@ private:
     Move* move = nullptr;
     FlowActor* flow = nullptr;
     std::optional<vm::Request> put_off = {};
+    StepPtr kept = {};
     std::unique_ptr<Error> refusal = {};
     std::vector<Event> events = {};  ///< They are emitted at the end, in flow order.
     bool woken = false;

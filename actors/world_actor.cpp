@@ -110,7 +110,7 @@ void WorldActor::resume_on_loop(StepPtr step, RegistryActor& here) {
     // The tick cannot end meanwhile, since its `FinishTick` is waiting for this actor.
     while (tick != nullptr && !busy() && here.pump()->has_time() && tick->has_next_in_order()) {
       StepPtr next = tick->next_in_order();
-      next->machine.take_world(world, false);
+      admit(*next);
       left_to_worker = drive_on_loop(std::move(next), here, false);
     }
     return left_to_worker;
@@ -161,7 +161,7 @@ void WorldActor::receive(FinishTick& finish) {
       finishing_tick_ = false;
       return tick_expected_.reset();
     }
-    step->machine.take_world(world, false);
+    admit(*step);
     drive(std::move(step));
   }
   send(*this, finish);

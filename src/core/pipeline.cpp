@@ -114,6 +114,14 @@ void finish(Step& step) {
   if (!machine.effects().empty() && environment.has_listener()) emit_dead_handles(step);
 }
 
+/// For a step that is over. One whose writes change nothing has only read, and takes its place at the version that it
+/// saw. But in a tick a step's place must not depend on whether it buffered.
+bool must_commit(Step& step) {
+  const vm::ContextView& view = step.machine.view();
+  if (!view.has_tried_writing() || view.has_world()) return false;
+  return step.options.defers_actions || view.buffer_changes_version();
+}
+
 void note_own_changes(Step& step, ResourceStore& store) {
   for (const std::uint64_t id : store.activity().written) step.machine.note_own_change({store.kind_id(), id});
 }
@@ -136,13 +144,14 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
   step.changes.clear();
   const bool may_go_back = request.pace == Pace::Line || options.may_run_again;
   step.machine.begin(setup.rules, flow.record.state, std::move(request));
+  if (options.buffers_writes) step.machine.view().buffer_writes();
   if (!may_go_back && !local_changes_matter(step)) step.machine.view().forgo_local_undo();
 }
 
 // This and `serve` run for each call of a binding, which costs a fifth more unless they are flattened.
 [[gnu::flatten]] Step::Need run(Step& step) {
   switch (step.machine.run()) {
-  case vm::Stop::Finished: return Step::Need::Nothing;
+  case vm::Stop::Finished: return must_commit(step) ? Step::Need::World : Step::Need::Nothing;
   case vm::Stop::Yielded: return Step::Need::Yield;
   case vm::Stop::NeedsWorld: return Step::Need::World;
   case vm::Stop::Calling: break;

@@ -17,6 +17,7 @@ namespace troupe::detail {
 struct StepOptions {
   bool waking = false;           ///< No request asked for it.
   bool may_run_again = false;    ///< It starts on a version that may go stale, or it may be abandoned.
+  bool buffers_writes = false;   ///< It takes the world only when it is over, unless it calls an action first.
   bool defers_actions = false;   ///< An action needs the world, as a World write does.
   std::optional<Time> now = {};  ///< What its bindings are told. If empty, the first of them reads the clock.
   std::vector<Event>* held_events = nullptr;  ///< Where its events go, if they are not to be emitted yet.
@@ -30,7 +31,7 @@ struct Step {
   enum class Need : std::uint8_t {
     Nothing,  ///< It is over.
     Yield,    ///< It has run long enough for others to have a go.
-    World,    ///< It cannot go on until its machine has taken the world.
+    World,    ///< It cannot go on, or commit its buffered writes, until its machine has taken the world.
     Call,     ///< It has stopped at a binding, which `registry` must serve.
   };
 

@@ -23,6 +23,10 @@ bool Assembler::fuse(Instruction next) {
   if (const auto* number = recent(1, Op::PushInt); number != nullptr && next.op >= Op::Add && next.op < Op::Not) {
     return replace(1, {op_with_int(operator_of(next.op)), number->a});
   }
+  if (const auto* get = recent(2, Op::GetGlobal); get != nullptr && next.op == Op::SetGlobal && get->a == next.a) {
+    if (const auto* add = recent(1, Op::AddInt)) return replace(2, {Op::AddToGlobal, next.a, add->a});
+    if (const auto* take = recent(1, Op::SubtractInt)) return replace(2, {Op::TakeFromGlobal, next.a, take->a});
+  }
   if (next.op == Op::TunnelOnward && recent(1, Op::PushVoid) != nullptr) return replace(1, {Op::TunnelReturn});
   if (next.op == Op::JumpIf) {
     const auto* test = recent(1, Op::EqualInt);

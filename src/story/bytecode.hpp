@@ -104,6 +104,10 @@ enum class Control : std::uint8_t {
   X(GetGlobal,     Global,     Unused,    Global,    Nothing,  Next) \
   /* Pops into the global. */ \
   X(SetGlobal,     Global,     Unused,    Nothing,   Global,   Next) \
+  /* `GetGlobal`, `AddInt` and `SetGlobal`. A step that shares the world does not count an int as read. */ \
+  X(AddToGlobal,   Global,     Int,       Global,    Global,   Next) \
+  /* The same with `SubtractInt`. */ \
+  X(TakeFromGlobal, Global,    Int,       Global,    Global,   Next) \
   /* Pushes the temporary, or what it refers to. */ \
   X(GetTemp,       Temporary,  Slot,      Referent,  Nothing,  Next) \
   /* Pops into the temporary, or into what it refers to. */ \

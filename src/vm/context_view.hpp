@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "vm/rules.hpp"
 #include "vm/state.hpp"
 #include "vm/version.hpp"
+#include "vm/write_buffer.hpp"
 
 namespace troupe::vm {
 
@@ -26,19 +28,35 @@ protected:
 
 /// One step's view of story state, which routes each cell to the flow's Local state or to the world.
 ///
-/// A step starts out sharing the world: it reads one version, notes what it read, and may not write.
+/// A step starts out sharing the world: it reads one version, notes what it read, and may write only to a buffer.
 /// Once it has taken the world it reads and writes the world's own state. All writes can be undone.
 class ContextView {
 public:
   struct Mark {
     State::Mark local;
     State::Mark world;
+    std::size_t buffered = 0;
+    bool had_world = false;
   };
 
   void open(const Rules& rules, State& local);
   /// The version must outlive its use here.
   void share_world(const Version& version) { version_ = &version; }
+  /// Until the step takes the world, its World writes go to a buffer, for as long as that has room.
+  void buffer_writes() {
+    buffering_ = true;
+    update_access();
+  }
+  /// It makes the buffered writes there.
   void take_world(WorldState& world);
+
+  [[nodiscard]] bool has_buffered_writes() const { return !has_world() && !buffer_.empty(); }
+  /// The same, counting those that it has undone.
+  [[nodiscard]] bool has_tried_writing() const { return tried_writing_; }
+  /// False if the buffer would leave the version that the step shares as it is.
+  [[nodiscard]] bool buffer_changes_version() const;
+  /// False if the step has added to a variable that holds something other than an int by now.
+  [[nodiscard]] bool buffer_fits(const WorldState& world) const;
 
   [[nodiscard]] bool has_world() const { return world_ != nullptr; }
   /// The World cells read while sharing.
@@ -81,14 +99,30 @@ public:
   // The cell must be writable.
   [[gnu::always_inline]] Value& edit_variable(std::uint32_t global, const Value& new_value) {
     const bool local = scopes_[global] == Scope::Local;
+    if (!local && !has_world()) return buffer_variable(global, new_value);
     State::Variables& variables = (local ? *local_ : world_->state).variables;
     if (new_value.may_hold_tokens()) variables.vetted = false;
     return variables.edit(global, defaults_, &(local ? local_log_ : world_log_).variables);
   }
 
-  [[gnu::always_inline]] std::int32_t& edit_counter(std::uint32_t index) {
+  [[gnu::always_inline]] void set_counter(std::uint32_t index, std::int32_t count) {
     const bool local = counter_scopes_[index] == Scope::Local;
-    return (local ? *local_ : world_->state).counters.edit(index, {}, &(local ? local_log_ : world_log_).counters);
+    if (!local && !has_world()) return buffer_counter(index, count, false);
+    edit_counter(index, local) = count;
+  }
+
+  // These do not read the cell, so steps that only add to it do not conflict.
+
+  [[gnu::always_inline]] void count_one_more(std::uint32_t index) {
+    const bool local = counter_scopes_[index] == Scope::Local;
+    if (!local && !has_world()) return buffer_counter(index, 1, true);
+    std::int32_t& count = edit_counter(index, local);
+    count = added_to_count(index, count, 1);
+  }
+
+  /// Returns false, having done nothing, unless it is an int in the buffer that it adds to.
+  [[gnu::always_inline]] bool add_in_buffer(std::uint32_t global, std::int32_t amount) {
+    return buffering_ && !has_world() && scopes_[global] == Scope::World && buffer_addition(global, amount);
   }
 
   /// The commit that the step sees, and the last one in which a flow changed any cell, or this cell.
@@ -96,7 +130,7 @@ public:
   [[nodiscard]] std::uint64_t last_flow_write() const;
   [[nodiscard]] std::uint64_t last_flow_write(Cell cell) const;
 
-  Mark mark() { return {local_log_.mark(), world_log_.mark()}; }
+  Mark mark() { return {local_log_.mark(), world_log_.mark(), buffer_.mark(), has_world()}; }
   void undo(Mark mark);
   [[nodiscard]] std::size_t undo_bytes() const { return local_log_.bytes() + world_log_.bytes(); }
   /// For a step that will not go back, and whose Local changes nobody will ask for.
@@ -108,15 +142,33 @@ public:
   void close() {
     local_log_.clear();
     world_log_.clear();
+    buffer_.truncate(0);
     forget_reads();
   }
 
 private:
+  /// Counts stop short of wrapping round. A turn's stamp is one more than the turn.
+  static std::int32_t added_to_count(std::uint32_t index, std::int32_t count, std::int32_t amount) {
+    const std::int64_t most = index == story::TurnCounter ? INT32_MAX - 1 : INT32_MAX;
+    return count >= most ? count : static_cast<std::int32_t>(std::min(std::int64_t{count} + amount, most));
+  }
+
+  [[gnu::always_inline]] std::int32_t& edit_counter(std::uint32_t index, bool local) {
+    return (local ? *local_ : world_->state).counters.edit(index, {}, &(local ? local_log_ : world_log_).counters);
+  }
+
+  [[nodiscard]] Value in_version(Cell cell) const;
+  WriteBuffer::Write& buffer(Cell cell);
+  Value& buffer_variable(std::uint32_t global, const Value& new_value);
+  void buffer_counter(std::uint32_t index, std::int32_t number, bool relative);
+  bool buffer_addition(std::uint32_t global, std::int32_t amount);
+  void apply_buffer();
+
   const Value& watched_variable(std::uint32_t global);
   const Value& world_variable(std::uint32_t global);
   std::int32_t watched_counter(std::uint32_t index);
   std::int32_t world_counter(std::uint32_t index);
-  const Version::Entry* note_read(Cell cell);
+  const Value* note_read(Cell cell);
   void update_access();
 
   const Scope* scopes_ = nullptr;
@@ -132,6 +184,9 @@ private:
   std::array<bool, 2> writable_{};
   State::UndoLog local_log_;
   State::UndoLog world_log_;
+  bool buffering_ = false;
+  bool tried_writing_ = false;
+  WriteBuffer buffer_;
   CellSet reads_;
   CellSet* condition_reads_ = nullptr;
   ReadObserver* observer_ = nullptr;

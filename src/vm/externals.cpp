@@ -22,6 +22,7 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
   switch (link) {
   case Link::Query:
     if (const Value* logged = logged_answer()) return take_answer(*logged), Halt();
+    outcome_.called_query = true;
     outcome_.asked_for_pick |= check_.reviewing && reviewing_pick();
     [[fallthrough]];
   case Link::Pure: charge_for_call(values); return Stop::Calling;
@@ -35,6 +36,7 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
     if (const Halt halt = prepare_side_effect(external.name)) return halt;
     // The pick's check and this action must be one step, which only the world can make them.
     if (outcome_.asked_for_pick && !view_.has_world()) return Stop::NeedsWorld;
+    if (view_.has_buffered_writes()) return Stop::NeedsWorld;
     // An action cannot be taken back, so a step whose reads might yet prove stale must have the world first.
     if (!view_.has_world() && !view_.reads().empty() && may_write_world()) return Stop::NeedsWorld;
     charge_for_call(values);

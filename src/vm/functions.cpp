@@ -50,7 +50,7 @@ std::int32_t Machine::draw() {
   charge(cost::operation);
   std::int32_t drawn = 0;
   first_draws(seed.as_int(), {&drawn, 1});
-  if (!rehearsing()) view_.edit_counter(story::PreviousRandomCounter) = drawn;
+  if (!rehearsing()) view_.set_counter(story::PreviousRandomCounter, drawn);
   if (guards_.is_open()) guards_.on_answer(Value::integer(drawn), false);
   return drawn;
 }
@@ -68,8 +68,8 @@ void Machine::random() {
 
 void Machine::seed_random() {
   const std::int32_t seed = int_argument("SEED_RANDOM", operands_.pop());
-  view_.edit_counter(story::SeedCounter) = seed;
-  view_.edit_counter(story::PreviousRandomCounter) = 0;
+  view_.set_counter(story::SeedCounter, seed);
+  view_.set_counter(story::PreviousRandomCounter, 0);
   operands_.push({});
 }
 

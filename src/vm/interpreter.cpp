@@ -32,6 +32,15 @@ template <Operator op>
   }
 }
 
+template <Operator op>
+[[gnu::always_inline]] inline void Machine::change_global(const Instruction& instruction) {
+  const auto amount = static_cast<std::int32_t>(instruction.b);
+  if (view_.add_in_buffer(instruction.a, apply_to_numbers(op, 0, amount).as_int())) return;
+  operands_.push(view_.variable(instruction.a));
+  binary<op>(Value::integer(amount));
+  assign_global(instruction.a);
+}
+
 /// Every loop in a story goes through here, so this is where instructions are counted against the step's limit.
 [[gnu::always_inline]] inline Machine::Halt Machine::jump(Address to, Address& at) {
   if ((budget_.fuel -= std::int64_t{at} - to) < 0) [[unlikely]] {
@@ -108,6 +117,8 @@ TROUPE_HANDLER(Pop) { operands_.pop(); }
 
 TROUPE_HANDLER(GetGlobal) { operands_.push(view_.variable(instruction.a)); }
 TROUPE_HANDLER(SetGlobal) { assign_global(instruction.a); }
+TROUPE_HANDLER(AddToGlobal) { change_global<Operator::Add>(instruction); }
+TROUPE_HANDLER(TakeFromGlobal) { change_global<Operator::Subtract>(instruction); }
 TROUPE_HANDLER(GetTemp) {
   const Value* value = stack_.find(instruction.a, instruction.b);
   operands_.push(value == nullptr       ? missing_temporary(instruction.a)

@@ -14,6 +14,7 @@ void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
   code_ = program_->code.data();
   flow_ = &flow;
   request_ = std::move(request);
+  ran_again_ = false;
   view_.open(rules, flow.local);
   reset();
 }
@@ -42,7 +43,8 @@ void Machine::reset() {
 
 void Machine::take_world(WorldState& world, bool stale) {
   // What a query answered before the step had the world may have changed too.
-  if (stale || outcome_.asked_for_pick) {
+  if (stale || outcome_.asked_for_pick || !view_.buffer_fits(world)) {
+    ran_again_ = true;
     view_.end_condition();
     view_.observe_reads(nullptr);
     if (outcome_.acted) {
@@ -134,10 +136,7 @@ Machine::Halt Machine::start() {
   return {};
 }
 
-void Machine::begin_turn() {
-  std::int32_t& turns = view_.edit_counter(story::TurnCounter);
-  turns += turns < INT32_MAX - 1 ? 1 : 0;
-}
+void Machine::begin_turn() { view_.count_one_more(story::TurnCounter); }
 
 Machine::Halt Machine::enter(story::ContainerId knot, std::span<const Value> arguments) {
   const std::vector<story::ContainerId> visited = program_->layout.visited(none, {knot, none});

@@ -60,6 +60,9 @@ public:
   /// If the step's reads are `stale` it starts again, from its last action if it has had one.
   void take_world(WorldState& world, bool stale);
 
+  /// Whether taking the world made it start again.
+  [[nodiscard]] bool ran_again() const { return ran_again_; }
+
   Stop run();
   /// Whether it has called an action, which cannot be taken back.
   [[nodiscard]] bool acted() const { return outcome_.acted; }
@@ -93,6 +96,11 @@ public:
   void end_rehearsal();
   void guess(Doubt doubt);
   void pretend_call(Doubt doubt);
+
+  /// In the units of cost.hpp.
+  [[nodiscard]] std::uint64_t work_done() const;
+  [[nodiscard]] bool called_query() const { return outcome_.called_query; }
+  [[nodiscard]] bool finished() const { return outcome_.finished; }
 
   // Once `Finished`.
   [[nodiscard]] Status status() const { return outcome_.status; }
@@ -170,7 +178,6 @@ private:
   void charge_for_copy(const Value& value);
   [[nodiscard]] std::uint64_t cost_of_checkpoint();
   Stop refuel();
-  [[nodiscard]] std::uint64_t work_done() const;
   void check_limits();
   void check_memory(std::uint64_t more);
   std::int64_t count_held_bytes();
@@ -198,6 +205,8 @@ private:
     draft_.trim_back_to(start == none ? 0 : start);
     return stack_.pop();
   }
+  template <story::Operator op>
+  void change_global(const story::Instruction& instruction);
   void declare_temporary(const story::Instruction& instruction);
 
   // variables.cpp: variables, references and counts, and the operators' slow ways.
@@ -356,6 +365,7 @@ private:
   FlowState* flow_ = nullptr;
   Request request_;
   ContextView view_;
+  bool ran_again_ = false;
   Pace pace_ = Pace::Turn;  // The request's, except in a review.
   bool logs_guards_ = false;
 

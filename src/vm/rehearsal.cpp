@@ -79,7 +79,7 @@ void Machine::end_rehearsal() {
 void Machine::guess(Doubt doubt) {
   const story::Op op = code_[next_].op;
   const story::Op following = code_[next_ + 1].op;
-  const bool has_result = op != story::Op::SetGlobal && op != story::Op::SetTemp;
+  const bool has_result = traits_of(op).writes != story::Touches::Global && op != story::Op::SetTemp;
   const bool steers = has_result && following != story::Op::Pop && following != story::Op::Output;
   RehearsalNotes::Guess& guess = check_.notes->guesses.emplace_back(doubt, steers, std::vector{next_});
   for (const Frame& frame : stack_.frames().last(std::min<std::size_t>(stack_.depth(), 16)))
@@ -104,6 +104,8 @@ Machine::Halt Machine::pretend(const story::Instruction& instruction) {
   case story::Op::ListRandom: list_random(); break;
   case story::Op::Shuffle: shuffle(instruction.a); break;
   case story::Op::SeedRandom: operands_.top() = {}; break;
+  case story::Op::AddToGlobal:
+  case story::Op::TakeFromGlobal: break;
   default: operands_.pop();
   }
   ++next_;
@@ -114,7 +116,7 @@ Machine::Halt Machine::pretend(const story::Instruction& instruction) {
 void Machine::pretend_visit(story::ContainerId container) {
   const std::uint32_t counter = program_->containers[container].visits;
   if (counter != none && rules_->counter_scope(counter) == Scope::Local && view_.counter(counter) == 0)
-    view_.edit_counter(counter) = 1;
+    view_.set_counter(counter, 1);
 }
 
 Machine::Halt Machine::pass_choice(const story::Instruction& instruction) {

@@ -95,6 +95,7 @@ struct Outcome {
   bool reviewed = false;        ///< So some of its choices may be withdrawn.
   bool refused = false;         ///< The pick.
   bool asked_for_pick = false;  ///< A query helped to check the pick, and no action has followed yet.
+  bool called_query = false;
   bool woke = true;
   bool watch_held = false;              ///< The host's condition held when this step checked it.
   bool before_pick = false;             ///< It is checking whether the offer has expired, and has yet to take the pick.

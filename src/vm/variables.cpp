@@ -19,13 +19,10 @@ std::uint64_t cost_of_reading(const Value& value) {
 
 void Machine::visit(story::ContainerId container) {
   const story::ContainerCode& counters = program_->containers[container];
-  if (counters.visits != none) {
-    std::int32_t& visits = view_.edit_counter(counters.visits);
-    visits += visits < INT32_MAX ? 1 : 0;
-  }
+  if (counters.visits != none) view_.count_one_more(counters.visits);
   if (counters.turns != none) {
     const std::int32_t turn = view_.counter(story::TurnCounter);
-    view_.edit_counter(counters.turns) = apply_to_numbers(Operator::Add, turn, 1).as_int();
+    view_.set_counter(counters.turns, apply_to_numbers(Operator::Add, turn, 1).as_int());
   }
 }
 

@@ -18,8 +18,7 @@ public:
     Cell cell;
     bool relative;  ///< It only added `amount`, which holds whatever int the cell has by now.
     std::int32_t amount;
-    Value value;         ///< As the step sees it. Void for a counter,
-    std::int32_t count;  ///< which has this.
+    Value value;  ///< As the step sees it. A counter's is an int.
   };
 
   /// They are searched in order.

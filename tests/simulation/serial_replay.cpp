@@ -27,6 +27,7 @@ LIST weather = (sun), rain, snow
 VAR gold = 3
 VAR stock = 5
 VAR word = "a"
+VAR barks = 0
 #@local
 VAR mine = 0
 === aside
@@ -39,6 +40,14 @@ Quiet {act_far(gold)}.
 === spin(n)
 - (again) {n > 0:
   ~ n--
+  -> again
+}
+->->
+=== recite(n)
+- (again) {n > 0:
+  ~ n--
+  ~ barks++
+  Verse.
   -> again
 }
 ->->
@@ -58,6 +67,10 @@ constexpr std::array statements = {
     "<> to {stock}. # tag {gold}",
     "~ gold++",
     "~ gold = gold",
+    "~ barks++",
+    "~ barks -= 3",
+    "{stock % 7 == 0:\n~ barks = mine\n}",
+    "{stock % 7 == 1:\nBarks {barks}.\n~ barks = barks / 2.0\n}",
     "~ stock = (stock + gold) % 101",
     "~ mine += twice(stock) % 7",
     "~ word = \"w{gold}\"",
@@ -80,7 +93,7 @@ constexpr std::array statements = {
     "<- extra",
 };
 /// These are slow, or make every assignment look like a World write, so few stories have them.
-constexpr std::array rare_statements = {"-> spin(9000) ->", "~ bump(gold)"};
+constexpr std::array rare_statements = {"-> spin(9000) ->", "~ bump(gold)", "-> recite(40) ->"};
 
 constexpr int knots = 3;
 

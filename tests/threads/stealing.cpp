@@ -18,7 +18,7 @@ namespace stealing {
 using namespace troupe::actors;
 using Task = std::function<void()>;
 
-void run_task(void* task) { (*static_cast<Task*>(task))(); }
+void run_task(void* task, std::size_t /*most_messages*/) { (*static_cast<Task*>(task))(); }
 
 /// Is set by the last of so many calls of `count`.
 class Countdown {
