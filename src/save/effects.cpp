@@ -64,7 +64,7 @@ private:
       if (element.target != none && !element.is(Element::Kind::Logic)) next.push_back(outline_[element.target].scope);
     };
     // What a thread above the place has offered is still to come.
-    for (ElementId at = first;
+    for (ElementId at = std::min(first, outline_[place.scope].end - 1);
          at > place.scope && first - at < most_searched && !outline_[at].is(Element::Kind::Gather); --at) {
       if (outline_[at].is(Element::Kind::Thread)) note_way_on(outline_[at]);
     }
