@@ -132,6 +132,12 @@ class Versions(CavesTest):
         self.assertEqual(lines(server.choose(west, "Shout")), ["Hullo. You have 5."])
         self.assertEqual((server.ok("GET", WORLD)["held_back"], server.ok("GET", STORY)["worlds_behind"]), (None, 0))
 
+    def test_a_world_that_nobody_plays_leaves_memory_once_it_has_moved(self) -> None:
+        self.play_caves()[0].stop()
+        server = self.serve(None)
+        self.assertEqual(activate(server, CAVES.replace("Hello", "Hullo")), 0)
+        eventually(lambda: server.metric("worlds_resident") == 0)
+
     def test_a_changed_default_changes_no_stored_world(self) -> None:
         server = self.serve(CAVES)
         server.create()

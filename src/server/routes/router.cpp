@@ -49,7 +49,7 @@ const Route& find_route(const HttpRequest& request) {
                 {{"Allow", fmt::to_string(fmt::join(allowed, ", "))}});
 }
 
-const std::string& checked_name(std::string_view of, const std::string& name) {
+std::string checked_name(std::string_view of, const std::string& name) {
   const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
   if (!name.empty() && name.size() <= longest_name && !name.starts_with('.') && std::ranges::all_of(name, plain))
     return name;

@@ -67,7 +67,7 @@ Task<HttpResponse> globals(Exchange& exchange) {
   const World& world = exchange.world().runtime();
   std::map<std::string, Value> given = co_await variables_for(exchange);
   co_await exchange.begin_change();
-  if (!given.empty()) co_await loop.answer(world.set(std::move(given), StaleChoices::Recheck));
+  if (!given.empty()) co_await loop.answer(world.set(std::move(given)));
   std::map<std::string, Value> all = co_await loop.answer(world.variables());
   std::string body = co_await variables_text(exchange.context, std::move(all));
   co_return co_await exchange.conclude(text_response(std::move(body)));

@@ -1,7 +1,6 @@
 #include "store/sqlite_reader.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include <boost/json.hpp>
 
@@ -332,12 +331,13 @@ Task<Page<StoredTurn>> SqliteReader::turns(FlowNumber flow, std::int64_t depth, 
                 limit, turn_in, page_bytes);
     if (page.more) return page;
     std::size_t bytes = 0;
-    const std::vector<std::int64_t> positions = turn_positions(database, flow, from);
-    for (auto next = positions.rbegin(); next != positions.rend(); ++next) {
+    std::vector<std::int64_t> positions = turn_positions(database, flow, from);
+    std::ranges::reverse(positions);
+    for (const std::int64_t position : positions) {
       page.more = std::ssize(page.items) == limit || bytes >= page_bytes;
       if (page.more) break;
       page.items.push_back(
-          *database.query("SELECT turn, request, body FROM history WHERE position = ?", *next).first(turn_in));
+          *database.query("SELECT turn, request, body FROM history WHERE position = ?", position).first(turn_in));
       bytes += page.items.back().body.size();
     }
     return page;

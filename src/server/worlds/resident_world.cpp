@@ -42,7 +42,6 @@ WorldPtr ResidentWorld::make(Context& context, StoredWorld row, std::function<vo
 
 ResidentWorld::ResidentWorld(Context& context, StoredWorld row, std::function<void()> on_gone)
     : context(context),
-      used(std::chrono::steady_clock::now()),
       row_(std::move(row)),
       on_gone_(std::move(on_gone)),
       queue_(std::make_shared<ChangeQueue>(context.committer, row_.number)) {}
@@ -176,6 +175,7 @@ void ResidentWorld::evict_soon(ResidentFlow& flow) {
 
 Task<> ResidentWorld::evict_flows() {
   std::vector<FlowNumber> numbers;
+  numbers.reserve(flows_.size());
   for (const auto& [number, flow] : flows_) numbers.push_back(number);
   while (!numbers.empty()) {
     std::vector<Task<>> evictions;

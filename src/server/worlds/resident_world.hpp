@@ -109,7 +109,7 @@ public:
   std::optional<std::set<FlowNumber>> changed;
   /// The last activation for which it was found too large for a request to wait for its trial.
   std::int64_t too_large_for = 0;
-  Moment used;
+  Moment used;  ///< By a request or a waking. One that was only moved soon leaves memory again.
 
 private:
   friend ResidentFlow;

@@ -90,6 +90,7 @@ Task<Outcome> Trial::try_world(VersionNumber from, const Entries& stored) {
 Task<std::vector<Outcome>> Trial::load_flows(const std::vector<StoredFlow>& flows) {
   std::vector<Outcome> outcomes(flows.size());
   std::vector<Task<>> loads;
+  loads.reserve(flows.size());
   for (std::size_t index = 0; index < flows.size(); ++index) loads.push_back(load_flow(flows[index], outcomes[index]));
   co_await run_together(context_.loop, std::move(loads));
   co_return outcomes;

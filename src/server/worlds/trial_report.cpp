@@ -82,6 +82,7 @@ Task<TrialReport> try_version(Context& context, std::string story, VersionPtr ve
     const WorldNumber after = page.items.empty() ? 0 : page.items.back().number;
     page = co_await context.store->worlds_of(story, after, worlds_tried_together);
     std::vector<Task<>> trials;
+    trials.reserve(page.items.size());
     for (const StoredWorld& world : page.items) trials.push_back(try_world(context, world, version, report));
     co_await run_together(context.loop, std::move(trials));
     if (context.stopping) throw Refusal(503, "overloaded", "the server is stopping; try again when it is back");

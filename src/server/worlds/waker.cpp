@@ -50,6 +50,7 @@ Task<> Waker::wake_world(WorldNumber number, std::string name, std::vector<FlowN
   const WorldLease world = co_await worlds_.open(std::move(name));
   if (!world || world->row().number != number) co_return;
   std::vector<Task<>> wakings;
+  wakings.reserve(flows.size());
   for (const FlowNumber flow : flows) wakings.push_back(wake_flow(*world, flow));
   co_await run_together(context_.loop, std::move(wakings));
   co_await world->synced();

@@ -43,6 +43,7 @@ Task<> WorldDraft::keep() {
   all_.end();
   co_await world_->synced();
   kept_ = true;
+  world_->used = std::chrono::steady_clock::now();
   // A later commit of it may already have failed.
   if (world_->state() != ResidentWorld::State::Gone) cache_.worlds_.emplace(world_->row().name, world_);
 }
@@ -175,6 +176,7 @@ Task<> WorldCache::unload(WorldPtr world) {
 
 Task<> WorldCache::close() {
   std::vector<Task<>> leaving;
+  leaving.reserve(worlds_.size());
   for (const auto& [name, world] : worlds_) leaving.push_back(unload(world));
   return run_together(context_.loop, std::move(leaving));
 }
