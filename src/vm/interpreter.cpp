@@ -34,6 +34,7 @@ template <Operator op>
 
 template <Operator op>
 [[gnu::always_inline]] inline void Machine::change_global(const Instruction& instruction) {
+  budget_.fuel -= 2;  // It stands for three instructions.
   const auto amount = static_cast<std::int32_t>(instruction.b);
   if (view_.add_in_buffer(instruction.a, apply_to_numbers(op, 0, amount).as_int())) return;
   operands_.push(view_.variable(instruction.a));

@@ -113,7 +113,7 @@ TEST_CASE_METHOD(Shell, "inspect shows a save, and with --check fails on a loss"
 }
 
 TEST_CASE_METHOD(Shell, "compile --disassemble lists each instruction with its operands, its effects and its line") {
-  write("toll.ink", "VAR gold = 3\n-> gate\n== gate\n~ gold -= 2\nPaid.\n-> END\n");
+  write("toll.ink", "VAR gold = 3\n-> gate\n== gate\n~ gold = (gold - 2) * 1\nPaid.\n-> END\n");
   const Outcome listed = run("compile toll.ink --disassemble");
   CHECK(listed.status == 0);
   CHECK_THAT(listed.out,
