@@ -85,7 +85,7 @@ Task<> Service::run_chores() {
   chores.push_back(repeat(50ms, &Service::wake));
   chores.push_back(repeat(250ms, &Service::move_worlds));
   chores.push_back(repeat(1s, &Service::tend_store));
-  chores.push_back(repeat(15s, &Service::nudge_streams));
+  chores.push_back(repeat(5s, &Service::nudge_streams));
   if (context.options.watch) chores.push_back(repeat(50ms, &Service::watch_file));
   co_await run_together(context.loop, std::move(chores));
   while (!waker.is_idle()) co_await context.loop.pause(rest_with_more_to_do);
@@ -101,7 +101,9 @@ Task<> Service::repeat(std::chrono::milliseconds period, Task<bool> (Service::*c
       log(Level::Error, "chore_failed", {{"message", error.what()}});
       rest = rest_after_failure;
     }
-    for (; rest > 0ms && !context.stopping; rest -= longest_nap)
+    // By the clock, since each nap runs over on a busy machine.
+    for (const Moment end = std::chrono::steady_clock::now() + rest;
+         std::chrono::steady_clock::now() < end && !context.stopping;)
       co_await context.loop.pause(std::min(rest, longest_nap));
   }
 }

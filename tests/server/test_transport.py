@@ -7,7 +7,7 @@ import json
 import socket
 import time
 
-from harness import ADMIN, FLOWS, PATIENCE, Server, ServerTest, eventually, path_of
+from harness import ADMIN, FLOWS, PATIENCE, Listener, Server, ServerTest, eventually, lines, path_of
 
 GAME = "https://game.example"
 HOST = "Host: localhost\r\n"
@@ -157,6 +157,17 @@ class Transport(ServerTest):
             headers = {"Origin": origin, "Host": host} | ({"Sec-Fetch-Site": site} if site else {})
             self.assertEqual(server.ask("POST", FLOWS, {}, headers=headers)[0], status, headers)
 
+    def test_a_quiet_stream_advances_its_id(self) -> None:
+        server = self.serve("barter.ink")
+        server.create()
+        stream = Listener(server.port, "/v1/worlds/w/events")
+        self.addCleanup(stream.response.close)
+        stream.next("ready")
+        first = int(stream.last_id)
+        server.ok("POST", "/v1/worlds/busy/flows", {})
+        stream.next("ready")
+        self.assertGreater(int(stream.last_id), first)
+
     def test_whole_floats_are_taken_for_integers(self) -> None:
         server = self.serve("barter.ink")
         first = server.create(seed=7.0)
@@ -166,6 +177,10 @@ class Transport(ServerTest):
         self.assertEqual(len(server.ok("GET", f"{FLOWS}?limit=1.0")["flows"]), 1)
         for choice in 1.5, 1e30, "1", True:
             self.assertEqual(server.refusal("POST", pick, {"turn": 2, "choice": choice}), (400, "bad_request"))
+
+    def test_a_whole_float_leaves_a_variable_of_the_type_that_it_was_declared(self) -> None:
+        server = self.serve("VAR coins = 1\nVAR share = 0.5\n{coins / 2} {share / 2}")
+        self.assertEqual(lines(server.create(variables={"coins": 5.0, "share": 5.0})), ["2 2.5"])
 
     def test_a_query_that_would_be_ignored_is_refused(self) -> None:
         server = self.serve("barter.ink")
