@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <memory_resource>
@@ -13,6 +14,16 @@ namespace troupe::story {
 /// Owns many small things, which never move. They are freed in one go, with no destructor to recurse.
 class Arena {
 public:
+  /// It is final, so that allocating is inline.
+  struct Memory final : std::pmr::monotonic_buffer_resource {
+    using monotonic_buffer_resource::monotonic_buffer_resource;
+  };
+
+  Arena() = default;
+  /// One large block wastes less than many that grow, and what is not used of it is never touched.
+  explicit Arena(std::size_t likely_bytes)
+      : memory_(std::make_unique<Memory>(std::clamp<std::size_t>(likely_bytes, 1, largest_first_block))) {}
+
   template <class T>
   T* make(const T& value) {
     return copy(std::span(&value, 1)).data();
@@ -34,8 +45,7 @@ public:
   }
 
 private:
-  /// It is final, so that allocating is inline.
-  struct Memory final : std::pmr::monotonic_buffer_resource {};
+  static constexpr std::size_t largest_first_block = std::size_t{64} << 20;
 
   template <class T, std::size_t Extent>
   std::span<T> copy(std::span<const T, Extent> values) {

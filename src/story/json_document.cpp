@@ -39,21 +39,18 @@ public:
   static constexpr std::size_t max_key_size = (1U << 24) - 1;
   static constexpr std::size_t max_string_size = INT32_MAX;
 
-  Builder(std::string_view text, JsonDocument& document) : text_(text), document_(document) {
-    constexpr std::size_t usual_values = 96;
-    open_.resize(usual_values);
-  }
+  Builder(std::string_view text, JsonDocument& document) : text_(text), document_(document) {}
 
   bool on_key_part(Chars part, std::size_t, Status&) { return escaped_.append(part), true; }
   bool on_string_part(Chars part, std::size_t, Status&) { return escaped_.append(part), true; }
 
-  bool on_key(Chars rest, std::size_t size, Status&) {
+  [[gnu::always_inline]] bool on_key(Chars rest, std::size_t size, Status&) {
     key_ = keep(rest);
     key_size_ = static_cast<std::uint32_t>(size);
     return true;
   }
 
-  bool on_string(Chars rest, std::size_t size, Status&) {
+  [[gnu::always_inline]] bool on_string(Chars rest, std::size_t size, Status&) {
     Json& string = add(Json::Kind::string);
     string.text_ = keep(rest);
     string.size_ = static_cast<std::uint32_t>(size);
@@ -87,25 +84,34 @@ public:
 
 private:
   [[gnu::always_inline]] Json& add(Json::Kind kind) {
-    if (count_ == open_.size()) [[unlikely]]
-      open_.resize(2 * count_);
-    Json& added = open_[count_++];
+    if (next_ == open_.end()) [[unlikely]]
+      grow();
+    Json& added = *next_++;
     added.key_ = key_;
     added.key_size_ = key_size_;
     added.kind_ = kind;
     return added;
   }
 
+  [[gnu::noinline]] void grow() {
+    const auto used = std::ssize(open_);
+    constexpr std::size_t usual_values = 96;
+    open_.resize(std::max(2 * open_.size(), usual_values));
+    next_ = open_.begin() + used;
+  }
+
   bool add_whole(Json::Kind kind, std::int64_t number) { return add(kind).int64_ = number, true; }
 
   bool close(std::size_t size, bool indexed) {
-    count_ -= size;
+    next_ -= static_cast<std::ptrdiff_t>(size);
     const std::size_t bytes = size * (sizeof(Json) + (indexed ? sizeof(std::uint32_t) : 0));
     Json* const kept = static_cast<Json*>(document_.memory_.allocate(bytes, alignof(Json)));
-    std::uninitialized_copy_n(open_.data() + count_, size, kept);
+    // Most have one or two parts, for which a loop beats a call.
+    for (std::size_t index = 0; index < size; ++index)
+      new (kept + index) Json(next_[static_cast<std::ptrdiff_t>(index)]);
     if (indexed) index_by_name({kept, size});
-    open_[count_ - 1].parts_ = kept;
-    open_[count_ - 1].size_ = static_cast<std::uint32_t>(size);
+    next_[-1].parts_ = kept;
+    next_[-1].size_ = static_cast<std::uint32_t>(size);
     return true;
   }
 
@@ -135,8 +141,8 @@ private:
   std::string_view text_;
   JsonDocument& document_;
   std::vector<Json> open_;
-  std::size_t count_ = 0;      // How many of those are in use.
-  const char* key_ = nullptr;  // The latest, which only a member needs.
+  std::vector<Json>::iterator next_ = open_.begin();  // The first of those that is not in use.
+  const char* key_ = nullptr;                         // The latest, which only a member needs.
   std::uint32_t key_size_ = 0;
   std::string escaped_;
 };

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory_resource>
 #include <span>
 #include <string_view>
 
@@ -14,6 +13,8 @@
 
 #include <troupe/error.hpp>
 #include <troupe/limits.hpp>
+
+#include "story/arena.hpp"
 
 namespace troupe::story {
 
@@ -78,7 +79,7 @@ private:
   class Builder;
 
   std::array<std::byte, 12 << 10> first_block_;
-  std::pmr::monotonic_buffer_resource memory_{first_block_.data(), first_block_.size()};
+  Arena::Memory memory_{first_block_.data(), first_block_.size()};
   Json root_;
 };
 

@@ -9,6 +9,7 @@ namespace troupe::story {
 namespace {
 
 std::optional<std::uint32_t> as_index(std::string_view step) {
+  if (step.front() > '9') return std::nullopt;
   std::uint32_t index = 0;
   const char* last = step.data() + step.size();
   const auto [end, error] = std::from_chars(&*step.begin(), last, index);
@@ -16,9 +17,32 @@ std::optional<std::uint32_t> as_index(std::string_view step) {
   return index;
 }
 
+struct Census {
+  void add(const Container& container) {
+    ++containers;
+    names += container.name.empty() ? 0 : 1;
+    spots += container.content.size() + 1;
+    for (const Node& node : container.content) {
+      if (const auto* inner = std::get_if<const Container*>(&node.value)) add(**inner);
+    }
+    for (const Container* inner : container.named) add(*inner);
+  }
+
+  std::size_t containers = 0;
+  std::size_t names = 0;
+  std::size_t spots = 0;
+};
+
 }  // namespace
 
-Layout::Layout(const Container& root) { add(root, none, none); }
+Layout::Layout(const Container& root) {
+  Census census;
+  census.add(root);
+  entries_.reserve(census.containers);
+  children_.reserve(census.names);
+  containers_at_.assign(census.spots, none);
+  add(root, none, none);
+}
 
 ContainerId Layout::add(const Container& container, ContainerId parent, std::uint32_t index) {
   const ContainerId id = size();
@@ -26,9 +50,10 @@ ContainerId Layout::add(const Container& container, ContainerId parent, std::uin
                         ? Role::Root
                         : role_of(container, index == none, *entries_[parent].container, entries_[parent].role);
   const bool is_scope = role == Role::Root || role == Role::Knot || role == Role::Stitch || role == Role::Declarations;
+  const auto first_spot = static_cast<std::uint32_t>(
+      id == 0 ? 0 : entries_.back().first_spot + entries_.back().container->content.size() + 1);
   entries_.push_back(
-      {&container, parent, index, spot_count(), none, is_scope ? id : entries_[parent].scope, role, container.flags});
-  containers_at_.resize(containers_at_.size() + container.content.size() + 1, none);
+      {&container, parent, index, first_spot, none, is_scope ? id : entries_[parent].scope, role, container.flags});
   if (!container.name.empty()) children_[{parent, container.name}] = id;
   for (std::uint32_t at = 0; at < container.content.size(); ++at) {
     if (const auto* inner = std::get_if<const Container*>(&container.content[at].value)) {

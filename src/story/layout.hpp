@@ -85,11 +85,21 @@ public:
   [[nodiscard]] std::vector<ContainerId> visited(ContainerId from, Spot to) const;
 
 private:
+  using Child = std::pair<ContainerId, std::string_view>;
+
+  struct ChildHash {
+    std::size_t operator()(const Child& child) const {
+      std::size_t hash = std::size_t{child.first} << 8;
+      for (const char byte : child.second) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x9E3779B97F4A7C15;
+      return hash;
+    }
+  };
+
   ContainerId add(const Container& container, ContainerId parent, std::uint32_t index);
 
   std::vector<Entry> entries_;
   std::vector<ContainerId> containers_at_;
-  boost::unordered_flat_map<std::pair<ContainerId, std::string_view>, ContainerId> children_;
+  boost::unordered_flat_map<Child, ContainerId, ChildHash> children_;
 };
 
 }  // namespace troupe::story

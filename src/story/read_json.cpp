@@ -10,9 +10,12 @@
 namespace troupe::story {
 namespace {
 
+/// More than most stories take.
+constexpr std::size_t tree_bytes_per_byte = 8;
+
 class TreeReader {
 public:
-  explicit TreeReader(const Json& top) : top_(top) {}
+  TreeReader(const Json& top, std::size_t text_bytes) : top_(top), tree_{Arena(tree_bytes_per_byte * text_bytes)} {}
 
   Tree read() && {
     if (!top_.is(Kind::object) || !has(top_, "inkVersion") || !has(top_, "root")) {
@@ -79,7 +82,7 @@ private:
     return value.text();
   }
 
-  std::string_view kept(const Json& value) { return tree_.arena.keep(string(value)); }
+  [[gnu::always_inline]] std::string_view kept(const Json& value) { return tree_.arena.keep(string(value)); }
 
   std::int32_t integer(const Json& value) const {
     if (!value.is(Kind::int64) || !std::in_range<std::int32_t>(value.int64())) fail("a 32-bit integer", value);
@@ -210,7 +213,7 @@ Tree read_json(std::string_view text, const LoadLimits& limits) {
   const std::string_view json = without_script(text);
   const JsonDocument document(json, limits, ErrorCode::BadStory);
   require_utf8(json, ErrorCode::BadStory);
-  return TreeReader(document.root()).read();
+  return TreeReader(document.root(), json.size()).read();
 }
 
 }  // namespace troupe::story
