@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <concepts>
 #include <condition_variable>
 #include <deque>
 #include <latch>
@@ -91,10 +92,58 @@ private:
   std::atomic<std::uint32_t> begun_{0};
 };
 
-/// Takes turns on the calling thread, each flow waiting behind the others.
-class DirectDriver {
+template <class T>
+T settled(T result) {
+  return result;
+}
+template <class T>
+T settled(Future<T> result) {
+  return result.get();
+}
+
+/// Where the plays take place: in one world, or each in a world of its own.
+template <class AnyWorld>
+class Driver {
 public:
-  explicit DirectDriver(DirectWorld direct_world) : world(std::move(direct_world)) {}
+  Driver(WorldBuilder<AnyWorld> builder, const BenchCommand& command)
+      : builder_(std::move(builder)), world_each_(command.world_each), world_(builder_.start()) {}
+
+  [[nodiscard]] std::map<std::string, Value> variables() const { return settled(world_.variables()); }
+  HandleRetentionMetrics collect() { return settled(world_.collect()); }
+
+protected:
+  using AnyFlow = decltype(std::declval<AnyWorld&>().spawn());
+
+  struct Seat {
+    Lane* lane;
+    std::optional<AnyWorld> own_world = {};
+    std::optional<AnyFlow> flow = {};
+    Pick pick = {};
+  };
+
+  /// Spawns the flow of a lane's next play, if it has one.
+  bool begin_play(Seat& seat) {
+    const std::optional<SpawnOptions> options = seat.lane->begin_play();
+    if (!options) return false;
+    if (world_each_) seat.own_world = builder_.start();
+    seat.flow = (seat.own_world ? *seat.own_world : world_).spawn(*options);
+    return true;
+  }
+
+  /// For actors.
+  static Future<void> end_play(Seat& seat) { return seat.own_world ? seat.own_world->stop() : seat.flow->despawn(); }
+
+private:
+  WorldBuilder<AnyWorld> builder_;
+  bool world_each_;
+  AnyWorld world_;
+};
+
+/// The calling thread makes each call and waits for it, each flow waiting behind the others.
+template <class AnyWorld>
+class WaitingDriver : public Driver<AnyWorld> {
+public:
+  using Driver<AnyWorld>::Driver;
 
   void run(std::deque<Lane>& lanes, bool park) {
     std::vector<Seat> seats;
@@ -103,43 +152,34 @@ public:
     while (!seats.empty()) std::erase_if(seats, [&](Seat& seat) { return !step(seat, park); });
   }
 
-  std::map<std::string, Value> variables() const { return world.variables(); }
-  HandleRetentionMetrics collect() { return world.collect(); }
-
-  DirectWorld world;
-
 private:
-  struct Seat {
-    Lane* lane;
-    std::optional<DirectFlow> flow = {};
-    Pick pick = {};
-  };
+  using typename Driver<AnyWorld>::Seat;
 
   /// Returns whether the lane had anything left to do.
   bool step(Seat& seat, bool park) {
     const bool fresh = !seat.flow;
-    if (fresh) {
-      const std::optional<SpawnOptions> options = seat.lane->begin_play();
-      if (!options) return false;
-      seat.flow = world.spawn(*options);
-    }
-    const Turn turn = fresh ? seat.flow->advance() : seat.flow->choose(seat.pick);
+    if (fresh && !this->begin_play(seat)) return false;
+    const Turn turn = settled(fresh ? seat.flow->advance() : seat.flow->choose(seat.pick));
     if (const Pick* pick = seat.lane->read(turn)) {
       seat.pick = *pick;
-    } else {
-      if (park) parked_.push_back(std::move(*seat.flow));
-      seat.flow.reset();
+      return true;
     }
+    if (park) {
+      parked_.push_back(std::move(*seat.flow));
+    } else if constexpr (std::same_as<AnyWorld, World>) {
+      this->end_play(seat).get();
+    }
+    seat.flow.reset();
     return true;
   }
 
-  std::vector<DirectFlow> parked_;
+  std::vector<typename Driver<AnyWorld>::AnyFlow> parked_;
 };
 
 /// Each answer sends its flow the next request, which queues behind the other flows' requests.
-class ActorDriver {
+class CallbackDriver : public Driver<World> {
 public:
-  explicit ActorDriver(World actor_world) : world(std::move(actor_world)) {}
+  using Driver::Driver;
 
   void run(std::deque<Lane>& lanes, bool park) {
     park_ = park;
@@ -149,21 +189,9 @@ public:
     finished_->wait();
   }
 
-  std::map<std::string, Value> variables() const { return world.variables().get(); }
-  HandleRetentionMetrics collect() const { return world.collect().get(); }
-
-  World world;
-
 private:
-  struct Seat {
-    Lane* lane;
-    std::optional<Flow> flow = {};
-  };
-
   void begin(Seat& seat) {
-    const std::optional<SpawnOptions> options = seat.lane->begin_play();
-    if (!options) return finished_->count_down();
-    seat.flow = world.spawn(*options);
+    if (!begin_play(seat)) return finished_->count_down();
     await(seat, seat.flow->advance());
   }
 
@@ -172,7 +200,7 @@ private:
       try {
         if (const Pick* pick = seat.lane->read(turn.value())) return await(seat, seat.flow->choose(*pick));
         if (park_) return begin(seat);
-        seat.flow->despawn().then([this, &seat](const Result<void>&) { begin(seat); });
+        end_play(seat).then([this, &seat](const Result<void>&) { begin(seat); });
       } catch (const std::exception& error) {
         seat.lane->tally.note_error(error.what());
         finished_->count_down();
@@ -218,7 +246,7 @@ BatchResult run_batch(auto& driver, const Batch& batch) {
 
 int measure(auto& driver, const BenchCommand& command, double load_seconds) {
   constexpr std::uint32_t usual_flows = 1000;
-  const std::uint32_t lanes = command.flows != 0 ? command.flows : command.direct ? 1 : usual_flows;
+  const std::uint32_t lanes = command.flows != 0 ? command.flows : command.direct || command.get ? 1 : usual_flows;
   run_batch(driver, {"parking", command.idle, command.idle_turns, lanes, true});
   const auto [tally, seconds] = run_batch(driver, {"playing", command.plays, command.turns, lanes, false});
   const KindRetention timers = driver.collect()[std::string(Timer::KIND)];
@@ -253,17 +281,21 @@ int bench(const BenchCommand& command) {
   const BenchClock::time_point start = BenchClock::now();
   const Story story = Story::load(command.story);
   const double load_seconds = std::chrono::duration<double>(BenchClock::now() - start).count();
-  const auto started = [&](auto builder) {
-    return serve_externals(builder, story, command.stubs).policy(command.policy).seed(1).start();
+  const auto planned = [&](auto builder) {
+    return serve_externals(builder, story, command.stubs).policy(command.policy).seed(1);
   };
   if (command.direct) {
-    DirectDriver driver(started(direct(story)));
+    WaitingDriver<DirectWorld> driver(planned(direct(story)), command);
     return measure(driver, command, load_seconds);
   }
   // The runtime stops first, so that no callback outlives the driver.
-  std::optional<ActorDriver> driver;
+  std::optional<CallbackDriver> driver;
   Runtime runtime({.threads = command.threads});
-  return measure(driver.emplace(started(runtime.world(story))), command, load_seconds);
+  if (command.get) {
+    WaitingDriver<World> waiting(planned(runtime.world(story)), command);
+    return measure(waiting, command, load_seconds);
+  }
+  return measure(driver.emplace(planned(runtime.world(story)), command), command, load_seconds);
 }
 
 }  // namespace troupe::cli

@@ -13,9 +13,11 @@ struct BenchCommand {
   std::filesystem::path story;
   std::uint32_t plays = 1000;
   std::uint32_t turns = 100;
-  std::uint32_t flows = 0;    ///< 0 for one direct flow, or for up to 1,000 actors.
+  std::uint32_t flows = 0;    ///< 0 for one flow if one thread makes each call, or else for up to 1,000.
   std::uint32_t threads = 0;  ///< 0 for one a core.
   bool direct = false;
+  bool get = false;  ///< Actors, with one thread that waits for each step.
+  bool world_each = false;
   WorldPolicy policy;
   Stubs stubs;
   std::uint32_t idle = 0;

@@ -84,9 +84,13 @@ int main(int argc, char** argv) {
   command->add_option("story", bench.story, any_story)->required();
   command->add_option("--plays", bench.plays, "Plays in all")->capture_default_str();
   command->add_option("--turns", bench.turns, "The most turns in a play")->check(positive)->capture_default_str();
-  command->add_option("--flows", bench.flows, "Plays in flight at once: 1000, or 1 with --direct")->check(positive);
+  command->add_option("--flows", bench.flows, "Plays in flight at once: 1000, or 1 with --direct or --get")
+      ->check(positive);
   command->add_option("--threads", bench.threads, "Worker threads: one a core")->check(CLI::Range(1, 1024));
-  command->add_flag("--direct", bench.direct, "Play on the calling thread, with no actors");
+  CLI::Option* direct = command->add_flag("--direct", bench.direct, "Play on the calling thread, with no actors");
+  command->add_flag("--get", bench.get, "Play as actors, with one thread that calls get() on each step")
+      ->excludes(direct);
+  command->add_flag("--world-each", bench.world_each, "Start and stop a world for each play");
   troupe::cli::add_scope_option(*command, bench.policy, "globals");
   add_stub_option(*command, bench.stubs);
   command->add_option("--idle", bench.idle, "First park this many more flows, untimed and uncounted");

@@ -29,14 +29,22 @@ class Report:
     """What one section found."""
 
     blocks: list[str] = field(default_factory=list)
-    targets: list[tuple[str, str, str, bool]] = field(default_factory=list)
+    targets: list[tuple[str, str, str, str]] = field(default_factory=list)
     bars: dict[str, dict[str, float]] = field(default_factory=dict)  # Turns a second, by story and then by runtime.
+    all_met: bool = True
+
+    def check(self, met: bool) -> bool:
+        self.all_met &= met
+        return met
+
+    def verdict(self, met: bool) -> str:
+        return "yes" if self.check(met) else "**no**"
 
     def table(self, head: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         self.blocks.append(markdown(head, rows, "--:"))
 
     def target(self, measure: str, figure: str, aim: str, met: bool) -> None:
-        self.targets.append((measure, figure, aim, met))
+        self.targets.append((measure, figure, aim, self.verdict(met)))
 
     def at_least(self, measure: str, ratio: float, least: float) -> None:
         self.target(measure, times(ratio), f"{least:g}× or more", ratio >= least)
@@ -45,8 +53,8 @@ class Report:
         self.target(measure, times(ratio), f"{most:g}× or less", ratio <= most)
 
     def text(self) -> str:
-        rows = [(*cells, "yes" if met else "**no**") for *cells, met in self.targets]
-        return "\n\n".join(self.blocks + [markdown(("Measure", "Figure", "Target", "Met"), rows, "---")] * bool(rows))
+        targets = [markdown(("Measure", "Figure", "Target", "Met"), self.targets, "---")] if self.targets else []
+        return "\n\n".join(self.blocks + targets)
 
 
 def markdown(head: Sequence[str], rows: Iterable[Sequence[str]], alignment: str) -> str:

@@ -40,6 +40,7 @@ class Rig:
     scratch: Path
     stories: Path
     published: list[Path]
+    held_out: list[Path]  # Published stories that nobody tunes to.
     peers: dict[str, list[str]]
     only: str  # What the label of a feature must contain.
 
@@ -59,7 +60,8 @@ class Rig:
     def bench(self, story: Path, plays: int, turns: int, *flags: object, runs: int = 5) -> Json:
         """The fastest run of `troupe bench`. Only a published story may end a play with an error."""
         command = (self.troupe, "bench", story, "--json", "--plays", plays, "--turns", turns, *flags)
-        return max((json.loads(output_of(*command, check=story not in self.published)) for _ in range(runs)), key=rate)
+        sound = story not in self.published + self.held_out
+        return max((json.loads(output_of(*command, check=sound)) for _ in range(runs)), key=rate)
 
     def job(self, interface: str, job: str, story: Path, size: int = 1) -> float:
         """Seconds for one turn, or for the whole of any other job."""
@@ -90,6 +92,12 @@ class Rig:
                 full = self.peer(name, story, plays, turns) if run["seconds"] < 0.05 else None
                 rates[name] = rate(full or run)
         return rates
+
+    def parked_bytes(self, flows: int) -> float:
+        """The growth in peak memory for each flow of intercept that is parked after ten turns."""
+        command = ("bench", self.story("intercept"), "--plays", 1, "--threads", 2, "--scope", "isolated",
+                   "--idle-turns", 10)
+        return (self.peak_bytes(*command, "--idle", flows) - self.peak_bytes(*command)) / flows
 
     def peak_bytes(self, *arguments: object) -> int:
         """The most resident memory that a run of the troupe command had."""

@@ -60,10 +60,8 @@ def published(rig: Rig, report: Report) -> None:
 
 
 def memory(rig: Rig, report: Report) -> None:
-    command = ("bench", rig.story("intercept"), "--plays", 1, "--threads", 2, "--scope", "isolated", "--idle-turns", 10)
-    empty = rig.peak_bytes(*command)
     for flows in (100_000, 1_000_000):
-        each = (rig.peak_bytes(*command, "--idle", flows) - empty) / flows
+        each = rig.parked_bytes(flows)
         report.target(f"A parked flow among {flows:,}", f"{number(each)} bytes", "2,500 bytes or less", each <= 2500)
 
 
@@ -167,7 +165,7 @@ def server(rig: Rig, report: Report) -> None:
                   for name, run in runs.items()])
     rates = {name: run["turns_per_second"] for name, run in runs.items()}
     report.at_least("Durable turns, against node", rates["troupe"] / rates["node"], 5)
-    report.at_least("Durable turns, against node with group commit", rates["troupe"] / rates["node, group commit"], 2)
+    report.at_least("Durable turns, against node with group commit", rates["troupe"] / rates["node, group commit"], 5)
 
 
 def soak(rig: Rig, report: Report) -> None:

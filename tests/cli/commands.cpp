@@ -148,7 +148,8 @@ TEST_CASE_METHOD(Shell, "bench does the stated work, as actors and directly") {
       paid += left ? 0 : 1;
     }
   }
-  for (const char* mode : {"--direct", "--direct --flows 7", "--flows 7 --threads 2", "--scope shared"}) {
+  for (const char* mode :
+       {"--direct", "--direct --flows 7", "--flows 7 --threads 2", "--scope shared", "--get", "--get --flows 7"}) {
     INFO(mode);
     const boost::json::object report = bench(fmt::format("inn.ink --plays 50 --turns 4 {}", mode));
     CHECK(report.at("turns").as_int64() == turns);
@@ -156,6 +157,10 @@ TEST_CASE_METHOD(Shell, "bench does the stated work, as actors and directly") {
     CHECK(report.at("bytes").as_int64() == (50 + paid) * 8 + (turns - 50 - paid) * 6);
     CHECK(report.at("globals").at("paid").as_int64() == paid);
   }
+  write("once.ink", "VAR plays = 0\n~ plays++\n{plays == 1: First.}\n");
+  CHECK(bench("once.ink --plays 9").at("lines").as_int64() == 1);
+  for (const char* mode : {"--direct", "--get", "--flows 4"})
+    CHECK(bench(fmt::format("once.ink --plays 9 --world-each {}", mode)).at("lines").as_int64() == 9);
   CHECK(bench("inn.ink --plays 5 --scope isolated").at("globals").as_object().empty());
 }
 
