@@ -63,6 +63,7 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   option("--max-worlds", serve.max_worlds, "Stored worlds")->check(positive);
   option("--max-step-jumps", serve.limits.step_jumps, "Jumps and calls in one step")->check(CLI::PositiveNumber);
   option("--max-turn-bytes", serve.limits.output_bytes, "Text, tags and choices in one turn")->check(positive);
+  option("--max-flow-bytes", serve.limits.memory_bytes, "The memory that one flow holds")->check(positive);
   option("--max-string-bytes", serve.limits.string_bytes, "One string in a story")->check(positive);
   option("--client-seconds", serve.client_seconds, "Time to send a request, or take an answer")->check(positive);
   option("--resident-flows", serve.resident_flows, "Flows kept in memory")->check(positive);

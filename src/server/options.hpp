@@ -38,8 +38,8 @@ struct Options {
   std::int64_t max_flows = 10'000'000;
   std::int64_t max_worlds = 1'000'000;
   unsigned client_seconds = 10;
-  /// Each turn is stored and sent whole, so it may be far less than the library allows.
-  Limits limits{.output_bytes = std::size_t{1} << 20};
+  /// Each turn and each flow is stored whole, so they may be far smaller than the library allows.
+  Limits limits{.output_bytes = std::size_t{1} << 20, .memory_bytes = std::size_t{16} << 20};
 
   std::size_t resident_flows = 100'000;
   double idle_seconds = 300;

@@ -43,10 +43,13 @@ class Isolation(ServerTest):
         for knot in "chatter", "spin":
             turn = server.create(knot=knot)
             self.assertIn("error", turn["events"][-1])
-        self.assertLess(sum(file.stat().st_size for file in self.folder.glob("troupe.db*")), 4 << 20)
-        server.stop()
-        server = self.serve("A line of some length.\n" * 100, "--max-turn-bytes", "1000", database="other.db")
-        self.assertIn("error", server.create()["events"][-1])
+        self.assertLess(sum(file.stat().st_size for file in self.folder.glob("troupe.db*")), 2 << 20)
+        doubling = 'VAR text = "ab"\n- (more)\n~ text += text\n{more < 18: -> more}\n'
+        for flag, story in (("--max-turn-bytes", "A line of some length.\n" * 1000), ("--max-flow-bytes", doubling),
+                            ("--max-string-bytes", doubling)):
+            server.stop()
+            server = self.serve(story, flag, "10000", database=f"{flag[2:]}.db")
+            self.assertIn("error", server.create()["events"][-1])
 
     def test_an_endless_step_holds_up_no_other_worlds_turn_waking_or_move(self) -> None:
         server = self.serve(TROUBLE, "--max-step-jumps", str(2**62), "--max-requests", "16")
