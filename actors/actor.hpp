@@ -46,6 +46,8 @@ public:
 
   virtual void deliver(Actor& receiver) = 0;
   [[nodiscard]] virtual const std::type_info& type() const = 0;
+  /// The memory that delivering it will need.
+  virtual void add_to(vm::Needs& /*needs*/) const {}
 
   AnyMessage* next = nullptr;
   bool interrupts;
@@ -65,6 +67,9 @@ public:
   [[nodiscard]] virtual std::string name() const = 0;
   /// Where it should run, if that matters.
   [[nodiscard]] virtual Affinity* affinity() const { return nullptr; }
+
+  /// Between its messages, on the thread that ran the last: the memory that its next will need.
+  virtual void add_to(vm::Needs& /*needs*/) {}
 
   void post(std::unique_ptr<AnyMessage> message, Lane lane);
   /// Once it has been spawned.
@@ -115,6 +120,10 @@ std::unique_ptr<AnyMessage> any_message_for(Message message) {
         : AnyMessage(std::is_base_of_v<Interrupt, Message>), message(std::move(message)) {}
     void deliver(Actor& receiver) override { dispatch(static_cast<Receiver&>(receiver), message); }
     [[nodiscard]] const std::type_info& type() const override { return typeid(Message); }
+    void add_to(vm::Needs& needs) const override {
+      needs.add(this, sizeof(*this));
+      if constexpr (requires { message.reply.rendezvous(); }) needs.add(message.reply.rendezvous(), 128);
+    }
 
     Message message;
   };
@@ -165,6 +174,8 @@ public:
 
   explicit System(Options options);
   ~System();
+
+  [[nodiscard]] unsigned workers() const;
 
   /// With a pump, the actor runs only when that is pumped.
   void spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::Pump> pump = {});

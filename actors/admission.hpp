@@ -29,10 +29,9 @@ struct Request {
 class Admission {
 public:
   /// `on_quiet` is the gate's.
-  Admission(std::shared_ptr<const detail::Setup> setup, std::function<void()> on_quiet,
-            const detail::ErrorReporter* reporter)
-      : gate(std::move(on_quiet)),
-        reporter_(reporter),
+  Admission(std::shared_ptr<const detail::Setup> setup, std::function<void()> on_quiet, const System& system)
+      : gate(std::move(on_quiet), system.workers()),
+        reporter_(system.reporter()),
         most_requests_(setup->plan->limits.world_requests),
         setup_(std::move(setup)) {}
 

@@ -35,12 +35,16 @@ std::string FlowActor::name() const {
   return "flow " + (key().empty() ? std::to_string(static_cast<std::uint64_t>(id())) : key());
 }
 
+void FlowActor::add_to(vm::Needs& needs) {
+  prefetched_ = !busy();  // Or its state is with its step.
+  if (prefetched_) record.state.add_to(needs);
+}
+
 // Steps.
 
 template <class T>
 void FlowActor::start(Run<T>& run, Reply<T> ActorStep::Trip::* reply) {
-  record.state.warm();
-  run.reply.warm();
+  if (!std::exchange(prefetched_, false)) record.state.warm();
   vm::Request request;
   try {
     if (core_->backlog.full()) throw core_->backlog.full_error();

@@ -140,6 +140,7 @@ public:
     return future;
   }
 
+  void add_to(vm::Needs& needs) override;
   void before_message() {
     if (!has_passed(core_->admission.saves.last_mark())) [[unlikely]]
       write_for_saves();
@@ -194,6 +195,7 @@ private:
   std::atomic<std::uint32_t> era_{0};
   std::atomic<std::uint32_t> save_mark_{0};
   std::atomic<Lane> lane_{Lane::Readers};
+  bool prefetched_ = false;  // The job that it is running brought its state into the cache.
   bool takes_long_ = false;  // Its last step did.
   Waking waking_;
 };

@@ -19,10 +19,10 @@ constexpr std::uint64_t in_flight(std::uint64_t counts) { return count_in(counts
 
 }  // namespace
 
-std::uint8_t Gate::shard_of_this_thread() {
+std::uint8_t Gate::shard_of_this_thread() const {
   static std::atomic<std::uint8_t> threads{0};
-  thread_local const std::uint8_t shard = threads++ % thread_shards;
-  return shard;
+  thread_local const std::uint8_t number = threads++;
+  return number & (thread_shards_ - 1);
 }
 
 // A request counts itself and then looks at the state. Whoever changes the state does so before it adds up the
@@ -39,7 +39,7 @@ Pass Gate::enter(std::uint8_t shard, std::uint64_t refuse_if) {
 }
 
 Pass Gate::try_enter() { return enter(shard_of_this_thread(), closed_bit); }
-Pass Gate::enter_anyway() { return enter(thread_shards, 0); }
+Pass Gate::enter_anyway() { return enter(thread_shards_, 0); }
 
 void Gate::leave(std::uint8_t shard, std::uint8_t half) {
   const std::uint64_t left = shards_[shard].counts -= one_in(half);
@@ -69,7 +69,7 @@ bool Gate::is_loaded_with(std::size_t requests) const {
   const std::size_t held = held_count_.load(std::memory_order_relaxed);
   const std::uint64_t own = in_flight(shards_[shard_of_this_thread()].counts.load(std::memory_order_relaxed));
   const std::uint64_t released = in_flight(shards_.back().counts.load(std::memory_order_relaxed));
-  return (own + released) * thread_shards + held >= requests && in_flight(total()) + held >= requests;
+  return (own + released) * thread_shards_ + held >= requests && in_flight(total()) + held >= requests;
 }
 
 // Each request that is sent on may lead to another, so if those queued up freely the sender might never finish.

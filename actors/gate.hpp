@@ -1,7 +1,8 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cassert>
 #include <condition_variable>
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace troupe::actors {
 
@@ -70,8 +72,12 @@ public:
 /// threads share. Any thread may use it.
 class Gate {
 public:
-  /// `on_quiet` is called when the requests that `cut` found in flight have all finished.
-  explicit Gate(std::function<void()> on_quiet) : on_quiet_(std::move(on_quiet)) {}
+  /// `on_quiet` is called when the requests that `cut` found in flight have all finished. It has a count for each of
+  /// the `workers`, and as many again for the host's threads.
+  explicit Gate(std::function<void()> on_quiet, unsigned workers = 1)
+      : thread_shards_(static_cast<std::uint8_t>(std::bit_ceil(std::clamp(2 * workers, 8U, 128U)))),
+        shards_(thread_shards_ + 1),
+        on_quiet_(std::move(on_quiet)) {}
 
   /// Gives no pass while requests are being held.
   Pass try_enter();
@@ -104,9 +110,8 @@ private:
   struct alignas(64) Shard {
     std::atomic<std::uint64_t> counts{0};
   };
-  static constexpr std::uint8_t thread_shards = 8;
 
-  static std::uint8_t shard_of_this_thread();
+  [[nodiscard]] std::uint8_t shard_of_this_thread() const;
   Pass enter(std::uint8_t shard, std::uint64_t refuse_if);
   Pass enter_anyway();
   void leave(std::uint8_t shard, std::uint8_t half);
@@ -116,8 +121,9 @@ private:
   void release_held(std::unique_lock<std::mutex> lock);
   void set_sender(bool sending);
 
+  const std::uint8_t thread_shards_;
   // The last is for `enter_anyway`. A sum reads it last, so it cannot miss both a pass and one made under that.
-  std::array<Shard, thread_shards + 1> shards_;
+  std::vector<Shard> shards_;
   // Whether requests are being held, whether a cut has yet to go quiet, and how many cuts there have been.
   alignas(64) std::atomic<std::uint64_t> state_{0};
   std::atomic<std::size_t> held_count_{0};

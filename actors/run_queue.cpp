@@ -5,7 +5,6 @@
 
 #include "actors/kept_request.hpp"
 #include "core/insist.hpp"
-#include "vm/prefetch.hpp"
 
 namespace troupe::actors {
 namespace {
@@ -36,12 +35,10 @@ void RunQueue::Worker::add(const Job& job) {
   ++size;
 }
 
-RunQueue::Job RunQueue::Worker::remove(Jobs& lane) {
-  const Job job = lane.front();
+void RunQueue::Worker::drop_first(Jobs& lane) {
   lane.pop_front();
   size.store(size.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
   if (stealable.empty() && has_stealable.load(std::memory_order_relaxed)) has_stealable = false;
-  return job;
 }
 
 RunQueue::Jobs& RunQueue::Worker::next_lane() {
@@ -54,12 +51,9 @@ RunQueue::Jobs& RunQueue::Worker::next_lane() {
 void* RunQueue::Worker::take() {
   if (size.load(std::memory_order_relaxed) == 0) return nullptr;
   Jobs& lane = next_lane();
-  void* actor = remove(lane).actor;
-  if (&lane != &in_flight && !lane.empty()) {
-    for (const void* object : lane.front().needs) {
-      if (object != nullptr) vm::prefetch(object, 320);
-    }
-  }
+  void* actor = lane.front().actor;
+  drop_first(lane);
+  if (&lane != &in_flight && !lane.empty()) lane.front().needs.prefetch();
   return actor;
 }
 
@@ -115,7 +109,8 @@ void RunQueue::steal(Worker& self, Worker& other, Reach reach) {
   const auto second = lock_eagerly(std::max(&self, &other)->mutex);
   const auto take_half = [&](Jobs& lane, bool moves_affinity) {
     for (std::size_t count = std::min(most, (lane.size() + 1) / 2); count > 0; --count) {
-      const Job job = other.remove(lane);
+      const Job job = lane.front();
+      other.drop_first(lane);
       if (moves_affinity && job.affinity != nullptr)
         job.affinity->worker.store(&self - workers_.data(), std::memory_order_relaxed);
       self.add(job);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "actors/affinity.hpp"
+#include "vm/prefetch.hpp"
 
 namespace troupe::actors {
 
@@ -34,7 +34,7 @@ public:
   struct Job {
     void* actor = nullptr;
     /// Memory that the job will need. With thousands of flows it has left the cache by the time that it runs.
-    std::array<const void*, 3> needs = {};
+    vm::Needs needs = {};
     Lane lane = Lane::Readers;
     Affinity* affinity = nullptr;
   };
@@ -75,7 +75,7 @@ private:
   struct Worker {
     // These need the lock.
     void add(const Job& job);
-    Job remove(Jobs& lane);
+    void drop_first(Jobs& lane);
     /// Null if it has no job.
     void* take();
     Jobs& next_lane();

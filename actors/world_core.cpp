@@ -18,7 +18,7 @@ WorldCore::WorldCore(const std::shared_ptr<RuntimeCore>& runtime, const std::sha
                   setup->has_kinds() ? std::make_shared<CollectorSink>(runtime) : nullptr),
       runtime(runtime),
       lockstep(plan->lockstep),
-      admission(setup, [this] { send(*addresses.collector(), CollectorActor::Quiet{}); }, runtime->system.reporter()) {}
+      admission(setup, [this] { send(*addresses.collector(), CollectorActor::Quiet{}); }, runtime->system) {}
 
 std::shared_ptr<WorldCore> WorldCore::start(const std::shared_ptr<RuntimeCore>& runtime, const Story& story,
                                             const detail::WorldPlan& plan) {

@@ -76,7 +76,19 @@ caf::actor Mailbox::handle(const std::function<std::shared_ptr<Protocol>()>& mak
 
 void Mailbox::post(std::unique_ptr<AnyMessage> message, Lane lane) {
   AnyMessage* added = message.release();
-  if (inbox_.push_front(added) == caf::intrusive::inbox_result::unblocked_reader) schedule(lane, added);
+  if (inbox_.push_front(added) != caf::intrusive::inbox_result::unblocked_reader) return;
+  // Nothing runs the actor until it is scheduled, so the message is still there.
+  vm::Needs needs = own_memory();
+  added->add_to(needs);
+  schedule(lane, needs);
+}
+
+vm::Needs Mailbox::own_memory() {
+  constexpr std::size_t usual_actor_bytes = 384;
+  vm::Needs needs;
+  needs.add(ctrl(), sizeof(*ctrl()) + sizeof(Mailbox));
+  needs.add(actor_.get(), usual_actor_bytes);
+  return needs;
 }
 
 // The protocol holds the actor's world, and so keeps `system_` alive.
@@ -116,7 +128,7 @@ bool Mailbox::borrow_for_loop(bool is_waiting) {
 }
 
 void Mailbox::give_back() {
-  if (has_message() || !inbox_.try_block()) schedule(Lane::InFlight, arrived_.front());
+  if (has_message() || !inbox_.try_block()) schedule(Lane::InFlight, {});
 }
 
 caf::resumable::resume_result Mailbox::resume(version::Context* context, std::size_t most) {
@@ -130,7 +142,10 @@ caf::resumable::resume_result Mailbox::resume(version::Context* context, std::si
     if (!has_message()) continue;
     if (handled == most || actor.yield_to_) {
       if (options().host != nullptr && !pump_) return resume_later;
-      schedule(actor.yield_to_.value_or(Lane::InFlight), arrived_.front());
+      vm::Needs needs = own_memory();
+      if (!arrived_.empty()) arrived_.front()->add_to(needs);
+      actor.add_to(needs);
+      schedule(actor.yield_to_.value_or(Lane::InFlight), needs);
       break;
     }
     if (handled++ > 0) Workers::note_next_message();
@@ -145,7 +160,7 @@ void Mailbox::release() {
 }
 
 // The job holds a reference, which whoever runs it releases.
-void Mailbox::schedule(Lane lane, const AnyMessage* next) {
+void Mailbox::schedule(Lane lane, const vm::Needs& needs) {
   retain();
   if (pump_) {
     pump_->post([this] {
@@ -153,7 +168,7 @@ void Mailbox::schedule(Lane lane, const AnyMessage* next) {
       release();
     });
   } else if (Workers* workers = system_.state_->workers.get()) {
-    workers->schedule({static_cast<caf::resumable*>(this), {ctrl(), actor_.get(), next}, lane, actor_->affinity()});
+    workers->schedule({static_cast<caf::resumable*>(this), needs, lane, actor_->affinity()});
   } else if (version::Context* context = version::ContextScope::of(*ctrl())) {
     // New work must not go first, or two actors that answer each other would keep the worker to themselves.
     goes_to_back_ = lane != Lane::InFlight;

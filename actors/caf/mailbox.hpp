@@ -72,7 +72,8 @@ public:
 private:
   struct Exit;
 
-  void schedule(Lane lane, const AnyMessage* next);
+  vm::Needs own_memory();
+  void schedule(Lane lane, const vm::Needs& needs);
   void deliver(std::unique_ptr<AnyMessage> message);
   resume_result close();
 

@@ -89,6 +89,12 @@ System::System(Options options) : options_(std::move(options)) {
 
 System::~System() = default;
 
+// A host's scheduler has as many as the machine has cores, unless it says otherwise.
+unsigned System::workers() const {
+  static const unsigned cores = std::thread::hardware_concurrency();
+  return options_.host != nullptr ? cores : options_.threads;
+}
+
 void System::spawn(const std::shared_ptr<Actor>& actor, std::shared_ptr<detail::Pump> pump) {
   caf::actor_system& system = *state_->system;
   caf::actor_config config;

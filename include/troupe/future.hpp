@@ -225,7 +225,7 @@ public:
   }
 
   explicit operator bool() const { return answer_ != nullptr; }
-  void warm() const { __builtin_prefetch(answer_.get()); }
+  [[nodiscard]] const Rendezvous* rendezvous() const { return answer_.get(); }
 
   void operator()(Result<T> result) {
     if (answer_) std::exchange(answer_, nullptr)->settle(std::move(result));

@@ -128,12 +128,20 @@ struct FlowState {
     for_each_root([&](const Value& value) { vm::add_tokens(value, tokens); });
   }
 
-  /// Starts loading into the cache what the next step will need.
+  /// What the next step will need.
+  void add_to(Needs& needs) const {
+    needs.add(choices);
+    local.counters.add_to(needs);
+    local.variables.add_to(needs);
+    said.add_to(needs);
+    if (!choices.empty()) needs.add(choices.front().stack.get(), sizeof(FrozenStack));
+  }
+
+  /// Starts loading that into the cache.
   void warm() const {
-    prefetch_all(choices);
-    local.counters.warm();
-    local.variables.warm();
-    said.warm();
+    Needs needs;
+    add_to(needs);
+    needs.prefetch();
   }
 
   State local;

@@ -90,9 +90,9 @@ public:
     }
   }
 
-  void warm() const {
-    prefetch_all(directory_);
-    prefetch_all(pages_);
+  void add_to(Needs& needs) const {
+    needs.add(directory_);
+    needs.add(pages_);
   }
 
   /// The owner's note that it need not look through the cells again. A writer with a log clears it if it

@@ -43,7 +43,7 @@ public:
   [[nodiscard]] bool empty() const { return bytes_.empty(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_.size(); }
   /// Goes back to when `bytes()` was this.
-  void warm() const { prefetch_all(bytes_.view()); }
+  void add_to(Needs& needs) const { needs.add(bytes_.view()); }
   void truncate(std::size_t bytes) { bytes_.truncate(bytes); }
   void clear() { bytes_.clear(); }
 
