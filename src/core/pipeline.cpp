@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include <troupe/timer.hpp>
+
 #include "core/announce.hpp"
 #include "core/host_calls.hpp"
 #include "core/insist.hpp"
@@ -122,6 +124,13 @@ bool must_commit(Step& step) {
   return step.options.defers_actions || view.buffer_changes_version();
 }
 
+/// Whether a call may change what the flow's own guards were told. Starting a timer is known not to.
+bool may_change_answers(const Step& step, std::span<ResourceStore* const> stores) {
+  if (step.setup->rules.links[step.machine.called()] != vm::Link::Action) return false;
+  return stores.size() != 1 || stores.front()->kind().kind_type != typeid(Timer) ||
+         step.setup->routes[step.machine.called()].binding->name != "timer_start";
+}
+
 void note_own_changes(Step& step, ResourceStore& store) {
   for (const std::uint64_t id : store.activity().written) step.machine.note_own_change({store.kind_id(), id});
 }
@@ -168,6 +177,7 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
     if (registry->store) stores.push_back(registry->store.get());
   }
   const bool for_condition = step.machine.checking_condition();
+  if (may_change_answers(step, {stores.data(), stores.size()})) step.machine.note_own_action();
   const std::optional<Time> changes_at = serve_call(caller_of(step), {stores.data(), stores.size()});
   if (changes_at && for_condition) recheck_by(step, *changes_at);
   if (stores.empty()) return;

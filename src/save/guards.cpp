@@ -78,9 +78,11 @@ private:
                     .gathered = saved.flag("gathered"),
                     .settled = saved.flag("settled"),
                     .unrecorded = saved.flag("unrecorded") || !at.same_condition,
+                    .fell = saved.flag("fell"),
                     .stack = stacks_.stack_of(saved, at)};
     guard.unrecorded &= guard.gathered;
     const bool of_choice = is_of_choice(program_, guard.site);
+    guard.fell &= of_choice && !guard.gathered;
     if (guard.gathered ? !of_choice : newly_offered_.contains(guard.site)) throw Lost{};
     saved.each_in("inputs", [&](const Field& input) { read_input(input); });
     std::uint32_t results = 0;

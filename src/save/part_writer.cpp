@@ -197,6 +197,7 @@ void PartWriter::guard(const vm::Guard& logged, GuardPlace place, std::span<cons
   number_unless("least_depth", logged.least_depth, none);
   out_ << (logged.gathered ? R"(,"gathered":true)" : "") << (logged.settled ? R"(,"settled":true)" : "")
        << (logged.unrecorded ? R"(,"unrecorded":true)" : "");
+  if (logged.fell) out_ << R"(,"fell":true)";
   stack(logged.stack);
   const std::size_t tokens = piece_.tokens.size();
   const auto results = std::ranges::find(inputs, vm::GuardInput::Kind::Result, &vm::GuardInput::kind);

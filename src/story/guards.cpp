@@ -90,6 +90,16 @@ unsigned GuardFinder::steering_of(Spot at) const {
   return target != none && layout_.is_named(target) ? Leaves : 0;
 }
 
+bool GuardFinder::sets_temporaries(Spot first, std::uint32_t last) const {
+  const Container& holder = *layout_[first.container].container;
+  for (Spot at = first; at.index < last; ++at.index) {
+    const auto* pointer = holder.node<VariablePointer>(at.index);
+    if (pointer != nullptr && program_.globals.find(pointer->name) == none) return true;
+    if (holder.node<Assignment>(at.index) != nullptr && steering_of(at) != 0) return true;
+  }
+  return false;
+}
+
 bool GuardFinder::is_branch(Spot at) const {
   const ContainerId holder =
       at.index < layout_[at.container].container->content.size() ? layout_.container_at(at) : none;
@@ -127,15 +137,21 @@ std::optional<GuardFinder::Found> GuardFinder::at(Spot start) const {
   if (holder.has(start.index - std::size_t{1}, Command::Duplicate) || holder.has(start.index + 1, Command::Duplicate))
     return std::nullopt;
   const std::uint32_t last = end_of_expression(holder, start.index);
-  if (last + 1 >= holder.content.size()) return std::nullopt;
+  if (last >= holder.content.size()) return std::nullopt;
+  const bool sets = sets_temporaries(start, last);
   if (const auto* choice = holder.node<ChoicePoint>(last + 1)) {
     if ((choice->flags & ChoicePoint::Condition) == 0) return std::nullopt;
-    return Found{{}, start_of_condition(holder, start.index + 1, *choice), last, true};
+    return Found{{.sets_temporaries = sets}, start_of_condition(holder, start.index + 1, *choice), last, true};
   }
   const std::span nodes = std::span(holder.content).subspan(start.index + 1, last - start.index - 1);
   if (holder.has(last - 1, Command::Output) || std::ranges::all_of(nodes, is_constant)) return std::nullopt;
-  const std::optional<GuardSite> site = site_before({start.container, last + 1});
-  return site ? std::optional(Found{*site, start.index + 1, last}) : std::nullopt;
+  const bool is_statement = holder.has(last - 1, Command::Pop) || holder.node<Assignment>(last - 1) != nullptr;
+  std::optional<GuardSite> site;
+  if (is_statement && sets) site = {.results = 0};
+  if (!is_statement && last + 1 < holder.content.size()) site = site_before({start.container, last + 1});
+  if (!site) return std::nullopt;
+  site->sets_temporaries = sets;
+  return Found{*site, start.index + 1, last};
 }
 
 }  // namespace troupe::story

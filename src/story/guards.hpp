@@ -31,6 +31,8 @@ public:
   /// The guard in the expression that starts at a spot, if there is one.
   [[nodiscard]] std::optional<Found> at(Spot start) const;
 
+  [[nodiscard]] bool steers(std::string_view name) const { return steering_names_.contains(name); }
+
 private:
   /// What running something can do, apart from printing and setting variables.
   enum Steers : std::uint8_t { Offers = 1, Leaves = 2 };
@@ -38,6 +40,7 @@ private:
   void find_steering_names(ContainerId id);
   void find_steering(ContainerId id);
   [[nodiscard]] unsigned steering_of(Spot at) const;
+  [[nodiscard]] bool sets_temporaries(Spot first, std::uint32_t last) const;
   [[nodiscard]] bool is_branch(Spot at) const;
   [[nodiscard]] std::optional<GuardSite> site_before(Spot next) const;
 

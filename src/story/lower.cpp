@@ -49,6 +49,8 @@ public:
       code_.emit(Op::FallOff);
     }
     link();
+    for (std::uint32_t name = 0; name < program_.temporaries.size(); ++name)
+      program_.steering.push_back(guard_finder_->steers(program_.temporaries[name]));
   }
 
 private:

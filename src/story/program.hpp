@@ -53,12 +53,13 @@ struct ChoiceSite {
 /// An expression that can decide which choices are offered; see guards.hpp. Each choice point and each fork has one
 /// too, even with no expression, so that a log of guards shows the way that a flow went.
 struct GuardSite {
-  Address begin = none;       ///< Its `BeginGuard`; or its end, if it has no expression.
-  Address end = none;         ///< Its `EndGuard`, or its `Choice`.
-  std::uint32_t results = 1;  ///< How many values it has pushed by its `EndGuard`.
-  bool branches = false;      ///< Its result picks the way that the story goes.
-  bool leaves = false;        ///< One of those ways diverts, or ends the flow.
-  bool settled = false;       ///< It is a sequence's, whose turn the flow has used up.
+  Address begin = none;           ///< Its `BeginGuard`; or its end, if it has no expression.
+  Address end = none;             ///< Its `EndGuard`, or its `Choice`.
+  std::uint32_t results = 1;      ///< How many values it has pushed by its `EndGuard`.
+  bool branches = false;          ///< Its result picks the way that the story goes.
+  bool leaves = false;            ///< One of those ways diverts, or ends the flow.
+  bool sets_temporaries = false;  ///< Itself, or through a `ref`.
+  bool settled = false;           ///< It is a sequence's, whose turn the flow has used up.
 };
 
 /// Another way into a choice's body, which first counts more visits. See `Lowering::route`.
@@ -99,6 +100,7 @@ struct Program {
   std::vector<ContainerCode> containers;  ///< By `ContainerId`.
   Names globals;
   Names temporaries;
+  std::vector<bool> steering;  ///< For each temporary, whether it is read for something other than printing.
   std::uint32_t counter_count = FixedCounters;
   std::uint32_t expiry_site = none;  ///< The choice in `expiry_knot`. It is hidden, as a fallback is.
   bool draws_from_lists = false;     ///< It uses `LIST_RANDOM`, which can tell the order that items were added in.

@@ -69,11 +69,16 @@ Machine::Halt Machine::choose(std::uint32_t index) {
 
 Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
   if (new_turn) begin_turn();
+  // A fallback that the story comes to by itself is no pick of the player's, so the guards before it still count.
+  if (new_turn || outcome_.reviewed || guards_.log().empty() || is_expiry(choice)) {
+    guards_.clear();
+  } else {
+    guards_.fall_to(*program_, choice);
+  }
   stack_.thaw(choice.stack);
   next_ = choice.detour != none ? choice.detour : program_->choices[choice.site].target;
   choices_.clear();  // `choice` may be one of these.
-  guards_.clear();
-  outcome_.returned = false;
+  outcome_.returned = outcome_.reviewed = false;
   return {};
 }
 

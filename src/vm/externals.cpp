@@ -15,7 +15,7 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
   const std::span<const Value> values = operands_.last(external.arguments);
   if (rehearsing() && has_effects(link)) return pretend_call(Doubt::Skipped), Halt();
   if (has_effects(link)) guards_.settle();
-  if (has_effects(link) && link != Link::Sleep) guards_.log().note_own_effect(values);
+  if (link == Link::Cue || link == Link::Async) guards_.log().note_own_effect(values);
   if (checking_condition() && link != Link::Fallback) {
     for (const Value& value : values) forecast_.lose_track_of(value);
   }

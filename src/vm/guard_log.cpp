@@ -53,6 +53,21 @@ void GuardLog::keep_gathered() {
   *this = std::move(kept);
 }
 
+void GuardLog::fall_to(const story::Program& program, const PendingChoice& fallback) {
+  const std::uint32_t site = program.choices[fallback.site].guard;
+  const auto own =
+      std::ranges::find_if(guards, [&](const Guard& guard) { return guard.gathered && guard.site == site; });
+  GuardLog taken;
+  if (own != guards.end()) taken.add_from(*this, static_cast<std::size_t>(own - guards.begin()));
+  if (taken.empty()) taken.guards.push_back({.site = site, .settled = true, .stack = fallback.stack});
+  for (Guard& guard : guards) guard.settled |= std::exchange(guard.gathered, false);
+  add_from(taken, 0);
+  guards.back().gathered = false;
+  guards.back().fell = true;
+  guards.back().depth = guards.back().least_depth = 0;
+  choices_before = decided = base_depth = 0;
+}
+
 void GuardLog::truncate(std::size_t size) {
   if (size >= guards.size()) return;
   inputs.resize(guards[size].first_input);
@@ -79,6 +94,11 @@ void GuardLog::note_own_effect(std::span<const Value> arguments) {
     const auto is_subject = [&](const Value& argument) { return argument.identical(input.left); };
     if (input.left.is(Type::Void) || std::ranges::any_of(arguments, is_subject)) input.live = false;
   }
+}
+
+void GuardLog::note_own_change(const Value& handle) {
+  for (GuardInput& input : inputs)
+    input.live &= input.kind != GuardInput::Kind::Answer || !input.left.identical(handle);
 }
 
 }  // namespace troupe::vm

@@ -38,7 +38,8 @@ struct Guard {
   bool gathered = false;    ///< It is a choice's, and the choice was offered.
   bool settled = false;     ///< It had effects, so its result stands for good.
   bool unrecorded = false;  ///< It is a choice's, from a save that does not say what it read.
-  SharedStack stack = {};
+  bool fell = false;        ///< It is a fallback's, which the flow took here since no choice was shown.
+  SharedStack stack = {};   ///< When it began.
 };
 
 /// The guards of one offer, in the order run, from the first that read something live. It has each choice point that
@@ -69,6 +70,8 @@ struct GuardLog {
   void cover(const story::Program& program, std::span<const PendingChoice> choices);
   /// Keeps only the guards of the choices that were gathered.
   void keep_gathered();
+  /// The flow has no choice to show, and takes a fallback. The guards so far now decide on wherever that leads.
+  void fall_to(const story::Program& program, const PendingChoice& fallback);
   /// Drops the guards from this one on.
   void truncate(std::size_t size);
 
@@ -79,6 +82,8 @@ struct GuardLog {
   /// The flow has called a binding with effects, which may be what changes the answer of a query that was given one
   /// of the same handles, or was given none.
   void note_own_effect(std::span<const Value> arguments);
+  /// An action of the flow's has changed this resource.
+  void note_own_change(const Value& handle);
 
   std::vector<Guard> guards;
   std::vector<GuardInput> inputs;

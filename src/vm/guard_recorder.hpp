@@ -52,6 +52,10 @@ public:
   /// Forgets the guard that is open.
   void discard();
 
+  void fall_to(const story::Program& program, const PendingChoice& fallback) {
+    progress_.log.fall_to(program, fallback);
+    progress_.first_open = 0;
+  }
   /// A choice point has been passed.
   void decide(ContextView& view, std::size_t choices);
   void note_depth(std::size_t depth) {
@@ -63,6 +67,8 @@ public:
   }
   /// Keeps a flow that loops from logging without end.
   void bound(std::size_t choices);
+
+  SharedStack stack_before;  ///< For an open guard that sets temporaries.
 
 private:
   Progress progress_;

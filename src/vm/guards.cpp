@@ -19,6 +19,7 @@ void Machine::begin_guard(std::uint32_t site) {
   if (program_->guards[site].settled) return;
   guards_.discard();
   guards_.open(*rules_);
+  if (program_->guards[site].sets_temporaries) guards_.stack_before = stack_.freeze();
   view_.observe_reads(&guards_);
 }
 
@@ -34,12 +35,14 @@ Machine::Halt Machine::end_guard(std::uint32_t site) {
 
 void Machine::log_guard(std::uint32_t site, std::span<const Value> results, bool gathered) {
   view_.observe_reads(nullptr);
+  const bool was_open = guards_.is_open();
   Guard* guard = guards_.close(results, choices_.size());
   if (guard == nullptr) return;
   guard->site = site;
   guard->depth = guards_.log().base_depth + static_cast<std::uint32_t>(threads_.size());
   guard->gathered = gathered;
-  guard->stack = stack_.freeze();
+  guard->stack =
+      was_open && program_->guards[site].sets_temporaries ? std::move(guards_.stack_before) : stack_.freeze();
   charge(cost::allocation + values_in(guard->stack) * cost::operation);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -80,8 +79,10 @@ public:
   }
   /// The query is part of the check of a pick. Until the step's first action, its answer must not change.
   [[nodiscard]] bool checking_pick() const { return outcome_.asked_for_pick; }
+  /// The action may change the host's own state.
+  void note_own_action() { guards_.log().note_own_effect(arguments()); }
   /// The action has changed this resource.
-  void note_own_change(Token token) { guards_.log().note_own_effect(std::array{Value::handle(token)}); }
+  void note_own_change(Token token) { guards_.log().note_own_change(Value::handle(token)); }
   void answer(Value result);
   /// For a number that was true at `now`, and that changes by so much a second.
   void answer(const Value& result, double per_second, Forecast::Time now) {
@@ -312,6 +313,9 @@ private:
   Halt rejoin_log(const Guard& guard);
   Halt review_guard_ends(std::uint32_t number);
   Halt review_choice(const story::Instruction& instruction);
+  Halt gather_anew(const story::Instruction& instruction, const Guard& guard);
+  Halt review_fallback(bool stands);
+  void withdraw_the_rest();
   bool can_judge(std::size_t index);
   Halt end_review_run(bool failed);
   Halt conclude_review();

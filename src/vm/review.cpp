@@ -26,22 +26,42 @@ bool has_callers(const SharedStack& stack, std::span<const Frame> frames) {
                : frames.size() == 1;
 }
 
-bool hold_the_same(const SharedStack& one, const SharedStack& other) {
-  if (!one || !other) return one == other;
-  return std::ranges::is_permutation(one->temporaries, other->temporaries, [](const auto& left, const auto& right) {
-    return left.name == right.name && !differs(left.value, right.value);
-  });
+/// The stack that the flow had, with the temporaries that steer as a rehearsal has them. The others may hold whatever
+/// it pretended. It is the very same stack if none differs.
+SharedStack brought_up_to_date(const story::Program& program, const SharedStack& logged, const SharedStack& rehearsed) {
+  if (!rehearsed || logged == rehearsed) return logged;
+  CallStack before;
+  before.thaw(logged);
+  FrozenStack now = *rehearsed;
+  bool changed = false;
+  std::uint32_t frame = 0;
+  for (std::size_t index = 0; index < now.temporaries.size(); ++index) {
+    while (frame + 1 < now.frames.size() && now.frames[frame + 1].first_temporary <= index) ++frame;
+    Temporary& temporary = now.temporaries[index];
+    const Value* old = before.find_in(frame, temporary.name);
+    if (program.steering[temporary.name]) {
+      changed |= old == nullptr || differs(*old, temporary.value);
+    } else if (old != nullptr) {
+      temporary.value = *old;
+    }
+  }
+  return changed ? std::make_shared<FrozenStack>(std::move(now)) : logged;
 }
 
-/// A choice of one review, among those of the next; or null.
+/// The choice that was picked, among those that stand after a review; or null. It may have been gathered anew.
 const PendingChoice* find_again(std::span<const PendingChoice> before, std::uint32_t index,
                                 std::span<const PendingChoice> now) {
-  const auto is_like = [&](const PendingChoice& other) {
-    return other.site == before[index].site && other.added == before[index].added;
-  };
-  auto earlier = std::ranges::count_if(before.first(index), is_like);
-  const auto found =
-      std::ranges::find_if(now, [&](const PendingChoice& other) { return is_like(other) && earlier-- == 0; });
+  const PendingChoice& picked = before[index];
+  const auto is_logged = [](const PendingChoice& choice) { return !choice.added; };
+  auto earlier = std::ranges::count_if(before.first(index), is_logged);
+  auto found =
+      std::ranges::find_if(now, [&](const PendingChoice& choice) { return is_logged(choice) && earlier-- == 0; });
+  if (picked.added || found == now.end() || found->withdrawn) {
+    found = std::ranges::find_if(now, [&](const PendingChoice& choice) {
+      return (choice.added || picked.added) && choice.shown() && choice.site == picked.site &&
+             !differs(choice.text, picked.text);
+    });
+  }
   return found != now.end() ? &*found : nullptr;
 }
 
@@ -50,7 +70,7 @@ const PendingChoice* find_again(std::span<const PendingChoice> before, std::uint
 const Value& GuardReplay::on_read(Cell cell, const Value& value) {
   cells_read.insert(cell);
   const auto input = std::ranges::find(inputs_, cell, &GuardInput::cell);
-  return input == inputs_.end() || input->changed ? value : input->value;
+  return input == inputs_.end() || input->changed || (afresh_ && !input->live) ? value : input->value;
 }
 
 const Value* GuardReplay::next_answer() const {
@@ -114,10 +134,22 @@ Machine::Halt Machine::review_next() {
   draft_.clear();
   output_.cut_to(review_.said);
   const std::vector<Guard>& guards = guards_.log().guards;
-  while (review_.next_guard < guards.size() && !needs_review(review_.next_guard)) pass_guard(std::nullopt);
+  while (review_.next_guard < guards.size()) {
+    // With a choice to show, the flow would not have taken a fallback.
+    if (guards[review_.next_guard].fell && std::ranges::any_of(choices_, &PendingChoice::shown))
+      withdraw_the_rest();
+    else if (needs_review(review_.next_guard))
+      break;
+    else
+      pass_guard(std::nullopt);
+  }
   if (review_.next_guard == guards.size()) return conclude_review();
   begin_review_run(Review::Run::Guard, program_->guards[guards[review_.next_guard].site].begin);
   return {};
+}
+
+void Machine::withdraw_the_rest() {
+  while (review_.next_guard < guards_.log().guards.size()) pass_guard(false);
 }
 
 void Machine::begin_review_run(Review::Run run, Address from) {
@@ -176,7 +208,7 @@ std::size_t Machine::find_in_log(std::uint32_t site) {
   for (std::size_t index = review_.next_guard; is_in_running_thread(index); ++index) {
     const Guard& guard = guards[index];
     if (guard.depth != logged_depth()) continue;
-    if (guard.site == site && has_callers(guard.stack, stack_.frames())) return index;
+    if (guard.site == site && !guard.fell && has_callers(guard.stack, stack_.frames())) return index;
     // What follows is of another time round a loop.
     if (review_.parting.guard != none && guard.site == guards[review_.parting.guard].site) break;
   }
@@ -187,8 +219,10 @@ void Machine::review_guard_begins(std::uint32_t site) {
   review_.matched = find_in_log(site);
   if (review_.matched == none) return;
   while (review_.next_guard < review_.matched) pass_guard(false);
-  const bool afresh = guards_.log().guards[review_.matched].gathered && review_.offered[review_.next_choice].unchecked;
-  review_.replay.begin(afresh ? std::span<const GuardInput>() : guards_.log().inputs_of(review_.matched));
+  const Guard& guard = guards_.log().guards[review_.matched];
+  review_.same_temporaries = brought_up_to_date(*program_, guard.stack, stack_.freeze()) == guard.stack;
+  review_.replay.begin(guards_.log().inputs_of(review_.matched),
+                       guard.gathered && review_.offered[review_.next_choice].unchecked);
   view_.observe_reads(&review_.replay);
   review_.guesses_before = review_.notes.guesses.size();
 }
@@ -196,8 +230,7 @@ void Machine::review_guard_begins(std::uint32_t site) {
 /// After a guard that came out as before. The log knows the way from here, unless a temporary now holds something else.
 Machine::Halt Machine::rejoin_log(const Guard& guard) {
   review_.parting = {};
-  const bool as_logged =
-      review_.run == Review::Run::Guard || (threads_.empty() && hold_the_same(stack_.freeze(), guard.stack));
+  const bool as_logged = threads_.empty() && review_.same_temporaries && !program_->guards[guard.site].sets_temporaries;
   if (as_logged && !guards_.log().rerouted) return review_next();
   review_.run = Review::Run::Onward;
   ++next_;
@@ -224,12 +257,10 @@ Machine::Halt Machine::review_guard_ends(std::uint32_t number) {
   review_.run = Review::Run::Onward;
   review_.anything_differs = true;
   review_.found_choice = false;
-  // The temporaries are as the guards before now leave them, unless something that set one was only pretended.
-  SharedStack stack = review_.notes.guesses.empty() ? stack_.freeze() : guard.stack;
   review_.parting = {.guard = index,
                      .choices = choices_.size(),
                      .results = {results.begin(), results.end()},
-                     .stack = std::move(stack),
+                     .stack = brought_up_to_date(*program_, guard.stack, stack_.freeze()),
                      .branched = site.branches,
                      .leads_on = site.leaves};
   ++next_;
@@ -244,6 +275,9 @@ Machine::Halt Machine::review_choice(const story::Instruction& instruction) {
   const std::size_t index = std::exchange(review_.matched, none);
   const Guard* guard = index != none ? &guards_.log().guards[index] : nullptr;
   const std::optional<bool> stands = guard == nullptr || can_judge(index) ? std::optional(holds) : std::nullopt;
+  if (guard != nullptr && guard->fell) return review_fallback(stands.value_or(true));
+  if (guard != nullptr && guard->gathered && !review_.same_temporaries && stands.value_or(true))
+    return gather_anew(instruction, *guard);
   const bool is_new = stands.value_or(false) && (guard == nullptr || !guard->gathered);
 
   if (review_.run == Review::Run::Onward) {
@@ -261,15 +295,47 @@ Machine::Halt Machine::review_choice(const story::Instruction& instruction) {
   return rejoin_log(*guard);
 }
 
+/// The choice stands, with other temporaries than it was offered with. Its body must run with those that were checked,
+/// and its words may have changed with them, so a new one takes its place.
+Machine::Halt Machine::gather_anew(const story::Instruction& instruction, const Guard& guard) {
+  const auto is_in_text = [&](const RehearsalNotes::Guess& guess) {
+    const Address start = program_->choices[instruction.a].start;
+    return std::ranges::any_of(guess.addresses,
+                               [&](Address at) { return start <= at && at < program_->guards[guard.site].begin; });
+  };
+  pass_guard(false);
+  PendingChoice renewed = choices_.back();
+  gather(instruction, true);
+  if (std::ranges::none_of(review_.notes.guesses, is_in_text)) renewed.text = choices_.back().text;
+  renewed.stack = brought_up_to_date(*program_, renewed.stack, choices_.back().stack);
+  renewed.withdrawn = renewed.unchecked = false;
+  renewed.added = true;
+  choices_.back() = std::move(renewed);
+  return rejoin_log(guard);
+}
+
+/// If the fallback that the flow took no longer stands, the story goes on gathering choices from there.
+Machine::Halt Machine::review_fallback(bool stands) {
+  const std::size_t index = review_.next_guard;
+  pass_guard(std::nullopt);
+  if (stands) return review_next();
+  const story::Op next = code_[next_ + 1].op;
+  review_.last_parting = {
+      .guard = index, .choices = choices_.size(), .stack = stack_.freeze(), .leads_on = next != story::Op::FallOff};
+  withdraw_the_rest();
+  return review_next();
+}
+
 /// Whether a choice's condition, just worked out again, counts.
 bool Machine::can_judge(std::size_t index) {
   const Guard& guard = guards_.log().guards[index];
   if (!guard.gathered) return !guard.settled;
   const PendingChoice& choice = review_.offered[review_.next_choice];
-  if (!choice.unchecked && !guard.unrecorded) return !guard.settled;
+  if (!guard.unrecorded && !guard.settled) return true;
+  if (!guard.unrecorded && !choice.unchecked) return false;
   // With no record it may have been falsified by the flow's own later write, and ink lets such a choice stand.
   return review_.notes.guesses.size() == review_.guesses_before &&
-         (choice.unchecked || choice.withdrawn ||
+         (choice.unchecked || choice.withdrawn || !review_.same_temporaries ||
           std::ranges::any_of(guards_.log().inputs_of(index), &GuardInput::changed) ||
           std::ranges::any_of(review_.replay.cells_read,
                               [&](Cell cell) { return view_.last_flow_write(cell) > review_.place->offered_at; }));
@@ -312,14 +378,15 @@ Machine::Halt Machine::take_other_way() {
   guards_.resume_after(parting.guard);
   GuardLog& log = guards_.log();
   Guard& guard = log.guards.back();
-  guard.stack = parting.stack;
+  if (!program_->guards[guard.site].sets_temporaries) guard.stack = parting.stack;
+  guard.settled |= std::exchange(guard.fell, false);
   auto result = parting.results.begin();
   for (GuardInput& input : std::span(log.inputs).subspan(guard.first_input)) {
     if (input.kind == Input::Result) input.value = *result++;
     if (input.kind == Input::Cell && input.changed) input.value = input.left = view_.cell(input.cell);
   }
   choices_.resize(parting.choices);
-  stack_.thaw(guard.stack);
+  stack_.thaw(parting.stack);
   operands_.assign(parting.results);
   next_ = program_->guards[guard.site].end + 1;
   outcome_.woke = true;

@@ -14,7 +14,9 @@ namespace troupe::vm {
 /// Gives a guard that is being worked out again what it read the first time, apart from what others have changed.
 class GuardReplay final : public ReadObserver {
 public:
-  void begin(std::span<const GuardInput> inputs) {
+  /// `afresh` has it read Local cells as they are too.
+  void begin(std::span<const GuardInput> inputs, bool afresh) {
+    afresh_ = afresh;
     inputs_ = answers_ = inputs;
     cells_read.clear();
   }
@@ -26,6 +28,7 @@ public:
   CellSet cells_read;
 
 private:
+  bool afresh_ = false;
   std::span<const GuardInput> inputs_;
   std::span<const GuardInput> answers_;  // Those that are yet to come.
 };
@@ -54,11 +57,12 @@ struct Review {
   std::vector<PendingChoice> offered = {};  ///< Those that the log speaks of.
   std::size_t next_choice = 0;
   std::size_t next_guard = 0;
-  std::size_t matched = none;   ///< The guard of the log that the running one is.
-  std::size_t run_from = none;  ///< The one that the run began at.
-  std::size_t new_threads = 0;  ///< How many of the run's innermost threads the log does not have.
-  int slices = 0;               ///< Of the run.
-  bool found_choice = false;    ///< The run has passed one that the log does not have.
+  std::size_t matched = none;    ///< The guard of the log that the running one is.
+  std::size_t run_from = none;   ///< The one that the run began at.
+  std::size_t new_threads = 0;   ///< How many of the run's innermost threads the log does not have.
+  int slices = 0;                ///< Of the run.
+  bool found_choice = false;     ///< The run has passed one that the log does not have.
+  bool same_temporaries = true;  ///< The running guard began with those that the log has.
   bool anything_differs = false;
   std::size_t guesses_before = 0;  ///< Those that the run had made when the running guard began.
   Parting parting = {};            ///< Of the run.

@@ -13,11 +13,15 @@ INCLUDE troupe.ink
 EXTERNAL stock(shop)
 EXTERNAL take(shop)
 EXTERNAL wave()
+EXTERNAL shops()
 EXTERNAL is_valid(handle)
 EXTERNAL timer_start(seconds)
 EXTERNAL timer_left(timer)
 VAR pies = 1
 VAR tarts = 1
+LIST Shelf = (pie), (bun)
+VAR cost = 8
+VAR gold = 10
 VAR raining = false
 VAR shop = 0
 VAR next = -> menu
@@ -32,6 +36,15 @@ VAR purse = 0
 ~ take(shop)
 === function any(number)
 ~ return number > 0
+=== function add(ref sum, extra)
+~ sum += extra
+=== function pop(ref list)
+~ temp first = LIST_MIN(list)
+~ list -= first
+~ return first
+=== bark
+Hey.
+->->
 === menu
 + [Eat] -> eat
 + [Leave] -> END
@@ -73,6 +86,7 @@ public:
                   .query(
                       "stock", [](const Shops::Resource& shop) { return shop.stock; }, if_dead(0))
                   .action("take", [](Shops::Resource& shop) { --shop.stock; })
+                  .query("shops", [](const Registry<Shops>& all) { return all.size(); })
                   .action("wave", [] {})
                   .start()),
         shop(world.registry<Shops>().mint({1}).get()),
@@ -126,6 +140,11 @@ TEST_CASE("a pick is refused however its guard is written", "[picks]") {
       {"{pies == 0: -> sold_out}\nWelcome.\n~ wave()\nSit down.\n-> menu", {"Sigh"}, "Sold out.\n"},
       {"{pies > 0: -> tunnel ->}\nNone.\n-> END\n= tunnel\n+ [Eat] ->->", {}, "None.\n"},
       {"~ temp left = pies\nHello.\n+ {left > 0} [Eat] -> eat\n+ [Leave] -> END", {"Leave"}},
+      {"~ temp n = 0\n~ add(n, pies)\n+ {n > 0} [Eat] -> eat\n+ [Leave] -> END", {"Leave"}},
+      {"~ temp n = 0\n~ n += pies\n+ {n > 0} [Eat] -> eat\n+ [Leave] -> END", {"Leave"}},
+      {"+ {pies == 0} [Complain] -> END\n+ -> menu", {"Complain"}},
+      {"{pies == 0:\n+ [Complain] -> END\n}\n+ -> menu", {"Complain"}},
+      {"+ {pies > 0} -> menu\n+ -> sold_out", {"Sigh"}, "Sold out.\n"},
       {"~ temp ok = false\n{pies > 0:\n~ ok = true\n}\n+ {ok} [Eat] -> eat\n+ [Leave] -> END", {"Leave"}},
       {"<- dish(\"Eat\", pies)\n<- dish(\"Tart\", tarts)\n-> DONE", {"Tart"}},
       {"~ temp i = 0\n- (loop)\n{i != 1 or pies > 0: <- dish(\"{i == 1:Eat|Crumb}\", 1)}\n~ i++\n{i < 3: -> loop}\n-> "
@@ -185,6 +204,7 @@ TEST_CASE("a change that does not decide on a choice leaves it standing", "[pick
   const std::string_view start = GENERATE(as<std::string_view>(),
                                           // The flow has acted on what it read.
                                           "{pies > 0:\n~ pies--\nBought.\n-> menu\n}\n-> sold_out",
+                                          "+ {pies > 0} ->\n~ pies--\n-> menu\n+ -> sold_out",
                                           // Both ways lead to the choice.
                                           "{raining: -> wet | -> dry}\n= wet\n-> on\n= dry\n-> on\n"
                                           "= on\n~ purse++\n{purse == 1 and RANDOM(1, 2) < 3: -> menu}\n-> END",
@@ -199,6 +219,37 @@ TEST_CASE("a change that does not decide on a choice leaves it standing", "[pick
   const Value purse = offer.flow.get("purse").get();
   CHECK_FALSE(offer.choose("Eat").pick_refused);
   CHECK(offer.flow.get("purse").get() == purse);
+}
+
+TEST_CASE("a pick's body runs with the temporaries that were checked", "[picks]") {
+  const Journey journey = any_journey();
+  CAPTURE(journey);
+  SECTION("so a price is the one that can be paid") {
+    Offer offer("~ temp price = cost\n+ {gold >= price} [Buy]\n~ gold -= price\n-> END", journey);
+    offer.world.set({{"gold", 2}, {"cost", 1}}).get();
+    CHECK_FALSE(offer.choose("Buy").pick_refused);
+    CHECK(offer.world.get("gold").get() == 1);
+  }
+  SECTION("and a menu from a list sells each item once") {
+    Offer offer(
+        "~ temp rest = Shelf\n- (next_item)\n{rest:\n<- item(pop(rest))\n-> next_item\n}\n-> DONE\n"
+        "= item(one)\n+ [{one}]\n~ Shelf -= one\nGot {one}.\n-> END",
+        journey);
+    offer.other.choose(pick(offer.other.advance().get(), "pie")).get();
+    if (GENERATE(false, true)) CHECK(choice_texts(offer.choose("pie")) == Texts{"bun"});
+    CHECK(offer.choose("bun").text() == "Got bun.\n");
+  }
+}
+
+TEST_CASE("a guard still counts after an interruption, or an edit to it", "[picks]") {
+  constexpr std::string_view start = "~ temp n = pies\n+ {n > 0 and RANDOM(1, 6) > 0} [Eat] -> eat\n+ [Leave] -> END";
+  Offer offer(start, Journey::Nothing);
+  SECTION("an interruption") { offer.flow.interrupt("bark").get(); }
+  SECTION("an edit") {
+    offer.world.reload(ink(std::string(common) + "~ temp n = pies\n+ {n >= 1} [Eat] -> eat\n+ [Leave] -> END")).get();
+  }
+  offer.world.set("pies", 0).get();
+  CHECK(offer.choose("Eat").pick_refused);
 }
 
 TEST_CASE("a divert through a World variable is a guard", "[picks]") {
@@ -229,6 +280,11 @@ TEST_CASE("a guard that reads a resource is asked again", "[picks]") {
   SECTION("unless the flow has taken it on the way") {
     Offer offer("{stock(shop) > 0:\n~ take(shop)\n-> menu\n}\n-> sold_out", journey);
     CHECK_FALSE(offer.choose("Eat").pick_refused);
+  }
+  SECTION("with no handle, in a timed offer") {
+    Offer offer("{shops() == 0: -> sold_out}\n<- offer_for_timer(timer_start(9), -> sold_out)\n-> menu", journey);
+    offer.world.registry<Shops>().remove(offer.shop).get();
+    CHECK(offer.choose("Eat").pick_refused);
   }
   SECTION("whether it is there") {
     Offer offer("+ {is_valid(shop)} [Eat] -> eat\n+ [Leave] -> END", journey);
