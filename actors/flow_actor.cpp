@@ -1,5 +1,6 @@
 #include "actors/flow_actor.hpp"
 
+#include <new>
 #include <utility>
 
 #include <troupe/flow.hpp>
@@ -49,8 +50,8 @@ void FlowActor::start(Run<T>& run, Reply<T> ActorStep::Trip::* reply) {
   try {
     if (core_->backlog.full()) throw core_->backlog.full_error();
     request = record.request_for(setup(run), run.order, run.pace);
-  } catch (const Error&) {
-    return run.reply(std::current_exception());
+  } catch (...) {
+    return run.reply(detail::current_error());
   }
   run.order = {};  // The pass keeps its handles alive from here.
   run.count = nullptr;
@@ -132,16 +133,27 @@ void FlowActor::finish(ActorStep& step) {
   const bool waits_on_world = step.has_world() && (!takes_long_ || step.machine.ran_again());
   if (!core_->lockstep) core_->affinity.note_step(waits_on_world || trip.used_registry);
   if (step.is_call()) return trip.result.with([&] { return pipeline::finish_call(step); });
-  Turn turn = pipeline::finish_turn(step);
+  try {
+    answer(step, pipeline::finish_turn(step));
+  } catch (const std::bad_alloc&) {  // The turn itself may be more than there will ever be room for.
+    if (trip.tick != nullptr) return trip.tick->finish(trip.slot, nullptr);
+    trip.turn(detail::current_error());
+  }
+}
+
+void FlowActor::answer(ActorStep& step, Turn&& turn) {
+  ActorStep::Trip& trip = step.trip;
   if (trip.tick != nullptr) return trip.tick->finish(trip.slot, step.machine.woke() ? &turn : nullptr);
   if (turn.status == Status::Faulted && !core_->hears_turns()) [[unlikely]]
-    trip.turn.note_failure(name() + " faulted, and nobody took its turn: " + turn.error);
+    detail::insist([&] { trip.turn.note_failure(name() + " faulted, and nobody took its turn: " + turn.error); });
   trip.turn(std::move(turn));
 }
 
 // The host's other requests. What a request holds is moved out of it, so that its handles do not outlast the answer.
 
-void FlowActor::receive(LastTurn& request) { request.reply(record.last_turn(setup(request), core_->holder())); }
+void FlowActor::receive(LastTurn& request) {
+  request.reply.with([&] { return record.last_turn(setup(request), core_->holder()); });
+}
 
 void FlowActor::receive(Set& set) {
   bool needs_world = false;

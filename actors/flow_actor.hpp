@@ -154,8 +154,10 @@ public:
   template <class T>
   void receive(Read<T>& read) {
     const VersionPtr version = core_->version.get();
-    detail::StateReader reader(setup(read), &record.state.local, *version, core_->holder());
-    read.reply.with([&] { return read.read(reader); });
+    read.reply.with([&] {
+      detail::StateReader reader(setup(read), &record.state.local, *version, core_->holder());
+      return read.read(reader);
+    });
   }
   void receive(LastTurn& request);
   void receive(Set& set);
@@ -186,6 +188,7 @@ private:
   void start(StepPtr step, vm::Request&& request, detail::StepOptions options);
   void drive(StepPtr step);
   void finish(ActorStep& step);
+  void answer(ActorStep& step, Turn&& turn);
   void finish_set(const Request& request, EditReply& reply, detail::VariableEdit& edit, std::exception_ptr error);
   void write_for_saves();
 

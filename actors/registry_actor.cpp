@@ -129,11 +129,9 @@ void RegistryActor::note_reader(detail::Step& step) {
 void RegistryActor::wake_readers() {
   if (sleepers_.empty()) return;
   std::vector<FlowId> woken;
-  detail::insist([&] {
-    sleepers_.changed(any_resource, woken);
-    for (const std::uint64_t id : store->activity().written) sleepers_.changed(id, woken);
-  });
-  for (const FlowId flow : woken) detail::insist([&] { core_->wake(flow); });
+  sleepers_.changed(any_resource, woken);
+  for (const std::uint64_t id : store->activity().written) sleepers_.changed(id, woken);
+  for (const FlowId flow : woken) core_->wake(flow);
 }
 
 }  // namespace troupe::actors

@@ -2,17 +2,23 @@
 
 #include <algorithm>
 
+#include "core/insist.hpp"
+
 namespace troupe::actors {
 
+using detail::insist;
+
 void Sleepers::add(FlowId flow, Subject subject) {
-  if (by_subject_[subject].insert(flow).second) flows_[flow].subjects.push_back(subject);
+  if (insist([&] { return by_subject_[subject].insert(flow).second; }))
+    insist([&] { flows_[flow].subjects.push_back(subject); });
 }
 
 void Sleepers::add(FlowId flow, Time time) {
-  std::optional<Time>& earliest = flows_[flow].time;
+  std::optional<Time>& earliest = *insist([&] { return &flows_[flow].time; });
   if (earliest && *earliest <= time) return;
   if (earliest) by_time_.erase({*earliest, flow});
-  by_time_.emplace(earliest.emplace(time), flow);
+  earliest = time;
+  insist([&] { by_time_.emplace(time, flow); });
 }
 
 void Sleepers::remove(FlowId flow) {
@@ -30,13 +36,14 @@ void Sleepers::remove(FlowId flow) {
 void Sleepers::changed(Subject subject, std::vector<FlowId>& woken) {
   const auto found = by_subject_.find(subject);
   if (found == by_subject_.end()) return;
-  const auto added = woken.insert(woken.end(), found->second.begin(), found->second.end());
+  const auto added = insist([&] { return woken.insert(woken.end(), found->second.begin(), found->second.end()); });
   std::sort(added, woken.end());
   std::for_each(added, woken.end(), [&](FlowId flow) { remove(flow); });
 }
 
 void Sleepers::reached(Time now, std::vector<FlowId>& woken) {
-  while (!by_time_.empty() && by_time_.begin()->first <= now) remove(woken.emplace_back(by_time_.begin()->second));
+  while (!by_time_.empty() && by_time_.begin()->first <= now)
+    remove(insist([&] { return woken.emplace_back(by_time_.begin()->second); }));
 }
 
 std::optional<Time> Sleepers::next_time() const {

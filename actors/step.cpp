@@ -22,7 +22,7 @@ std::vector<std::unique_ptr<ActorStep>>& step_pool() {
 
 StepPtr ActorStep::make() {
   auto& pool = step_pool();
-  if (pool.empty()) return StepPtr(new ActorStep);
+  if (pool.empty()) return detail::insist([] { return StepPtr(new ActorStep); });
   StepPtr step(pool.back().release());
   pool.pop_back();
   return step;
@@ -32,7 +32,8 @@ void RecycleStep::operator()(ActorStep* step) const {
   std::unique_ptr<ActorStep> owned(step);
   std::destroy_at(&step->trip);
   std::construct_at(&step->trip);
-  if (step->machine.worth_keeping() && step_pool().size() < most_pooled_steps) step_pool().push_back(std::move(owned));
+  if (step->machine.worth_keeping() && step_pool().size() < most_pooled_steps)
+    detail::insist([&] { step_pool().push_back(std::move(owned)); });
 }
 
 bool ActorStep::is_long() const {
@@ -92,11 +93,8 @@ bool ActorStep::calls_pinned() const {
 
 bool ActorStep::is_observed() {
   if (environment->observers.empty()) return false;
-  const bool observed = detail::insist([&] {
-    changes.clear();
-    machine.view().add_changes(Scope::World, changes);
-    return environment->observers.observe_any(*setup, changes);
-  });
+  pipeline::list_changes(*this, Scope::World);
+  const bool observed = environment->observers.observe_any(*setup, changes);
   changes.clear();
   return observed;
 }

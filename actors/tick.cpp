@@ -129,7 +129,7 @@ std::optional<vm::Request> Tick::request_for(std::uint32_t slot, const detail::F
 }
 
 StepPtr Tick::make_step(std::uint32_t slot) {
-  StepPtr step = detail::insist(ActorStep::make);
+  StepPtr step = ActorStep::make();
   step->trip.tick = this;
   step->trip.slot = slot;
   return step;

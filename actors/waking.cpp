@@ -1,6 +1,7 @@
 #include "actors/waking.hpp"
 
 #include <utility>
+#include <vector>
 
 #include "actors/flow_actor.hpp"
 #include "actors/registry_actor.hpp"
@@ -83,11 +84,12 @@ void Waking::await_change(FlowActor& flow, const ActorStep& step) {
   if (cells.empty() && !step.recheck) return;
   known_to_world_ = true;
   WorldCore& core = flow.core();
-  send(*core.addresses.world(), WorldActor::Await{.flow = flow.id(),
-                                                  .cells = {cells.begin(), cells.end()},
-                                                  .seen = step.version,
-                                                  .time = step.recheck,
-                                                  .pass = core.admission.gate.enter_under(step.permit())});
+  send(*core.addresses.world(),
+       WorldActor::Await{.flow = flow.id(),
+                         .cells = detail::insist([&] { return std::vector(cells.begin(), cells.end()); }),
+                         .seen = step.version,
+                         .time = step.recheck,
+                         .pass = core.admission.gate.enter_under(step.permit())});
 }
 
 /// So that it is not woken for what an earlier condition read. Any condition that remains must be checked again.

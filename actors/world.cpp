@@ -93,7 +93,9 @@ ObserverId World::observe(std::string_view variable) const {
     throw Error(ErrorCode::WrongState,
                 "the world's events go nowhere; give an observer, or build it with on_event or events_to");
   }
-  return observe(variable, [core = core_.get()](const VariableChange& change) { core->emit({.what = change}); });
+  return observe(variable, [core = core_.get()](const VariableChange& change) {
+    core->emit(detail::insist([&] { return Event{.what = change}; }));
+  });
 }
 
 void World::unobserve(ObserverId id) const { core_->observers.remove(id); }

@@ -40,7 +40,7 @@ void WorldActor::admit(ActorStep& step) {
   const bool stale = step.version != version_ && !std::ranges::all_of(step.machine.view().reads(), [&](vm::Cell cell) {
                        return version_->agrees(*step.version, cell);
                      });
-  step.machine.take_world(world, stale);
+  detail::insist([&] { step.machine.take_world(world, stale); });
 }
 
 StepPtr WorldActor::run(StepPtr step) {
@@ -148,7 +148,7 @@ void WorldActor::receive(Expect& expect) {
 // Ticks.
 
 void WorldActor::receive(StartTick& start) {
-  detail::insist([&] { wake_by(start.tick->now()); });
+  wake_by(start.tick->now());
   Tick::start(std::move(start.tick));
 }
 
@@ -218,8 +218,12 @@ void WorldActor::wake_by(Time now) {
   wake_listed();
   RuntimeCore& runtime = *core_->runtime;
   const std::optional<Time> next = sleepers_.next_time();
-  if (!next || core_->lockstep || runtime.clock == ClockMode::Manual || !alarms_.add(*next)) return;
-  runtime.system.post_at(runtime.started + *next, core_->addresses.world(), any_message_for<WorldActor>(Alarm{}));
+  if (!next || core_->lockstep || runtime.clock == ClockMode::Manual ||
+      !detail::insist([&] { return alarms_.add(*next); }))
+    return;
+  detail::insist([&] {
+    runtime.system.post_at(runtime.started + *next, core_->addresses.world(), any_message_for<WorldActor>(Alarm{}));
+  });
 }
 
 void WorldActor::wake_listed() {

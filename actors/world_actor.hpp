@@ -96,8 +96,10 @@ public:
 
   template <class T>
   void receive(Read<T>& read) {
-    detail::StateReader reader(*core_->admission.setup(read.pass), nullptr, world, core_->holder());
-    read.reply.with([&] { return read.read(reader); });
+    read.reply.with([&] {
+      detail::StateReader reader(*core_->admission.setup(read.pass), nullptr, world, core_->holder());
+      return read.read(reader);
+    });
   }
 
   void receive(Write& write);

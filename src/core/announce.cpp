@@ -118,16 +118,17 @@ void announce_calls(Environment& environment, const Caller& caller, const Resolv
     const Binding& binding = *caller.setup.routes[external].binding;
     if (!binding.invoke) return true;
     try {
-      std::vector<Value> arguments = to_host(caller.setup, values, caller.holder);
+      const auto for_host = [&] { return to_host(caller.setup, values, caller.holder); };
       if (!binding.pinned) {
+        std::vector<Value> arguments = insist(for_host);
         call_function(binding, caller.call(), arguments, resolver);
         return true;
       }
-      Outbox::Entry entry = binding.type == BindingClass::Async
-                                ? later_async(environment, binding, flow, std::move(arguments), *resolver)
-                                : later_cue(environment, binding,
-                                            {flow.id, flow.key, flow.state.answers + 1, binding.name,
-                                             std::move(arguments), SavedCue::To::Function});
+      Outbox::Entry entry = insist([&] {
+        if (binding.type == BindingClass::Async) return later_async(environment, binding, flow, for_host(), *resolver);
+        return later_cue(environment, binding,
+                         {flow.id, flow.key, flow.state.answers + 1, binding.name, for_host(), SavedCue::To::Function});
+      });
       environment.queue_call(*binding.pinned, flow.id, std::move(entry), std::exchange(first_queued, false));
       return true;
     } catch (...) {

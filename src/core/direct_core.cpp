@@ -118,7 +118,7 @@ void DirectCore::serve(Step& step) {
   if (step.registry == story::none) return pipeline::serve(step, {});
   boost::container::small_vector<RegistryOwner*, 4> owners;
   for (const std::uint32_t index : setup_->routes[step.machine.called()].registries)
-    owners.push_back(registries_[index].get());
+    insist([&] { owners.push_back(registries_[index].get()); });
   if (owners.empty()) owners.push_back(registries_[step.registry].get());
   pipeline::serve(step, {owners.data(), owners.size()});
 }
@@ -173,8 +173,8 @@ void DirectCore::reset(FlowOwner& flow, const SpawnOptions& options) {
 }
 
 void DirectCore::enrol(DirectFlowOwner& flow) {
-  flows_.emplace_hint(flows_.end(), flow.record.id, &flow);
-  if (!flow.record.key.empty()) keys_.insert(flow.record.key);
+  insist([&] { flows_.emplace_hint(flows_.end(), flow.record.id, &flow); });
+  if (!flow.record.key.empty()) insist([&] { keys_.insert(flow.record.key); });
 }
 
 void DirectCore::despawn(DirectFlowOwner& flow) {
@@ -308,7 +308,7 @@ void DirectCore::install_flows(LoadPlan& load, NewFlows* added) {
       DirectFlowOwner& flow = *added->back();
       flow.record.id = saved.id;
       flow.record.key = std::move(saved.key);
-      insist([&] { enrol(flow); });
+      enrol(flow);
     }
     FlowOwner& flow = *flows_.at(saved.id);
     pipeline::install(*this, *setup_, flow, load.take_state(saved), load.begins_era() ? era_ : flow.record.era);

@@ -1,10 +1,13 @@
 #include "core/host_calls.hpp"
 
 #include <bit>
+#include <new>
 
 #include <fmt/core.h>
 
 #include <troupe/detail/host_scope.hpp>
+
+#include "core/insist.hpp"
 
 namespace troupe::detail {
 namespace {
@@ -62,6 +65,7 @@ std::optional<Time> serve_binding(const Caller& caller, const Route& route, Stor
   for (std::size_t kind = 0; kind < binding.kinds.size(); ++kind)
     live &= resources_live(binding.kinds[kind], arguments, *reached.emplace_back(stores[route.places[kind]]));
   CallAccess::resources(call) = reached.data();
+  if (binding.type == BindingClass::Action) caller.machine.note_action();
   const std::optional<Value> result = live ? invoke_binding(binding, call, arguments) : std::optional(binding.if_dead);
   for (ResourceStore* store : stores) {
     for (const Token& token : store->activity().dead) caller.machine.note_dead_handle(token);
@@ -85,7 +89,7 @@ std::string current_exception_message() {
 }
 
 void fault_binding(const Caller& caller, std::string_view name) {
-  caller.machine.fail(fmt::format("the binding '{}' failed: {}", name, current_exception_message()));
+  insist([&] { caller.machine.fail(fmt::format("the binding '{}' failed: {}", name, current_exception_message())); });
 }
 
 std::uint32_t registry_for(const Setup& setup, vm::Machine& machine) {
@@ -101,6 +105,8 @@ std::optional<Time> serve_call(const Caller& caller, Stores stores) {
   try {
     return route.binding != nullptr ? serve_binding(caller, route, stores)
                                     : serve_standard(caller, route.service, stores.empty() ? nullptr : stores.front());
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (...) {
     fault_binding(caller, caller.setup.program().externals[external].name);
     return std::nullopt;

@@ -31,6 +31,7 @@ std::uint32_t registry_for(const Setup& setup, vm::Machine& machine);
 
 /// Serves that call, and answers or faults the machine. `stores` are those of the kinds that it uses, in the order of
 /// `Route::registries` and with no activity yet. Returns the time at which the answer may change by itself, if any.
+/// Only `bad_alloc` comes out of it.
 std::optional<Time> serve_call(const Caller& caller, Stores stores);
 
 /// Faults the step with the exception being handled.

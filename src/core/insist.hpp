@@ -6,19 +6,24 @@
 
 namespace troupe::detail {
 
-/// Runs `work`, and again while it runs out of memory. It must change nothing when it throws.
+/// Call it while handling the `bad_alloc` of that many tries. It throws that again if they are too many.
+[[gnu::cold, gnu::noinline]] inline void wait_for_memory(int tries) {
+  constexpr int most_tries = 2000;
+  if (tries == most_tries) throw;
+  if (tries > 1) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+/// Runs `work`, and again while it runs out of memory. It must be safe to run again after it has thrown.
 ///
 /// This is for bookkeeping that cannot be left half done, such as a message that an actor waits for. Whatever used the
 /// memory up fails and gives it back, so the wait is short. After two seconds the exception goes on its way.
-decltype(auto) insist(const auto& work) {
-  constexpr int most_tries = 2000;
+[[gnu::always_inline]] inline decltype(auto) insist(const auto& work) {
   for (int tries = 1;; ++tries) {
     try {
       return work();
     } catch (const std::bad_alloc&) {
-      if (tries == most_tries) throw;
+      wait_for_memory(tries);
     }
-    if (tries > 1) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 

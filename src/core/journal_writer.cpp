@@ -82,8 +82,12 @@ bool add_activity(JournalRecord& record, const Environment& world, ResourceStore
 }  // namespace
 
 JournalWriter::Place& JournalWriter::reserve(JournalRecord record) {
+  std::list<Place> added;
+  Place& place = *insist([&] { return &added.emplace_back(); });
+  place.record = std::move(record);
   const std::scoped_lock lock(mutex_);
-  return places_.emplace_back(Place{std::move(record)});
+  places_.splice(places_.end(), added);
+  return place;
 }
 
 void JournalWriter::release(Place* place) {
@@ -94,7 +98,7 @@ void JournalWriter::release(Place* place) {
   for (; !places_.empty() && places_.front().filled; places_.pop_front()) {
     Place& first = places_.front();
     if (first.barrier) {
-      passed.push_back(std::move(first.barrier));
+      insist([&] { passed.push_back(std::move(first.barrier)); });
     } else {
       call_host([&] { journal_(std::move(first.record)); });
     }
@@ -103,23 +107,26 @@ void JournalWriter::release(Place* place) {
   for (const auto& barrier : passed) barrier();
 }
 
-JournalRecord JournalWriter::commit_record(const Setup& setup, std::uint64_t commit,
-                                           std::span<const vm::Change> changes) {
-  const save::Stage stage = stage_of(setup);
-  JournalRecord record{.commit = commit};
-  for (const vm::Change& change : changes) record.entries.insert(save::write_entry(stage, change.cell, change.after));
-  return record;
+JournalWriter::Place& JournalWriter::place_commit(const Setup& setup, std::uint64_t commit,
+                                                  std::span<const vm::Change> changes) {
+  return reserve(insist([&] {
+    const save::Stage stage = stage_of(setup);
+    JournalRecord record{.commit = commit};
+    for (const vm::Change& change : changes) record.entries.insert(save::write_entry(stage, change.cell, change.after));
+    return record;
+  }));
 }
 
 void JournalWriter::write(const Step& step) {
-  if (step.journal_place == nullptr) return write(JournalRecord{.commit = step.commit, .flow = change_by(step)});
-  step.journal_place->record.flow = change_by(step);
+  FlowChange change = insist([&] { return change_by(step); });
+  if (step.journal_place == nullptr) return write(JournalRecord{.commit = step.commit, .flow = std::move(change)});
+  step.journal_place->record.flow = std::move(change);
   release(step.journal_place);
 }
 
 void JournalWriter::write_flow(const Environment& world, const Setup& setup, const FlowRecord& flow, Place* reserved) {
   if (!wanted_) return;
-  FlowChange change = change_between_steps(setup, flow);
+  FlowChange change = insist([&] { return change_between_steps(setup, flow); });
   if (reserved == nullptr) return write(JournalRecord{.commit = world.last_commit(), .flow = std::move(change)});
   reserved->record.flow = std::move(change);
   release(reserved);

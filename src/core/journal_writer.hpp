@@ -37,7 +37,7 @@ public:
 
   /// Reserves a commit's record, for `write_step` or `release`. Null without a journal.
   Place* reserve_commit(const Setup& setup, std::uint64_t commit, std::span<const vm::Change> changes) {
-    return wanted_ ? &reserve(commit_record(setup, commit, changes)) : nullptr;
+    return wanted_ ? &place_commit(setup, commit, changes) : nullptr;
   }
   /// The reserved record, if there is one, is whole.
   void release(Place* place);
@@ -59,9 +59,8 @@ public:
   void when_written(std::function<void()> done);
 
 private:
-  static JournalRecord commit_record(const Setup& setup, std::uint64_t commit, std::span<const vm::Change> changes);
-
   Place& reserve(JournalRecord record);
+  Place& place_commit(const Setup& setup, std::uint64_t commit, std::span<const vm::Change> changes);
   void write(JournalRecord record) { release(&reserve(std::move(record))); }
   void write(const Step& step);
   void write(const Environment& world, std::span<ResourceStore* const> stores);

@@ -1,6 +1,7 @@
 #include "core/pipeline.hpp"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -33,14 +34,14 @@ JournalWriter::Place* commit_changes(Environment& environment, const Setup& setu
   // An offer that was up to date stays so through its own flow's writes.
   if (writer.flow != nullptr && writer.flow->state.offered_at >= owner.world.last_flow_write)
     writer.flow->state.offered_at = owner.world.sequence + 1;
-  owner.world.commit(changes, writer.stales_choices);
+  insist([&] { owner.world.commit(changes, writer.stales_choices); });
   JournalWriter::Place* place =
       journaled ? environment.journal.reserve_commit(setup, owner.world.sequence, changes) : nullptr;
-  owner.publish(changes);
+  insist([&] { owner.publish(changes); });
   // Only now, or a step that began after a snapshot could still read a candidate from the version before.
   // What was gained is safe until then, since this request is in flight.
   if (environment.roots) {
-    RootChange change = RootChange::of(changes);
+    RootChange change = insist([&] { return RootChange::of(changes); });
     if (!change.empty()) environment.roots->report(std::move(change), false);
   }
   // Before the observers, so that what one asks of a sleeper comes after its waking, and a slow one delays none.
@@ -90,7 +91,33 @@ void emit(Step& step, Event event) {
 }
 
 void emit_dead_handles(Step& step) {
-  for (DeadHandleDeref& use : dead_handles_of(step.machine, step.flow->record.id)) emit(step, {.what = std::move(use)});
+  for (DeadHandleDeref& use : insist([&] { return dead_handles_of(step.machine, step.flow->record.id); }))
+    emit(step, {.what = std::move(use)});
+}
+
+[[gnu::cold, gnu::noinline]] void fail_for_memory(Step& step) {
+  insist([&] { step.machine.fail_for_memory(); });
+}
+
+vm::Stop run_machine(Step& step) {
+  try {
+    return step.machine.run();
+  } catch (const std::bad_alloc&) {
+    fail_for_memory(step);
+    return vm::Stop::Finished;
+  }
+}
+
+void park_and_journal(Step& step) {
+  vm::Machine& machine = step.machine;
+
+  // A binding that throws here still faults the step, so this comes before the flow is parked.
+  if (!machine.effects().empty() || machine.status() == Status::Waiting) announce(step);
+  if (const std::optional<Time> time = machine.awaited_time()) recheck_by(step, *time);
+  if (local_changes_matter(step)) list_changes(step, Scope::Local);
+  if (!step.has_world()) step.commit = machine.view().sequence();
+  insist([&] { machine.commit(step.commit); });
+  step.environment->journal.write_step(step);
 }
 
 void finish(Step& step) {
@@ -98,14 +125,12 @@ void finish(Step& step) {
   vm::Machine& machine = step.machine;
   FlowRecord& flow = step.flow->record;
 
-  // A binding that throws here still faults the step, so this comes before the flow is parked.
-  if (!machine.effects().empty() || machine.status() == Status::Waiting) announce(step);
-  if (const std::optional<Time> time = machine.awaited_time()) recheck_by(step, *time);
-  if (local_changes_matter(step)) machine.view().add_changes(Scope::Local, step.changes);
-  if (!step.has_world()) step.commit = machine.view().sequence();
-  machine.commit(step.commit);
-
-  environment.journal.write_step(step);
+  try {
+    park_and_journal(step);
+  } catch (const std::bad_alloc&) {
+    environment.journal.release(step.journal_place);  // Or every later record would wait behind it.
+    throw;
+  }
   if (may_hold_resources(environment)) {
     const bool over = flow.state.status == Status::Ended || flow.state.status == Status::Faulted;
     report_roots(environment, flow, over && machine.woke() && !step.is_call());
@@ -159,7 +184,7 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
 
 // This and `serve` run for each call of a binding, which costs a fifth more unless they are flattened.
 [[gnu::flatten]] Step::Need run(Step& step) {
-  switch (step.machine.run()) {
+  switch (run_machine(step)) {
   case vm::Stop::Finished: return must_commit(step) ? Step::Need::World : Step::Need::Nothing;
   case vm::Stop::Yielded: return Step::Need::Yield;
   case vm::Stop::NeedsWorld: return Step::Need::World;
@@ -174,12 +199,16 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
 [[gnu::flatten]] void serve(Step& step, std::span<RegistryOwner* const> registries) {
   boost::container::small_vector<ResourceStore*, 4> stores;
   for (const RegistryOwner* registry : registries) {
-    if (registry->store) stores.push_back(registry->store.get());
+    if (registry->store) insist([&] { stores.push_back(registry->store.get()); });
   }
   const bool for_condition = step.machine.checking_condition();
   if (may_change_answers(step, {stores.data(), stores.size()})) step.machine.note_own_action();
-  const std::optional<Time> changes_at = serve_call(caller_of(step), {stores.data(), stores.size()});
-  if (changes_at && for_condition) recheck_by(step, *changes_at);
+  try {
+    const std::optional<Time> changes_at = serve_call(caller_of(step), {stores.data(), stores.size()});
+    if (changes_at && for_condition) recheck_by(step, *changes_at);
+  } catch (const std::bad_alloc&) {
+    fail_for_memory(step);
+  }
   if (stores.empty()) return;
   if (!for_condition) step.environment->journal.write_activity(*step.environment, {stores.data(), stores.size()});
   for (RegistryOwner* registry : registries) {
@@ -195,8 +224,15 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
   }
 }
 
+void list_changes(Step& step, Scope scope) {
+  insist([&] {
+    step.changes.clear();
+    step.machine.view().add_changes(scope, step.changes);
+  });
+}
+
 void commit(Step& step, WorldOwner& owner) {
-  step.machine.view().add_changes(Scope::World, step.changes);
+  list_changes(step, Scope::World);
   if (!step.changes.empty()) {
     step.machine.note_own_changes(step.changes);
     step.journal_place =
@@ -209,16 +245,18 @@ void commit(Step& step, WorldOwner& owner) {
 Turn finish_turn(Step& step) {
   finish(step);
   const bool woke = step.machine.woke();
-  Turn turn = woke || !step.options.waking
-                  ? step.flow->record.turn_of(step.machine, *step.setup, step.environment->holder())
-                  : Turn{};
-  if (woke && step.environment->has_listener()) emit(step, {.what = turn, .woke = step.options.waking});
+  Turn turn = insist([&] {
+    if (!woke && step.options.waking) return Turn{};
+    return step.flow->record.turn_of(step.machine, *step.setup, step.environment->holder());
+  });
+  if (woke && step.environment->has_listener())
+    emit(step, insist([&] { return Event{.what = turn, .woke = step.options.waking}; }));
   return turn;
 }
 
 CallResult finish_call(Step& step) {
   finish(step);
-  return result_of(step.machine, *step.setup, step.environment->holder());
+  return insist([&] { return result_of(step.machine, *step.setup, step.environment->holder()); });
 }
 
 void spawn(Environment& environment, const Setup& setup, FlowOwner& flow, const SpawnOptions& options) {

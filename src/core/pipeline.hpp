@@ -20,6 +20,8 @@
 namespace troupe::detail::pipeline {
 
 // A step: `begin`; `run` and `serve` in turn; `commit`, if it has taken the world; and one of the two ways to finish.
+// One that runs out of memory in `run` or `serve` is undone and faulted. From then on there is no way back, so the
+// rest insists.
 
 /// Follow it with the machine's `share_world` or `take_world`.
 void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& flow, vm::Request&& request,
@@ -28,6 +30,8 @@ Step::Need run(Step& step);
 /// Answers the call that the step has stopped at, or faults the step. `registries` are those that its route
 /// lists, or else the one that the step names, if any.
 void serve(Step& step, std::span<RegistryOwner* const> registries);
+/// Sets `step.changes` to what the step has changed in one scope.
+void list_changes(Step& step, Scope scope);
 /// Makes the step's World writes the next commit.
 void commit(Step& step, WorldOwner& owner);
 /// Parks the flow. The turn is empty for a waking that only found that the flow must sleep on.

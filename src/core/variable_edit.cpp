@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/insist.hpp"
 #include "core/names.hpp"
 #include "vm/convert.hpp"
 #include "vm/operators.hpp"
@@ -128,7 +129,8 @@ VariableEdit::Changes VariableEdit::work_out(const Setup& setup, Scope scope, co
 }
 
 void apply_changes(const Setup& setup, vm::State& state, const VariableEdit::Changes& changes) {
-  for (const vm::Change& change : changes) state.variables.edit(change.cell, setup.script().defaults) = change.after;
+  for (const vm::Change& change : changes)
+    insist([&] { state.variables.edit(change.cell, setup.script().defaults) = change.after; });
 }
 
 vm::Value value_for_variable(const Setup& setup, std::uint32_t global, const vm::Value& current, const Value& value) {

@@ -6,6 +6,7 @@
 
 #include <troupe/detail/host_scope.hpp>
 
+#include "core/insist.hpp"
 #include "core/names.hpp"
 
 namespace troupe::detail {
@@ -83,12 +84,15 @@ void Observers::notify_each(const Setup& setup, std::span<const vm::Change> chan
     {
       const std::scoped_lock lock(mutex_);
       for (const std::string_view key : {std::string_view(name), std::string_view()}) {
-        for (auto [entry, end] = entries_.equal_range(key); entry != end; ++entry) told.push_back(entry->second);
+        for (auto [entry, end] = entries_.equal_range(key); entry != end; ++entry)
+          insist([&told, &observer = entry->second] { told.push_back(observer); });
       }
     }
     if (told.empty()) continue;
-    const VariableChange event{name, vm::to_host(setup.script(), change.after, holder), setup.rules.scopes[change.cell],
-                               flow};
+    const VariableChange event = insist([&] {
+      return VariableChange{name, vm::to_host(setup.script(), change.after, holder), setup.rules.scopes[change.cell],
+                            flow};
+    });
     for (const auto& observer : told) call_host([&] { (*observer)(event); });
   }
 }

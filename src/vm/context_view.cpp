@@ -22,7 +22,10 @@ void ContextView::open(const Rules& rules, State& local) {
 
 void ContextView::take_world(WorldState& world) {
   world_ = &world;
-  if (!buffer_.empty()) apply_buffer();
+  if (!buffer_.empty()) {
+    world.state.undo(world_log_, {});  // An earlier try may have run out of memory half way.
+    apply_buffer();
+  }
   update_access();
 }
 

@@ -53,6 +53,7 @@ void Machine::commit_interruptions() {
   set_aside->swap_place(flow);
   set_aside->interrupted = std::move(flow.interrupted);
   flow.interrupted = std::move(set_aside);
+  beneath_ = flow.interrupted.get();  // The commit may yet have to be tried again.
 }
 
 }  // namespace troupe::vm

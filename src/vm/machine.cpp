@@ -238,7 +238,6 @@ void Machine::answer(Value result) {
   budget_.grown += heap_balance;
   if (rules_->links[external] != Link::Action || view_.has_world() || !rules_->shares_state) return;
   save(last_action_);
-  outcome_.acted = true;
   last_action_.position.draft = draft_;
 }
 
@@ -281,6 +280,25 @@ void Machine::fail(std::string_view message) {
   output_.transcript.add(Transcript::Kind::Error, outcome_.error.text());
 }
 
+void Machine::fail_for_memory() {
+  view_.end_condition();
+  view_.observe_reads(nullptr);
+  view_.undo(outcome_.acted ? last_action_.state : ContextView::Mark{});
+  output_.cut_to(outcome_.acted ? last_action_.output : Output::Extent{});
+  operands_.truncate(0);
+  stack_.clear();
+  threads_.clear();
+  choices_.clear();
+  draft_.clear();
+  check_ = {};
+  outcome_ = {.acted = outcome_.acted};
+  // The running count is lost, so the flow's next step makes an exact one.
+  budget_.grown = 0;
+  budget_.held_before = static_cast<std::int64_t>(rules_->limits.memory_bytes + 1);
+  guards_.resume(request_.kind == Request::Kind::Call ? flow_->guards.get() : nullptr);
+  fail("out of memory; give the process more, or lower Limits::memory_bytes");
+}
+
 void Machine::warn(const std::string& message) {
   charge(2 * cost::allocation + output_.warned_at.size());
   if (std::ranges::find(output_.warned_at, next_) != output_.warned_at.end()) return;
@@ -312,32 +330,33 @@ std::string Machine::where() const {
   } else {
     flow.position.reset();
   }
+  keep_guards(sequence);
   // A parked flow should not be left with much more room than it needs.
   if (choices_.capacity() <= std::max(flow.choices.capacity(), 2 * choices_.size())) {
     flow.choices.swap(choices_);
   } else {
     flow.choices.assign(std::make_move_iterator(choices_.begin()), std::make_move_iterator(choices_.end()));
   }
-  keep_guards(sequence);
   flow.may_expire = !mid_turn && outcome_.expiry != none && awaits();
 }
 
+// What cannot be done twice comes after the last allocation.
 void Machine::commit(std::uint64_t sequence) {
   FlowState& flow = *flow_;
-  if (request_.kind == Request::Kind::Watch) {
-    flow.watch->primed = !outcome_.watch_held || (flow.watch->primed && !outcome_.woke);
-    if (outcome_.status == Status::Faulted || (outcome_.woke && !flow.watch->every_time)) flow.watch.reset();
-  }
   if (request_.kind == Request::Kind::Call && flow.guards) *flow.guards = guards_.log();
   if (outcome_.woke && request_.kind != Request::Kind::Call) {
+    flow.said.keep(output_.transcript);
     if (beneath_ != nullptr || flow.interrupted) [[unlikely]]
       commit_interruptions();
     if (outcome_.put_back == nullptr) park(sequence);
-    flow.said.keep(output_.transcript);
     flow.status = outcome_.status;
     flow.pace = request_.pace;
     flow.call_resumed = false;
     ++flow.answers;
+  }
+  if (request_.kind == Request::Kind::Watch) {
+    flow.watch->primed = !outcome_.watch_held || (flow.watch->primed && !outcome_.woke);
+    if (outcome_.status == Status::Faulted || (outcome_.woke && !flow.watch->every_time)) flow.watch.reset();
   }
   flow.heap_bytes = std::max<std::int64_t>(budget_.held_before + budget_.grown, 0);
   stack_.clear();

@@ -56,7 +56,8 @@ public:
   /// rest of it changes only at `commit`.
   void begin(const Rules& rules, FlowState& flow, Request request);
   void share_world(const Version& version) { view_.share_world(version); }
-  /// If the step's reads are `stale` it starts again, from its last action if it has had one.
+  /// If the step's reads are `stale` it starts again, from its last action if it has had one. If that runs out of
+  /// memory, call it again.
   void take_world(WorldState& world, bool stale);
 
   /// Whether taking the world made it start again.
@@ -91,6 +92,15 @@ public:
   }
   /// Ends the step with a story error.
   void fail(std::string_view message);
+  /// The action is about to be called, so the step can no longer go back past here.
+  void note_action() {
+    outcome_.acted = true;
+    last_action_.state = view_.mark();
+    last_action_.output = output_.extent();
+  }
+  /// After a `bad_alloc` from running or answering: undoes the step, back to its last action, and ends it with an
+  /// error. If this runs out of memory too, call it again.
+  void fail_for_memory();
 
   // For `Rehearsal`. Call the first after `share_world`.
   void rehearse(RehearsalNotes& notes);
@@ -126,6 +136,7 @@ public:
   /// When a number that those conditions read may have changed enough to matter.
   [[nodiscard]] std::optional<Forecast::Time> awaited_time() const { return forecast_.change(); }
   /// Parks the flow where the step left it. `sequence` is the world's commit after the step's own changes.
+  /// If it runs out of memory, call it again.
   void commit(std::uint64_t sequence);
 
   /// False after a step that ran away, and so may have left huge buffers.
@@ -393,7 +404,7 @@ private:
   Forecast forecast_;
 
   Checkpoint last_newline_;  // Only when stepping by line.
-  Checkpoint last_action_;   // Only once `outcome_.acted`.
+  Checkpoint last_action_;   // Only once `outcome_.acted`; and whole only if it may yet take the world.
   std::string scratch_;
   std::vector<Value> choice_tags_;  // Of the choice being offered, last first.
 };

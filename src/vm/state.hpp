@@ -93,13 +93,14 @@ struct Change {
 /// A world's state, for whoever alone may write it.
 struct WorldState {
   /// Makes a step's changes the next commit. `by_flow` is false for the host's own writes, which make
-  /// no choice stale.
+  /// no choice stale. If it runs out of memory, call it again.
   void commit(std::span<const Change> changes, bool by_flow) {
     if (changes.empty()) return;
+    if (by_flow) {
+      for (const Change& change : changes) stamps.edit(change.cell, {}) = sequence + 1;
+      last_flow_write = sequence + 1;
+    }
     ++sequence;
-    if (!by_flow) return;
-    last_flow_write = sequence;
-    for (const Change& change : changes) stamps.edit(change.cell, {}) = sequence;
   }
 
   [[nodiscard]] std::uint64_t stamp(Cell cell) const {

@@ -60,8 +60,9 @@ private:
   }
 
   [[gnu::noinline]] void grow(std::size_t more) {
-    capacity_ = std::max(size_ + more, size_ * 2);
-    auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
+    const std::size_t capacity = std::max(size_ + more, size_ * 2);
+    auto larger = std::make_unique_for_overwrite<char[]>(capacity);
+    capacity_ = capacity;
     std::copy_n(bytes_.get(), size_, larger.get());
     bytes_ = std::move(larger);
   }

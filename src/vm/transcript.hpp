@@ -20,11 +20,11 @@ public:
   };
 
   void add(Kind kind, std::string_view text) {
-    char* const header = bytes_.extend(header_size);
+    char* const header = bytes_.extend(header_size + text.size());
     header[0] = static_cast<char>(kind);
     const auto size = static_cast<std::uint32_t>(text.size());
     std::memcpy(header + 1, &size, sizeof size);
-    bytes_ += text;
+    if (!text.empty()) std::memcpy(header + header_size, text.data(), text.size());
   }
 
   void add(const Transcript& more) { bytes_ += more.bytes_; }

@@ -19,6 +19,15 @@ namespace allocation::loads {
 using namespace troupe;
 using namespace std::chrono_literals;
 
+struct Coin {
+  static constexpr std::string_view KIND = "Coin";
+  using Resource = int;
+  using SaveKey = int;
+
+  static std::optional<SaveKey> save_key(const HostContext& /*context*/, const Resource& worth) { return worth; }
+  static std::optional<Resource> resolve(LoadContext& /*context*/, const SaveKey& worth) { return worth; }
+};
+
 const Story& inn(bool edited = false) {
   static const std::string source = R"(
 EXTERNAL coin()
@@ -51,7 +60,7 @@ struct Inn {
   World start(bool lockstep = false) {
     auto builder = runtime.world(inn());
     if (lockstep) builder.lockstep();
-    builder.seed(1).events_to(loop).action("coin", [] { return 5; });
+    builder.seed(1).events_to(loop).kind(Coin{}).action("coin", [](Registry<Coin>& coins) { return coins.mint(5); });
     return builder.cue("toast", [](const Value& /*what*/) {}, pinned_to(loop)).async("ask", [] {}).start();
   }
 
@@ -95,6 +104,7 @@ struct Moments {
     guest.advance().get();
     const Flow waiter = world.spawn({.knot = "waiter", .key = "a waiter with a long name"});
     waiter.advance().get();
+    world.spawn({.asleep_until = WakeCondition{{"closing"}, "drinker"}});
     first = world.save().get().json;
     flow = guest.save_flow_state().get().json;
     WorldEntries stored = world.save_entries().get();
@@ -117,6 +127,8 @@ TEST_CASE("a load that runs out of memory anywhere is all or nothing") {
   Inn game;
   const auto [name, request] = GENERATE_REF(table<std::string, std::function<Future<LoadResult>(const World&)>>({
       {"a world", [&](const World& world) { return world.load(moments.first); }},
+      {"entries", [&](const World& world) { return world.load_entries(moments.entries); }},
+      {"a reload", [&](const World& world) { return world.reload(inn(true)); }},
       {"a flow", [&](const World& world) { return world.find(FlowId{1})->load_flow_state(moments.flow); }},
   }));
   INFO(name);
@@ -151,6 +163,20 @@ TEST_CASE("a tick that runs out of memory fails whole, or accounts for each move
     const auto result = Inn::attempt(failure, [&] { return world.tick(moves); });
     REQUIRE((result ? result->value() : world.tick(moves).get()).refused.size() == 2);
     world.stop().get();
+  });
+}
+
+TEST_CASE("a turn that is answered has its event and its cues queued, whichever allocation fails") {
+  Inn game;
+  for_each_failure([&](Failure& failure) {
+    const World world = game.start();
+    const Flow flow = world.spawn("drinker");
+    const auto turn = Inn::attempt(failure, [&] { return flow.advance(); });
+    if (turn) REQUIRE(game.loop.queued_events() == 1);
+    REQUIRE(game.toasts() == (turn ? turn->value().cues.size() : 0));
+    REQUIRE(flow.jump("drinker").get().status == Status::Ended);
+    world.stop().get();
+    REQUIRE(game.toasts() == 1);
   });
 }
 
