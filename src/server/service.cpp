@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "log.hpp"
+#include "worlds/trial_report.hpp"
 
 namespace troupe::server {
 namespace {
@@ -41,17 +42,41 @@ Task<> Service::take_file(StoryVersion version) {
   for (const Diagnostic& warning : version.story.warnings())
     log(Level::Warning, "story_warning", {{"message", to_string(warning)}});
   const std::string story(default_story);
-  const std::pair<VersionPtr, bool> added = co_await context.catalog.add(story, std::move(version));
-  const StoryVersion& file = *added.first;
-  const StoredStory& stored = context.catalog.story(story);
-  // A file that has not changed must not undo a refusal, a rollback or an upload.
-  if (file.digest == stored.file_digest && !context.options.watch) {
-    if (file.number != stored.active)
-      log(Level::Warning, "story_file_not_active", {{"file_version", file.number}, {"version", stored.active}});
-    co_return;
+  const VersionSource source = context.options.watch ? VersionSource::Request : VersionSource::CommandLine;
+  const std::pair<VersionPtr, bool> added = co_await context.catalog.add(story, std::move(version), source);
+  const VersionPtr& file = added.first;
+  if (context.options.watch) {
+    Activation activation{file->number, true, file->digest};
+    co_return co_await activate(story, std::move(activation));
   }
-  Activation activation{file.number, context.options.watch, file.digest};
-  co_await activate(story, std::move(activation));
+  const StoredStory& stored = context.catalog.story(story);
+  if (file->number != stored.active) {
+    log(Level::Warning, "story_file_not_active",
+        {{"file_version", file->number},
+         {"version", stored.active},
+         {"message", "the story has had this file before; to use it, activate its version by number"}});
+  } else if (added.second && !stored.earlier.empty()) {
+    co_await check_file_fits(file);
+  }
+}
+
+Task<> Service::check_file_fits(VersionPtr file) {
+  const std::string story(default_story);
+  const std::int64_t activation = context.catalog.story(story).activation;
+  const TrialReport report = co_await try_version(context, story, file, TrialExtent::Sample);
+  if (!report.is_lossy()) co_return;
+  lossy_file_activation_ = activation;
+  log(Level::Warning, "story_file_lossy",
+      {{"version", file->number},
+       {"loss", report.first_loss()},
+       {"message",
+        "stored worlds are held back from this version, and new ones are made from it; if the file or the "
+        "flags are a mistake, start again with the earlier ones"}});
+}
+
+void Service::note_new_world(const StoredWorld& world) const {
+  if (world.story != default_story || world.judged != lossy_file_activation_ || world.judge_again) return;
+  log(Level::Warning, "world_from_lossy_file", {{"world", world.name}, {"version", world.version}});
 }
 
 Task<> Service::activate(std::string story, Activation activation) {

@@ -29,10 +29,14 @@ public:
   /// It does not wait for the story's worlds to move.
   Task<> activate(std::string story, Activation activation);
 
+  /// Warns if it is made from a story file that did not fit the stored worlds, which may be the wrong one.
+  void note_new_world(const StoredWorld& world) const;
+
   void write_metrics(Exposition& out) const;
 
 private:
   Task<> take_file(StoryVersion version);
+  Task<> check_file_fits(VersionPtr file);
   Task<> repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)());
   // Each gives true if it has more to do at once.
   Task<bool> evict();
@@ -46,6 +50,7 @@ private:
   std::optional<StoryVersion> first_read_;  // Until it starts.
   Mutex reading_file_;
   std::string file_error_;
+  std::int64_t lossy_file_activation_ = 0;
 
 public:
   Context context;

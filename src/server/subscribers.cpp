@@ -14,7 +14,12 @@ void Subscribers::notify(const Changes& changes) {
   const WorldNumber world = changes.world;
   notify({0, 0}, {0, 0});
   notify({world, 0}, {world, changes.deleted ? std::numeric_limits<FlowNumber>::max() : 0});
-  for (const auto& [flow, write] : changes.flows) notify({world, flow}, {world, flow});
+  for (const auto& [flow, write] : changes.flows) {
+    for (auto [next, end] = by_topic_.equal_range({world, flow}); next != end; ++next) {
+      next->second->may_be_unresumable |= write.status == unresumable_status;
+      next->second->notify();
+    }
+  }
 
   constexpr std::string_view of_variable = "globals/";
   for (auto [next, end] = by_topic_.equal_range({world, 0}); next != end; ++next) {

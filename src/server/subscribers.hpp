@@ -27,6 +27,7 @@ public:
     ~Subscription() { all_.by_topic_.erase(place_); }
 
     bool has_news = true;
+    bool may_be_unresumable = true;           ///< Of a flow.
     std::set<std::string> changed_variables;  ///< Of a whole world.
 
   private:

@@ -73,9 +73,9 @@ class Finding(ServerTest):
         for number in range(7):
             flows = f"/v1/worlds/{number}/flows"
             flow = server.ok("POST", flows, {"key": "ann"})["flow"]
-            server.ok("POST", f"{flows}/{flow}/choose", {"turn": 1, "choice": 1 + number % 2})
+            turn = server.ok("POST", f"{flows}/{flow}/choose", {"turn": 1, "choice": 1 + number % 2})
             call = {"world": str(number), "flow": flow, "key": "ann", "turn": 2, "call": "pay", "arguments": [5]}
-            waiting += [] if number % 2 else [call]
+            waiting += [] if number % 2 else [call | {"call_id": turn["call_id"]}]
         self.assertEqual(server.pages("/v1/calls", "calls", 3), waiting)
         server.ok("POST", f"/v1/worlds/0/flows/{waiting[0]['flow']}/resolve", {"turn": 2, "result": 0})
         server.ok("DELETE", "/v1/worlds/2")

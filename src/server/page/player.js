@@ -271,6 +271,7 @@ class View {
 
   hear(event, data) {
     if (event === "turn") this.panes.get(data.flow)?.show(data);
+    if (event === "unresumable" || event === "resumed") this.panes.get(data.flow)?.read();
     if (event === "variables") {
       for (const [name, value] of Object.entries(data)) this.variables.set(name, value);
       fillVariables($("#variables"), [...this.variables]);

@@ -58,6 +58,7 @@ Task<> Exchange::start_world() {
 Task<bool> Exchange::draft_world() {
   const auto version = has("version") ? std::optional(number("version")) : std::nullopt;
   draft_ = co_await service.worlds.draft(path.world, text("story", default_story), version);
+  if (draft_ && !flag("dry_run")) service.note_new_world(world().row());
   co_return draft_ != nullptr;
 }
 

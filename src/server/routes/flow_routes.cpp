@@ -10,6 +10,7 @@
 
 #include "routes/values.hpp"
 #include "secrets.hpp"
+#include "worlds/call_ids.hpp"
 
 namespace troupe::server {
 namespace {
@@ -54,6 +55,7 @@ Task<HttpResponse> list_flows(Exchange& exchange) {
 boost::json::object call_json(const WaitingCall& waiting) {
   boost::json::object call{
       {"world", waiting.world}, {"flow", waiting.flow}, {"key", waiting.key}, {"turn", waiting.turn.number}};
+  call["call_id"] = call_id_of(waiting.flow, waiting.turn);
   const boost::json::value turn = parse_json(waiting.turn.body);
   for (const auto& member : turn.at("events").as_array().back().as_object()) call.insert(member);
   return call;

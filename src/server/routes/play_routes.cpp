@@ -225,7 +225,7 @@ std::vector<Route> play_routes() {
        {knot, arguments_field, optional_turn}},
       {"POST", "/v1/worlds/{world}/flows/{flow}/resolve", "resolve", Access::Admin, resolve,
        "Answer the async call that the flow waits on.", "Turn",
-       {turn, {"result", "", "What the call returns."}, {"error", "string", "Faults the flow instead."}}},
+       {turn, {"result", "", "What the call returns."}, {"error", "string", "Faults the flow instead, which ends it."}}},
   };
   // clang-format on
 }

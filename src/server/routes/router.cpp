@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
@@ -85,8 +86,17 @@ std::string digest_of_token(const HttpRequest& request) {
   return boost::algorithm::istarts_with(header, scheme) ? digest(header.substr(scheme.size())) : "";
 }
 
+/// The library's cures name C++ types, which a client writes as JSON.
+std::string with_json_cures(std::string message) {
+  boost::replace_last(message, "pass a troupe::List of its items' names", R"(write it as {"$list": ["List.item"]})");
+  boost::replace_last(message, "pass a troupe::DivertTarget", R"(write it as {"$divert": "knot"})");
+  return message;
+}
+
 Refusal refusal_for(const Error& error) {
-  const auto refusal = [&](unsigned status) { return Refusal(status, to_string(error.code()), error.what()); };
+  const auto refusal = [&](unsigned status) {
+    return Refusal(status, to_string(error.code()), with_json_cures(error.what()));
+  };
   switch (error.code()) {
   case ErrorCode::Stale:
   case ErrorCode::WrongState: return refusal(409);

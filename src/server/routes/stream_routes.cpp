@@ -6,6 +6,7 @@
 #include "routes/fields.hpp"
 #include "routes/values.hpp"
 #include "secrets.hpp"
+#include "worlds/turns.hpp"
 
 namespace troupe::server {
 namespace {
@@ -81,8 +82,12 @@ public:
       : EventStream(exchange, {world, exchange.path.flow}), player_(exchange.admin ? "" : exchange.token_digest) {}
 
 private:
-  Task<std::string> news(Subscribers::Subscription& /*subscription*/) override {
+  Task<std::string> news(Subscribers::Subscription& subscription) override {
     const FlowNumber flow = topic_.second;
+    // Before the turns, so that it follows the last of them.
+    bool unresumable = false;
+    if (std::exchange(subscription.may_be_unresumable, false) || told_unresumable_)
+      unresumable = co_await store_.is_unresumable(flow);
     // At first it also reads the turn that the client last had. A client that is ahead, after a restore, has none here.
     const bool checks_place = std::exchange(first_look_, false) && after_.value_or(0) > 0;
     Page<StoredTurn> page = co_await store_.turns(flow, after_ ? most_replayed_turns : 1,
@@ -93,7 +98,7 @@ private:
     if (!identity) co_return last_event("deleted");
     if (!player_.empty() && !has_digest(identity->digests, player_)) co_return last_event("revoked");
 
-    std::string text;
+    std::string text = unresumable ? "" : resumability_news(false);
     for (StoredTurn& turn : page.items) {
       if (after_ == turn.number) continue;
       if (after_ && turn.number - 1 != *after_) text += event("gap", "{}");
@@ -101,13 +106,22 @@ private:
       after_ = turn.number;
     }
     behind_ = page.more;
+    if (unresumable && behind_) subscription.may_be_unresumable = true;
+    if (unresumable && !behind_) text += resumability_news(true);
     co_return text;
+  }
+
+  std::string resumability_news(bool unresumable) {
+    if (std::exchange(told_unresumable_, unresumable) == unresumable) return "";
+    const HistoryEvent change = resumability_event(topic_.second, unresumable);
+    return event(change.name, change.body);
   }
 
   [[nodiscard]] std::string heartbeat_text() const override { return ":\n\n"; }
 
   std::string player_;  // The digest of its token, unless that is the admin's.
   bool first_look_ = true;
+  bool told_unresumable_ = false;
 };
 
 /// The history of the whole server, or of one world.

@@ -8,6 +8,7 @@
 #include <troupe/json.hpp>
 
 #include "routes/values.hpp"
+#include "worlds/call_ids.hpp"
 #include "worlds/handles.hpp"
 #include "worlds/world_archive.hpp"
 
@@ -21,7 +22,7 @@ Task<HttpResponse> export_flow(Exchange& exchange) {
     json = co_await exchange.context.catalog.with_its_places(exchange.world().row().story, flow->stored_save());
   } else {
     Save save = co_await exchange.context.loop.answer(flow->runtime().save_flow_state());
-    json = std::move(save.json);
+    json = with_call_id(std::move(save.json), flow->call_id());
   }
   co_return co_await exchange.conclude(text_response(std::move(json)));
 }
@@ -63,12 +64,23 @@ Task<HttpResponse> export_world(Exchange& exchange) {
   co_return response;
 }
 
+/// Gives the request the export's story and version, where it names none. Another server numbers its versions
+/// otherwise, so the version is found by its digest.
+Task<> default_to_origin(Exchange& exchange) {
+  const auto exported = [&](std::string_view member) {
+    const boost::json::value* given = exchange.fields.at("save").as_object().if_contains(member);
+    return given != nullptr && given->is_string() ? std::string(given->get_string()) : std::string();
+  };
+  if (const std::string story = exported("story"); !story.empty()) exchange.fields.emplace("story", story);
+  const std::string story = exchange.text("story", default_story);
+  const std::string version_digest = exported("digest");
+  const std::optional<VersionNumber> version =
+      co_await exchange.context.store->version_with_digest(story, version_digest);
+  if (version) exchange.fields.emplace("version", *version);
+}
+
 Task<HttpResponse> import_world(Exchange& exchange) {
-  const boost::json::object& archive = exchange.fields.at("save").as_object();
-  if (const boost::json::value* story = archive.if_contains("story"); story != nullptr && story->is_string()) {
-    const boost::json::value name = *story;
-    exchange.fields.emplace("story", name);
-  }
+  co_await default_to_origin(exchange);
   const bool drafted = co_await exchange.draft_world();
   if (!drafted) throw world_exists(exchange.path.world);
   WorldImport imported(exchange.world());
@@ -76,7 +88,8 @@ Task<HttpResponse> import_world(Exchange& exchange) {
   boost::json::object body = imported.report().to_json();
   if (exchange.flag("dry_run")) co_return json_response(body);
   if (imported.report().is_lossy() && !exchange.flag("force"))
-    imported.report().refuse("'dry_run' says what, and 'force' imports it anyway");
+    imported.report().refuse(
+        "'dry_run' says what, 'version' names another to import it into, and 'force' imports it anyway");
   exchange.check_room_for_flows(imported.flow_count());
   boost::json::object numbers = co_await imported.write();
   body["flow_ids"] = std::move(numbers);
@@ -102,7 +115,7 @@ std::vector<Route> transfer_routes() {
        "Make a world from an exported one. Its flows get new ids.", "ImportedWorld",
        {{"save", "object", "What the export gave.", true},
         {"story", "string", "The story to make it from. The default is the one that the export names."},
-        {"version", "integer", "The version to make it from. The default is the active one."},
+        {"version", "integer", "The version to make it from. The default is the export's, or else the active one."},
         {"force", "boolean", "Import it even if that loses something."},
         dry_run}, true, true},
   };

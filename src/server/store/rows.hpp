@@ -26,6 +26,9 @@ inline constexpr VersionNumber unknown_version = 0;
 /// The story that `troupe serve` is given as a file.
 inline constexpr std::string_view default_story = "default";
 
+/// The digest of a story file that the server has stopped being given, and the story's `earlier` and `active` then.
+using FileActivations = std::pair<std::string, std::vector<VersionNumber>>;
+
 struct StoredStory {
   std::string name;
   VersionNumber active = unknown_version;
@@ -34,7 +37,9 @@ struct StoredStory {
   std::int64_t activation = 0;         ///< Counts the changes to `active`.
   bool forced = false;                 ///< This activation moves a world whatever that loses.
   std::int64_t settled = 0;            ///< The last activation for which every world has been judged.
-  std::string file_digest;             ///< Of the server's story file, when that was last activated or refused.
+  std::string file_digest;             ///< Of the server's story file, when that was last read.
+  /// Oldest first. An activation that was asked for empties it, so that no start undoes one.
+  std::vector<FileActivations> earlier_files;
 };
 
 struct StoredVersion {

@@ -2,7 +2,8 @@
 
 CREATE TABLE stories (
   name TEXT PRIMARY KEY, active INTEGER NOT NULL, latest INTEGER NOT NULL, earlier TEXT NOT NULL,
-  activation INTEGER NOT NULL, forced INTEGER NOT NULL, settled INTEGER NOT NULL, file_digest TEXT NOT NULL);
+  activation INTEGER NOT NULL, forced INTEGER NOT NULL, settled INTEGER NOT NULL, file_digest TEXT NOT NULL,
+  earlier_files TEXT NOT NULL);
 CREATE TABLE versions (
   story TEXT, number INTEGER, digest TEXT NOT NULL, created INTEGER NOT NULL, bundle TEXT NOT NULL,
   PRIMARY KEY (story, number), UNIQUE (story, digest));

@@ -151,8 +151,9 @@ Task<std::optional<Receipt>> SqliteReader::receipt(std::string id) {
 Task<std::vector<StoredStory>> SqliteReader::stories() {
   return read([](Database& database) {
     return database.query("SELECT * FROM stories").all([](Rows& row) {
-      return StoredStory{row.text(0),   row.number(1), row.number(2), json_list<VersionNumber>(row.text(3)),
-                         row.number(4), row.flag(5),   row.number(6), row.text(7)};
+      return StoredStory{
+          row.text(0), row.number(1), row.number(2), json_list<VersionNumber>(row.text(3)),  row.number(4),
+          row.flag(5), row.number(6), row.text(7),   json_list<FileActivations>(row.text(8))};
     });
   });
 }
@@ -256,6 +257,12 @@ Task<std::optional<FlowIdentity>> SqliteReader::identity(std::string world, Flow
 Task<std::optional<StoredFlow>> SqliteReader::flow(WorldNumber world, FlowNumber flow) {
   return read([=](Database& database) {
     return database.query(TROUPE_FLOW "WHERE id = ? AND flows.world = ?", flow, world).first(flow_in);
+  });
+}
+
+Task<bool> SqliteReader::is_unresumable(FlowNumber flow) {
+  return read([=](Database& database) {
+    return database.number("SELECT status = 'unresumable' FROM flows WHERE id = ?", flow) != 0;
   });
 }
 

@@ -35,6 +35,7 @@ public:
 
   Task<std::optional<FlowIdentity>> identity(std::string world, FlowNumber flow) override;
   Task<std::optional<StoredFlow>> flow(WorldNumber world, FlowNumber flow) override;
+  Task<bool> is_unresumable(FlowNumber flow) override;
   Task<std::optional<FlowSummary>> flow_with_key(WorldNumber world, std::string key) override;
   Task<Page<FlowSummary>> summaries(WorldNumber world, FlowNumber after, std::int64_t limit) override;
   Task<Page<StoredFlow>> flows(WorldNumber world, FlowNumber after, std::int64_t limit) override;

@@ -39,8 +39,9 @@ void SqliteWriter::write(const Changes& changes) {
 
 void SqliteWriter::write_stories(const Changes& changes) {
   if (const std::optional<StoredStory>& story = changes.story) {
-    database_.run("REPLACE INTO stories VALUES (?, ?, ?, ?, ?, ?, ?, ?)", story->name, story->active, story->latest,
-                  list_text(story->earlier), story->activation, story->forced, story->settled, story->file_digest);
+    database_.run("REPLACE INTO stories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", story->name, story->active, story->latest,
+                  list_text(story->earlier), story->activation, story->forced, story->settled, story->file_digest,
+                  list_text(story->earlier_files));
   }
   if (const std::optional<StoredVersion>& version = changes.version) {
     database_.run("INSERT INTO versions VALUES (?, ?, ?, ?, ?)", version->story, version->number, version->digest,

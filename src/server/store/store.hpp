@@ -45,6 +45,7 @@ public:
   /// Nothing unless a world of that name has the flow.
   virtual Task<std::optional<FlowIdentity>> identity(std::string world, FlowNumber flow) = 0;
   virtual Task<std::optional<StoredFlow>> flow(WorldNumber world, FlowNumber flow) = 0;
+  virtual Task<bool> is_unresumable(FlowNumber flow) = 0;
   virtual Task<std::optional<FlowSummary>> flow_with_key(WorldNumber world, std::string key) = 0;
   virtual Task<Page<FlowSummary>> summaries(WorldNumber world, FlowNumber after, std::int64_t limit) = 0;
   virtual Task<Page<StoredFlow>> flows(WorldNumber world, FlowNumber after, std::int64_t limit) = 0;

@@ -1,5 +1,7 @@
 #include "stories/catalog.hpp"
 
+#include <algorithm>
+
 #include <boost/json.hpp>
 #include <fmt/core.h>
 
@@ -19,6 +21,41 @@ HistoryEvent make_active(StoredStory& story, VersionNumber version, bool forced)
   story.forced = forced;
   ++story.activation;
   return {"activated", boost::json::serialize(boost::json::object{{"story", story.name}, {"version", version}})};
+}
+
+/// Adds to a list that keeps only its latest.
+template <class T>
+void push_bounded(std::vector<T>& list, T item) {
+  list.push_back(std::move(item));
+  if (list.size() > deepest_rollback) list.erase(list.begin());
+}
+
+/// Notes that the server has been given another file, and gives the version that is then to be active. Going back to an
+/// earlier file brings back the activations as they were, so a mistaken start leaves no trace in them.
+VersionNumber follow_file(StoredStory& story, const StoryVersion& file, bool is_new) {
+  std::vector<VersionNumber> activations = story.earlier;
+  activations.push_back(story.active);
+  FileActivations left(std::exchange(story.file_digest, file.digest), std::move(activations));
+
+  std::vector<FileActivations>& files = story.earlier_files;
+  auto before = std::ranges::find(files, file.digest, &FileActivations::first);
+  if (before == files.end() && file.number != story.active)
+    before = std::ranges::find(files, file.number, [](const FileActivations& each) { return each.second.back(); });
+  VersionNumber active = story.active;
+  if (before != files.end()) {
+    story.earlier = before->second;
+    active = story.earlier.back();
+    story.earlier.pop_back();
+    if (before->first == file.digest) files.erase(before);
+  } else if (is_new && file.number != active) {
+    push_bounded(story.earlier, std::exchange(active, file.number));
+  }
+  push_bounded(files, std::move(left));
+  return active;
+}
+
+void log_activation(const StoredStory& story) {
+  log(Level::Info, "story_swapped", {{"story", story.name}, {"version", story.active}, {"forced", story.forced}});
 }
 
 }  // namespace
@@ -76,7 +113,7 @@ Task<StoryVersion> Catalog::compile(Bundle bundle) {
   co_return co_await run_on(background_.get_executor(), [&] { return StoryVersion::compile(std::move(bundle)); });
 }
 
-Task<std::pair<VersionPtr, bool>> Catalog::add(std::string story, StoryVersion version) {
+Task<std::pair<VersionPtr, bool>> Catalog::add(std::string story, StoryVersion version, VersionSource source) {
   const auto lock = co_await editing_.lock(story);
   const std::optional<VersionNumber> known = co_await store_.version_with_digest(story, version.digest);
   Changes changes = co_await places_to_store(version);
@@ -84,7 +121,12 @@ Task<std::pair<VersionPtr, bool>> Catalog::add(std::string story, StoryVersion v
   version.number = known ? *known : ++edited.latest;
   if (!known) changes.version = {story, version.number, version.digest, wall_now(), version.bundle.to_text()};
   if (edited.active == unknown_version) changes.history.push_back(make_active(edited, version.number, false));
-  if (!known || !changes.places.empty()) co_await store(std::move(edited), std::move(changes));
+  const bool other_file = source == VersionSource::CommandLine && version.digest != edited.file_digest;
+  const VersionNumber active = other_file ? follow_file(edited, version, !known) : edited.active;
+  const bool swaps = active != edited.active;
+  if (swaps) changes.history.push_back(make_active(edited, active, false));
+  if (!known || other_file || !changes.places.empty()) co_await store(std::move(edited), std::move(changes));
+  if (swaps) log_activation(stories_.at(story));
   co_return std::pair(remember(story, std::move(version)), !known);
 }
 
@@ -100,9 +142,9 @@ Task<> Catalog::activate(std::string story, Activation activation) {
     activation.version = edited.earlier.back();
     edited.earlier.pop_back();
   } else if (*activation.version != edited.active) {
-    edited.earlier.push_back(edited.active);
-    if (edited.earlier.size() > deepest_rollback) edited.earlier.erase(edited.earlier.begin());
+    push_bounded(edited.earlier, edited.active);
   }
+  edited.earlier_files.clear();
 
   Changes changes;
   if (*activation.version != edited.active || (activation.forced && !edited.forced)) {
@@ -112,9 +154,7 @@ Task<> Catalog::activate(std::string story, Activation activation) {
   if (activation.file_digest) edited.file_digest = *activation.file_digest;
   const bool changed = !changes.history.empty();
   co_await store(std::move(edited), std::move(changes));
-  if (changed)
-    log(Level::Info, "story_swapped",
-        {{"story", story}, {"version", *activation.version}, {"forced", activation.forced}});
+  if (changed) log_activation(stories_.at(story));
 }
 
 Task<> Catalog::edit(std::string story, std::function<void(StoredStory&)> change) {

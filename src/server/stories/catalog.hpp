@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -21,6 +22,11 @@ struct Activation {
   std::optional<Receipt> receipt = {};
 };
 
+enum class VersionSource : std::uint8_t {
+  Request,
+  CommandLine,  ///< The version is also activated if it is new, and may undo what other command lines activated.
+};
+
 /// The stories in the store, and which version of each is active. What it says is always on the disk.
 class Catalog {
 public:
@@ -40,7 +46,8 @@ public:
 
   Task<StoryVersion> compile(Bundle bundle);
   /// Stores a version unless the story has one with its digest, and gives whether it did. A story's first is active.
-  Task<std::pair<VersionPtr, bool>> add(std::string story, StoryVersion version);
+  Task<std::pair<VersionPtr, bool>> add(std::string story, StoryVersion version,
+                                        VersionSource source = VersionSource::Request);
   Task<> activate(std::string story, Activation activation);
   /// Any other change to a story.
   Task<> edit(std::string story, std::function<void(StoredStory&)> change);

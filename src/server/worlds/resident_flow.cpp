@@ -7,6 +7,7 @@
 #include "finally.hpp"
 #include "log.hpp"
 #include "refusal.hpp"
+#include "worlds/call_ids.hpp"
 #include "worlds/handles.hpp"
 #include "worlds/resident_world.hpp"
 #include "worlds/trial.hpp"
@@ -72,6 +73,8 @@ Task<> ResidentFlow::load() {
   options.recipes = co_await world_.recipes(chosen.from_earlier ? *earlier_tokens_ : tokens_);
   if (state_ == State::Gone) throw storage_failed();
 
+  call_id_ = call_id_in(chosen.json);
+  if (call_id_.empty() && stored_->status == to_string(Status::Waiting)) call_id_ = call_id_of(number_, turn_);
   const bool converts = stored_->save.author != version.author() || stored_->status == unresumable_status;
   state_ = converts ? State::Converting : State::Loading;
   try {
@@ -113,10 +116,19 @@ Task<> ResidentFlow::record_loaded_state() {
 }
 
 void ResidentFlow::strand(std::string problem) {
-  if (state_ == State::Converting && stored_->status != unresumable_status)
+  if (state_ == State::Converting && stored_->status != unresumable_status) {
+    stored_->status = unresumable_status;
     world_.write_flow(number_).status = unresumable_status;
+    world_.changes().history.push_back(resumability_event(number_, true));
+  }
   state_ = State::Unresumable;
   problem_ = std::move(problem);
+}
+
+void ResidentFlow::note_resumed() {
+  if (!stored_ || stored_->status != unresumable_status) return;
+  stored_->status = to_string(status_);
+  world_.changes().history.push_back(resumability_event(number_, false));
 }
 
 Task<LoadResult> ResidentFlow::replace(std::string save, LoadOptions options) {
@@ -125,8 +137,10 @@ Task<LoadResult> ResidentFlow::replace(std::string save, LoadOptions options) {
   const Finally unless_loaded([&] {
     if (!runtime_) flow.despawn();
   });
+  std::string call_id = call_id_in(save);
   LoadResult loaded = co_await loop.answer(flow.load_flow_state(std::move(save), std::move(options)));
   runtime_ = flow;
+  call_id_ = std::move(call_id);
   co_await record_loaded_state();
   co_return loaded;
 }
@@ -159,8 +173,10 @@ void ResidentFlow::apply(FlowRecord& record, std::uint64_t seen) {
   status_ = change.turn.status;
   if (status_ == Status::Ready) return;
 
-  const bool new_turn = begins_turn(record);
-  if (new_turn) write_turn(record);
+  note_resumed();
+  // Only a step makes a new call. A load shows the one that the save was waiting on.
+  if (status_ != Status::Waiting || (stepped && runtime_turn_ != change.turn.id)) call_id_.clear();
+  if (begins_turn(record)) write_turn(record);
   runtime_turn_ = change.turn.id;
   wakes_by_itself_ = change.turn.wakes_by_itself();
   offer_ = std::move(record.offer);
@@ -182,10 +198,11 @@ bool ResidentFlow::begins_turn(FlowRecord& record) const {
                                  !change.waking && change.label == 0;
   if (!shows_stored_turn) return runtime_turn_ != change.turn.id;
   record.text.drop_lines();
-  return state_ == State::Converting && !record.text.ends_like(turn_.body);
+  if (state_ != State::Converting) return false;
+  return !record.text.ends_like(turn_.body) || (!call_id_.empty() && call_id_ != call_id_of(number_, turn_));
 }
 
-void ResidentFlow::write_turn(const FlowRecord& record) {
+void ResidentFlow::write_turn(FlowRecord& record) {
   const Turn& turn = record.change.turn;
   AwaitedStep* step = awaited_ != nullptr && awaited_->label == record.change.label ? awaited_ : nullptr;
   Changes& changes = world_.changes();
@@ -194,6 +211,10 @@ void ResidentFlow::write_turn(const FlowRecord& record) {
     const OfferedChoice& picked = offer_.at(*step->request.pick);
     pick = pick_member(*step->request.pick + 1, picked);
     if (!turn.pick_refused) changes.picks.emplace_back(world_.row().story, picked.id);
+  }
+  if (turn.status == Status::Waiting) {
+    if (call_id_.empty()) call_id_ = make_call_id();
+    record.text.add_call_id(call_id_);
   }
   if (turn_.number == 0) world_.write_flow(number_).identity = identity_;
   ++turn_.number;
@@ -215,6 +236,7 @@ void ResidentFlow::write_turn(const FlowRecord& record) {
 void ResidentFlow::write_save(Save save) {
   FlowWrite& write = world_.write_flow(number_);
   write.status = to_string(status_);
+  save.json = with_call_id(std::move(save.json), call_id_);
   write.save = {world_.version().author(), saved_of(std::move(save))};
   world_.replace_tokens(tokens_, write.save->saved.tokens);
 }

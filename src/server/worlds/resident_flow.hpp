@@ -74,6 +74,8 @@ public:
   [[nodiscard]] const Flow& runtime() const { return runtime_.value(); }
   [[nodiscard]] const TurnId& runtime_turn() const { return runtime_turn_.value(); }
   [[nodiscard]] const std::vector<OfferedChoice>& offer() const { return offer_; }
+  /// Empty unless it waits on an async call.
+  [[nodiscard]] const std::string& call_id() const { return call_id_; }
   /// Whether it can jump. One whose save cannot even be read has no variables to jump with.
   [[nodiscard]] bool has_runtime() const { return runtime_.has_value(); }
 
@@ -129,8 +131,9 @@ private:
   Task<> record_loaded_state();
   Task<std::string> await_step(std::uint64_t label, StepRequest request, Future<Turn> turn);
   void strand(std::string problem);
+  void note_resumed();
   bool begins_turn(FlowRecord& record) const;
-  void write_turn(const FlowRecord& record);
+  void write_turn(FlowRecord& record);
   void write_save(Save save);
   void write_earlier(std::optional<FlowSave> earlier);
   void write_alarm(bool wait_holds);
@@ -153,6 +156,7 @@ private:
   Status status_ = Status::Ready;
   bool wakes_by_itself_ = false;
   std::vector<OfferedChoice> offer_;
+  std::string call_id_;
   std::optional<Wait> wait_;
   std::uint64_t last_label_ = 0;
   AwaitedStep* awaited_ = nullptr;

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "log.hpp"
+#include "worlds/call_ids.hpp"
 #include "worlds/handles.hpp"
 
 namespace troupe::server {
@@ -24,6 +25,12 @@ void keep_fixed_counters(const Entries& stored, Entries& now) {
   }
 }
 
+Journal choice_ids_into(std::shared_ptr<std::vector<std::string>> ids) {
+  return [ids = std::move(ids)](JournalRecord record) {
+    if (record.flow) *ids = std::move(record.flow->choice_ids);
+  };
+}
+
 }  // namespace
 
 bool is_fixed_counter(const std::string& entry) {
@@ -35,7 +42,10 @@ Trial::Trial(Context& context, std::string story, VersionPtr version)
     : context_(context),
       story_(std::move(story)),
       version_(std::move(version)),
-      world_(version_->plan(context.trial_runtime, context.options.limits).lockstep().start()) {}
+      world_(version_->plan(context.trial_runtime, context.options.limits)
+                 .lockstep()
+                 .journal(choice_ids_into(choice_ids_), JournalPlaces::Omit)
+                 .start()) {}
 
 Trial::~Trial() { world_.stop(); }
 
@@ -107,12 +117,19 @@ Task<> Trial::load_flow(const StoredFlow& flow, Outcome& outcome) {
 Task<Outcome> Trial::load_save(std::string save) { return spawn(std::move(save), true); }
 
 Task<Outcome> Trial::spawn(std::string save, bool with_turn) {
+  const bool waiting = !call_id_in(save).empty();
   Future<RestoredFlow> spawned = world_.spawn_saved(std::move(save), "");
   Outcome outcome;
   try {
     RestoredFlow restored = co_await context_.loop.answer(std::move(spawned));
     outcome = outcome_of(std::move(restored.loaded));
+    if (waiting && outcome.lost_in) outcome.losses.emplace_back("a flow's waiting async call is dropped");
     if (with_turn) outcome.turn = co_await context_.loop.answer(restored.flow.last_turn());
+    if (!outcome.turn.choices.empty()) {
+      co_await context_.loop.answer(restored.flow.checkpoint());
+      co_await context_.loop.answer(world_.journaled());
+      outcome.choice_ids = std::exchange(*choice_ids_, {});
+    }
     restored.flow.despawn();
   } catch (const Error& error) {
     outcome.error = error.what();

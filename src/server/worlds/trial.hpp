@@ -2,11 +2,14 @@
 
 // Trying stored state on a version of its story.
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <boost/json/object.hpp>
+
+#include <troupe/journal.hpp>
 
 #include "context.hpp"
 
@@ -23,7 +26,8 @@ struct Outcome {
   bool already_unresumable = false;
   std::string error;  ///< Why its save cannot be read.
   std::vector<Token> tokens;
-  Turn turn;  ///< Only from `Trial::load_save`.
+  Turn turn;  ///< These two are only from `Trial::load_save`.
+  std::vector<std::string> choice_ids;
 };
 
 /// A scratch world, which loads what is stored just as a real one would. Nothing runs in it, and nothing is written.
@@ -42,7 +46,7 @@ public:
   /// The same, with entries that cannot be read as a loss and not an error.
   Task<Outcome> try_world(VersionNumber from, const Entries& stored);
   Task<std::vector<Outcome>> load_flows(const std::vector<StoredFlow>& flows);
-  /// A flow's save that has its own places.
+  /// A flow's save that has its own places. Only one may be under way.
   Task<Outcome> load_save(std::string save);
 
   /// The world's state, whole.
@@ -60,6 +64,8 @@ private:
   std::string story_;
   VersionPtr version_;
   VersionPtr from_;
+  // From the journal's latest record of a flow.
+  std::shared_ptr<std::vector<std::string>> choice_ids_ = std::make_shared<std::vector<std::string>>();
   World world_;
 };
 

@@ -12,7 +12,8 @@ constexpr std::size_t most_sentences = 200;
 constexpr std::size_t most_examples = 3;
 constexpr std::int64_t worlds_tried_together = 8;
 
-Task<> try_world(Context& context, const StoredWorld& world, VersionPtr version, TrialReport& report) {
+Task<> try_world(Context& context, const StoredWorld& world, VersionPtr version, TrialExtent extent,
+                 TrialReport& report) {
   Trial trial(context, world.story, std::move(version));
   const Entries entries = co_await context.store->entries(world.number);
   const Outcome shared = co_await trial.try_world(world.version, entries);
@@ -22,6 +23,7 @@ Task<> try_world(Context& context, const StoredWorld& world, VersionPtr version,
     page = co_await context.store->flows(world.number, after, Trial::flows_together);
     const std::vector<Outcome> outcomes = co_await trial.load_flows(page.items);
     for (const Outcome& outcome : outcomes) held_back |= report.add(world.name, outcome);
+    if (extent == TrialExtent::Sample) break;
   }
   report.add_world(held_back);
 }
@@ -58,8 +60,7 @@ void TrialReport::add_world(bool held_back) {
 void TrialReport::refuse(std::string_view cure) const {
   if (unresumable_ > 0)
     throw Refusal(409, "unresumable", fmt::format("{} flows could not go on in this story; {}", unresumable_, cure));
-  throw Refusal(409, "lossy",
-                fmt::format("this story would lose state, such as: {}. {}", losses_.begin()->first, cure));
+  throw Refusal(409, "lossy", fmt::format("this story would lose state, such as: {}. {}", first_loss(), cure));
 }
 
 boost::json::object TrialReport::to_json() const {
@@ -76,16 +77,17 @@ boost::json::object TrialReport::to_json() const {
           {"examples", value_from(examples_)}};
 }
 
-Task<TrialReport> try_version(Context& context, std::string story, VersionPtr version) {
+Task<TrialReport> try_version(Context& context, std::string story, VersionPtr version, TrialExtent extent) {
   TrialReport report;
   for (Page<StoredWorld> page{.more = true}; page.more;) {
     const WorldNumber after = page.items.empty() ? 0 : page.items.back().number;
     page = co_await context.store->worlds_of(story, after, worlds_tried_together);
     std::vector<Task<>> trials;
     trials.reserve(page.items.size());
-    for (const StoredWorld& world : page.items) trials.push_back(try_world(context, world, version, report));
+    for (const StoredWorld& world : page.items) trials.push_back(try_world(context, world, version, extent, report));
     co_await run_together(context.loop, std::move(trials));
     if (context.stopping) throw Refusal(503, "overloaded", "the server is stopping; try again when it is back");
+    if (extent == TrialExtent::Sample) break;
   }
   co_return report;
 }

@@ -18,6 +18,8 @@ public:
   void add_world(bool held_back);
 
   [[nodiscard]] bool is_lossy() const { return worlds_held_back_ > 0; }
+  /// For one that is lossy.
+  [[nodiscard]] const std::string& first_loss() const { return losses_.begin()->first; }
   /// Throws a `Refusal` that names a loss, and ends with the cure.
   [[noreturn]] void refuse(std::string_view cure) const;
   [[nodiscard]] boost::json::object to_json() const;
@@ -39,7 +41,13 @@ private:
   std::map<std::string, boost::json::array> examples_;
 };
 
-/// What a version would make of all the stored worlds of its story. Turns go on meanwhile.
-Task<TrialReport> try_version(Context& context, std::string story, VersionPtr version);
+enum class TrialExtent : std::uint8_t {
+  All,
+  Sample,  ///< The first few flows of the first few worlds, so its time does not grow with the database.
+};
+
+/// What a version would make of the stored worlds of its story. Turns go on meanwhile.
+Task<TrialReport> try_version(Context& context, std::string story, VersionPtr version,
+                              TrialExtent extent = TrialExtent::All);
 
 }  // namespace troupe::server

@@ -21,6 +21,8 @@ TurnText::TurnText(const Turn& turn, const std::vector<std::string>& ids) {
   if (!ids.empty()) members += fmt::format(R"("choice_ids":{},)", boost::json::serialize(boost::json::value_from(ids)));
 }
 
+void TurnText::add_call_id(std::string_view id) { members += fmt::format(R"("call_id":"{}",)", id); }
+
 void TurnText::drop_lines() { events.erase(0, std::exchange(last_event, 0)); }
 
 bool TurnText::ends_like(std::string_view body) const { return body.ends_with(events.substr(last_event) + "]}"); }
@@ -44,11 +46,16 @@ std::optional<std::int64_t> choice_with_id(std::string_view body, std::string_vi
   return found == ids.end() ? std::nullopt : std::optional(found - ids.begin() + 1);
 }
 
+HistoryEvent resumability_event(FlowNumber flow, bool unresumable) {
+  return {unresumable ? "unresumable" : "resumed", fmt::format(R"({{"flow":{}}})", flow)};
+}
+
 std::string for_player(std::string body) {
   // A quote inside a string is escaped, so a body without these has no such event.
   const auto has = [&](std::string_view start) { return body.find(start) != std::string::npos; };
   if (!has(R"({"call":)") && !has(R"({"error":)") && !has(R"({"warning":)")) return body;
   boost::json::value turn = parse_json(body);
+  turn.as_object().stable_erase("call_id");
   boost::json::array shown;
   for (boost::json::value& each : turn.at("events").as_array()) {
     boost::json::object& event = each.as_object();

@@ -19,6 +19,8 @@ struct TurnText {
   TurnText() = default;
   TurnText(const Turn& turn, const std::vector<std::string>& choice_ids);
 
+  /// For a turn that ends with an async call.
+  void add_call_id(std::string_view id);
   /// Leaves only the last event, which says what the flow waits for.
   void drop_lines();
   /// Whether a turn's body asks of the client just what this does.
@@ -43,7 +45,10 @@ std::string pick_member(std::size_t number, const OfferedChoice& choice);
 /// The number of the choice that has this id in a turn's body, if one does.
 std::optional<std::int64_t> choice_with_id(std::string_view body, std::string_view id);
 
-/// A turn's body without what only the admin may see: a call's arguments, an error's text, and warnings.
+/// Says that a flow has become unresumable, or has stopped being so.
+HistoryEvent resumability_event(FlowNumber flow, bool unresumable);
+
+/// A turn's body without what only the admin may see: a call's id and arguments, an error's text, and warnings.
 std::string for_player(std::string body);
 
 }  // namespace troupe::server

@@ -7,6 +7,7 @@
 
 #include <troupe/timer.hpp>
 
+#include "worlds/call_ids.hpp"
 #include "worlds/world_cache.hpp"
 
 namespace troupe::server {
@@ -63,13 +64,14 @@ Task<> WorldExport::begin(std::string world) {
   Entries entries = co_await store_->entries(world_.number);
   // The store leaves out the defaults, and another version may have others.
   VersionPtr version = co_await context_.catalog.version_if_it_compiles(world_.story, world_.version);
+  const std::string version_digest = version ? version->digest : "";
   if (version) {
     Trial trial(context_, world_.story, std::move(version));
     co_await trial.load_world(unknown_version, entries);
     entries = co_await trial.entries();
   }
-  opening_ = fmt::format(R"({{"troupe_world":{},"story":{},"version":{},"open":{},"entries":[)", archive_version,
-                         json_string(world_.story), world_.version, world_.open);
+  opening_ = fmt::format(R"({{"troupe_world":{},"story":{},"version":{},"digest":"{}","open":{},"entries":[)",
+                         archive_version, json_string(world_.story), world_.version, version_digest, world_.open);
   for (const auto& [name, saved] : entries) opening_.append(opening_.ends_with('[') ? "" : ",").append(saved.json);
 }
 
@@ -151,7 +153,15 @@ Task<bool> WorldImport::read_flow(Trial& trial, const boost::json::value& json) 
   // One that is ready to take a fallback does so when it is converted.
   const bool stands = !outcome.lost_in && outcome.turn.status != Status::Ready;
   flow.status = stands ? to_string(outcome.turn.status) : unresumable_status;
-  if (stands) flow.text = TurnText(outcome.turn, {});
+  if (stands) flow.text = TurnText(outcome.turn, outcome.choice_ids);
+  if (stands && outcome.turn.status == Status::Waiting) {
+    std::string id = call_id_in(flow.save.json);
+    if (id.empty()) {
+      id = make_call_id();
+      flow.save.json = with_call_id(std::move(flow.save.json), id);
+    }
+    flow.text.add_call_id(id);
+  }
   co_return report_.add(world_.row().name, outcome);
 }
 
@@ -175,6 +185,7 @@ Task<boost::json::object> WorldImport::write() {
     write.status = flow.status;
     write.save = {{}, std::move(flow.save)};
     world_.changes().history.push_back({"turn", flow.text.body(number, flow.turn, false, ""), number, flow.turn});
+    if (flow.status == unresumable_status) world_.changes().history.push_back(resumability_event(number, true));
   }
   co_return numbers;
 }

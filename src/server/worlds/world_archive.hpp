@@ -2,7 +2,7 @@
 
 // A whole world as one JSON object, which depends on no database and no version of the story:
 //
-//     {"troupe_world": 1, "story", "version", "open", "entries": [save],
+//     {"troupe_world": 1, "story", "version", "digest", "open", "entries": [save],
 //      "flows": [{"flow", "key", "turn", "save"}], "handles": [{"$handle", "id", "recipe"}]}
 
 #include <memory>
