@@ -143,7 +143,8 @@ private:
 template <class AnyWorld>
 class WaitingDriver : public Driver<AnyWorld> {
 public:
-  using Driver<AnyWorld>::Driver;
+  WaitingDriver(WorldBuilder<AnyWorld> builder, const BenchCommand& command)
+      : Driver<AnyWorld>(std::move(builder), command), reuse_turn_(command.reuse_turn) {}
 
   void run(std::deque<Lane>& lanes, bool park) {
     std::vector<Seat> seats;
@@ -155,15 +156,27 @@ public:
 private:
   using typename Driver<AnyWorld>::Seat;
 
+  /// Returns whether the play goes on.
+  bool take_turn(Seat& seat, bool fresh) {
+    const auto read = [&](const Turn& turn) {
+      const Pick* pick = seat.lane->read(turn);
+      if (pick != nullptr) seat.pick = *pick;
+      return pick != nullptr;
+    };
+    if constexpr (std::same_as<AnyWorld, DirectWorld>) {
+      if (reuse_turn_) {
+        fresh ? seat.flow->advance_into(turn_) : seat.flow->choose_into(turn_, seat.pick);
+        return read(turn_);
+      }
+    }
+    return fresh ? read(settled(seat.flow->advance())) : read(settled(seat.flow->choose(seat.pick)));
+  }
+
   /// Returns whether the lane had anything left to do.
   bool step(Seat& seat, bool park) {
     const bool fresh = !seat.flow;
     if (fresh && !this->begin_play(seat)) return false;
-    const Turn turn = settled(fresh ? seat.flow->advance() : seat.flow->choose(seat.pick));
-    if (const Pick* pick = seat.lane->read(turn)) {
-      seat.pick = *pick;
-      return true;
-    }
+    if (take_turn(seat, fresh)) return true;
     if (park) {
       parked_.push_back(std::move(*seat.flow));
     } else if constexpr (std::same_as<AnyWorld, World>) {
@@ -173,6 +186,8 @@ private:
     return true;
   }
 
+  bool reuse_turn_;
+  Turn turn_;
   std::vector<typename Driver<AnyWorld>::AnyFlow> parked_;
 };
 

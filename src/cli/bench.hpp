@@ -16,7 +16,8 @@ struct BenchCommand {
   std::uint32_t flows = 0;    ///< 0 for one flow if one thread makes each call, or else for up to 1,000.
   std::uint32_t threads = 0;  ///< 0 for one a core.
   bool direct = false;
-  bool get = false;  ///< Actors, with one thread that waits for each step.
+  bool get = false;         ///< Actors, with one thread that waits for each step.
+  bool reuse_turn = false;  ///< Only with `direct`.
   bool world_each = false;
   WorldPolicy policy;
   Stubs stubs;

@@ -90,6 +90,7 @@ int main(int argc, char** argv) {
   CLI::Option* direct = command->add_flag("--direct", bench.direct, "Play on the calling thread, with no actors");
   command->add_flag("--get", bench.get, "Play as actors, with one thread that calls get() on each step")
       ->excludes(direct);
+  command->add_flag("--reuse-turn", bench.reuse_turn, "Have each step fill the same Turn again")->needs(direct);
   command->add_flag("--world-each", bench.world_each, "Start and stop a world for each play");
   troupe::cli::add_scope_option(*command, bench.policy, "globals");
   add_stub_option(*command, bench.stubs);

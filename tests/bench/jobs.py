@@ -24,6 +24,7 @@ class Way:
 
 WAYS = [
     Way("Direct", ("--direct",), 10),
+    Way("Direct, reusing a turn", ("--direct", "--reuse-turn"), 15),
     Way("One thread calls `get()` on each step", ("--get",), 4),
     Way("10,000 actors", ("--flows", 10_000), 8, least_plays=10_000),
     Way("A world for each play of three turns", ("--world-each", "--flows", 100), 3, turns=3, least_plays=5000),

@@ -148,8 +148,8 @@ TEST_CASE_METHOD(Shell, "bench does the stated work, as actors and directly") {
       paid += left ? 0 : 1;
     }
   }
-  for (const char* mode :
-       {"--direct", "--direct --flows 7", "--flows 7 --threads 2", "--scope shared", "--get", "--get --flows 7"}) {
+  for (const char* mode : {"--direct", "--direct --flows 7", "--direct --reuse-turn --flows 3", "--flows 7 --threads 2",
+                           "--scope shared", "--get", "--get --flows 7"}) {
     INFO(mode);
     const boost::json::object report = bench(fmt::format("inn.ink --plays 50 --turns 4 {}", mode));
     CHECK(report.at("turns").as_int64() == turns);
