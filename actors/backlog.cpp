@@ -61,8 +61,14 @@ void Backlog::add(detail::Pump& loop, FlowId flow, detail::Outbox::Entry&& call,
   insist([&] { loop.post(QueuedCall{world_.shared_from_this(), flow, counted}); });
 }
 
-Event Backlog::deliver(QueuedEvent& queued, const detail::Pump& loop) {
+std::optional<Event> Backlog::deliver(QueuedEvent& queued, const detail::Pump& loop) {
   Event& event = queued.event;
+  // The flow's pinned calls come first. One of them may begin a save, which must find the rest still waiting.
+  if (const auto* turn = std::get_if<Turn>(&event.what)) {
+    while (call_next(turn->id.flow, loop)) {
+      if (world_.outbox.paused()) return std::nullopt;
+    }
+  }
   event.superseded = queued.era != world_.admission.era();
   if (auto* change = std::get_if<VariableChange>(&event.what)) {
     const std::scoped_lock lock(mutex_);
@@ -75,7 +81,6 @@ Event Backlog::deliver(QueuedEvent& queued, const detail::Pump& loop) {
   auto* turn = std::get_if<Turn>(&event.what);
   if (turn == nullptr) return std::move(event);
 
-  call_all(turn->id.flow, loop);
   auto entry = queued.cues ? world_.outbox.take(*queued.cues) : std::nullopt;
   // A load withdraws the cues of the state that it replaces, so a turn that still has its own stands.
   event.superseded = !entry && (event.superseded || world_.superseded(turn->id));

@@ -50,7 +50,8 @@ public:
   void add(detail::Pump& loop, FlowId flow, detail::Outbox::Entry&& call, bool counted);
 
   // On the loop's thread, for what it has taken from its queue.
-  Event deliver(QueuedEvent& queued, const detail::Pump& loop);
+  /// Gives nothing if the event must go back to the front of its queue.
+  std::optional<Event> deliver(QueuedEvent& queued, const detail::Pump& loop);
   void deliver(const QueuedCall& queued, const detail::Pump& loop);
   /// Makes a flow's waiting calls ahead of their places in the queue, so that they come before something later.
   void call_all(FlowId flow, const detail::Pump& loop);

@@ -48,7 +48,9 @@ void FlowActor::start(Run<T>& run, Reply<T> ActorStep::Trip::* reply) {
   if (!std::exchange(prefetched_, false)) record.state.warm();
   vm::Request request;
   try {
-    if (core_->backlog.full()) throw core_->backlog.full_error();
+    // An answer is not refused, since whoever gives it may have no way to try again.
+    if (core_->backlog.full() && !std::holds_alternative<detail::AnswerOrder>(run.order))
+      throw core_->backlog.full_error();
     request = record.request_for(setup(run), run.order, run.pace);
   } catch (...) {
     return run.reply(detail::current_error());

@@ -53,9 +53,10 @@ std::size_t FrameLoop::drain(const std::function<void(Event&)>& handle, Budget b
     const bool pumped = pump_->run_job_or_call();
     auto queued = pump_->next_event();
     if (!queued) return pumped;
-    Event event = queued->world->backlog.deliver(*queued, *pump_);
+    std::optional<Event> event = queued->world->backlog.deliver(*queued, *pump_);
+    if (!event) return pump_->put_back(std::move(*queued)), true;
     ++events;
-    handle(event);
+    handle(*event);
     return true;
   });
   return events;

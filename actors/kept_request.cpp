@@ -2,6 +2,8 @@
 
 #include <array>
 #include <atomic>
+#include <span>
+#include <thread>
 #include <utility>
 
 #include "actors/workers.hpp"
@@ -18,6 +20,7 @@ struct alignas(128) KeptSlot {
   std::atomic<void*> actor{nullptr};
   std::atomic<const RunQueue*> queue{nullptr};
   std::atomic<bool> owned{false};
+  std::atomic<bool> in_queue{false};  // Its thread may be using the queue, with a job that another can finish.
 };
 
 // They outlive every runtime, since a thread may look at its own after its runtime has gone.
@@ -38,12 +41,21 @@ struct Keeper {
 
 thread_local constinit Keeper keeper;
 
-bool take_own() { return keeper.ticket % 2 == 1 && keeper.slot->take(keeper.ticket++); }
+/// Calls `use` if the thread still has its job, and returns whether it did.
+bool take_own(const auto& use) {
+  if (keeper.ticket % 2 == 0) return false;
+  KeptSlot& slot = *keeper.slot;
+  slot.in_queue.store(true, std::memory_order_relaxed);
+  const bool taken = slot.take(keeper.ticket++);
+  if (taken) use();
+  slot.in_queue.store(false, std::memory_order_release);
+  return taken;
+}
 
 void give_to_workers() {
   detail::kept_request = nullptr;
   keeper.waits = false;
-  if (take_own()) keeper.workers->push(keeper.job);
+  take_own([] { keeper.workers->push(keeper.job); });
 }
 
 bool find_slot() {
@@ -107,14 +119,21 @@ void run_kept_job(const detail::Rendezvous& answer) {
     return;
   }
   keeper.running = true;
-  while (!answer.ready() && take_own()) {
+  const auto run = [] {
     detail::kept_request = nullptr;
     keeper.workers->run_one_message(keeper.job.actor);
-  }
+  };
+  while (!answer.ready() && take_own(run)) continue;
   keeper.running = false;
   give_to_workers();
   keeper.last_asked = nullptr;
   keeper.waits = true;
+}
+
+void wait_for_keepers(const RunQueue& queue) {
+  for (const KeptSlot& slot : std::span(kept_slots).first(kept_slots_used)) {
+    while (slot.queue == &queue && slot.in_queue) std::this_thread::yield();
+  }
 }
 
 bool take_forgotten_jobs(const RunQueue& queue, std::vector<std::uint64_t>& tickets, std::vector<void*>& forgotten) {

@@ -37,6 +37,9 @@ bool keep_job(Workers& workers, const RunQueue::Job& job);
 /// For a thread that has nothing else to do until `answer` comes. It may not have come when this returns.
 void run_kept_job(const detail::Rendezvous& answer);
 
+/// Before a queue is destroyed, once its jobs have all run.
+void wait_for_keepers(const RunQueue& queue);
+
 /// Looks through every thread's slot for the jobs of one queue, and takes each that has been there since the last look,
 /// which `tickets` remembers. Returns whether any thread has kept such a job since then.
 bool take_forgotten_jobs(const RunQueue& queue, std::vector<std::uint64_t>& tickets, std::vector<void*>& forgotten);

@@ -92,6 +92,11 @@ void Pump::drop_queued() {
   events_.clear();
 }
 
+void Pump::put_back(actors::QueuedEvent&& event) {
+  const std::scoped_lock lock(mutex_);
+  insist([&] { events_.push_front(std::move(event)); });
+}
+
 std::size_t Pump::queued_events() {
   const std::scoped_lock lock(mutex_);
   return events_.size();

@@ -72,6 +72,7 @@ public:
   void post(actors::QueuedCall&& call);
   /// It gives nothing while the oldest is of a world whose outbox is paused.
   std::optional<actors::QueuedEvent> next_event();
+  void put_back(actors::QueuedEvent&& event);
   /// The two take turns, so that a stream of one cannot starve the other.
   bool run_job_or_call();
   /// Forgets the events and calls, since what they would reach may have been destroyed before the loop.

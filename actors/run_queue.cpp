@@ -96,7 +96,7 @@ void RunQueue::take_forgotten(Worker& self) {
   if (!take_forgotten_jobs(*this, kept_tickets_, forgotten)) {
     // A thread fills its slot before it looks at the flag, so one sees the other.
     watching_ = false;
-    if (take_forgotten_jobs(*this, kept_tickets_, forgotten)) watching_ = true;
+    if (take_forgotten_jobs(*this, kept_tickets_, forgotten)) start_watching();
   }
   const auto guard = lock_eagerly(self.mutex);
   for (void* actor : forgotten) self.add({actor});

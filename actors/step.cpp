@@ -49,6 +49,7 @@ void ActorStep::begin(WorldCore& world, detail::FlowOwner& owner, vm::Request&& 
   const detail::Setup& current = *world.admission.setup(permit());
   how.may_run_again = current.rules.logs_guards || world.lockstep;
   pipeline::begin(*this, world, current, owner, std::move(request), how);
+  if (current.has_joint_routes) machine.expect_world();
   world.version.refresh(version);
   machine.share_world(*version);
 }

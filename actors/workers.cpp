@@ -31,6 +31,7 @@ void Workers::stop() {
   queue_.close();
   for (std::thread& thread : std::exchange(threads_, {})) thread.join();
   while (void* actor = queue_.try_pop()) run_(actor, most_messages);
+  wait_for_keepers(queue_);
 }
 
 void Workers::work(std::size_t worker) {

@@ -280,7 +280,7 @@ private:
       jump.kind = Jump::Kind::External;
       jump.external_arguments = static_cast<std::uint32_t>(target.arguments.size());
     }
-    add(std::move(jump));
+    add(jump);
   }
 
   void emit_address(const Target& target) {

@@ -112,15 +112,15 @@ void LoadPlan::restore_world_cues(std::uint32_t era) {
 }
 
 void LoadPlan::restore_flow_cues(const FlowRecord& flow, std::uint32_t era) {
-  for (SavedCue& cue : loaded_.cues) {
-    cue.flow = flow.id;
-    if (cue.to == SavedCue::To::Function) insist([&] { cue.key = flow.key; });
-  }
+  for (SavedCue& cue : loaded_.cues) cue.flow = flow.id;
   // A new flow's id may have been another's, whose cues stand; or its own, before it was saved and despawned.
   if (into_ == LoadInto::Flow)
     environment_.outbox.withdraw(flow.id);
   else
     environment_.outbox.withdraw_saved(flow.id, loaded_.cues);
+  for (SavedCue& cue : loaded_.cues) {
+    if (cue.to == SavedCue::To::Function) insist([&] { cue.key = flow.key; });
+  }
   restore_cues(environment_, loaded_.cues, era);
 }
 

@@ -180,6 +180,7 @@ std::vector<vm::Link> Setup::link_externals() {
     vm::Link& link = links.emplace_back(vm::standard_link(external).value_or(vm::Link::Query));
     if (const auto found = bound.find(external.name); found != bound.end()) {
       route = found->second;
+      has_joint_routes |= route.registries.size() > 1;
       link = link_for(route.binding->type);
       if (route.binding->arity.value_or(external.arguments) == external.arguments) continue;
       problems.push_back(fmt::format("'{}' is called with {} arguments, and its binding takes {}", external.name,

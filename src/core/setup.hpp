@@ -50,7 +50,8 @@ public:
   std::vector<KindId> kind_ids;  ///< Registries are numbered as the kinds are…
   /// …and one more follows them for each frame loop that has a binding, with no kind, pinned to it.
   std::vector<std::shared_ptr<Pump>> binding_pumps;
-  std::vector<Route> routes;  ///< For each of the program's externals.
+  std::vector<Route> routes;      ///< For each of the program's externals.
+  bool has_joint_routes = false;  ///< One of them needs several registries, and so the world.
 
 private:
   std::shared_ptr<const vm::Rules> shared_rules_;

@@ -64,6 +64,7 @@ void Machine::gather(const story::Instruction& instruction, bool stands) {
 Machine::Halt Machine::choose(std::uint32_t index) {
   // A pick that needs the world asks for it before the review, which then cannot go stale in between.
   if (!view_.can_write_counter(story::TurnCounter)) return Stop::NeedsWorld;
+  if (rules_->counter_scope(story::TurnCounter) == Scope::World) view_.count_as_writer();
   return offer_may_be_stale() ? review(*flow_) : take(flow_->choices[index], true);
 }
 

@@ -53,6 +53,7 @@ public:
   [[nodiscard]] bool has_buffered_writes() const { return !has_world() && !buffer_.empty(); }
   /// The same, counting those that it has undone.
   [[nodiscard]] bool has_tried_writing() const { return tried_writing_; }
+  void count_as_writer() { tried_writing_ = true; }
   /// False if the buffer would leave the version that the step shares as it is.
   [[nodiscard]] bool buffer_changes_version() const;
   /// False if the step has added to a variable that holds something other than an int by now.

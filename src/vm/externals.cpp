@@ -38,7 +38,7 @@ Machine::Halt Machine::call_external(const story::Instruction& instruction) {
     if (outcome_.asked_for_pick && !view_.has_world()) return Stop::NeedsWorld;
     if (view_.has_buffered_writes()) return Stop::NeedsWorld;
     // An action cannot be taken back, so a step whose reads might yet prove stale must have the world first.
-    if (!view_.has_world() && !view_.reads().empty() && may_write_world()) return Stop::NeedsWorld;
+    if (!view_.has_world() && !view_.reads().empty() && (expects_world_ || may_write_world())) return Stop::NeedsWorld;
     charge_for_call(values);
     charge(cost::binding + cost_of_checkpoint());
     return Stop::Calling;

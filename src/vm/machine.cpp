@@ -14,7 +14,7 @@ void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
   code_ = program_->code.data();
   flow_ = &flow;
   request_ = std::move(request);
-  ran_again_ = false;
+  ran_again_ = expects_world_ = false;
   view_.open(rules, flow.local);
   reset();
 }
@@ -47,6 +47,7 @@ void Machine::take_world(WorldState& world, bool stale) {
     ran_again_ = true;
     view_.end_condition();
     view_.observe_reads(nullptr);
+    outcome_.calling = false;
     if (outcome_.acted) {
       check_ = {};
       pace_ = request_.pace;
@@ -91,9 +92,11 @@ Request Machine::abandon() {
 }
 
 Stop Machine::run() {
+  if (outcome_.calling) return Stop::Calling;
   budget_.grown -= heap_balance;
   const Stop stop = run_to_stop();
   budget_.grown += heap_balance;
+  outcome_.calling = stop == Stop::Calling;
   return stop;
 }
 
@@ -225,6 +228,7 @@ void Machine::take_answer(Value result) {
 
 void Machine::answer(Value result) {
   const std::uint32_t external = called();
+  outcome_.calling = false;
   if (rules_->links[external] == Link::Action) outcome_.asked_for_pick = false;
   // The result was made, and the arguments are freed, outside `run`.
   budget_.grown -= heap_balance;
@@ -262,6 +266,7 @@ Stop Machine::finish(Status status) {
 }
 
 void Machine::fail(std::string_view message) {
+  outcome_.calling = false;
   outcome_.started = true;
   if (check_.reviewing) {
     // Nobody can tell what would be offered there. If that was all, the review has decided how the step goes on.

@@ -56,6 +56,8 @@ public:
   /// rest of it changes only at `commit`.
   void begin(const Rules& rules, FlowState& flow, Request request);
   void share_world(const Version& version) { view_.share_world(version); }
+  /// A binding may need the world, so the program cannot show that the step will do without it.
+  void expect_world() { expects_world_ = true; }
   /// If the step's reads are `stale` it starts again, from its last action if it has had one. If that runs out of
   /// memory, call it again.
   void take_world(WorldState& world, bool stale);
@@ -381,6 +383,7 @@ private:
   Request request_;
   ContextView view_;
   bool ran_again_ = false;
+  bool expects_world_ = false;
   Pace pace_ = Pace::Turn;  // The request's, except in a review.
   bool logs_guards_ = false;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -34,8 +35,7 @@ public:
 
   void prefetch() const {
     for (const std::uintptr_t piece : std::span(pieces_).first(count_))
-      vm::prefetch(reinterpret_cast<const void*>(piece & ~(line - 1)),
-                   piece % line * line);  // NOLINT(performance-no-int-to-ptr)
+      vm::prefetch(std::bit_cast<const void*>(piece & ~(line - 1)), piece % line * line);
   }
 
 private:

@@ -87,6 +87,7 @@ void Machine::guess(Doubt doubt) {
 }
 
 void Machine::pretend_call(Doubt doubt) {
+  outcome_.calling = false;
   guess(doubt);
   operands_.replace(program_->externals[called()].arguments,
                     code_[next_ + 1].op == story::Op::Output ? Value{} : Value::integer(0));

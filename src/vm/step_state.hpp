@@ -92,6 +92,7 @@ struct Outcome {
   bool started = false;
   bool finished = false;
   bool acted = false;           ///< It has called an action, and cannot go back past that.
+  bool calling = false;         ///< It has stopped at a call, which has yet to be answered.
   bool reviewed = false;        ///< So some of its choices may be withdrawn.
   bool refused = false;         ///< The pick.
   bool asked_for_pick = false;  ///< A query helped to check the pick, and no action has followed yet.

@@ -219,6 +219,32 @@ TEST_CASE("a pinned async call is made on the loop, once for each time that it i
   CHECK(game.asked[0].resolve(4).get().text() == "It is 4.\n");
 }
 
+TEST_CASE("a save that one pinned cue asks for has the cues after it") {
+  TestRuntime runtime;
+  FrameLoop loop;
+  std::optional<Flow> flow;
+  Future<Save> save;
+  int granted = 0;
+  const World world =
+      runtime.world(ink("EXTERNAL sound()\nEXTERNAL autosave()\nEXTERNAL grant()\n~ sound()\n~ autosave()\n~ grant()"))
+          .events_to(loop)
+          .cue(
+              "sound", [] {}, pinned_to(loop))
+          .cue(
+              "autosave", [&] { save = flow->save_flow_state(); }, pinned_to(loop))
+          .cue(
+              "grant", [&] { ++granted; }, pinned_to(loop))
+          .start();
+  flow = world.spawn();
+  flow->advance();
+  while (runtime.step()) continue;
+  loop.drain([](Event& /*event*/) {});
+  CHECK(granted == 0);
+  CHECK_THAT(save.get().json, Catch::Contains("grant"));
+  loop.drain([](Event& /*event*/) {});
+  CHECK(granted == 1);
+}
+
 TEST_CASE("a pinned cue runs before a later pinned action of its flow") {
   TestRuntime runtime;
   Game game(runtime, true);

@@ -123,7 +123,7 @@ TEST_CASE("a crowd that writes and makes pinned calls takes one frame, and nobod
   CHECK(game.howls == (knot == "hound" ? count : 0));
 }
 
-TEST_CASE("so does a tick, in flow order") {
+TEST_CASE("a tick of such a crowd takes one frame too, in flow order") {
   TestRuntime runtime;
   Kennel game;
   const World world = game.start(runtime.world(kennel()), true);

@@ -76,6 +76,18 @@ TEST_CASE("actors bring a binding its kinds, wherever each runs") {
     CHECK_THAT(turn.get().text(), Catch::Matches("red, 4 in .; nothing; nothing; no sale\n"));
 }
 
+TEST_CASE("a step sees one world across an action and a binding of several kinds") {
+  TestRuntime runtime(GENERATE(from_range(testing::seeds(10))));
+  const World world =
+      furnished(
+          runtime.world(lamp_story("EXTERNAL describe(l, p)\nVAR x = 0\n{x}\n~ lamp(\"red\")\n~ describe(0, 0)\n{x}")))
+          .start();
+  Future<Turn> turn = world.spawn().advance();
+  runtime.step();
+  world.set("x", 1);
+  CHECK(turn.get().text() == "0\n0\n");
+}
+
 TEST_CASE("a binding's kinds must each be clear, and share a thread") {
   TestRuntime runtime;
   const FrameLoop one;
