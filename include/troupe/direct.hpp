@@ -46,6 +46,13 @@ public:
   Turn choose(const Choice& choice, Pace pace = Pace::Turn) { return choose(choice.pick, pace); }
   /// Picks among the choices of the latest turn, from 0.
   Turn choose(std::size_t index, Pace pace = Pace::Turn);
+
+  // As `advance` and `choose`, but these write the result over `turn`, which may be any flow's or a new one, and use
+  // its memory again. The pick may be one of its own. A request that is refused leaves it as it was.
+  void advance_into(Turn& turn, std::optional<Pace> pace = {});
+  void choose_into(Turn& turn, const Pick& pick, Pace pace = Pace::Turn);
+  void choose_into(Turn& turn, std::size_t index, Pace pace = Pace::Turn);
+
   Turn jump(std::string_view knot, std::vector<Value> arguments = {}, Pace pace = Pace::Turn);
   Turn interrupt(std::string_view knot, std::vector<Value> arguments = {}, Pace pace = Pace::Turn);
   CallResult call(std::string_view function, std::vector<Value> arguments = {});

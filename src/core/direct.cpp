@@ -120,6 +120,18 @@ std::optional<Time> DirectFlow::next_wake() const {
 Turn DirectFlow::choose(const Pick& pick, Pace pace) { return world_->step(living(), detail::ChooseOrder{pick}, pace); }
 Turn DirectFlow::choose(std::size_t index, Pace pace) { return choose(Pick{owner_->record.turn_id(), index}, pace); }
 
+void DirectFlow::advance_into(Turn& turn, std::optional<Pace> pace) {
+  world_->step(living(), detail::AdvanceOrder{}, pace, turn);
+}
+
+void DirectFlow::choose_into(Turn& turn, const Pick& pick, Pace pace) {
+  world_->step(living(), detail::ChooseOrder{pick}, pace, turn);
+}
+
+void DirectFlow::choose_into(Turn& turn, std::size_t index, Pace pace) {
+  choose_into(turn, Pick{owner_->record.turn_id(), index}, pace);
+}
+
 Turn DirectFlow::jump(std::string_view knot, std::vector<Value> arguments, Pace pace) {
   return world_->step(living(), detail::JumpOrder{std::string(knot), std::move(arguments)}, pace);
 }

@@ -123,8 +123,8 @@ void DirectCore::serve(Step& step) {
   pipeline::serve(step, {owners.data(), owners.size()});
 }
 
-auto DirectCore::play(FlowOwner& flow, const Order& order, std::optional<Pace> pace, const auto& finish) {
-  return alone([&] {
+void DirectCore::play(FlowOwner& flow, const Order& order, std::optional<Pace> pace, const auto& finish) {
+  change_alone([&] {
     const BorrowedStep borrowed;
     Step& step = *borrowed;
     pipeline::begin(step, *this, *setup_, flow, flow.record.request_for(*setup_, order, pace), {});
@@ -133,16 +133,24 @@ auto DirectCore::play(FlowOwner& flow, const Order& order, std::optional<Pace> p
       if (need == Step::Need::Call) serve(step);
     }
     pipeline::commit(step, shared_);
-    return finish(step);
+    finish(step);
   });
 }
 
 Turn DirectCore::step(FlowOwner& flow, const Order& order, std::optional<Pace> pace) {
-  return play(flow, order, pace, [](Step& step) { return pipeline::finish_turn(step); });
+  Turn turn;
+  step(flow, order, pace, turn);
+  return turn;
+}
+
+void DirectCore::step(FlowOwner& flow, const Order& order, std::optional<Pace> pace, Turn& turn) {
+  play(flow, order, pace, [&](Step& step) { pipeline::finish_turn(step, turn); });
 }
 
 CallResult DirectCore::call(FlowOwner& flow, const Order& order) {
-  return play(flow, order, Pace::Turn, [](Step& step) { return pipeline::finish_call(step); });
+  CallResult result;
+  play(flow, order, Pace::Turn, [&](Step& step) { result = pipeline::finish_call(step); });
+  return result;
 }
 
 Value DirectCore::set(FlowOwner* flow, VariableEdit edit) {

@@ -72,6 +72,7 @@ public:
   void spawn(DirectFlowOwner& flow, const SpawnOptions& options);
   void reset(FlowOwner& flow, const SpawnOptions& options);
   Turn step(FlowOwner& flow, const Order& order, std::optional<Pace> pace);
+  void step(FlowOwner& flow, const Order& order, std::optional<Pace> pace, Turn& turn);
   CallResult call(FlowOwner& flow, const Order& order);
   /// `flow` is null for a write through the world. Returns the edit's result.
   Value set(FlowOwner* flow, VariableEdit edit);
@@ -101,7 +102,7 @@ private:
   Result alone(const Work& work);
   void change_alone(const auto& work);
 
-  auto play(FlowOwner& flow, const Order& order, std::optional<Pace> pace, const auto& finish);
+  void play(FlowOwner& flow, const Order& order, std::optional<Pace> pace, const auto& finish);
   void serve(Step& step);
   void settle_registries();
   void sweep();

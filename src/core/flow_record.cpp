@@ -94,6 +94,11 @@ public:
 
 private:
   void expect(const TurnId& turn, Status status, std::string_view what) const {
+    if (turn != flow_.turn_id() || status_ != status) [[unlikely]]
+      refuse(turn, what);
+  }
+
+  [[noreturn, gnu::noinline]] void refuse(const TurnId& turn, std::string_view what) const {
     if (turn.flow != flow_.id)
       throw Error(ErrorCode::InvalidArgument, fmt::format("this {} is for another flow", what));
     if (turn.era != flow_.era) {
@@ -106,8 +111,7 @@ private:
                   fmt::format("this {} is for turn {}, and the flow is at turn {}; ask it for its last turn", what,
                               turn.number, flow_.state.answers));
     }
-    if (status_ != status)
-      throw Error(ErrorCode::WrongState, fmt::format("the flow is {}, so it takes no {}", to_string(status_), what));
+    throw Error(ErrorCode::WrongState, fmt::format("the flow is {}, so it takes no {}", to_string(status_), what));
   }
 
   [[nodiscard]] vm::Request enter(Kind kind, std::string_view name, const std::vector<Value>& arguments) const {
@@ -120,32 +124,38 @@ private:
   Status status_;
 };
 
-/// Has `emplace_back` build an aggregate in place, which saves moving its strings.
-template <class Make>
-struct Made {
-  Make make;
-  operator std::invoke_result_t<Make>() const { return make(); }
-};
-template <class Make>
-Made(Make) -> Made<Make>;
-
-void read_transcript(const vm::Transcript& transcript, Turn& turn) {
+[[gnu::always_inline]] inline void read_transcript(const vm::Transcript& transcript, Turn& turn, SpareText* spare) {
   using enum vm::Transcript::Kind;
-  std::size_t lines = 0;
-  transcript.for_each([&](vm::Transcript::Kind kind, std::string_view) { lines += kind == Line ? 1 : 0; });
-  turn.lines.reserve(lines);
+  std::size_t count = 0;
+  transcript.for_each([&](vm::Transcript::Kind kind, std::string_view) { count += kind == Line ? 1 : 0; });
+  PartWriter lines(turn.lines, count, spare);
   std::vector<std::string> tags;
   transcript.for_each([&](vm::Transcript::Kind kind, std::string_view text) {
-    switch (kind) {
-    case Line:
-      turn.lines.emplace_back(Made{[&] { return troupe::Line{std::string(text), std::move(tags)}; }});
-      tags.clear();
-      break;
-    case Tag: tags.emplace_back(text); break;
-    case Warning: turn.warnings.emplace_back(text); break;
-    case Error: turn.error = text; break;
+    if (kind == Line) [[likely]] {
+      troupe::Line& line = lines.add(text);
+      if (!tags.empty()) line.tags.swap(tags);
+    } else if (kind == Error) {
+      turn.error = text;
+    } else {
+      (kind == Tag ? tags : turn.warnings).emplace_back(text);
     }
   });
+}
+
+[[gnu::always_inline]] inline void read_choices(std::span<const vm::PendingChoice> offer, Turn& turn,
+                                                SpareText* spare) {
+  std::size_t count = 0;
+  for (const vm::PendingChoice& pending : offer) count += pending.shown() ? 1 : 0;
+  PartWriter choices(turn.choices, count, spare);
+  std::size_t index = 0;
+  for (const vm::PendingChoice& pending : offer) {
+    if (!pending.shown()) continue;
+    Choice& choice = choices.add(vm::trimmed(pending.text.text()));
+    choice.pick = {turn.id, index++};
+    if (!pending.tags.is_collection()) continue;
+    pending.tags.object<vm::Collection>().entries.for_each(
+        [&](const auto& tag) { choice.tags.emplace_back(tag.value.text()); });
+  }
 }
 
 std::vector<Cue> cues_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {
@@ -221,47 +231,54 @@ void FlowRecord::watch(const Setup& setup, const WakeCondition& wake) {
 }
 
 vm::Request FlowRecord::request_for(const Setup& setup, const Order& order, std::optional<Pace> pace) const {
-  vm::Request request = std::visit(RequestMaker(setup, *this), order);
+  const RequestMaker maker(setup, *this);
+  const auto* pick = std::get_if<ChooseOrder>(&order);  // By far the commonest, and so worth inlining.
+  vm::Request request = pick != nullptr ? maker(*pick) : std::visit(maker, order);
   // A wait falls in the middle of what the host asked for, so what follows it is still part of that.
   const bool ends_wait = state.status != Status::Ready && request.kind != Kind::Call;
   request.pace = pace.value_or(ends_wait ? state.pace : Pace::Turn);
   return request;
 }
 
-Turn FlowRecord::last_turn(const Setup& setup, vm::Holder* holder) const {
-  Turn turn;  // Braces would first fill all of it with zeros, which is a measurable part of a short step.
+void FlowRecord::fill_last_turn(Turn& turn, const Setup& setup, vm::Holder* holder, SpareText* spare) const {
   turn.id = turn_id();
   turn.status = state.status;
+  turn.pick_refused = false;
   turn.may_expire = state.may_expire;
   turn.interrupted = state.interruptions();
-  read_transcript(state.said, turn);
-  if (state.status == Status::Choosing) {
-    turn.choices.reserve(state.choices.size());
-    for (const vm::PendingChoice& pending : state.choices) {
-      if (!pending.shown()) continue;
-      const Pick pick{turn.id, turn.choices.size()};
-      turn.choices.emplace_back(Made{[&] { return Choice{std::string(vm::trimmed(pending.text.text())), {}, pick}; }});
-      if (!pending.tags.is_collection()) continue;
-      pending.tags.object<vm::Collection>().entries.for_each(
-          [&](const auto& tag) { turn.choices.back().tags.emplace_back(tag.value.text()); });
-    }
-  } else if (state.status == Status::Waiting) {
-    const story::External& external = setup.program().externals[setup.program().code[state.position->next].a];
-    turn.call = {std::string(external.name),
-                 to_host(setup, std::span(state.position->operands).last(external.arguments), holder), turn.id,
-                 state.call_resumed};
-  }
-  return turn;
+  turn.cues.clear();
+  turn.call.reset();
+  turn.error.clear();
+  turn.warnings.clear();
+  read_transcript(state.said, turn, spare);
+  read_choices(state.status == Status::Choosing ? state.choices : std::span<const vm::PendingChoice>(), turn, spare);
+  if (state.status != Status::Waiting) return;
+  const story::External& external = setup.program().externals[setup.program().code[state.position->next].a];
+  turn.call = {std::string(external.name),
+               to_host(setup, std::span(state.position->operands).last(external.arguments), holder), turn.id,
+               state.call_resumed};
 }
 
-Turn FlowRecord::turn_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) const {
-  Turn turn = last_turn(setup, holder);
+void FlowRecord::fill_turn(Turn& turn, const vm::Machine& machine, const Setup& setup, vm::Holder* holder,
+                           SpareText* spare) const {
+  fill_last_turn(turn, setup, holder, spare);
   if (!machine.woke()) {
     turn.lines.clear();
     turn.warnings.clear();
   }
   if (!machine.effects().empty()) turn.cues = cues_of(machine, setup, holder);
   turn.pick_refused = machine.pick_refused();
+}
+
+Turn FlowRecord::last_turn(const Setup& setup, vm::Holder* holder) const {
+  Turn turn;  // Braces would first fill all of it with zeros, which is a measurable part of a short step.
+  fill_last_turn(turn, setup, holder, nullptr);
+  return turn;
+}
+
+Turn FlowRecord::turn_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) const {
+  Turn turn;
+  fill_turn(turn, machine, setup, holder, nullptr);
   return turn;
 }
 
@@ -280,7 +297,7 @@ void throw_key_taken(std::string_view key) {
 CallResult result_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {
   if (machine.status() == Status::Faulted) throw Error(ErrorCode::StoryFault, std::string(machine.error()));
   Turn said;
-  read_transcript(machine.transcript(), said);
+  read_transcript(machine.transcript(), said, nullptr);
   return {vm::to_host(setup.script(), machine.result(), holder), std::move(said.lines),
           cues_of(machine, setup, holder)};
 }

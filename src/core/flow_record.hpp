@@ -13,6 +13,7 @@
 
 #include "core/roots.hpp"
 #include "core/setup.hpp"
+#include "core/turn_parts.hpp"
 #include "vm/machine.hpp"
 
 namespace troupe::detail {
@@ -60,6 +61,10 @@ struct FlowRecord {
   [[nodiscard]] Turn last_turn(const Setup& setup, vm::Holder* holder) const;
   /// The turn of a step that has just committed.
   [[nodiscard]] Turn turn_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) const;
+  // The same two, written over any earlier turn. `spare` may be null.
+  void fill_last_turn(Turn& turn, const Setup& setup, vm::Holder* holder, SpareText* spare) const;
+  void fill_turn(Turn& turn, const vm::Machine& machine, const Setup& setup, vm::Holder* holder,
+                 SpareText* spare) const;
 
   /// How the flow's roots differ from those last reported, which they then become.
   RootChange update_roots();

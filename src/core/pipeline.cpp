@@ -64,7 +64,7 @@ void restart(const Environment& environment, const Setup& setup, FlowRecord& flo
 }
 
 /// Whether anyone will ask which Local variables the step changed.
-bool local_changes_matter(const Step& step) {
+[[gnu::always_inline]] inline bool local_changes_matter(const Step& step) {
   return !step.environment->observers.empty() || (step.is_call() && step.flow->record.has_conditions());
 }
 
@@ -232,7 +232,7 @@ void list_changes(Step& step, Scope scope) {
 }
 
 void commit(Step& step, WorldOwner& owner) {
-  list_changes(step, Scope::World);
+  if (step.machine.view().wrote_to_world()) list_changes(step, Scope::World);
   if (!step.changes.empty()) {
     step.machine.note_own_changes(step.changes);
     step.journal_place =
@@ -242,15 +242,20 @@ void commit(Step& step, WorldOwner& owner) {
   step.commit = owner.world.sequence;
 }
 
-Turn finish_turn(Step& step) {
+void finish_turn(Step& step, Turn& turn) {
   finish(step);
   const bool woke = step.machine.woke();
-  Turn turn = insist([&] {
-    if (!woke && step.options.waking) return Turn{};
-    return step.flow->record.turn_of(step.machine, *step.setup, step.environment->holder());
-  });
+  // A new turn is no reason to give up the spare strings, which it would only take with it.
+  SpareText* const spare = turn.id.flow != FlowId{} ? &step.spare_text : nullptr;
+  if (woke || !step.options.waking)
+    insist([&] { step.flow->record.fill_turn(turn, step.machine, *step.setup, step.environment->holder(), spare); });
   if (woke && step.environment->has_listener())
     emit(step, insist([&] { return Event{.what = turn, .woke = step.options.waking}; }));
+}
+
+Turn finish_turn(Step& step) {
+  Turn turn;
+  finish_turn(step, turn);
   return turn;
 }
 

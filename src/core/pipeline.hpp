@@ -36,6 +36,8 @@ void list_changes(Step& step, Scope scope);
 void commit(Step& step, WorldOwner& owner);
 /// Parks the flow. The turn is empty for a waking that only found that the flow must sleep on.
 Turn finish_turn(Step& step);
+/// The same, written over an earlier turn so as to use its memory. Such a waking leaves it as it was.
+void finish_turn(Step& step, Turn& turn);
 /// The same for a function call. It throws `StoryFault`, last of all, if the function failed.
 CallResult finish_call(Step& step);
 

@@ -19,7 +19,7 @@ Value* CallStack::move_to(std::size_t at, Temporary& temporary) {
   return &temporaries_[at].value;
 }
 
-SharedStack CallStack::freeze_deep() {
+[[gnu::noinline]] SharedStack CallStack::freeze_deep() {
   const auto same_frame = [](const Frame& left, const Frame& right) {
     return left.kind == right.kind && left.return_to == right.return_to &&
            left.first_temporary == right.first_temporary && left.text_start == right.text_start &&
@@ -38,7 +38,7 @@ SharedStack CallStack::freeze_deep() {
   return latest_;
 }
 
-void CallStack::thaw(const SharedStack& stack) {
+[[gnu::noinline]] void CallStack::thaw(const SharedStack& stack) {
   if (!stack) return clear();
   frames_.assign({stack->frames.data(), stack->frames.size()});
   temporaries_.assign({stack->temporaries.data(), stack->temporaries.size()});

@@ -100,11 +100,12 @@ public:
 
   [[gnu::always_inline]] void declare(std::uint32_t name, Value value) { temporaries_.push({std::move(value), name}); }
 
-  SharedStack freeze() {
-    if (frames_.size() == 1 && temporaries_.empty() && top().kind == Frame::Kind::Root && top().text_return == none)
-      return nullptr;
-    return freeze_deep();
+  /// It is one root frame, with nothing in it.
+  [[nodiscard]] bool is_bare() {
+    return temporaries_.empty() && &top() == frames_.begin() && top().kind == Frame::Kind::Root &&
+           top().text_return == none;
   }
+  SharedStack freeze() { return is_bare() ? nullptr : freeze_deep(); }
 
   void thaw(const SharedStack& stack);
 

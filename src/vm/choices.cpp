@@ -34,8 +34,31 @@ bool Machine::choice_stands(const story::Instruction& instruction) {
   return holds && (site.visits == none || view_.counter(site.visits) <= 0);
 }
 
+/// The usual choice: its text is one constant, and it is offered outside any tunnel or thread, with no temporaries.
+/// Returns false, having done nothing, for any other.
+[[gnu::always_inline]] inline bool Machine::gather_plain(const story::Instruction& instruction, bool stands) {
+  const std::uint8_t flags = program_->choices[instruction.a].flags;
+  const std::size_t strings =
+      ((flags & ChoicePoint::StartText) != 0 ? 1 : 0) + ((flags & ChoicePoint::ChoiceOnlyText) != 0 ? 1 : 0);
+  if (strings == 0 || operands_.size() != strings || !operands_[0].is(Type::Literal)) return false;
+  if (strings == 2 && !(operands_[1].is(Type::Literal) && operands_[1].text().empty())) return false;
+  if (stands) {
+    if (!stack_.is_bare() || !threads_.empty()) return false;
+    const std::string_view text = operands_[0].text();
+    PendingChoice& choice = choices_.emplace_back();
+    choice.site = instruction.a;
+    choice.fallback = (flags & ChoicePoint::Fallback) != 0;
+    choice.detour = instruction.b;
+    choice.text = Value::literal(text);
+    output_.tally.extra_bytes += sizeof(PendingChoice) + text.size();
+    check_output(0);
+  }
+  operands_.forget_all();
+  return true;
+}
+
 /// Pops a choice's text, and adds the choice if it stands.
-void Machine::gather(const story::Instruction& instruction, bool stands) {
+[[gnu::noinline, gnu::flatten]] void Machine::gather(const story::Instruction& instruction, bool stands) {
   const story::ChoiceSite& site = program_->choices[instruction.a];
   const auto has = [&](ChoicePoint::Flag flag) { return (site.flags & flag) != 0; };
   choice_tags_.clear();
@@ -58,7 +81,18 @@ void Machine::gather(const story::Instruction& instruction, bool stands) {
 }
 
 [[gnu::flatten]] void Machine::offer(const story::Instruction& instruction) {
-  gather(instruction, choice_stands(instruction));
+  const bool stands = choice_stands(instruction);
+  if (!gather_plain(instruction, stands)) gather(instruction, stands);
+}
+
+[[gnu::flatten]] void Machine::offer_and_log(const story::Instruction& instruction) {
+  const story::ChoiceSite& site = program_->choices[instruction.a];
+  const bool shared_count = site.visits != none && rules_->counter_scope(site.visits) == Scope::World;
+  if (site.condition == none && shared_count) begin_guard(site.guard);
+  const bool stands = choice_stands(instruction);
+  if (stands || guards_.is_open()) log_guard(site.guard, {}, stands);
+  if (!gather_plain(instruction, stands)) gather(instruction, stands);
+  if (!guards_.log().empty()) guards_.decide(view_, choices_.size());
 }
 
 Machine::Halt Machine::choose(std::uint32_t index) {
@@ -68,7 +102,7 @@ Machine::Halt Machine::choose(std::uint32_t index) {
   return offer_may_be_stale() ? review(*flow_) : take(flow_->choices[index], true);
 }
 
-Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
+[[gnu::flatten]] Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
   if (new_turn) begin_turn();
   // A fallback that the story comes to by itself is no pick of the player's, so the guards before it still count.
   if (new_turn || outcome_.reviewed || guards_.log().empty() || is_expiry(choice)) {
@@ -76,7 +110,7 @@ Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
   } else {
     guards_.fall_to(*program_, choice);
   }
-  stack_.thaw(choice.stack);
+  choice.stack ? stack_.thaw(choice.stack) : stack_.clear();
   next_ = choice.detour != none ? choice.detour : program_->choices[choice.site].target;
   choices_.clear();  // `choice` may be one of these.
   outcome_.returned = outcome_.reviewed = false;

@@ -137,6 +137,7 @@ public:
   /// For a step that will not go back, and whose Local changes nobody will ask for.
   void forgo_local_undo() { local_log_.record(false); }
 
+  [[nodiscard]] bool wrote_to_world() const { return !world_log_.variables.empty() || !world_log_.counters.empty(); }
   /// Appends what the step changed in one scope. It can no longer be undone.
   void add_changes(Scope scope, std::vector<Change>& changes);
   /// Lets go of the values that the logs hold.

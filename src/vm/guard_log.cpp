@@ -53,7 +53,7 @@ void GuardLog::keep_gathered() {
   *this = std::move(kept);
 }
 
-void GuardLog::fall_to(const story::Program& program, const PendingChoice& fallback) {
+[[gnu::noinline]] void GuardLog::fall_to(const story::Program& program, const PendingChoice& fallback) {
   const std::uint32_t site = program.choices[fallback.site].guard;
   const auto own =
       std::ranges::find_if(guards, [&](const Guard& guard) { return guard.gathered && guard.site == site; });

@@ -9,7 +9,9 @@ namespace {
 constexpr std::size_t inputs_to_search = 16;
 constexpr std::size_t most_inputs_with_answers = 4096;
 constexpr std::size_t most_idle_guards = 4096;
+constexpr std::size_t passes_of_a_loop = 64;
 constexpr std::size_t most_guards_for_a_choice = 16;
+constexpr std::size_t most_spare_entries = 16;  // The flow that gets the log may be parked with it.
 
 }  // namespace
 
@@ -105,11 +107,30 @@ void GuardRecorder::decide(ContextView& view, std::size_t choices) {
 }
 
 void GuardRecorder::bound(std::size_t choices) {
+  if (progress_.log.guards.size() > most_idle_guards + most_guards_for_a_choice * choices) drop_idle_guards();
+}
+
+[[gnu::noinline]] void GuardRecorder::drop_idle_guards() {
   GuardLog& log = progress_.log;
-  if (log.guards.size() <= most_idle_guards + most_guards_for_a_choice * choices) return;
+  // Only a loop's own guards: one that the flow passed on its way to the loop may be passed again after it.
+  boost::unordered_flat_map<std::uint32_t, std::size_t> passes;
+  for (const Guard& guard : log.guards) {
+    if (!guard.gathered && ++passes[guard.site] == passes_of_a_loop) dropped_sites_.insert(guard.site);
+  }
   log.keep_gathered();
   progress_.first_open = log.decided = static_cast<std::uint32_t>(log.inputs.size());
   progress_.first_new = progress_.resumed ? log.decided : 0;
+}
+
+[[gnu::noinline]] void GuardRecorder::copy_log_to(std::unique_ptr<GuardLog>& kept) {
+  if (!kept) kept = spare_ ? std::move(spare_) : std::make_unique<GuardLog>();
+  *kept = progress_.log;
+}
+
+[[gnu::noinline]] void GuardRecorder::take_back(std::unique_ptr<GuardLog> log) {
+  if (log->guards.capacity() + log->inputs.capacity() > most_spare_entries) return;
+  log->clear();
+  spare_ = std::move(log);
 }
 
 }  // namespace troupe::vm

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "vm/context_view.hpp"
 #include "vm/guard_log.hpp"
@@ -28,6 +30,7 @@ public:
     progress_.first_open = progress_.first_new = 0;
     progress_.resumed = false;
     open_ = false;
+    if (!dropped_sites_.empty()) dropped_sites_.clear();
   }
   /// For one that earlier steps began.
   void resume(const GuardLog* log);
@@ -67,11 +70,23 @@ public:
   }
   /// Keeps a flow that loops from logging without end.
   void bound(std::size_t choices);
+  /// Whether `bound` has dropped guards of this site, from this offer. It would only drop more, so they are not logged.
+  [[nodiscard]] bool has_dropped(std::uint32_t site) const {
+    return !dropped_sites_.empty() && dropped_sites_.contains(site);
+  }
+
+  // A flow has a log for some offers and not for others, so one that it is done with serves the next that needs one.
+  void copy_log_to(std::unique_ptr<GuardLog>& kept);
+  void take_back(std::unique_ptr<GuardLog> log);
 
   SharedStack stack_before;  ///< For an open guard that sets temporaries.
 
 private:
+  void drop_idle_guards();
+
   Progress progress_;
+  std::unique_ptr<GuardLog> spare_;
+  boost::unordered_flat_set<std::uint32_t> dropped_sites_;
 
   // The guard that is open.
   bool open_ = false;

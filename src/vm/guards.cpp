@@ -13,10 +13,12 @@ bool Machine::can_guard() {
          request_.kind != Request::Kind::Call && (check_.reviewing || !checking_condition());
 }
 
-void Machine::begin_guard(std::uint32_t site) {
+[[gnu::flatten]] void Machine::begin_guard(std::uint32_t site) {
   if (!can_guard()) return;
   if (check_.reviewing) return review_guard_begins(site);
   if (program_->guards[site].settled) return;
+  // A choice's own guard is needed whenever the choice is offered.
+  if (guards_.has_dropped(site) && code_[program_->guards[site].end].op == story::Op::EndGuard) return;
   guards_.discard();
   guards_.open(*rules_);
   if (program_->guards[site].sets_temporaries) guards_.stack_before = stack_.freeze();
@@ -25,7 +27,8 @@ void Machine::begin_guard(std::uint32_t site) {
 
 Machine::Halt Machine::end_guard(std::uint32_t site) {
   if (can_guard() && check_.reviewing) return review_guard_ends(site);
-  if (can_guard()) {
+  // A fork's guard has no expression, and is needed to tell the threads apart.
+  if (can_guard() && (!guards_.has_dropped(site) || program_->guards[site].begin == next_)) {
     log_guard(site, operands_.last(program_->guards[site].results), false);
     guards_.bound(choices_.size());
   }
@@ -46,16 +49,6 @@ void Machine::log_guard(std::uint32_t site, std::span<const Value> results, bool
   charge(cost::allocation + values_in(guard->stack) * cost::operation);
 }
 
-void Machine::offer_and_log(const story::Instruction& instruction) {
-  const story::ChoiceSite& site = program_->choices[instruction.a];
-  const bool shared_count = site.visits != none && rules_->counter_scope(site.visits) == Scope::World;
-  if (site.condition == none && shared_count) begin_guard(site.guard);
-  const bool stands = choice_stands(instruction);
-  if (stands || guards_.is_open()) log_guard(site.guard, {}, stands);
-  gather(instruction, stands);
-  if (!guards_.log().empty()) guards_.decide(view_, choices_.size());
-}
-
 /// The log lasts for as long as the offer, or the turn that is to make one. A sleep before any choice ends it, since
 /// what the flow read on its way to the sleep is no longer why it goes on.
 void Machine::keep_guards(std::uint64_t sequence) {
@@ -64,9 +57,8 @@ void Machine::keep_guards(std::uint64_t sequence) {
   const bool over =
       status == Status::Ended || status == Status::Faulted || (status == Status::Sleeping && choices_.empty());
   if (!guards_.is_resumed()) flow.offered_at = sequence;
-  if (over || guards_.log().empty()) return flow.guards.reset();
-  if (!flow.guards) flow.guards = std::make_unique<GuardLog>();
-  *flow.guards = guards_.log();
+  if (!over && !guards_.log().empty()) return guards_.copy_log_to(flow.guards);
+  if (flow.guards) guards_.take_back(std::move(flow.guards));
 }
 
 }  // namespace troupe::vm

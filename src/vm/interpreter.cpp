@@ -71,7 +71,9 @@ template <Op op>
   if constexpr (op >= Op::AddInt) {
     binary<operator_of(op)>(Value::integer(static_cast<std::int32_t>(instruction.a)));
   } else if constexpr (op >= Op::Not) {
-    unary(operator_of(op));
+    Value& operand = operands_.top();
+    if (op != Op::Not || !operand.is_integral()) return unary(operator_of(op));
+    operand = Value::boolean(operand.as_int() == 0);
   } else {
     const Value right = operands_.pop();
     binary<operator_of(op)>(right);
@@ -133,7 +135,11 @@ TROUPE_HANDLER(SetTemp) {
 }
 TROUPE_HANDLER(DeclareTemp) { declare_temporary(instruction); }
 
-TROUPE_HANDLER(Visit) { visit(instruction.a); }
+TROUPE_HANDLER(Visit) {
+  const story::ContainerCode& counters = program_->containers[instruction.a];
+  if (counters.turns != none || counters.visits == none) return visit(instruction.a);
+  view_.count_one_more(counters.visits);
+}
 TROUPE_HANDLER(GetCounter) {
   operands_.push(
       apply_to_numbers(Operator::Add, view_.counter(instruction.a), static_cast<std::int32_t>(instruction.b)));

@@ -40,7 +40,7 @@ Machine::Halt Machine::end_interruption(const Value& onward) {
   return {};
 }
 
-void Machine::commit_interruptions() {
+[[gnu::noinline]] void Machine::commit_interruptions() {
   FlowState& flow = *flow_;
   if (outcome_.status == Status::Ended || outcome_.status == Status::Faulted) return flow.interrupted.reset();
   if (outcome_.put_back == &flow) return;

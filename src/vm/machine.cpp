@@ -8,7 +8,7 @@
 
 namespace troupe::vm {
 
-void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
+[[gnu::flatten]] void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
   rules_ = &rules;
   program_ = &rules.script.program;
   code_ = program_->code.data();
@@ -185,7 +185,7 @@ void Machine::resume(const FlowState& place) {
   logs_guards_ |= place.guards != nullptr;
 }
 
-void Machine::capture(Position& position) {
+[[gnu::noinline]] void Machine::capture(Position& position) {
   position.entering = none;
   position.next = next_;
   position.stack = stack_.freeze();
@@ -346,7 +346,7 @@ std::string Machine::where() const {
 }
 
 // What cannot be done twice comes after the last allocation.
-void Machine::commit(std::uint64_t sequence) {
+[[gnu::flatten]] void Machine::commit(std::uint64_t sequence) {
   FlowState& flow = *flow_;
   if (request_.kind == Request::Kind::Call && flow.guards) *flow.guards = guards_.log();
   if (outcome_.woke && request_.kind != Request::Kind::Call) {

@@ -290,6 +290,7 @@ private:
   // choices.cpp
   void offer(const story::Instruction& instruction);
   bool choice_stands(const story::Instruction& instruction);
+  bool gather_plain(const story::Instruction& instruction, bool stands);
   void gather(const story::Instruction& instruction, bool stands);
   Value pop_choice_text();
   Value take_choice_tags();

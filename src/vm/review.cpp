@@ -215,7 +215,7 @@ std::size_t Machine::find_in_log(std::uint32_t site) {
   return none;
 }
 
-void Machine::review_guard_begins(std::uint32_t site) {
+[[gnu::noinline]] void Machine::review_guard_begins(std::uint32_t site) {
   review_.matched = find_in_log(site);
   if (review_.matched == none) return;
   while (review_.next_guard < review_.matched) pass_guard(false);

@@ -39,6 +39,9 @@ public:
     for (const T* last = bottom_ + count; top_ != last;) pop();
   }
 
+  /// Empties it, if none of its items owns anything.
+  [[gnu::always_inline]] void forget_all() { top_ = bottom_; }
+
   void assign(std::span<const T> items) {
     truncate(0);
     for (const T& item : items) push(item);

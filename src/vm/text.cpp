@@ -6,7 +6,7 @@
 
 namespace troupe::vm {
 
-void Machine::throw_too_much_output() const {
+[[gnu::noinline]] void Machine::throw_too_much_output() const {
   throw Fault{
       fmt::format("the step printed more than {} bytes; look for an endless loop, or raise Limits::output_bytes",
                   rules_->limits.output_bytes),

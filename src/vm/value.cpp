@@ -31,7 +31,7 @@ Value Value::appended(std::string_view more) const {
   return {Type::String, size, body_};
 }
 
-void Value::release(const Object* object) {
+[[gnu::noinline]] void Value::release(const Object* object) {
   if (object->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   heap_balance -= object->heap_bytes();
   delete object;

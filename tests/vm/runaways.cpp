@@ -40,6 +40,8 @@ TEST_CASE("a step's work is counted by its size, and not by its jumps alone") {
   for (int line = 0; line < 100; ++line) straight += "~ v++\n";
   const std::string array = "- (fill)\n~ v = troupe_push(v, 0)\n{troupe_length(v) < 200: -> fill}";
   CHECK(rounds_of("", straight) < plain / 40);
+  // Which way a condition went is not logged for long, though it reads the world and comes before a choice.
+  CHECK(rounds_of("", "{rounds < 0:\n+ [a] -> END\n}") > plain / 5);
   CHECK(rounds_of("", "~ w = echo(1)") < plain / 10);
   CHECK(rounds_of(array, "~ w = echo(v)") < plain / 1000);
   CHECK(rounds_of(array, "~ w = troupe_remove(v, 7)") < plain / 20);
