@@ -211,7 +211,7 @@ private:
   }
 
   void await(Seat& seat, Future<Turn> answer) {
-    answer.then([this, &seat](Result<Turn> turn) {
+    answer.then([this, &seat](const Result<Turn>& turn) {
       try {
         if (const Pick* pick = seat.lane->read(turn.value())) return await(seat, seat.flow->choose(*pick));
         if (park_) return begin(seat);

@@ -132,7 +132,8 @@ void JournalWriter::write_flow(const Environment& world, const Setup& setup, con
   release(reserved);
 }
 
-void JournalWriter::write(const Environment& world, std::span<ResourceStore* const> stores) {
+// Its caller is flattened, which would take in all that makes a recipe.
+[[gnu::noinline]] void JournalWriter::write(const Environment& world, std::span<ResourceStore* const> stores) {
   // The resources have changed already, so the record cannot be left out.
   release(insist([&]() -> Place* {
     JournalRecord record;

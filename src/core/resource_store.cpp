@@ -63,7 +63,7 @@ void ResourceStore::open_to_change(std::uint64_t id) {
   if (kind_.shows_handles) changed_.push_back(id);
 }
 
-void ResourceStore::end_activity() {
+[[gnu::noinline]] void ResourceStore::end_activity() {
   activity_.clear();
   if (changed_.empty()) return;
   std::ranges::sort(changed_);

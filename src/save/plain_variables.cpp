@@ -28,9 +28,7 @@ public:
 
 private:
   [[gnu::always_inline]] bool accept(std::string_view expected) {
-    if (text_.size() < expected.size() ||
-        std::char_traits<char>::compare(text_.data(), expected.data(), expected.size()) != 0)
-      return false;
+    if (text_.size() < expected.size() || !text_.starts_with(expected)) return false;
     text_.remove_prefix(expected.size());
     return true;
   }

@@ -49,8 +49,9 @@ public:
       code_.emit(Op::FallOff);
     }
     link();
-    for (std::uint32_t name = 0; name < program_.temporaries.size(); ++name)
-      program_.steering.push_back(guard_finder_->steers(program_.temporaries[name]));
+    program_.steering.resize(program_.temporaries.size());
+    for (std::uint32_t name = 0; name < program_.steering.size(); ++name)
+      program_.steering[name] = guard_finder_->steers(program_.temporaries[name]);
   }
 
 private:

@@ -61,15 +61,17 @@ const Value* ContextView::note_read(Cell cell) {
 
 const Value& ContextView::watched_variable(std::uint32_t global) {
   if (observer_ == nullptr) return world_variable(global);
-  return observer_->on_read(
-      global, scopes_[global] == Scope::Local ? local_->variable(global, defaults_) : world_variable(global));
+  const Value& value = scopes_[global] == Scope::Local ? local_->variable(global, defaults_) : world_variable(global);
+  const Value* instead = observer_->on_read(global, value);
+  return instead != nullptr ? *instead : value;
 }
 
 std::int32_t ContextView::watched_counter(std::uint32_t index) {
   if (observer_ == nullptr) return world_counter(index);
   const Value count =
       Value::integer(counter_scopes_[index] == Scope::Local ? local_->counter(index) : world_counter(index));
-  return observer_->on_read(static_cast<Cell>(defaults_.size()) + index, count).as_int();
+  const Value* instead = observer_->on_read(static_cast<Cell>(defaults_.size()) + index, count);
+  return (instead != nullptr ? *instead : count).as_int();
 }
 
 const Value& ContextView::world_variable(std::uint32_t global) {

@@ -17,10 +17,10 @@ namespace troupe::vm {
 
 using CellSet = boost::unordered_flat_set<Cell>;
 
-/// Hears of each read, and says what the story is to take it for. A counter's value is an int.
+/// Hears of each read, and gives what the story is to read instead, if anything. A counter's value is an int.
 class ReadObserver {
 public:
-  virtual const Value& on_read(Cell cell, const Value& value) = 0;
+  virtual const Value* on_read(Cell cell, const Value& value) = 0;
 
 protected:
   ~ReadObserver() = default;

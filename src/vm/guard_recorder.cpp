@@ -52,7 +52,7 @@ void GuardRecorder::open(const Rules& rules) {
   if (!many_cells_.empty()) many_cells_ = {};
 }
 
-const Value& GuardRecorder::on_read(Cell cell, const Value& value) {
+const Value* GuardRecorder::on_read(Cell cell, const Value& value) {
   std::vector<GuardInput>& inputs = progress_.log.inputs;
   const std::span own = std::span(inputs).subspan(first_input_);
   const std::span searched = own.first(std::min(own.size(), inputs_to_search));
@@ -61,12 +61,12 @@ const Value& GuardRecorder::on_read(Cell cell, const Value& value) {
   if (index < own.size()) {
     // A guard that reads back its own write could not be worked out again without writing.
     settled_ |= differs(own[index].value, value);
-    return value;
+    return nullptr;
   }
   const bool shared = scopes_[cell] == Scope::World;
   inputs.push_back({.live = shared, .cell = cell, .value = value, .left = shared ? value : Value{}});
   live_ |= shared;
-  return value;
+  return nullptr;
 }
 
 void GuardRecorder::on_answer(const Value& answer, bool of_query, std::span<const Value> arguments) {

@@ -45,7 +45,7 @@ public:
 
   /// From here to `close`, it is to hear all that a guard reads.
   void open(const Rules& rules);
-  const Value& on_read(Cell cell, const Value& value) override;
+  const Value* on_read(Cell cell, const Value& value) override;
   /// A query's answer, or else a random number.
   void on_answer(const Value& answer, bool of_query, std::span<const Value> arguments = {});
   /// The guard that is open, if one is, does something that cannot be done again.

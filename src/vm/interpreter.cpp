@@ -44,7 +44,8 @@ template <Operator op>
 
 /// Every loop in a story goes through here, so this is where instructions are counted against the step's limit.
 [[gnu::always_inline]] inline Machine::Halt Machine::jump(Address to, Address& at) {
-  if ((budget_.fuel -= std::int64_t{at} - to) < 0) [[unlikely]] {
+  budget_.fuel -= std::int64_t{at} - to;
+  if (budget_.fuel < 0) [[unlikely]] {
     next_ = to;
     return refuel();
   }

@@ -185,7 +185,8 @@ private:
   static constexpr std::uint64_t slice_jumps = 8192;
   /// Whatever allocates is charged for that, so memory is checked often enough too.
   [[gnu::always_inline]] void charge(std::uint64_t work) {
-    if ((budget_.fuel -= static_cast<std::int64_t>(work)) < 0) [[unlikely]]
+    budget_.fuel -= static_cast<std::int64_t>(work);
+    if (budget_.fuel < 0) [[unlikely]]
       check_limits();
   }
   /// For a value that is to be printed or given to the host.

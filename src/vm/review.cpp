@@ -67,10 +67,10 @@ const PendingChoice* find_again(std::span<const PendingChoice> before, std::uint
 
 }  // namespace
 
-const Value& GuardReplay::on_read(Cell cell, const Value& value) {
+const Value* GuardReplay::on_read(Cell cell, const Value& /*value*/) {
   cells_read.insert(cell);
   const auto input = std::ranges::find(inputs_, cell, &GuardInput::cell);
-  return input == inputs_.end() || input->changed || (afresh_ && !input->live) ? value : input->value;
+  return input == inputs_.end() || input->changed || (afresh_ && !input->live) ? nullptr : &input->value;
 }
 
 const Value* GuardReplay::next_answer() const {

@@ -20,7 +20,7 @@ public:
     inputs_ = answers_ = inputs;
     cells_read.clear();
   }
-  const Value& on_read(Cell cell, const Value& value) override;
+  const Value* on_read(Cell cell, const Value& value) override;
   /// Null if the binding is to be asked, or the number drawn, again.
   [[nodiscard]] const Value* next_answer() const;
   void pass_answer();

@@ -28,8 +28,8 @@ public:
 
   /// The latest write to a cell, or null.
   [[nodiscard]] const Write* find(Cell cell) const {
-    for (auto write = writes_.rbegin(); write != writes_.rend(); ++write) {
-      if (write->cell == cell) return &*write;
+    for (std::size_t index = writes_.size(); index-- > 0;) {
+      if (writes_[index].cell == cell) return &writes_[index];
     }
     return nullptr;
   }

@@ -51,7 +51,7 @@ private:
   };
 
   static void go_on(Member& member, Future<Turn> answer) {
-    answer.then([&member](Result<Turn> turn) {
+    answer.then([&member](const Result<Turn>& turn) {
       if (!turn) return;
       member.steps.fetch_add(1, std::memory_order_relaxed);
       go_on(member, member.flow.choose(turn.value().choices.at(0)));

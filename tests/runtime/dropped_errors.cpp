@@ -48,7 +48,7 @@ TEST_CASE("an error that is taken is not reported, and nor is a despawn or a shu
   world.stop();
   other.advance();
   runtime.settle();
-  CHECK(runtime.errors() == Texts{});
+  CHECK(runtime.errors().empty());
 }
 
 TEST_CASE("a request that is refused at once is reported to its own runtime") {

@@ -173,7 +173,7 @@ TEST_CASE("a drain runs no unpinned binding or observer, whatever the order") {
     REQUIRE(game.frames_until(runtime, [&] { return after.ready(); }) > 0);
     CHECK(game.counted_to(15));
     CHECK(game.on_loop + observed == 0);
-    CHECK(runtime.errors() == Texts{});
+    CHECK(runtime.errors().empty());
   }
 }
 

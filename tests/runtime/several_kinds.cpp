@@ -95,7 +95,7 @@ TEST_CASE("a binding's kinds must each be clear, and share a thread") {
   CHECK_THROWS_WITH(furnished(runtime.world(shop()), pinned_to(one), pinned_to(other)).start(),
                     Catch::Contains("'buy' reaches 'Lamp' and 'Purse', which are pinned to different loops"));
   const auto start_with = [&](auto function, auto... options) {
-    return furnished(direct(shop())).action("extra", function, options...).start();
+    return furnished(direct(shop())).action("extra", function, std::move(options)...).start();
   };
   CHECK_THROWS_WITH(start_with([](Lamp::Resource&, Purse::Resource&) {}), Catch::Contains("more than one kind"));
   CHECK_THROWS_WITH(start_with([](Lamp::Resource&) {}, OfKind{"Purse"}), Catch::Contains("nothing of the kind"));
