@@ -81,8 +81,8 @@ class Backend:
         if call["call"] != "charge":
             return
         _, cents = call["arguments"]
-        # A flow and a turn name one call for good, so a crash before `resolve` does not make the player pay twice.
-        paid = self.payments.charge(call["key"], cents, key=f"{call['flow']}-{call['turn']}")
+        # A call keeps its id through crashes, rollbacks and imports, so the player never pays twice.
+        paid = self.payments.charge(call["key"], cents, key=call["call_id"])
         try:
             self.troupe.change("POST", f"/v1/worlds/{call['world']}/flows/{call['flow']}/resolve",
                                turn=call["turn"], result=paid)

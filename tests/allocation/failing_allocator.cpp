@@ -14,7 +14,7 @@ namespace {
 constinit std::atomic<std::int64_t> allocations_left{-1};
 
 void* allocate(std::size_t size, std::size_t alignment) {
-  if (allocations_left.load(std::memory_order_relaxed) >= 0 && allocations_left-- == 0) return nullptr;
+  if (allocations_left.load(std::memory_order_relaxed) >= 0 && allocations_left.fetch_sub(1) == 0) return nullptr;
   void* memory = nullptr;
   return posix_memalign(&memory, alignment, size) == 0 ? memory : nullptr;
 }

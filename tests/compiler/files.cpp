@@ -73,8 +73,8 @@ TEST_CASE("an error spells out such a space in a name") {
 }
 
 TEST_CASE("such a space in text is left alone") {
-  CHECK(report_of("VAR a = \"Oui\u00A0!\"\n\u00A0\n\u3000Oui\u00A0!\n*\u00A0Non\u00A0?\n-\u00A0Bon (ou\u00A0pas)\n") ==
-        "");
+  CHECK(report_of("VAR a = \"Oui\u00A0!\"\n\u00A0\n\u3000Oui\u00A0!\n*\u00A0Non\u00A0?\n-\u00A0Bon (ou\u00A0pas)\n")
+            .empty());
 }
 
 TEST_CASE("compiled JSON is not taken for source") {
@@ -85,8 +85,8 @@ TEST_CASE("compiled JSON is not taken for source") {
 TEST_CASE("a story with knots and no opening divert gets a warning") {
   const std::string knots = "== function f\n~ return\n== inn\nHi.\n-> END\n";
   CHECK_THAT(report_of("Title\n" + knots), StartsWith("main.ink:4:4: warning:") && Contains("write '-> inn'"));
-  for (const char* top : {"-> DONE\n", "<- inn\n", "{true: -> inn}\n", "* Go\n"}) CHECK(report_of(top + knots) == "");
-  CHECK(report_of("INCLUDE troupe.ink\nHi.") == "");
+  for (const char* top : {"-> DONE\n", "<- inn\n", "{true: -> inn}\n", "* Go\n"}) CHECK(report_of(top + knots).empty());
+  CHECK(report_of("INCLUDE troupe.ink\nHi.").empty());
 }
 
 TEST_CASE("control characters are left out of text") { CHECK(json_of("a\x01\x1B\tb") == json_of("a\tb")); }

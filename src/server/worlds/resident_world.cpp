@@ -257,7 +257,13 @@ Task<ResidentWorld::Transaction> ResidentWorld::begin_transaction() {
   co_return Transaction(*queue_, std::move(lock));
 }
 
-void ResidentWorld::write_row(StoredWorld row) { changes().row = row_ = std::move(row); }
+// A row that was written after the deletion would bring the world back.
+void ResidentWorld::write_row(StoredWorld row) {
+  row_ = std::move(row);
+  if (!deleted_) changes().row = row_;
+}
+
+void ResidentWorld::write_deletion() { changes().deleted = deleted_ = true; }
 
 FlowWrite& ResidentWorld::write_flow(FlowNumber number) {
   note_change(number);
@@ -274,7 +280,7 @@ void ResidentWorld::write_entry(const std::string& name, Saved saved, std::uint6
 
 void ResidentWorld::note_change(FlowNumber flow) {
   if (changed) changed->insert(flow);
-  if (row_.obstacle && row_.obstacle->flow == flow && !std::exchange(row_.judge_again, true)) changes().row = row_;
+  if (row_.obstacle && row_.obstacle->flow == flow && !std::exchange(row_.judge_again, true)) write_row(row_);
 }
 
 void ResidentWorld::write_recipes(const std::vector<Recipe>& recipes) {

@@ -89,6 +89,7 @@ public:
   /// The changes to add to, until the caller next suspends.
   Changes& changes() { return queue_->changes(); }
   void write_row(StoredWorld row);
+  void write_deletion();
   /// For a change to a flow's state.
   FlowWrite& write_flow(FlowNumber number);
   void write_recipes(const std::vector<Recipe>& recipes);
@@ -131,6 +132,7 @@ private:
   void drop_flows();
 
   StoredWorld row_;
+  bool deleted_ = false;
   State state_ = State::Stopped;
   std::function<void()> on_gone_;
   std::shared_ptr<ChangeQueue> queue_;

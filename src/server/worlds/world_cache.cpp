@@ -43,6 +43,13 @@ Task<> WorldDraft::keep() {
   all_.end();
   co_await world_->synced();
   kept_ = true;
+  // An activation meanwhile has gone through the stored worlds without this one.
+  StoredWorld row = world_->row();
+  if (world_->state() != ResidentWorld::State::Gone &&
+      row.judged != cache_.context_.catalog.story(row.story).activation) {
+    row.judge_again = true;
+    world_->write_row(std::move(row));
+  }
   world_->used = std::chrono::steady_clock::now();
   // A later commit of it may already have failed.
   if (world_->state() != ResidentWorld::State::Gone) cache_.worlds_.emplace(world_->row().name, world_);
@@ -126,7 +133,7 @@ Task<> WorldCache::erase(std::string name, std::optional<Receipt> receipt) {
     const SharedMutex::Lock alone = co_await world->access.lock();
     if (world->state() == ResidentWorld::State::Gone) continue;
     co_await world->stop();
-    world->changes().deleted = true;
+    world->write_deletion();
     if (receipt) world->changes().receipts.push_back(std::move(*receipt));
     co_await world->synced();
     co_return world->abandon();
