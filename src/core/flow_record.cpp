@@ -6,6 +6,7 @@
 
 #include "core/names.hpp"
 #include "core/variable_edit.hpp"
+#include "story/builtins.hpp"
 #include "vm/collections.hpp"
 
 namespace troupe::detail {
@@ -98,7 +99,7 @@ private:
       refuse(turn, what);
   }
 
-  [[noreturn, gnu::noinline]] void refuse(const TurnId& turn, std::string_view what) const {
+  [[noreturn, TROUPE_NOINLINE]] void refuse(const TurnId& turn, std::string_view what) const {
     if (turn.flow != flow_.id)
       throw Error(ErrorCode::InvalidArgument, fmt::format("this {} is for another flow", what));
     if (turn.era != flow_.era) {
@@ -124,7 +125,7 @@ private:
   Status status_;
 };
 
-[[gnu::always_inline]] inline void read_transcript(const vm::Transcript& transcript, Turn& turn, SpareText* spare) {
+[[TROUPE_ALWAYS_INLINE]] inline void read_transcript(const vm::Transcript& transcript, Turn& turn, SpareText* spare) {
   using enum vm::Transcript::Kind;
   std::size_t count = 0;
   transcript.for_each([&](vm::Transcript::Kind kind, std::string_view) { count += kind == Line ? 1 : 0; });
@@ -142,8 +143,8 @@ private:
   });
 }
 
-[[gnu::always_inline]] inline void read_choices(std::span<const vm::PendingChoice> offer, Turn& turn,
-                                                SpareText* spare) {
+[[TROUPE_ALWAYS_INLINE]] inline void read_choices(std::span<const vm::PendingChoice> offer, Turn& turn,
+                                                  SpareText* spare) {
   std::size_t count = 0;
   for (const vm::PendingChoice& pending : offer) count += pending.shown() ? 1 : 0;
   PartWriter choices(turn.choices, count, spare);

@@ -4,10 +4,12 @@
 #include <new>
 #include <thread>
 
+#include "story/builtins.hpp"
+
 namespace troupe::detail {
 
 /// Call it while handling the `bad_alloc` of that many tries. It throws that again if they are too many.
-[[gnu::cold, gnu::noinline]] inline void wait_for_memory(int tries) {
+[[TROUPE_COLD, TROUPE_NOINLINE]] inline void wait_for_memory(int tries) {
   constexpr int most_tries = 2000;
   if (tries == most_tries) throw;
   if (tries > 1) std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -17,7 +19,7 @@ namespace troupe::detail {
 ///
 /// This is for bookkeeping that cannot be left half done, such as a message that an actor waits for. Whatever used the
 /// memory up fails and gives it back, so the wait is short. After two seconds the exception goes on its way.
-[[gnu::always_inline]] inline decltype(auto) insist(const auto& work) {
+[[TROUPE_ALWAYS_INLINE]] inline decltype(auto) insist(const auto& work) {
   for (int tries = 1;; ++tries) {
     try {
       return work();

@@ -11,6 +11,7 @@
 #include "core/loaded_state.hpp"
 #include "core/recipes.hpp"
 #include "core/step.hpp"
+#include "story/builtins.hpp"
 
 namespace troupe::detail {
 namespace {
@@ -133,7 +134,7 @@ void JournalWriter::write_flow(const Environment& world, const Setup& setup, con
 }
 
 // Its caller is flattened, which would take in all that makes a recipe.
-[[gnu::noinline]] void JournalWriter::write(const Environment& world, std::span<ResourceStore* const> stores) {
+[[TROUPE_NOINLINE]] void JournalWriter::write(const Environment& world, std::span<ResourceStore* const> stores) {
   // The resources have changed already, so the record cannot be left out.
   release(insist([&]() -> Place* {
     JournalRecord record;

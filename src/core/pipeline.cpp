@@ -11,6 +11,7 @@
 #include "core/host_calls.hpp"
 #include "core/insist.hpp"
 #include "core/loaded_state.hpp"
+#include "story/builtins.hpp"
 
 namespace troupe::detail::pipeline {
 namespace {
@@ -64,7 +65,7 @@ void restart(const Environment& environment, const Setup& setup, FlowRecord& flo
 }
 
 /// Whether anyone will ask which Local variables the step changed.
-[[gnu::always_inline]] inline bool local_changes_matter(const Step& step) {
+[[TROUPE_ALWAYS_INLINE]] inline bool local_changes_matter(const Step& step) {
   return !step.environment->observers.empty() || (step.is_call() && step.flow->record.has_conditions());
 }
 
@@ -95,7 +96,7 @@ void emit_dead_handles(Step& step) {
     emit(step, {.what = std::move(use)});
 }
 
-[[gnu::cold, gnu::noinline]] void fail_for_memory(Step& step) {
+[[TROUPE_COLD, TROUPE_NOINLINE]] void fail_for_memory(Step& step) {
   insist([&] { step.machine.fail_for_memory(); });
 }
 
@@ -183,7 +184,7 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
 }
 
 // This and `serve` run for each call of a binding, which costs a fifth more unless they are flattened.
-[[gnu::flatten]] Step::Need run(Step& step) {
+[[TROUPE_FLATTEN]] Step::Need run(Step& step) {
   switch (run_machine(step)) {
   case vm::Stop::Finished: return must_commit(step) ? Step::Need::World : Step::Need::Nothing;
   case vm::Stop::Yielded: return Step::Need::Yield;
@@ -196,7 +197,7 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
   return Step::Need::Call;
 }
 
-[[gnu::flatten]] void serve(Step& step, std::span<RegistryOwner* const> registries) {
+[[TROUPE_FLATTEN]] void serve(Step& step, std::span<RegistryOwner* const> registries) {
   boost::container::small_vector<ResourceStore*, 4> stores;
   for (const RegistryOwner* registry : registries) {
     if (registry->store) insist([&] { stores.push_back(registry->store.get()); });

@@ -8,6 +8,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "core/insist.hpp"
+#include "story/builtins.hpp"
 
 namespace troupe::detail {
 
@@ -63,7 +64,7 @@ void ResourceStore::open_to_change(std::uint64_t id) {
   if (kind_.shows_handles) changed_.push_back(id);
 }
 
-[[gnu::noinline]] void ResourceStore::end_activity() {
+[[TROUPE_NOINLINE]] void ResourceStore::end_activity() {
   activity_.clear();
   if (changed_.empty()) return;
   std::ranges::sort(changed_);

@@ -10,6 +10,8 @@
 
 #include <troupe/turn.hpp>
 
+#include "story/builtins.hpp"
+
 namespace troupe::detail {
 
 /// The strings of lines and choices that a turn had too many of, for one that has too few.
@@ -19,7 +21,7 @@ using SpareText = std::vector<std::string>;
 template <class Part>
 class PartWriter {
 public:
-  [[gnu::always_inline]] PartWriter(std::vector<Part>& parts, std::size_t count, SpareText* spare)
+  [[TROUPE_ALWAYS_INLINE]] PartWriter(std::vector<Part>& parts, std::size_t count, SpareText* spare)
       : parts_(parts), spare_(spare) {
     for (; parts.size() > count; parts.pop_back()) {
       if (spare != nullptr && spare->size() < most_spare) spare->push_back(std::move(parts.back().text));
@@ -29,7 +31,7 @@ public:
   }
 
   /// The next part, with this text and no tags.
-  [[gnu::always_inline]] Part& add(std::string_view text) {
+  [[TROUPE_ALWAYS_INLINE]] Part& add(std::string_view text) {
     if (next_ != parts_.data() + parts_.size()) {
       next_->tags.clear();
     } else if (spare_ != nullptr && !spare_->empty()) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "story/builtins.hpp"
 #include "story/json_document.hpp"
 
 namespace troupe::save {
@@ -28,12 +29,12 @@ public:
   [[nodiscard]] bool is(Kind kind) const { return json_.is(kind); }
   [[nodiscard]] const story::Json& json() const { return json_; }
 
-  [[nodiscard, gnu::always_inline]] std::optional<Field> find(std::string_view name) const& {
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] std::optional<Field> find(std::string_view name) const& {
     const story::Json* member = object().find(name);
     return member != nullptr ? std::optional(Field(*member, this, member->key())) : std::nullopt;
   }
 
-  [[nodiscard, gnu::always_inline]] Field operator[](std::string_view name) const& {
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] Field operator[](std::string_view name) const& {
     const auto member = find(name);
     if (!member) Field(json_, this, name).fail("is missing");
     return *member;

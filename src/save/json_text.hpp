@@ -10,6 +10,8 @@
 
 #include <boost/json/serializer.hpp>
 
+#include "story/builtins.hpp"
+
 namespace troupe::save {
 
 /// Appending is inline, which `std::string`'s is not.
@@ -18,7 +20,7 @@ public:
   explicit JsonText(std::string start = {}) : buffer_(std::move(start)), size_(buffer_.size()) {}
 
   /// Appends text that is JSON already.
-  [[gnu::always_inline]] JsonText& operator<<(std::string_view json) {
+  [[TROUPE_ALWAYS_INLINE]] JsonText& operator<<(std::string_view json) {
     std::char_traits<char>::copy(room_for(json.size()), json.data(), json.size());
     size_ += json.size();
     return *this;
@@ -54,14 +56,14 @@ public:
 
 private:
   /// Where the next bytes go, with room for so many.
-  [[gnu::always_inline]] char* room_for(std::size_t bytes) {
+  [[TROUPE_ALWAYS_INLINE]] char* room_for(std::size_t bytes) {
     if (buffer_.size() - size_ < bytes) [[unlikely]]
       grow(bytes);
     return buffer_.data() + size_;
   }
 
   /// The string's capacity doubles by itself. Using only a little more of it leaves the other pages untouched.
-  [[gnu::noinline]] void grow(std::size_t bytes) {
+  [[TROUPE_NOINLINE]] void grow(std::size_t bytes) {
     constexpr std::size_t step = 1024;
     buffer_.resize(std::max(size_ + bytes, std::min(size_ + step, buffer_.capacity())));
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "save/format.hpp"
+#include "story/builtins.hpp"
 
 namespace troupe::save {
 namespace {
@@ -27,7 +28,7 @@ public:
   }
 
 private:
-  [[gnu::always_inline]] bool accept(std::string_view expected) {
+  [[TROUPE_ALWAYS_INLINE]] bool accept(std::string_view expected) {
     if (text_.size() < expected.size() || !text_.starts_with(expected)) return false;
     text_.remove_prefix(expected.size());
     return true;

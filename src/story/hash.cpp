@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "story/builtins.hpp"
+
 namespace troupe::story {
 namespace {
 
@@ -22,12 +24,12 @@ public:
   }
 
 private:
-  [[gnu::always_inline]] void round() {
+  [[TROUPE_ALWAYS_INLINE]] void round() {
     half_round(13, 16);
     half_round(17, 21);
   }
 
-  [[gnu::always_inline]] void half_round(int first, int second) {
+  [[TROUPE_ALWAYS_INLINE]] void half_round(int first, int second) {
     v_[0] += v_[1];
     v_[2] += v_[3];
     v_[1] = std::rotl(v_[1], first) ^ v_[0];

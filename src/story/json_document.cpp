@@ -10,6 +10,7 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <fmt/core.h>
 
+#include "story/builtins.hpp"
 #include "story/files.hpp"
 #include "story/utf8.hpp"
 
@@ -44,13 +45,13 @@ public:
   bool on_key_part(Chars part, std::size_t, Status&) { return escaped_.append(part), true; }
   bool on_string_part(Chars part, std::size_t, Status&) { return escaped_.append(part), true; }
 
-  [[gnu::always_inline]] bool on_key(Chars rest, std::size_t size, Status&) {
+  [[TROUPE_ALWAYS_INLINE]] bool on_key(Chars rest, std::size_t size, Status&) {
     key_ = keep(rest);
     key_size_ = static_cast<std::uint32_t>(size);
     return true;
   }
 
-  [[gnu::always_inline]] bool on_string(Chars rest, std::size_t size, Status&) {
+  [[TROUPE_ALWAYS_INLINE]] bool on_string(Chars rest, std::size_t size, Status&) {
     Json& string = add(Json::Kind::string);
     string.text_ = keep(rest);
     string.size_ = static_cast<std::uint32_t>(size);
@@ -83,7 +84,7 @@ public:
   static bool on_comment(Chars, Status&) { return true; }
 
 private:
-  [[gnu::always_inline]] Json& add(Json::Kind kind) {
+  [[TROUPE_ALWAYS_INLINE]] Json& add(Json::Kind kind) {
     if (next_ == open_.end()) [[unlikely]]
       grow();
     Json& added = *next_++;
@@ -93,7 +94,7 @@ private:
     return added;
   }
 
-  [[gnu::noinline]] void grow() {
+  [[TROUPE_NOINLINE]] void grow() {
     const auto used = std::ssize(open_);
     constexpr std::size_t usual_values = 96;
     open_.resize(std::max(2 * open_.size(), usual_values));
@@ -123,7 +124,7 @@ private:
   }
 
   /// A string without escapes is part of the text. Any other comes in pieces, from a buffer of the parser's.
-  [[gnu::always_inline]] const char* keep(Chars rest) {
+  [[TROUPE_ALWAYS_INLINE]] const char* keep(Chars rest) {
     const std::less<> before;
     const bool in_text = !before(rest.data(), text_.data()) && before(rest.data(), text_.data() + text_.size());
     return in_text && escaped_.empty() ? rest.data() : keep_escaped(rest);

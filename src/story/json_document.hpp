@@ -15,6 +15,7 @@
 #include <troupe/limits.hpp>
 
 #include "story/arena.hpp"
+#include "story/builtins.hpp"
 
 namespace troupe::story {
 
@@ -37,7 +38,7 @@ public:
   [[nodiscard]] std::span<const Json> parts() const { return {parts_, size_}; }
 
   /// An object's last member of that name, or null.
-  [[nodiscard, gnu::always_inline]] const Json* find(std::string_view name) const {
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] const Json* find(std::string_view name) const {
     if (size_ > most_unsorted) return search(name);
     for (const Json* member = parts_ + size_; member != parts_;) {
       if ((--member)->key() == name) return member;

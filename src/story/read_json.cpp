@@ -3,6 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
+#include "story/builtins.hpp"
 #include "story/json.hpp"
 #include "story/json_document.hpp"
 #include "story/web_export.hpp"
@@ -82,7 +83,7 @@ private:
     return value.text();
   }
 
-  [[gnu::always_inline]] std::string_view kept(const Json& value) { return tree_.arena.keep(string(value)); }
+  [[TROUPE_ALWAYS_INLINE]] std::string_view kept(const Json& value) { return tree_.arena.keep(string(value)); }
 
   std::int32_t integer(const Json& value) const {
     if (!value.is(Kind::int64) || !std::in_range<std::int32_t>(value.int64())) fail("a 32-bit integer", value);

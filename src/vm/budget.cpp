@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "story/builtins.hpp"
 #include "story/utf8.hpp"
 #include "vm/machine.hpp"
 #include "vm/sizes.hpp"
@@ -38,7 +39,7 @@ std::uint64_t Machine::work_done() const {
   return budget_.granted + static_cast<std::uint64_t>((next_ != none ? next_ : 0) - budget_.fuel);
 }
 
-[[gnu::noinline]] void Machine::check_limits() {
+[[TROUPE_NOINLINE]] void Machine::check_limits() {
   const Limits& limits = rules_->limits;
   check_output(output_.tally.lines * line_bytes);
   if (operands_.size() + stack_.temporary_count() + threads_.values() > limits.stack_values) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "story/builtins.hpp"
+
 namespace troupe::vm {
 
 Value* CallStack::find_in(std::uint32_t frame, std::uint32_t name) {
@@ -19,7 +21,7 @@ Value* CallStack::move_to(std::size_t at, Temporary& temporary) {
   return &temporaries_[at].value;
 }
 
-[[gnu::noinline]] SharedStack CallStack::freeze_deep() {
+[[TROUPE_NOINLINE]] SharedStack CallStack::freeze_deep() {
   const auto same_frame = [](const Frame& left, const Frame& right) {
     return left.kind == right.kind && left.return_to == right.return_to &&
            left.first_temporary == right.first_temporary && left.text_start == right.text_start &&
@@ -38,7 +40,7 @@ Value* CallStack::move_to(std::size_t at, Temporary& temporary) {
   return latest_;
 }
 
-[[gnu::noinline]] void CallStack::thaw(const SharedStack& stack) {
+[[TROUPE_NOINLINE]] void CallStack::thaw(const SharedStack& stack) {
   if (!stack) return clear();
   frames_.assign({stack->frames.data(), stack->frames.size()});
   temporaries_.assign({stack->temporaries.data(), stack->temporaries.size()});

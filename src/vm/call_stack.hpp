@@ -8,6 +8,7 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include "story/builtins.hpp"
 #include "story/bytecode.hpp"
 #include "vm/stack.hpp"
 #include "vm/value.hpp"
@@ -68,15 +69,15 @@ public:
   [[nodiscard]] std::size_t temporary_count() const { return temporaries_.size(); }
   [[nodiscard]] std::span<Frame> frames() { return frames_; }
   [[nodiscard]] std::span<const Frame> frames() const { return frames_; }
-  [[nodiscard, gnu::always_inline]] Frame& top() { return frames_.back(); }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] Frame& top() { return frames_.back(); }
 
-  [[gnu::always_inline]] void push(Frame::Kind kind, Address return_to, std::uint32_t text_start = none) {
+  [[TROUPE_ALWAYS_INLINE]] void push(Frame::Kind kind, Address return_to, std::uint32_t text_start = none) {
     base_ = static_cast<std::uint32_t>(temporaries_.size());
     frames_.push({kind, return_to, base_, text_start});
   }
 
   /// Returns where the caller goes on.
-  [[gnu::always_inline]] Address pop() {
+  [[TROUPE_ALWAYS_INLINE]] Address pop() {
     temporaries_.truncate(base_);
     const Address return_to = frames_.pop().return_to;
     base_ = top().first_temporary;
@@ -84,7 +85,7 @@ public:
   }
 
   /// A temporary of the top frame, or null. One that is not at `hint` moves there, to be found at once next time.
-  [[gnu::always_inline]] Value* find(std::uint32_t name, std::uint32_t hint) {
+  [[TROUPE_ALWAYS_INLINE]] Value* find(std::uint32_t name, std::uint32_t hint) {
     const std::size_t at = std::size_t{base_} + hint;
     if (at < temporaries_.size() && temporaries_[at].name == name) [[likely]]
       return &temporaries_[at].value;
@@ -98,7 +99,9 @@ public:
   /// A temporary of any frame, or null.
   Value* find_in(std::uint32_t frame, std::uint32_t name);
 
-  [[gnu::always_inline]] void declare(std::uint32_t name, Value value) { temporaries_.push({std::move(value), name}); }
+  [[TROUPE_ALWAYS_INLINE]] void declare(std::uint32_t name, Value value) {
+    temporaries_.push({std::move(value), name});
+  }
 
   /// It is one root frame, with nothing in it.
   [[nodiscard]] bool is_bare() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "story/builtins.hpp"
 #include "vm/collections.hpp"
 #include "vm/machine.hpp"
 #include "vm/operators.hpp"
@@ -11,7 +12,7 @@ namespace troupe::vm {
 using story::ChoicePoint;
 
 /// Pops one of a choice's two strings, and the tags that were pushed while it was being made.
-[[gnu::always_inline]] inline Value Machine::pop_choice_text() {
+[[TROUPE_ALWAYS_INLINE]] inline Value Machine::pop_choice_text() {
   Value text = operands_.pop();
   if (!text.is_string()) throw Fault{"a choice's text is not a string; compile the story again"};
   while (!operands_.empty() && operands_.back().is(Type::Tag)) choice_tags_.push_back(operands_.pop().untagged());
@@ -36,7 +37,7 @@ bool Machine::choice_stands(const story::Instruction& instruction) {
 
 /// The usual choice: its text is one constant, and it is offered outside any tunnel or thread, with no temporaries.
 /// Returns false, having done nothing, for any other.
-[[gnu::always_inline]] inline bool Machine::gather_plain(const story::Instruction& instruction, bool stands) {
+[[TROUPE_ALWAYS_INLINE]] inline bool Machine::gather_plain(const story::Instruction& instruction, bool stands) {
   const std::uint8_t flags = program_->choices[instruction.a].flags;
   const std::size_t strings =
       ((flags & ChoicePoint::StartText) != 0 ? 1 : 0) + ((flags & ChoicePoint::ChoiceOnlyText) != 0 ? 1 : 0);
@@ -58,7 +59,7 @@ bool Machine::choice_stands(const story::Instruction& instruction) {
 }
 
 /// Pops a choice's text, and adds the choice if it stands.
-[[gnu::noinline, gnu::flatten]] void Machine::gather(const story::Instruction& instruction, bool stands) {
+[[TROUPE_NOINLINE, TROUPE_FLATTEN]] void Machine::gather(const story::Instruction& instruction, bool stands) {
   const story::ChoiceSite& site = program_->choices[instruction.a];
   const auto has = [&](ChoicePoint::Flag flag) { return (site.flags & flag) != 0; };
   choice_tags_.clear();
@@ -80,12 +81,12 @@ bool Machine::choice_stands(const story::Instruction& instruction) {
   check_output(0);
 }
 
-[[gnu::flatten]] void Machine::offer(const story::Instruction& instruction) {
+[[TROUPE_FLATTEN]] void Machine::offer(const story::Instruction& instruction) {
   const bool stands = choice_stands(instruction);
   if (!gather_plain(instruction, stands)) gather(instruction, stands);
 }
 
-[[gnu::flatten]] void Machine::offer_and_log(const story::Instruction& instruction) {
+[[TROUPE_FLATTEN]] void Machine::offer_and_log(const story::Instruction& instruction) {
   const story::ChoiceSite& site = program_->choices[instruction.a];
   const bool shared_count = site.visits != none && rules_->counter_scope(site.visits) == Scope::World;
   if (site.condition == none && shared_count) begin_guard(site.guard);
@@ -102,7 +103,7 @@ Machine::Halt Machine::choose(std::uint32_t index) {
   return offer_may_be_stale() ? review(*flow_) : take(flow_->choices[index], true);
 }
 
-[[gnu::flatten]] Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
+[[TROUPE_FLATTEN]] Machine::Halt Machine::take(const PendingChoice& choice, bool new_turn) {
   if (new_turn) begin_turn();
   // A fallback that the story comes to by itself is no pick of the player's, so the guards before it still count.
   if (new_turn || outcome_.reviewed || guards_.log().empty() || is_expiry(choice)) {

@@ -8,6 +8,7 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "story/builtins.hpp"
 #include "vm/rules.hpp"
 #include "vm/state.hpp"
 #include "vm/version.hpp"
@@ -83,12 +84,12 @@ public:
     return counter == none || can_write(counter_scopes_[counter]);
   }
 
-  [[gnu::always_inline]] const Value& variable(std::uint32_t global) {
+  [[TROUPE_ALWAYS_INLINE]] const Value& variable(std::uint32_t global) {
     if (read_scopes_[global] == Scope::Local) return local_->variable(global, defaults_);
     return unwatched_world_ != nullptr ? unwatched_world_->variable(global, defaults_) : watched_variable(global);
   }
 
-  [[gnu::always_inline]] std::int32_t counter(std::uint32_t index) {
+  [[TROUPE_ALWAYS_INLINE]] std::int32_t counter(std::uint32_t index) {
     return read_counter_scopes_[index] == Scope::Local ? local_->counter(index) : watched_counter(index);
   }
 
@@ -98,7 +99,7 @@ public:
   }
 
   // The cell must be writable.
-  [[gnu::always_inline]] Value& edit_variable(std::uint32_t global, const Value& new_value) {
+  [[TROUPE_ALWAYS_INLINE]] Value& edit_variable(std::uint32_t global, const Value& new_value) {
     const bool local = scopes_[global] == Scope::Local;
     if (!local && !has_world()) return buffer_variable(global, new_value);
     State::Variables& variables = (local ? *local_ : world_->state).variables;
@@ -106,7 +107,7 @@ public:
     return variables.edit(global, defaults_, &(local ? local_log_ : world_log_).variables);
   }
 
-  [[gnu::always_inline]] void set_counter(std::uint32_t index, std::int32_t count) {
+  [[TROUPE_ALWAYS_INLINE]] void set_counter(std::uint32_t index, std::int32_t count) {
     const bool local = counter_scopes_[index] == Scope::Local;
     if (!local && !has_world()) return buffer_counter(index, count, false);
     edit_counter(index, local) = count;
@@ -114,7 +115,7 @@ public:
 
   // These do not read the cell, so steps that only add to it do not conflict.
 
-  [[gnu::always_inline]] void count_one_more(std::uint32_t index) {
+  [[TROUPE_ALWAYS_INLINE]] void count_one_more(std::uint32_t index) {
     const bool local = counter_scopes_[index] == Scope::Local;
     if (!local && !has_world()) return buffer_counter(index, 1, true);
     std::int32_t& count = edit_counter(index, local);
@@ -122,7 +123,7 @@ public:
   }
 
   /// Returns false, having done nothing, unless it is an int in the buffer that it adds to.
-  [[gnu::always_inline]] bool add_in_buffer(std::uint32_t global, std::int32_t amount) {
+  [[TROUPE_ALWAYS_INLINE]] bool add_in_buffer(std::uint32_t global, std::int32_t amount) {
     return buffering_ && !has_world() && scopes_[global] == Scope::World && buffer_addition(global, amount);
   }
 
@@ -155,7 +156,7 @@ private:
     return count >= most ? count : static_cast<std::int32_t>(std::min(std::int64_t{count} + amount, most));
   }
 
-  [[gnu::always_inline]] std::int32_t& edit_counter(std::uint32_t index, bool local) {
+  [[TROUPE_ALWAYS_INLINE]] std::int32_t& edit_counter(std::uint32_t index, bool local) {
     return (local ? *local_ : world_->state).counters.edit(index, {}, &(local ? local_log_ : world_log_).counters);
   }
 

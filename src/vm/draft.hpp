@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "story/builtins.hpp"
 #include "story/layout.hpp"
 #include "vm/text_buffer.hpp"
 #include "vm/transcript.hpp"
@@ -50,7 +51,7 @@ public:
   [[nodiscard]] bool empty() const { return text.empty() && tags.empty() && outer.empty() && level.glue == Glue::None; }
 
   /// Close a pending line first.
-  [[gnu::always_inline]] void add_solid(std::string_view piece, bool tidy) {
+  [[TROUPE_ALWAYS_INLINE]] void add_solid(std::string_view piece, bool tidy) {
     if (piece.front() == ' ' && text.ends_with(' ')) {
       // Only a string shows its white space as it was written.
       if (outer.empty()) piece.remove_prefix(1);
@@ -66,7 +67,7 @@ public:
   void add_space(std::string_view piece);
 
   /// Returns whether it became the pending newline.
-  [[gnu::always_inline]] bool add_newline() {
+  [[TROUPE_ALWAYS_INLINE]] bool add_newline() {
     if (level.glue != Glue::None || level.newline != none || (text.empty() && !level.tagged)) return false;
     level.newline = size();
     *text.extend(1) = '\n';
@@ -124,7 +125,7 @@ inline std::string_view trimmed(std::string_view text) {
 /// Drops the blanks at the ends of each line, and leaves one space for each other run of them.
 std::string_view tidy_in_place(std::span<char> part);
 
-[[gnu::always_inline]] inline std::string_view Draft::tidied(std::string_view part) {
+[[TROUPE_ALWAYS_INLINE]] inline std::string_view Draft::tidied(std::string_view part) {
   part = trimmed(part);
   if (!level.untidy || part.empty()) return part;
   return tidy_in_place({text.data() + (part.data() - text.data()), part.size()});

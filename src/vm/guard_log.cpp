@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "story/builtins.hpp"
 #include "vm/flow_state.hpp"
 
 namespace troupe::vm {
@@ -53,7 +54,7 @@ void GuardLog::keep_gathered() {
   *this = std::move(kept);
 }
 
-[[gnu::noinline]] void GuardLog::fall_to(const story::Program& program, const PendingChoice& fallback) {
+[[TROUPE_NOINLINE]] void GuardLog::fall_to(const story::Program& program, const PendingChoice& fallback) {
   const std::uint32_t site = program.choices[fallback.site].guard;
   const auto own =
       std::ranges::find_if(guards, [&](const Guard& guard) { return guard.gathered && guard.site == site; });

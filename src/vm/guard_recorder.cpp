@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "story/builtins.hpp"
+
 namespace troupe::vm {
 namespace {
 
@@ -110,7 +112,7 @@ void GuardRecorder::bound(std::size_t choices) {
   if (progress_.log.guards.size() > most_idle_guards + most_guards_for_a_choice * choices) drop_idle_guards();
 }
 
-[[gnu::noinline]] void GuardRecorder::drop_idle_guards() {
+[[TROUPE_NOINLINE]] void GuardRecorder::drop_idle_guards() {
   GuardLog& log = progress_.log;
   // Only a loop's own guards: one that the flow passed on its way to the loop may be passed again after it.
   boost::unordered_flat_map<std::uint32_t, std::size_t> passes;
@@ -122,12 +124,12 @@ void GuardRecorder::bound(std::size_t choices) {
   progress_.first_new = progress_.resumed ? log.decided : 0;
 }
 
-[[gnu::noinline]] void GuardRecorder::copy_log_to(std::unique_ptr<GuardLog>& kept) {
+[[TROUPE_NOINLINE]] void GuardRecorder::copy_log_to(std::unique_ptr<GuardLog>& kept) {
   if (!kept) kept = spare_ ? std::move(spare_) : std::make_unique<GuardLog>();
   *kept = progress_.log;
 }
 
-[[gnu::noinline]] void GuardRecorder::take_back(std::unique_ptr<GuardLog> log) {
+[[TROUPE_NOINLINE]] void GuardRecorder::take_back(std::unique_ptr<GuardLog> log) {
   if (log->guards.capacity() + log->inputs.capacity() > most_spare_entries) return;
   log->clear();
   spare_ = std::move(log);

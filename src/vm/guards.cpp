@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "story/builtins.hpp"
 #include "vm/machine.hpp"
 
 namespace troupe::vm {
@@ -13,7 +14,7 @@ bool Machine::can_guard() {
          request_.kind != Request::Kind::Call && (check_.reviewing || !checking_condition());
 }
 
-[[gnu::flatten]] void Machine::begin_guard(std::uint32_t site) {
+[[TROUPE_FLATTEN]] void Machine::begin_guard(std::uint32_t site) {
   if (!can_guard()) return;
   if (check_.reviewing) return review_guard_begins(site);
   if (program_->guards[site].settled) return;

@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "story/builtins.hpp"
 #include "vm/machine.hpp"
 #include "vm/operators.hpp"
 
@@ -13,7 +14,7 @@ using story::Instruction;
 using story::Op;
 using story::Touches;
 
-[[gnu::always_inline]] inline void Machine::declare_temporary(const Instruction& instruction) {
+[[TROUPE_ALWAYS_INLINE]] inline void Machine::declare_temporary(const Instruction& instruction) {
   Value value = operands_.pop();
   Value* variable = stack_.find(instruction.a, instruction.b);
   if (variable == nullptr) return stack_.declare(instruction.a, std::move(value));
@@ -23,7 +24,7 @@ using story::Touches;
 }
 
 template <Operator op>
-[[gnu::always_inline]] inline void Machine::binary(const Value& right) {
+[[TROUPE_ALWAYS_INLINE]] inline void Machine::binary(const Value& right) {
   Value& left = operands_.top();
   if (left.is_integral() && right.is_integral()) [[likely]] {
     left = apply_to_numbers(op, left.as_int(), right.as_int());
@@ -33,7 +34,7 @@ template <Operator op>
 }
 
 template <Operator op>
-[[gnu::always_inline]] inline void Machine::change_global(const Instruction& instruction) {
+[[TROUPE_ALWAYS_INLINE]] inline void Machine::change_global(const Instruction& instruction) {
   budget_.fuel -= 2;  // It stands for three instructions.
   const auto amount = static_cast<std::int32_t>(instruction.b);
   if (view_.add_in_buffer(instruction.a, apply_to_numbers(op, 0, amount).as_int())) return;
@@ -43,7 +44,7 @@ template <Operator op>
 }
 
 /// Every loop in a story goes through here, so this is where instructions are counted against the step's limit.
-[[gnu::always_inline]] inline Machine::Halt Machine::jump(Address to, Address& at) {
+[[TROUPE_ALWAYS_INLINE]] inline Machine::Halt Machine::jump(Address to, Address& at) {
   budget_.fuel -= std::int64_t{at} - to;
   if (budget_.fuel < 0) [[unlikely]] {
     next_ = to;
@@ -54,7 +55,7 @@ template <Operator op>
 }
 
 /// After a helper that either halts or sets `next_`.
-[[gnu::always_inline]] inline Machine::Halt Machine::go_on(Halt halt, Address& at) {
+[[TROUPE_ALWAYS_INLINE]] inline Machine::Halt Machine::go_on(Halt halt, Address& at) {
   return halt ? halt : jump(next_, at);
 }
 
@@ -67,7 +68,7 @@ template <Operator op>
 
 /// An opcode that has no handler of its own must be an operator.
 template <Op op>
-[[gnu::always_inline]] inline auto Machine::execute(const Instruction& instruction, Address& /*at*/) {
+[[TROUPE_ALWAYS_INLINE]] inline auto Machine::execute(const Instruction& instruction, Address& /*at*/) {
   static_assert(op >= Op::Add, "this opcode needs a handler");
   if constexpr (op >= Op::AddInt) {
     binary<operator_of(op)>(Value::integer(static_cast<std::int32_t>(instruction.a)));
@@ -81,10 +82,10 @@ template <Op op>
   }
 }
 
-#define TROUPE_HANDLER(name)                                                                                     \
-  template <>                                                                                                    \
-  [[gnu::always_inline]] inline auto Machine::execute<Op::name>([[maybe_unused]] const Instruction& instruction, \
-                                                                [[maybe_unused]] Address& at)
+#define TROUPE_HANDLER(name)                                                                                       \
+  template <>                                                                                                      \
+  [[TROUPE_ALWAYS_INLINE]] inline auto Machine::execute<Op::name>([[maybe_unused]] const Instruction& instruction, \
+                                                                  [[maybe_unused]] Address& at)
 
 TROUPE_HANDLER(Text) {
   if (draft_.line_pending() && !close_pending_line()) return false;
@@ -221,7 +222,7 @@ TROUPE_HANDLER(ListRandom) { list_random(); }
 #undef TROUPE_HANDLER
 
 template <Touches what>
-[[gnu::always_inline]] inline bool Machine::may_write(const Instruction& instruction) {
+[[TROUPE_ALWAYS_INLINE]] inline bool Machine::may_write(const Instruction& instruction) {
   if constexpr (what == Touches::Global) {
     return view_.can_write_variable(instruction.a);
   } else if constexpr (what == Touches::Referent) {
@@ -240,7 +241,7 @@ template <Touches what>
 /// The opcode's row decides whether it needs the world first and where it may jump, just as it tells the write
 /// analysis.
 template <Op op>
-[[gnu::always_inline]] inline Machine::Halt Machine::dispatch(const Instruction& instruction, Address& at) {
+[[TROUPE_ALWAYS_INLINE]] inline Machine::Halt Machine::dispatch(const Instruction& instruction, Address& at) {
   constexpr story::OpTraits traits = traits_of(op);
   if (!may_write<traits.writes>(instruction)) return go_on(blocked(), at);
   using Result = decltype(execute<op>(instruction, at));
@@ -268,7 +269,7 @@ Stop Machine::interpret() {
     break;
       TROUPE_OPCODES(TROUPE_DISPATCH)
 #undef TROUPE_DISPATCH
-    default: __builtin_unreachable();
+    default: TROUPE_UNREACHABLE();
     }
   }
 }

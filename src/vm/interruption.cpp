@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "story/builtins.hpp"
 #include "vm/machine.hpp"
 
 namespace troupe::vm {
@@ -40,7 +41,7 @@ Machine::Halt Machine::end_interruption(const Value& onward) {
   return {};
 }
 
-[[gnu::noinline]] void Machine::commit_interruptions() {
+[[TROUPE_NOINLINE]] void Machine::commit_interruptions() {
   FlowState& flow = *flow_;
   if (outcome_.status == Status::Ended || outcome_.status == Status::Faulted) return flow.interrupted.reset();
   if (outcome_.put_back == &flow) return;

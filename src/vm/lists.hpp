@@ -7,6 +7,7 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include "story/builtins.hpp"
 #include "story/program.hpp"
 #include "vm/value.hpp"
 
@@ -84,7 +85,7 @@ public:
     const Origins kept = origins(old_value);
     return kept.empty() ? new_value : make({}, kept);
   }
-  [[gnu::always_inline]] void assign(Value& variable, Value value) const {
+  [[TROUPE_ALWAYS_INLINE]] void assign(Value& variable, Value value) const {
     variable = value.is_list() ? assigned_over(variable, std::move(value)) : std::move(value);
   }
 

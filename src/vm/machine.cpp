@@ -4,11 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "story/builtins.hpp"
 #include "vm/sizes.hpp"
 
 namespace troupe::vm {
 
-[[gnu::flatten]] void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
+[[TROUPE_FLATTEN]] void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
   rules_ = &rules;
   program_ = &rules.script.program;
   code_ = program_->code.data();
@@ -71,7 +72,7 @@ Request Machine::abandon() {
   return std::move(request_);
 }
 
-[[gnu::always_inline]] inline Stop Machine::run_to_stop() {
+[[TROUPE_ALWAYS_INLINE]] inline Stop Machine::run_to_stop() {
   while (!outcome_.finished) {
     try {
       if (!outcome_.started) {
@@ -185,7 +186,7 @@ void Machine::resume(const FlowState& place) {
   logs_guards_ |= place.guards != nullptr;
 }
 
-[[gnu::noinline]] void Machine::capture(Position& position) {
+[[TROUPE_NOINLINE]] void Machine::capture(Position& position) {
   position.entering = none;
   position.next = next_;
   position.stack = stack_.freeze();
@@ -324,7 +325,7 @@ std::string Machine::where() const {
   return trace;
 }
 
-[[gnu::always_inline]] inline void Machine::park(std::uint64_t sequence) {
+[[TROUPE_ALWAYS_INLINE]] inline void Machine::park(std::uint64_t sequence) {
   FlowState& flow = *flow_;
   const bool mid_turn = outcome_.status == Status::Ready || outcome_.status == Status::Waiting ||
                         (outcome_.status == Status::Sleeping && next_ != none);
@@ -346,7 +347,7 @@ std::string Machine::where() const {
 }
 
 // What cannot be done twice comes after the last allocation.
-[[gnu::flatten]] void Machine::commit(std::uint64_t sequence) {
+[[TROUPE_FLATTEN]] void Machine::commit(std::uint64_t sequence) {
   FlowState& flow = *flow_;
   if (request_.kind == Request::Kind::Call && flow.guards) *flow.guards = guards_.log();
   if (outcome_.woke && request_.kind != Request::Kind::Call) {

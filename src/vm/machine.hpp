@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "story/builtins.hpp"
 #include "vm/context_view.hpp"
 #include "vm/cost.hpp"
 #include "vm/flow_state.hpp"
@@ -184,7 +185,7 @@ private:
   /// Work between two chances for other flows to run: about a tenth of a millisecond.
   static constexpr std::uint64_t slice_jumps = 8192;
   /// Whatever allocates is charged for that, so memory is checked often enough too.
-  [[gnu::always_inline]] void charge(std::uint64_t work) {
+  [[TROUPE_ALWAYS_INLINE]] void charge(std::uint64_t work) {
     budget_.fuel -= static_cast<std::int64_t>(work);
     if (budget_.fuel < 0) [[unlikely]]
       check_limits();
@@ -210,12 +211,12 @@ private:
   Halt go_on(Halt halt, Address& at);
   template <story::Operator op>
   void binary(const Value& right);
-  [[gnu::always_inline]] void call(Frame::Kind kind, Address return_to) {
+  [[TROUPE_ALWAYS_INLINE]] void call(Frame::Kind kind, Address return_to) {
     if (stack_.depth() + threads_.size() > rules_->limits.call_depth) [[unlikely]]
       throw_too_deep();
     stack_.push(kind, return_to, kind == Frame::Kind::Function ? draft_.size() : none);
   }
-  [[gnu::always_inline]] Address leave_function() {
+  [[TROUPE_ALWAYS_INLINE]] Address leave_function() {
     const std::uint32_t start = stack_.top().text_start;
     draft_.trim_back_to(start == none ? 0 : start);
     return stack_.pop();
@@ -245,13 +246,13 @@ private:
 
   // text.cpp. Those that return a bool give false when the line that they close ends the step.
   bool close_pending_line();
-  [[gnu::always_inline]] void print_solid(std::string_view text, bool tidy) {
+  [[TROUPE_ALWAYS_INLINE]] void print_solid(std::string_view text, bool tidy) {
     check_output(text.size());
     draft_.add_solid(text, tidy);
     if (in_silent_function()) break_silence();
   }
   void break_silence();
-  [[gnu::always_inline]] void print_newline(Address next) {
+  [[TROUPE_ALWAYS_INLINE]] void print_newline(Address next) {
     if (!in_silent_function() && draft_.add_newline() && pace_ == Pace::Line) mark_newline(next);
   }
   void mark_newline(Address next);
@@ -259,7 +260,7 @@ private:
   bool print_value(Address next);
   void charge_for_printing(const Value& value);
   /// Until a function prints something solid, its newlines are dropped. A string that it opens is exempt.
-  [[nodiscard, gnu::always_inline]] bool in_silent_function() {
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] bool in_silent_function() {
     return stack_.top().text_start != none && stack_.depth() > draft_.level.string_depth;
   }
   void add_glue();
@@ -268,10 +269,10 @@ private:
   bool begin_tag();
   void end_tag();
   void end_string();
-  [[nodiscard, gnu::always_inline]] std::size_t output_bytes() const {
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] std::size_t output_bytes() const {
     return output_.transcript.bytes() + draft_.size() + draft_.tags.bytes() + output_.tally.extra_bytes;
   }
-  [[gnu::always_inline]] void check_output(std::size_t more) {
+  [[TROUPE_ALWAYS_INLINE]] void check_output(std::size_t more) {
     if (output_bytes() + more > rules_->limits.output_bytes) [[unlikely]]
       throw_too_much_output();
   }

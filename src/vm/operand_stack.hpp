@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "story/builtins.hpp"
 #include "vm/stack.hpp"
 #include "vm/value.hpp"
 
@@ -11,13 +12,13 @@ namespace troupe::vm {
 /// The evaluation stack. Running out of it is a fault, since hand-made JSON can ask for anything.
 class OperandStack : public Stack<Value> {
 public:
-  [[gnu::always_inline]] Value& top() {
+  [[TROUPE_ALWAYS_INLINE]] Value& top() {
     if (empty()) [[unlikely]]
       underflow();
     return back();
   }
 
-  [[gnu::always_inline]] Value pop() {
+  [[TROUPE_ALWAYS_INLINE]] Value pop() {
     if (empty()) [[unlikely]]
       underflow();
     return Stack::pop();
@@ -36,7 +37,7 @@ public:
   }
 
 private:
-  [[noreturn, gnu::cold, gnu::noinline]] static void underflow() {
+  [[noreturn, TROUPE_COLD, TROUPE_NOINLINE]] static void underflow() {
     throw Fault{"a value is missing; check that each divert passes as many arguments as its knot takes"};
   }
 };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "story/builtins.hpp"
 #include "story/words.hpp"
 #include "vm/script.hpp"
 #include "vm/value.hpp"
@@ -26,7 +27,7 @@ Value apply(const Script& script, Operator op, const Value& operand);
 
 /// An operator on two ints or two floats. Ints wrap around, as the reference's do.
 template <class Number>
-[[gnu::always_inline]] inline Value apply_to_numbers(Operator op, Number left, Number right) {
+[[TROUPE_ALWAYS_INLINE]] inline Value apply_to_numbers(Operator op, Number left, Number right) {
   constexpr bool integral = std::is_integral_v<Number>;
   using Wide = std::conditional_t<integral, std::int64_t, float>;
   const auto number = [](Wide result) {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "story/builtins.hpp"
 #include "story/layout.hpp"
 #include "vm/prefetch.hpp"
 #include "vm/stack.hpp"
@@ -43,14 +44,14 @@ public:
   };
 
   /// Null if the cell's page was never written.
-  [[nodiscard, gnu::always_inline]] const T* find(std::uint32_t cell) const {
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] const T* find(std::uint32_t cell) const {
     const std::uint32_t number = cell / PageSize;
     if (number >= directory_.size() || directory_[number] == 0) return nullptr;
     return &pages_[directory_[number] - 1].cells[cell % PageSize];
   }
 
   /// The cell, to write to. A new page starts as `defaults`, or as zeros past their end.
-  [[gnu::always_inline]] T& edit(std::uint32_t cell, std::span<const T> defaults, UndoLog* log = nullptr) {
+  [[TROUPE_ALWAYS_INLINE]] T& edit(std::uint32_t cell, std::span<const T> defaults, UndoLog* log = nullptr) {
     const std::uint32_t number = cell / PageSize;
     if (find(cell) == nullptr) add_page(number, defaults);
     Page& page = pages_[directory_[number] - 1];
@@ -100,12 +101,12 @@ public:
   mutable bool vetted = false;
 
 private:
-  [[gnu::always_inline]] static bool is_logged(const Page& page, const UndoLog& log) {
+  [[TROUPE_ALWAYS_INLINE]] static bool is_logged(const Page& page, const UndoLog& log) {
     return page.logged_at >= log.mark_ && page.logged_at < log.pages_.size() &&
            log.pages_[page.logged_at].number == page.number;
   }
 
-  [[gnu::noinline]] void add_page(std::uint32_t number, std::span<const T> defaults) {
+  [[TROUPE_NOINLINE]] void add_page(std::uint32_t number, std::span<const T> defaults) {
     constexpr std::uint32_t directory_step = 16;
     if (number >= directory_.size()) directory_.resize((number / directory_step + 1) * std::size_t{directory_step});
     if (pages_.size() == pages_.capacity()) pages_.reserve(pages_.size() + pages_.size() / 2 + 3);

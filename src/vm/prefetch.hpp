@@ -9,6 +9,8 @@
 #include <iterator>
 #include <span>
 
+#include "story/builtins.hpp"
+
 namespace troupe::vm {
 
 /// Starts loading memory that is about to be used, so that several cache misses overlap. Any address is safe.
@@ -17,8 +19,8 @@ inline void prefetch(const void* start, std::size_t bytes) {
   constexpr std::size_t most = 1024;
   const auto first = reinterpret_cast<std::uintptr_t>(start);
   for (std::uintptr_t at = first & ~(line - 1); at < first + std::min(bytes, most); at += line) {
-    __builtin_prefetch(reinterpret_cast<const void*>(at), 1);  // NOLINT(performance-no-int-to-ptr)
-    std::atomic_signal_fence(std::memory_order_acq_rel);       // Or g++ drops the loop as having no effect.
+    TROUPE_PREFETCH_TO_WRITE(reinterpret_cast<const void*>(at));  // NOLINT(performance-no-int-to-ptr)
+    std::atomic_signal_fence(std::memory_order_acq_rel);          // Or g++ drops the loop as having no effect.
   }
 }
 

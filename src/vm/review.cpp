@@ -11,6 +11,7 @@
 #include <iterator>
 #include <utility>
 
+#include "story/builtins.hpp"
 #include "vm/machine.hpp"
 #include "vm/operators.hpp"
 
@@ -215,7 +216,7 @@ std::size_t Machine::find_in_log(std::uint32_t site) {
   return none;
 }
 
-[[gnu::noinline]] void Machine::review_guard_begins(std::uint32_t site) {
+[[TROUPE_NOINLINE]] void Machine::review_guard_begins(std::uint32_t site) {
   review_.matched = find_in_log(site);
   if (review_.matched == none) return;
   while (review_.next_guard < review_.matched) pass_guard(false);

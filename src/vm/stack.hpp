@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "story/builtins.hpp"
+
 namespace troupe::vm {
 
 /// A stack whose push and pop are a few inline instructions, which `std::vector`'s are not.
@@ -17,30 +19,30 @@ public:
   Stack(Stack&&) noexcept = default;
   Stack& operator=(Stack&&) noexcept = default;
 
-  [[nodiscard, gnu::always_inline]] T* begin() const { return bottom_; }
-  [[nodiscard, gnu::always_inline]] T* end() const { return top_; }
-  [[nodiscard, gnu::always_inline]] bool empty() const { return top_ == bottom_; }
-  [[nodiscard, gnu::always_inline]] std::size_t size() const { return static_cast<std::size_t>(top_ - bottom_); }
-  [[nodiscard, gnu::always_inline]] T& back() const { return top_[-1]; }
-  [[nodiscard, gnu::always_inline]] T& operator[](std::size_t index) const { return bottom_[index]; }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] T* begin() const { return bottom_; }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] T* end() const { return top_; }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] bool empty() const { return top_ == bottom_; }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] std::size_t size() const { return static_cast<std::size_t>(top_ - bottom_); }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] T& back() const { return top_[-1]; }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] T& operator[](std::size_t index) const { return bottom_[index]; }
 
-  [[gnu::always_inline]] void push(T item) {
+  [[TROUPE_ALWAYS_INLINE]] void push(T item) {
     if (top_ == limit_) [[unlikely]]
       grow();
     ::new (top_++) T(std::move(item));
   }
 
-  [[gnu::always_inline]] T pop() { return std::move(*--top_); }
+  [[TROUPE_ALWAYS_INLINE]] T pop() { return std::move(*--top_); }
 
   /// Pops until there are at most `count` left.
-  [[gnu::always_inline]] void truncate(std::size_t count) {
+  [[TROUPE_ALWAYS_INLINE]] void truncate(std::size_t count) {
     if (count == 0 ? empty() : size() <= count) return;
     if constexpr (std::is_trivially_destructible_v<T>) top_ = bottom_ + count;
     for (const T* last = bottom_ + count; top_ != last;) pop();
   }
 
   /// Empties it, if none of its items owns anything.
-  [[gnu::always_inline]] void forget_all() { top_ = bottom_; }
+  [[TROUPE_ALWAYS_INLINE]] void forget_all() { top_ = bottom_; }
 
   void assign(std::span<const T> items) {
     truncate(0);
@@ -48,7 +50,7 @@ public:
   }
 
 private:
-  [[gnu::cold, gnu::noinline]] void grow() {
+  [[TROUPE_COLD, TROUPE_NOINLINE]] void grow() {
     const std::size_t count = size();
     slots_.resize(2 * count + 8);
     bottom_ = slots_.data();

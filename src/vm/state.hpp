@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "story/builtins.hpp"
 #include "vm/collections.hpp"
 #include "vm/paged_table.hpp"
 #include "vm/value.hpp"
@@ -52,7 +53,8 @@ struct State {
     Counters::UndoLog counters;
   };
 
-  [[nodiscard, gnu::always_inline]] const Value& variable(std::uint32_t global, std::span<const Value> defaults) const {
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] const Value& variable(std::uint32_t global,
+                                                            std::span<const Value> defaults) const {
     const Value* stored = variables.find(global);
     return stored != nullptr ? *stored : defaults[global];
   }

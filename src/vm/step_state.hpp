@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "story/builtins.hpp"
 #include "vm/context_view.hpp"
 #include "vm/flow_state.hpp"
 #include "vm/guard_recorder.hpp"
@@ -73,7 +74,7 @@ struct Output {
   };
 
   [[nodiscard]] Extent extent() const { return {tally, transcript.bytes(), effects.size(), warned_at.size()}; }
-  [[gnu::always_inline]] void cut_to(const Extent& extent) {
+  [[TROUPE_ALWAYS_INLINE]] void cut_to(const Extent& extent) {
     tally = extent.tally;
     transcript.truncate(extent.transcript_bytes);
     effects.erase(effects.begin() + static_cast<std::ptrdiff_t>(extent.effects), effects.end());

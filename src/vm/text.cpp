@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
+#include "story/builtins.hpp"
 #include "vm/machine.hpp"
 #include "vm/print.hpp"
 #include "vm/sizes.hpp"
 
 namespace troupe::vm {
 
-[[gnu::noinline]] void Machine::throw_too_much_output() const {
+[[TROUPE_NOINLINE]] void Machine::throw_too_much_output() const {
   throw Fault{
       fmt::format("the step printed more than {} bytes; look for an endless loop, or raise Limits::output_bytes",
                   rules_->limits.output_bytes),

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "story/builtins.hpp"
+
 namespace troupe::vm {
 
 /// Bytes that are appended to and cut back. Unlike `std::string`'s, those calls are inline and keep no terminator.
@@ -37,13 +39,13 @@ public:
   [[nodiscard]] bool ends_with(char c) const { return size_ != 0 && bytes_[size_ - 1] == c; }
 
   /// Adds `count` bytes, for the caller to fill.
-  [[gnu::always_inline]] char* extend(std::size_t count) {
+  [[TROUPE_ALWAYS_INLINE]] char* extend(std::size_t count) {
     if (count > capacity_ - size_) [[unlikely]]
       grow(count);
     return bytes_.get() + std::exchange(size_, size_ + count);
   }
 
-  [[gnu::always_inline]] TextBuffer& operator+=(std::string_view text) {
+  [[TROUPE_ALWAYS_INLINE]] TextBuffer& operator+=(std::string_view text) {
     if (!text.empty()) std::memcpy(extend(text.size()), text.data(), text.size());
     return *this;
   }
@@ -59,7 +61,7 @@ private:
     std::swap(capacity_, other.capacity_);
   }
 
-  [[gnu::noinline]] void grow(std::size_t more) {
+  [[TROUPE_NOINLINE]] void grow(std::size_t more) {
     const std::size_t capacity = std::max(size_ + more, size_ * 2);
     auto larger = std::make_unique_for_overwrite<char[]>(capacity);
     capacity_ = capacity;

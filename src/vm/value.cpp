@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "story/builtins.hpp"
 #include "vm/collections.hpp"
 #include "vm/lists.hpp"
 
@@ -31,7 +32,7 @@ Value Value::appended(std::string_view more) const {
   return {Type::String, size, body_};
 }
 
-[[gnu::noinline]] void Value::release(const Object* object) {
+[[TROUPE_NOINLINE]] void Value::release(const Object* object) {
   if (object->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   heap_balance -= object->heap_bytes();
   delete object;

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "story/builtins.hpp"
 #include "story/layout.hpp"
 #include "vm/heap.hpp"
 
@@ -73,17 +74,17 @@ struct Token {
 class Value {
 public:
   Value() = default;
-  [[gnu::always_inline]] Value(const Value& other) : head_(other.head_), body_(other.body_) {
+  [[TROUPE_ALWAYS_INLINE]] Value(const Value& other) : head_(other.head_), body_(other.body_) {
     if (owns_object()) [[unlikely]]
       object<Object>().references.fetch_add(1, std::memory_order_relaxed);
   }
-  [[gnu::always_inline]] Value(Value&& other) noexcept : head_(std::exchange(other.head_, 0)), body_(other.body_) {}
-  [[gnu::always_inline]] Value& operator=(Value other) noexcept {
+  [[TROUPE_ALWAYS_INLINE]] Value(Value&& other) noexcept : head_(std::exchange(other.head_, 0)), body_(other.body_) {}
+  [[TROUPE_ALWAYS_INLINE]] Value& operator=(Value other) noexcept {
     std::swap(head_, other.head_);
     std::swap(body_, other.body_);
     return *this;
   }
-  [[gnu::always_inline]] ~Value() {
+  [[TROUPE_ALWAYS_INLINE]] ~Value() {
     if (owns_object()) [[unlikely]]
       release(&object<Object>());
   }
@@ -114,17 +115,17 @@ public:
     return {type, 0, std::bit_cast<std::uint64_t>(object)};
   }
 
-  [[nodiscard, gnu::always_inline]] Type type() const { return static_cast<Type>(head_); }
-  [[nodiscard, gnu::always_inline]] bool is(Type wanted) const { return type() == wanted; }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] Type type() const { return static_cast<Type>(head_); }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] bool is(Type wanted) const { return type() == wanted; }
   /// Ink does arithmetic on a bool as on 0 or 1.
-  [[nodiscard, gnu::always_inline]] bool is_integral() const { return is(Type::Int) || is(Type::Bool); }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] bool is_integral() const { return is(Type::Int) || is(Type::Bool); }
   [[nodiscard]] bool is_number() const { return is_integral() || is(Type::Float); }
   [[nodiscard]] bool is_string() const { return is(Type::Literal) || is(Type::String); }
-  [[nodiscard, gnu::always_inline]] bool is_list() const { return is(Type::SmallList) || is(Type::List); }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] bool is_list() const { return is(Type::SmallList) || is(Type::List); }
   /// An array, map, record or closure.
   [[nodiscard]] bool is_collection() const { return type() >= Type::Array; }
 
-  [[nodiscard, gnu::always_inline]] bool owns_object() const { return type() >= Type::String; }
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] bool owns_object() const { return type() >= Type::String; }
   [[nodiscard]] bool may_hold_tokens() const { return is(Type::Handle) || is_collection(); }
 
   [[nodiscard]] std::int32_t as_int() const { return static_cast<std::int32_t>(body_); }

@@ -17,6 +17,7 @@
 #include <troupe/compile.hpp>
 
 #include "compiler/compiler.hpp"
+#include "story/builtins.hpp"
 #include "story/files.hpp"
 #include "story/utf8.hpp"
 
@@ -33,7 +34,7 @@ void* counted(void* block) {
   return block;
 }
 
-[[gnu::noinline]] void release(void* block) {
+[[TROUPE_NOINLINE]] void release(void* block) {
   if (counting) heap_bytes -= malloc_usable_size(block);
   std::free(block);
 }
