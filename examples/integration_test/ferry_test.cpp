@@ -55,9 +55,10 @@ TEST_CASE("a bad roll wakes the guard, one message at a time") {
 
   thief.choose(sneak);
   CHECK(runtime.step() == Delivery{"flow thief", "Run"});
-  CHECK(roll.calls().at(0).arguments == std::vector<Value>{6});
-  // The step has reached `~ alarm = true`, so it moves to the world, which then wakes the guard.
+  // The offer read `tickets` and an action cannot be undone, so the step moves to the world before it rolls.
+  CHECK(roll.calls().empty());
   CHECK(runtime.step() == Delivery{"world", "Write"});
+  CHECK(roll.calls().at(0).arguments == std::vector<Value>{6});
   runtime.settle();
   CHECK_THAT(runtime.trace(), Catch::VectorContains(Delivery{"flow guard", "Wake"}));
   CHECK_THAT(guard.last_turn().get(), says("Who goes there?"));

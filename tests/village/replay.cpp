@@ -62,7 +62,7 @@ std::string hash_of(const GameOptions& options) { return Playthrough(options).pl
 }  // namespace
 
 TEST_CASE("a game has stale picks, wakings, deaths and dead handles") {
-  Playthrough run({.npcs = 40});
+  Playthrough run({.npcs = 40, .seed = 5});  // With this seed the wolf takes somebody who has a friend.
   run.play_to(400);
   CHECK(run.stale_picks > 0);
   CHECK(run.game->town().deaths == 3);
