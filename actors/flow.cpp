@@ -66,6 +66,12 @@ Future<void> Flow::sleep_until(WakeCondition wake) const {
 Future<bool> Flow::cancel_sleep() const { return FlowActor::ask<bool>(actor_, FlowActor::CancelSleep{}); }
 Future<Turn> Flow::last_turn() const { return FlowActor::ask<Turn>(actor_, FlowActor::LastTurn{}); }
 
+Future<Turn> Flow::set_language(std::string tag) const {
+  return FlowActor::ask<Turn>(actor_, FlowActor::SetLanguage{.tag = std::move(tag)});
+}
+
+Future<std::string> Flow::language() const { return FlowActor::ask<std::string>(actor_, FlowActor::GetLanguage{}); }
+
 Future<Value> Flow::get(std::string variable) const {
   return read_flow(actor_,
                    [variable = std::move(variable)](detail::StateReader& state) { return state.variable(variable); });

@@ -157,6 +157,17 @@ void FlowActor::receive(LastTurn& request) {
   request.reply.with([&] { return record.last_turn(setup(request), core_->holder()); });
 }
 
+void FlowActor::receive(SetLanguage& request) {
+  request.reply.with([&] {
+    record.set_language(setup(request), request.tag);
+    return record.last_turn(setup(request), core_->holder());
+  });
+}
+
+void FlowActor::receive(GetLanguage& request) {
+  request.reply.with([&] { return record.language_tag(setup(request)); });
+}
+
 void FlowActor::receive(Set& set) {
   bool needs_world = false;
   std::exception_ptr error = error_from([&] { needs_world = pipeline::begin_set(setup(set), *this, set.edit); });

@@ -46,6 +46,13 @@ public:
   struct LastTurn : Counted {
     Reply<Turn> reply;
   };
+  struct SetLanguage : Counted {
+    Reply<Turn> reply;
+    std::string tag;
+  };
+  struct GetLanguage : Counted {
+    Reply<std::string> reply;
+  };
   struct Set : Counted {
     EditReply reply;
     detail::VariableEdit edit;
@@ -160,6 +167,8 @@ public:
     });
   }
   void receive(LastTurn& request);
+  void receive(SetLanguage& request);
+  void receive(GetLanguage& request);
   void receive(Set& set);
   void receive(Written& written);
   void receive(Sleep& sleep);

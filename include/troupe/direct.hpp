@@ -62,6 +62,8 @@ public:
   Turn cancel(const AsyncCall& call);
 
   [[nodiscard]] Turn last_turn() const;
+  Turn set_language(std::string_view tag);
+  [[nodiscard]] std::string language() const;
   [[nodiscard]] Value get(std::string_view variable) const;
   void set(std::string_view variable, const Value& value);
   void set(std::map<std::string, Value> values);

@@ -67,6 +67,12 @@ public:
   /// The latest turn again, without its cues. Nothing runs.
   [[nodiscard]] Future<Turn> last_turn() const;
 
+  /// Words the flow's turns in the nearest language to `tag` that the story has: `fr` for `fr-CA`, or else the source
+  /// language. It answers the latest turn reworded, whose picks still hold. No save has the language.
+  Future<Turn> set_language(std::string tag) const;
+  /// The tag of that nearest one. Empty for the source language.
+  [[nodiscard]] Future<std::string> language() const;
+
   // Variables as this flow sees them: its own Local ones, and the world's. The writes are those of `World`, and one
   // `set` may name both kinds.
   [[nodiscard]] Future<Value> get(std::string variable) const;

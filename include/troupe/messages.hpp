@@ -83,6 +83,9 @@ struct Cancel {
   AsyncCall call;
 };
 struct LastTurn {};
+struct SetLanguage {
+  std::string tag;
+};
 
 // The rest of those to a flow.
 
@@ -246,7 +249,7 @@ using PlainTypes =
                          Tick, SaveWorld, LoadWorld, Reload, SaveEntries, LoadEntries, GetRecipes, Restore, Journaled,
                          Superseded, Stop, Mint, GetResource, Contains, Remove, Count, FlowIdentity, WorldIdentity,
                          Variables, Observation, Retention, RecipeList, Resource, Turn, CallResult, Value, Save,
-                         LoadResult, WorldEntries, TickResult, Event, SetAll, Add, Subtract, Interrupt>;
+                         LoadResult, WorldEntries, TickResult, Event, SetAll, Add, Subtract, Interrupt, SetLanguage>;
 
 }  // namespace troupe::msg
 

@@ -33,6 +33,8 @@ struct SpawnOptions {
   /// Ink's `storySeed`. Each flow gets one of its own unless this is set. Unused when random numbers are World.
   std::optional<std::int32_t> seed = {};
   std::optional<WakeCondition> asleep_until = {};
+  /// As for `set_language`. If empty, a new flow has the source language, and one that is reset keeps its own.
+  std::string language = {};
 };
 
 }  // namespace troupe

@@ -70,6 +70,8 @@ public:
   [[nodiscard]] ExternalInfo external(std::string_view name) const;
   /// Each line and choice that has words for the player, in the order of the source.
   [[nodiscard]] std::vector<SourceEntry> source_map() const;
+  /// The tags of the languages that it is `translated` into.
+  [[nodiscard]] std::vector<std::string> languages() const;
   /// The bytecode that Troupe runs, for people to read. Its form may change in any release.
   [[nodiscard]] std::string disassemble() const;
 

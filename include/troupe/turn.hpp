@@ -41,6 +41,18 @@ struct Choice {
   Pick pick;
 };
 
+/// One message of a translated story, as it was said. Audio can be named by its id and variant.
+struct Utterance {
+  enum class Of : std::uint8_t { Line, Choice };
+
+  Of of = Of::Line;
+  std::uint32_t index = 0;  ///< Among the turn's lines, or its choices. A line of glued pieces has one for each.
+  std::string id;           ///< As in the catalog of the flow's language.
+  std::string variant;      ///< The branch that each select took, as in `yes-2`. Empty if the message has none.
+
+  bool operator==(const Utterance&) const = default;
+};
+
 /// A call to an external that is bound as a cue.
 struct Cue {
   std::string name;
@@ -94,6 +106,8 @@ struct Turn {
   bool may_expire = false;
   /// How many interrupted places the flow has still to go back to.
   std::uint32_t interrupted = 0;
+  /// Of the lines and then the choices, in order. Empty unless the story is `translated`.
+  std::vector<Utterance> utterances;
 
   /// Whether the flow may take its next step with no request.
   [[nodiscard]] bool wakes_by_itself() const { return status == Status::Sleeping || may_expire; }

@@ -24,7 +24,12 @@ compiler::Compiled compiler::compile(std::string_view source, const std::filesys
   context.report.stop_if_failed();
 
   emit(story, names, context, tree);
-  for (const SourceFile& file : context.files) tree.files.push_back(file.name());
+  for (const SourceFile& file : context.files) {
+    file.for_each_comment([&](std::uint32_t line, std::string_view text, bool alone) {
+      tree.comments.push_back({{static_cast<std::uint32_t>(tree.files.size()), line}, tree.arena.keep(text), alone});
+    });
+    tree.files.push_back(file.name());
+  }
   return {std::move(tree), context.report.diagnostics()};
 }
 

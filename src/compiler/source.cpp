@@ -46,6 +46,7 @@ void SourceFile::strip_comments() {
     const std::size_t close = rest.find(block ? "*/" : "\n", 2);
     if (block && close == rest.npos) open_comment_ = static_cast<std::uint32_t>(code_.size());
     copied = close == rest.npos ? text.size() : slash + close + (block ? 2 : 0);
+    comments_.emplace_back(slash, close == rest.npos ? text.size() : slash + close);
     for (std::size_t index = slash; index < copied; ++index) {
       if (text[index] != '\n') continue;
       anchor(open_comment_ == code_.size() ? slash : index);
@@ -54,6 +55,18 @@ void SourceFile::strip_comments() {
     if (open_comment_ != code_.size()) anchor(copied);
   }
   code_ += text.substr(copied);
+}
+
+void SourceFile::for_each_comment(const std::function<void(std::uint32_t, std::string_view, bool)>& visit) const {
+  for (const auto& [start, end] : comments_) {
+    auto line = static_cast<std::uint32_t>(std::ranges::upper_bound(line_starts_, start) - line_starts_.begin());
+    bool alone = text_.find_first_not_of(" \t", line_starts_[line - 1]) == start;
+    for (std::string_view rest = std::string_view(text_).substr(0, end).substr(start + 2); !rest.empty(); ++line) {
+      const std::string_view part = rest.substr(0, rest.find('\n'));
+      visit(line, part, std::exchange(alone, true));
+      rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+    }
+  }
 }
 
 void SourceFile::anchor(std::size_t text_offset) {

@@ -3,9 +3,11 @@
 #include <compare>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace troupe::compiler {
@@ -36,6 +38,9 @@ public:
   [[nodiscard]] std::string_view line_before(std::uint32_t offset) const;
   [[nodiscard]] std::string_view line_text(std::uint32_t line) const;
 
+  /// Calls `visit(line, text, alone)` for each line of each comment. It is `alone` if nothing stands before it.
+  void for_each_comment(const std::function<void(std::uint32_t, std::string_view, bool)>& visit) const;
+
 private:
   /// From this offset in `code_` on, it matches `text_` from that one on.
   struct Anchor {
@@ -53,6 +58,7 @@ private:
   std::string code_;
   std::vector<std::uint32_t> line_starts_{0};
   std::vector<Anchor> anchors_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> comments_;  // Where each starts and ends in `text_`.
   std::optional<std::uint32_t> open_comment_;
   std::optional<std::string> other_encoding_;
 };

@@ -157,6 +157,13 @@ Turn DirectFlow::cancel(const AsyncCall& call) {
 }
 
 Turn DirectFlow::last_turn() const { return living().record.last_turn(world_->setup(), world_->holder()); }
+
+Turn DirectFlow::set_language(std::string_view tag) {
+  living().record.set_language(world_->setup(), tag);
+  return last_turn();
+}
+
+std::string DirectFlow::language() const { return living().record.language_tag(world_->setup()); }
 Value DirectFlow::get(std::string_view variable) const { return world_->reader(&living()).variable(variable); }
 
 void DirectFlow::set(std::string_view variable, const Value& value) {

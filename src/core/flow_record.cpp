@@ -125,7 +125,55 @@ private:
   Status status_;
 };
 
-[[TROUPE_ALWAYS_INLINE]] inline void read_transcript(const vm::Transcript& transcript, Turn& turn, SpareText* spare) {
+/// Gives each line and choice as the story printed it.
+struct SourceWords {
+  void add_note(std::string_view /*note*/) {}
+  static std::string_view line(std::string_view text) { return text; }
+  static std::string_view choice(const vm::PendingChoice& choice) { return vm::trimmed(choice.text.text()); }
+};
+
+/// Gives each in a language, and adds its utterances to a turn.
+class TranslatedWords {
+public:
+  TranslatedWords(const Languages& languages, LanguageId language, std::span<const vm::PendingChoice> offer, Turn& turn)
+      : languages_(languages),
+        language_(language),
+        near_(offer.empty() ? story::none : offer.front().site),
+        turn_(turn) {
+    constexpr std::size_t usual_lines = 6;
+    turn.utterances.reserve(usual_lines + offer.size());
+    notes_.clear();
+  }
+
+  void add_note(std::string_view note) { notes_ += note; }
+
+  std::string_view line(std::string_view text) {
+    const std::string_view worded = word({text, notes_, Utterance::Of::Line, lines_++, near_});
+    notes_.clear();
+    return worded;
+  }
+
+  std::string_view choice(const vm::PendingChoice& choice) {
+    return word({SourceWords::choice(choice), choice.text.notes(), Utterance::Of::Choice, choices_++, choice.site});
+  }
+
+private:
+  std::string_view word(const SourceText& source) {
+    return languages_.word(language_, source, scratch_, turn_.utterances);
+  }
+
+  static inline thread_local std::string notes_;
+  static inline thread_local std::string scratch_;
+  const Languages& languages_;
+  LanguageId language_;
+  std::uint32_t near_;
+  Turn& turn_;
+  std::uint32_t lines_ = 0;
+  std::uint32_t choices_ = 0;
+};
+
+[[TROUPE_ALWAYS_INLINE]] inline void read_transcript(const vm::Transcript& transcript, auto&& words, Turn& turn,
+                                                     SpareText* spare) {
   using enum vm::Transcript::Kind;
   std::size_t count = 0;
   transcript.for_each([&](vm::Transcript::Kind kind, std::string_view) { count += kind == Line ? 1 : 0; });
@@ -133,8 +181,10 @@ private:
   std::vector<std::string> tags;
   transcript.for_each([&](vm::Transcript::Kind kind, std::string_view text) {
     if (kind == Line) [[likely]] {
-      troupe::Line& line = lines.add(text);
+      troupe::Line& line = lines.add(words.line(text));
       if (!tags.empty()) line.tags.swap(tags);
+    } else if (kind == Note) {
+      words.add_note(text);
     } else if (kind == Error) {
       turn.error = text;
     } else {
@@ -143,7 +193,7 @@ private:
   });
 }
 
-[[TROUPE_ALWAYS_INLINE]] inline void read_choices(std::span<const vm::PendingChoice> offer, Turn& turn,
+[[TROUPE_ALWAYS_INLINE]] inline void read_choices(std::span<const vm::PendingChoice> offer, auto&& words, Turn& turn,
                                                   SpareText* spare) {
   std::size_t count = 0;
   for (const vm::PendingChoice& pending : offer) count += pending.shown() ? 1 : 0;
@@ -151,12 +201,19 @@ private:
   std::size_t index = 0;
   for (const vm::PendingChoice& pending : offer) {
     if (!pending.shown()) continue;
-    Choice& choice = choices.add(vm::trimmed(pending.text.text()));
+    Choice& choice = choices.add(words.choice(pending));
     choice.pick = {turn.id, index++};
     if (!pending.tags.is_collection()) continue;
     pending.tags.object<vm::Collection>().entries.for_each(
         [&](const auto& tag) { choice.tags.emplace_back(tag.value.text()); });
   }
+}
+
+[[TROUPE_NOINLINE]] void read_translated(const vm::Transcript& transcript, std::span<const vm::PendingChoice> offer,
+                                         const Setup& setup, LanguageId language, Turn& turn, SpareText* spare) {
+  TranslatedWords words(*setup.languages(), language, offer, turn);
+  read_transcript(transcript, words, turn, spare);
+  read_choices(offer, words, turn, spare);
 }
 
 std::vector<Cue> cues_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {
@@ -224,7 +281,18 @@ void FlowRecord::restart(const Setup& setup, const SpawnOptions& options, std::i
     fresh.local.counters.edit(story::SeedCounter, {}) = options.seed.value_or(own_seed);
   }
   if (options.asleep_until) fresh.watch = make_watch(setup, *options.asleep_until, fresh.status);
+  if (!options.language.empty()) set_language(setup, options.language);
   state = std::move(fresh);
+}
+
+void FlowRecord::set_language(const Setup& setup, std::string_view tag) {
+  language = setup.languages() != nullptr ? setup.languages()->nearest(tag) : LanguageId::Source;
+}
+
+std::string FlowRecord::language_tag(const Setup& setup) const {
+  // A reload may have taken the flow's language away.
+  const Languages* languages = setup.languages();
+  return languages != nullptr ? detail::language_tag(languages->nearest(detail::language_tag(language))) : "";
 }
 
 void FlowRecord::watch(const Setup& setup, const WakeCondition& wake) {
@@ -251,8 +319,14 @@ void FlowRecord::fill_last_turn(Turn& turn, const Setup& setup, vm::Holder* hold
   turn.call.reset();
   turn.error.clear();
   turn.warnings.clear();
-  read_transcript(state.said, turn, spare);
-  read_choices(state.status == Status::Choosing ? state.choices : std::span<const vm::PendingChoice>(), turn, spare);
+  turn.utterances.clear();
+  const auto offer = state.status == Status::Choosing ? state.choices : std::span<const vm::PendingChoice>();
+  if (setup.languages() != nullptr) [[unlikely]] {
+    read_translated(state.said, offer, setup, language, turn, spare);
+  } else {
+    read_transcript(state.said, SourceWords{}, turn, spare);
+    read_choices(offer, SourceWords{}, turn, spare);
+  }
   if (state.status != Status::Waiting) return;
   const story::External& external = setup.program().externals[setup.program().code[state.position->next].a];
   turn.call = {std::string(external.name),
@@ -265,6 +339,7 @@ void FlowRecord::fill_turn(Turn& turn, const vm::Machine& machine, const Setup& 
   fill_last_turn(turn, setup, holder, spare);
   if (!machine.woke()) {
     turn.lines.clear();
+    std::erase_if(turn.utterances, [](const Utterance& said) { return said.of == Utterance::Of::Line; });
     turn.warnings.clear();
   }
   if (!machine.effects().empty()) turn.cues = cues_of(machine, setup, holder);
@@ -295,10 +370,11 @@ void throw_key_taken(std::string_view key) {
               fmt::format("a flow with the key '{}' exists; find it, or despawn it first", key));
 }
 
-CallResult result_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {
+CallResult result_of(const vm::Machine& machine, const Setup& setup, LanguageId language, vm::Holder* holder) {
   if (machine.status() == Status::Faulted) throw Error(ErrorCode::StoryFault, std::string(machine.error()));
   Turn said;
-  read_transcript(machine.transcript(), said, nullptr);
+  setup.languages() != nullptr ? read_translated(machine.transcript(), {}, setup, language, said, nullptr)
+                               : read_transcript(machine.transcript(), SourceWords{}, said, nullptr);
   return {vm::to_host(setup.script(), machine.result(), holder), std::move(said.lines),
           cues_of(machine, setup, holder)};
 }

@@ -52,6 +52,8 @@ struct FlowRecord {
   /// Starts the flow afresh. Throws, changing nothing, if the options do not fit the story.
   void restart(const Setup& setup, const SpawnOptions& options, std::int32_t own_seed);
   void watch(const Setup& setup, const WakeCondition& wake);
+  void set_language(const Setup& setup, std::string_view tag);
+  [[nodiscard]] std::string language_tag(const Setup& setup) const;
 
   /// Checks an order against the story and the flow's status, and throws if it cannot run now.
   /// Without a `pace`, a flow that waits or sleeps keeps its own.
@@ -71,6 +73,7 @@ struct FlowRecord {
 
   FlowId id{};
   std::uint32_t era = 0;
+  LanguageId language = LanguageId::Source;
   std::string key;
   vm::FlowState state;
   std::vector<vm::Value> roots;
@@ -79,7 +82,7 @@ struct FlowRecord {
 [[noreturn]] void throw_key_taken(std::string_view key);
 
 /// Throws `StoryFault` if the function failed.
-CallResult result_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder);
+CallResult result_of(const vm::Machine& machine, const Setup& setup, LanguageId language, vm::Holder* holder);
 
 std::vector<Value> to_host(const Setup& setup, std::span<const vm::Value> values, vm::Holder* holder);
 

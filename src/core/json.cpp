@@ -186,18 +186,29 @@ Value value_from_json(const json::value& json) {
 json::array to_events(const Turn& turn) {
   json::array events;
   auto cue = turn.cues.begin();
+  auto said = turn.utterances.begin();
+  const auto with_utterances = [&](json::object event, Utterance::Of of, std::size_t index) {
+    json::array all;
+    for (; said != turn.utterances.end() && said->of == of && said->index == index; ++said)
+      all.push_back(json::object{{"id", said->id}, {"variant", said->variant}});
+    if (!all.empty()) event["utterances"] = std::move(all);
+    return event;
+  };
   for (std::size_t index = 0; index <= turn.lines.size(); ++index) {
     for (; cue != turn.cues.end() && (cue->position <= index || index == turn.lines.size()); ++cue) {
       events.push_back(call_event("cue", cue->name, cue->arguments));
     }
     if (index == turn.lines.size()) break;
-    events.push_back(json::object{{"line", turn.lines[index].text}, {"tags", json_strings(turn.lines[index].tags)}});
+    events.push_back(
+        with_utterances(json::object{{"line", turn.lines[index].text}, {"tags", json_strings(turn.lines[index].tags)}},
+                        Utterance::Of::Line, index));
   }
   for (const std::string& warning : turn.warnings) events.push_back(json::object{{"warning", warning}});
 
   json::array choices;
   for (const Choice& choice : turn.choices) {
-    choices.push_back(json::object{{"text", choice.text}, {"tags", json_strings(choice.tags)}});
+    choices.push_back(with_utterances(json::object{{"text", choice.text}, {"tags", json_strings(choice.tags)}},
+                                      Utterance::Of::Choice, choices.size()));
   }
   switch (turn.status) {
   case Status::Ready: break;

@@ -262,7 +262,8 @@ Turn finish_turn(Step& step) {
 
 CallResult finish_call(Step& step) {
   finish(step);
-  return insist([&] { return result_of(step.machine, *step.setup, step.environment->holder()); });
+  return insist(
+      [&] { return result_of(step.machine, *step.setup, step.flow->record.language, step.environment->holder()); });
 }
 
 void spawn(Environment& environment, const Setup& setup, FlowOwner& flow, const SpawnOptions& options) {

@@ -39,6 +39,8 @@ public:
 
   [[nodiscard]] const vm::Script& script() const { return rules.script; }
   [[nodiscard]] const story::Program& program() const { return rules.script.program; }
+  /// Null unless the story is translated.
+  [[nodiscard]] const Languages* languages() const { return StoryAccess::data(story).languages.get(); }
   [[nodiscard]] bool has_kinds() const { return !kind_ids.empty(); }
   /// The registry of a token's kind, or `none`.
   [[nodiscard]] std::uint32_t registry_of(vm::Token token) const;

@@ -115,6 +115,10 @@ ExternalInfo Story::external(std::string_view name) const {
           use != story::none ? program.describe(program.origin(use)) : ""};
 }
 
+std::vector<std::string> Story::languages() const {
+  return data_->languages ? data_->languages->tags() : std::vector<std::string>();
+}
+
 std::string Story::disassemble() const { return story::disassemble(data_->script.program); }
 
 std::vector<SourceEntry> Story::source_map() const {

@@ -78,6 +78,7 @@ std::optional<MarkKind> resting_kind(const story::Instruction& instruction) {
   case Op::Line:
   case Op::Newline: return MarkKind::Line;
   case Op::Write:
+  case Op::NotedOutput:
   case Op::Output: return MarkKind::Print;
   case Op::Call: return MarkKind::Call;
   case Op::Tunnel: return MarkKind::Tunnel;

@@ -129,6 +129,8 @@ private:
     const auto rehearse = [&]() -> vm::Rehearsal& { return rehearsal ? *rehearsal : begin_rehearsal(flow, rehearsal); };
     loaded_.report.flows.push_back(
         read_flow_place({saved, translator_}, flow, {recovery_, findings, carrier, std::ref(rehearse)}));
+    if (const auto& notes = rules_.script.program.notes; notes && !notes->variables.empty())
+      rehearse().note_variables(flow.state);
     if (!options_.drop_carried) flow.state.local.carried = carrier.finish(flow.state.answers);
     return flow;
   }

@@ -140,6 +140,7 @@ private:
   void transcript(const vm::Transcript& said) {
     out_ << "[";
     said.for_each([&](vm::Transcript::Kind kind, std::string_view text) {
+      if (kind == vm::Transcript::Kind::Note) return;
       (out_.next() << R"({")" << said_names[static_cast<std::size_t>(kind)] << R"(":)").string(text) << "}";
     });
     out_ << "]";

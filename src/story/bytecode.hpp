@@ -83,6 +83,12 @@ enum class Control : std::uint8_t {
   X(EndTag,        Unused,     Unused,    Nothing,   Nothing,  Next) \
   /* Adds the literal to the line's tags. */ \
   X(WholeTag,      Literal,    Unused,    Nothing,   Nothing,  Next) \
+  /* Only a translated story has these three. Notes that the site, in `NotePlan::sites`, has printed its text. */ \
+  X(Note,          Int,        Unused,    Nothing,   Nothing,  Next) \
+  /* `Output`, and then a note of the site and the value. */ \
+  X(NotedOutput,   Int,        Unused,    Nothing,   Nothing,  Next) \
+  /* `EndString`, and the string takes the notes that were made inside it. */ \
+  X(EndNotedString, Unused,    Unused,    Nothing,   Nothing,  Next) \
   \
   /* Pushes what a function without a result returns. */ \
   X(PushVoid,      Unused,     Unused,    Nothing,   Nothing,  Next) \
@@ -208,6 +214,8 @@ inline constexpr std::array op_traits{TROUPE_OPCODES(TROUPE_TRAITS)};
 #undef TROUPE_TRAITS
 
 constexpr const OpTraits& traits_of(Op op) { return op_traits[static_cast<std::size_t>(op)]; }
+
+constexpr bool is_output(Op op) { return op == Op::Output || op == Op::NotedOutput; }
 
 constexpr Op op_for(Operator op) { return static_cast<Op>(static_cast<int>(Op::Add) + static_cast<int>(op)); }
 constexpr Op op_with_int(Operator op) { return static_cast<Op>(static_cast<int>(Op::AddInt) + static_cast<int>(op)); }

@@ -183,11 +183,19 @@ private:
     return static_cast<std::uint32_t>(program_.literals.size() - 1);
   }
 
-  void lower_node(const Text& node) {
-    const std::string_view text = node.text;
+  /// The site that a node notes as it prints, or `none`.
+  [[nodiscard]] std::uint32_t note_site(Spot spot) const {
+    const std::uint32_t site = program_.notes ? program_.notes->site_at[layout_.number(spot)] : none;
+    return site != none && string_depth_ > 0 && program_.notes->sites[site].constant_offer ? none : site;
+  }
+
+  void lower_node(const Text& node) { lower_text(node.text, at_); }
+
+  void lower_text(std::string_view text, Spot spot) {
     if (!evaluating_ && text == "\n") return code_.emit(Op::Newline);
     const auto [op, id] = text.size() < long_text ? printing(text) : printing_once(text);
     code_.emit(evaluating_ ? Op::PushString : op, id);
+    if (const std::uint32_t site = note_site(spot); site != none) code_.emit(Op::Note, site);
   }
 
   /// The instruction that prints a text, and its literal.
@@ -307,7 +315,7 @@ private:
   }
 
   void lower_node(const Divert& divert) {
-    if (at_ == inlined_divert_) return lower_node(*plain_shared_text(at_));
+    if (at_ == inlined_divert_) return lower_text(plain_shared_text(at_)->text, {target().container, 0});
     const bool plain = divert.kind == Divert::Kind::Goto && !divert.through_variable;
     if (plain) return code_.emit(divert.conditional ? Op::JumpIf : Op::Jump, link_to(target()));
 
@@ -401,8 +409,12 @@ private:
     case Command::EndString:
       evaluating_ = true;
       code_.emit(Op::EndString);
+      if (program_.notes && program_.code.back().op == Op::EndString) program_.code.back().op = Op::EndNotedString;
       if (string_depth_ == 1) expression_parts_.push_back(code_.here());
       if (string_depth_ > 0) --string_depth_;
+      break;
+    case Command::Output:
+      note_site(at_) != none ? code_.emit(Op::NotedOutput, note_site(at_)) : code_.emit(Op::Output);
       break;
     case Command::Nop: break;
     case Command::TunnelReturn: code_.emit(Op::TunnelOnward); break;
@@ -422,7 +434,6 @@ private:
 #define TROUPE_SAME_NAME(name) \
   case Command::name: code_.emit(Op::name); break;
       TROUPE_SAME_NAME(Glue)
-      TROUPE_SAME_NAME(Output)
       TROUPE_SAME_NAME(Duplicate)
       TROUPE_SAME_NAME(Pop)
       TROUPE_SAME_NAME(Return)

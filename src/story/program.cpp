@@ -27,7 +27,8 @@ bool is_tidy(std::string_view text) {
   return true;
 }
 
-Program::Program(Tree story) : tree(std::move(story)), layout(tree.root), lists(tree.lists) {
+Program::Program(Tree story, std::shared_ptr<const NotePlan> plan)
+    : tree(std::move(story)), layout(tree.root), lists(tree.lists), notes(std::move(plan)) {
   lower(*this);
   const ContainerId knot = layout.child(0, expiry_knot);
   if (knot == none) return;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "story/layout.hpp"
 #include "story/list_table.hpp"
 #include "story/names.hpp"
+#include "story/note_plan.hpp"
 
 namespace troupe::story {
 
@@ -83,11 +85,12 @@ struct ListConstant {
 /// A story lowered to bytecode. It never changes, so any thread may read it.
 struct Program {
   /// Throws an `Error` that names the place if the tree is not a playable story.
-  explicit Program(Tree story);
+  explicit Program(Tree story, std::shared_ptr<const NotePlan> plan = {});
 
   Tree tree;
   Layout layout;
   ListTable lists;
+  std::shared_ptr<const NotePlan> notes;  ///< Null unless the story is translated.
 
   std::vector<Instruction> code;
   std::vector<Literal> literals;

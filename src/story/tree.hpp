@@ -140,6 +140,13 @@ struct Directives {
   std::vector<Annotation> modules;    ///< Those with a former name.
 };
 
+/// One line of a comment, kept for translators.
+struct Comment {
+  SourceLine where;
+  std::string_view text;
+  bool alone = false;  ///< Its line holds nothing else.
+};
+
 struct Tree {
   Arena arena;
   std::list<ListLiteral> list_literals;
@@ -147,6 +154,7 @@ struct Tree {
   std::vector<ListDefinition> lists;
   Directives directives;
   std::vector<std::string> files;  ///< The source files, when the tree was compiled here.
+  std::vector<Comment> comments;   ///< In those files, in order.
 };
 
 }  // namespace troupe::story

@@ -112,6 +112,7 @@ void Machine::cut_output_short() {
   bool cut = output_.effects.size() > kept_effects;
   output_.transcript.for_each([&](Transcript::Kind kind, std::string_view text) {
     if (kind == Transcript::Kind::Error) return kept.add(kind, text);
+    if (kind == Transcript::Kind::Note) return;
     const bool has_room = entries < kept_entries;
     cut |= !has_room || text.size() > kept_entry_bytes;
     if (!has_room) return;

@@ -67,7 +67,7 @@ bool Machine::choice_stands(const story::Instruction& instruction) {
   Value start = has(ChoicePoint::StartText) ? pop_choice_text() : Value::literal("");
   if (!stands) return;
 
-  if (!start.text().empty()) text = text.text().empty() ? std::move(start) : Value::string(start.text(), text.text());
+  if (!start.text().empty()) text = text.text().empty() ? std::move(start) : join_choice_text(start, text);
   SharedStack stack = stack_.freeze();
   if (stack) charge(values_in(stack) * 2);
   const bool shares_stack = !choices_.empty() && choices_.back().stack == stack;

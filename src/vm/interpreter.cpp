@@ -108,6 +108,9 @@ TROUPE_HANDLER(EndString) { end_string(); }
 TROUPE_HANDLER(BeginTag) { return begin_tag(); }
 TROUPE_HANDLER(EndTag) { end_tag(); }
 TROUPE_HANDLER(WholeTag) { return add_whole_tag(program_->literals[instruction.a].text); }
+TROUPE_HANDLER(Note) { note(instruction.a, nullptr); }
+TROUPE_HANDLER(NotedOutput) { return print_noted_value(instruction.a, at); }
+TROUPE_HANDLER(EndNotedString) { end_noted_string(); }
 
 TROUPE_HANDLER(PushVoid) { operands_.push({}); }
 TROUPE_HANDLER(PushBool) { operands_.push(Value::boolean(instruction.a != 0)); }

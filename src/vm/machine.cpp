@@ -181,6 +181,7 @@ void Machine::go_to(const Position& position) {
 /// `place` is the flow's, or one that was interrupted.
 void Machine::resume(const FlowState& place) {
   go_to(*place.position);
+  if (program_->notes && !draft_.text.empty()) resume_notes();
   choices_ = place.choices;
   guards_.resume(place.guards.get());
   logs_guards_ |= place.guards != nullptr;

@@ -278,6 +278,14 @@ private:
   }
   [[noreturn]] void throw_too_much_output() const;
 
+  // notes.cpp: what a translated story notes beside its text.
+  void note(std::uint32_t site, const Value* printed);
+  bool print_noted_value(std::uint32_t site, Address next);
+  std::string& string_notes();
+  void end_noted_string();
+  Value join_choice_text(const Value& start, const Value& rest);
+  void resume_notes();
+
   // control.cpp: tunnels, threads and ends.
   void go_indirect(const story::Instruction& instruction);
   Halt leave_frame(Frame::Kind kind, const Value& onward = {});
@@ -412,7 +420,8 @@ private:
   Checkpoint last_newline_;  // Only when stepping by line.
   Checkpoint last_action_;   // Only once `outcome_.acted`; and whole only if it may yet take the world.
   std::string scratch_;
-  std::vector<Value> choice_tags_;  // Of the choice being offered, last first.
+  std::vector<Value> choice_tags_;         // Of the choice being offered, last first.
+  std::vector<std::string> string_notes_;  // By the level of the draft.
 };
 
 }  // namespace troupe::vm

@@ -80,7 +80,7 @@ void Machine::guess(Doubt doubt) {
   const story::Op op = code_[next_].op;
   const story::Op following = code_[next_ + 1].op;
   const bool has_result = traits_of(op).writes != story::Touches::Global && op != story::Op::SetTemp;
-  const bool steers = has_result && following != story::Op::Pop && following != story::Op::Output;
+  const bool steers = has_result && following != story::Op::Pop && !is_output(following);
   RehearsalNotes::Guess& guess = check_.notes->guesses.emplace_back(doubt, steers, std::vector{next_});
   for (const Frame& frame : stack_.frames().last(std::min<std::size_t>(stack_.depth(), 16)))
     guess.addresses.insert(guess.addresses.end(), {frame.return_to - 1, frame.text_return});
@@ -90,7 +90,7 @@ void Machine::pretend_call(Doubt doubt) {
   outcome_.calling = false;
   guess(doubt);
   operands_.replace(program_->externals[called()].arguments,
-                    code_[next_ + 1].op == story::Op::Output ? Value{} : Value::integer(0));
+                    is_output(code_[next_ + 1].op) ? Value{} : Value::integer(0));
   ++next_;
 }
 

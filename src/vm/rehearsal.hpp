@@ -68,6 +68,8 @@ public:
   std::optional<RehearsalNotes> offer(Address start, const SharedStack& stack);
   /// Runs from the declaration of a temporary up to the first choice, and gives what it then holds.
   std::optional<Value> temporary(Address start, const SharedStack& stack, std::uint32_t name);
+  /// A save has no notes. This gives a flow's lines and choices those of the variables that translations use.
+  void note_variables(FlowState& loaded);
 
 private:
   bool run(Address start, const SharedStack& stack, RehearsalNotes& notes);

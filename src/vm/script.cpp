@@ -7,8 +7,8 @@
 
 namespace troupe::vm {
 
-Script::Script(story::Tree tree)
-    : program(std::move(tree)), lists(program), defaults(program.globals.size(), Value::integer(0)) {
+Script::Script(story::Tree tree, std::shared_ptr<const story::NotePlan> notes)
+    : program(std::move(tree), std::move(notes)), lists(program), defaults(program.globals.size(), Value::integer(0)) {
   for (const story::ListConstant& constant : program.list_constants) {
     Value list = lists.make({}, Origins(constant.origins.begin(), constant.origins.end()));
     Items distinct;

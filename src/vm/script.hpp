@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "story/program.hpp"
@@ -11,7 +12,7 @@ namespace troupe::vm {
 /// A program with the values that it starts from. It never changes, so any thread may read it.
 struct Script {
   /// Runs the story's declarations. Throws `BadStory` if that fails.
-  explicit Script(story::Tree tree);
+  explicit Script(story::Tree tree, std::shared_ptr<const story::NotePlan> notes = {});
 
   story::Program program;
   Lists lists;

@@ -17,6 +17,7 @@ public:
     Line,
     Warning,
     Error,
+    Note,  ///< Of the next line; see notes.hpp.
   };
 
   void add(Kind kind, std::string_view text) {

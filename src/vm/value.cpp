@@ -19,6 +19,21 @@ Value Value::string(std::string_view text, std::string_view more, Type type, std
   return {type, static_cast<std::uint32_t>(size), std::bit_cast<std::uint64_t>(static_cast<const Object*>(string))};
 }
 
+Value Value::noted_string(std::string_view text, std::string_view notes) {
+  Value made = string(text, notes);
+  const auto size = static_cast<std::uint32_t>(text.size());
+  const_cast<StringObject&>(made.object<StringObject>()).capacity = size;
+  made.head_ = 0;
+  return {Type::String, size, made.body_};
+}
+
+std::string_view Value::notes() const {
+  if (!is(Type::String)) return {};
+  const auto& string = object<StringObject>();
+  const std::uint32_t end = string.claimed.load(std::memory_order_relaxed);
+  return end > string.capacity ? std::string_view(string.bytes() + string.capacity, end - string.capacity) : "";
+}
+
 Value Value::appended(std::string_view more) const {
   if (!is(Type::String)) return string(text(), more);
   const auto& shared = object<StringObject>();

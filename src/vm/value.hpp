@@ -103,6 +103,8 @@ public:
   /// Copies `text` and `more` into one string, with room for `spare` more bytes.
   static Value string(std::string_view text, std::string_view more = {}, Type type = Type::String,
                       std::size_t spare = 0);
+  /// A string that has notes, which nothing but `notes` sees; see notes.hpp.
+  static Value noted_string(std::string_view text, std::string_view notes);
   /// An empty list keeps a window of its origin, or `none`.
   static Value small_list(std::uint32_t window, std::uint64_t bits) { return {Type::SmallList, window, bits}; }
   static Value target(story::ContainerId container) { return {Type::Target, container, 0}; }
@@ -134,6 +136,8 @@ public:
   [[nodiscard]] float rate() const { return is(Type::Float) ? std::bit_cast<float>(part()) : 0; }
   /// For a string or a tag.
   [[nodiscard]] std::string_view text() const;
+  /// Empty unless it is a `noted_string`.
+  [[nodiscard]] std::string_view notes() const;
   [[nodiscard]] std::uint32_t window() const { return part(); }
   [[nodiscard]] std::uint64_t bits() const { return body_; }
   [[nodiscard]] story::ContainerId container() const { return part(); }
@@ -171,7 +175,8 @@ private:
 };
 
 /// Its bytes follow it in the same allocation. Each string value is a prefix of them and holds its own length, so
-/// whoever first claims the spare room can append without disturbing the others.
+/// whoever first claims the spare room can append without disturbing the others. Bytes that are claimed beyond the
+/// capacity are its notes.
 struct StringObject final : Object {
   [[nodiscard]] char* bytes() const { return const_cast<char*>(reinterpret_cast<const char*>(this + 1)); }
 

@@ -46,6 +46,7 @@ public:
   auto operator()(const msg::Fail& fail) const { return flow_.fail(fail.call, fail.reason); }
   auto operator()(const msg::Cancel& cancel) const { return flow_.cancel(cancel.call); }
   auto operator()(const msg::LastTurn& /*request*/) const { return flow_.last_turn(); }
+  auto operator()(const msg::SetLanguage& set) const { return flow_.set_language(set.tag); }
   auto operator()(const msg::CallFunction& call) const { return flow_.call(call.function, call.arguments); }
   auto operator()(const msg::SleepUntil& sleep) const { return flow_.sleep_until(sleep.wake); }
   auto operator()(const msg::CancelSleep& /*request*/) const { return flow_.cancel_sleep(); }
