@@ -73,6 +73,8 @@ elseif(TROUPE_BUILD_COMMAND OR TROUPE_BUILD_TESTS)
   message(FATAL_ERROR "The command and the tests need the actors; turn TROUPE_BUILD_COMMAND and TROUPE_BUILD_TESTS off too")
 endif()
 
+add_subdirectory(src/c)
+
 if(TROUPE_BUILD_COMMAND OR TROUPE_BUILD_TESTS)
   add_subdirectory(src/server)
   add_subdirectory(src/cli)
@@ -83,6 +85,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 if(TROUPE_BUILD_TESTS)
+  enable_language(C)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)

@@ -94,6 +94,7 @@ struct KindUse {
   std::type_index type;         ///< The kind's own if `by_registry`, or else its resource's.
   bool by_registry = false;     ///< The binding takes its `Registry`.
   std::uint64_t arguments = 0;  ///< A bit for each argument that arrives as one of its resources.
+  std::string name = {};        ///< Says which kind, among several of that type; or is empty.
 };
 
 /// A binding, with its signature erased.

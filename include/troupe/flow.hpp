@@ -121,6 +121,7 @@ public:
   Future<Turn> cancel() const { return flow_.cancel(call_); }
 
   [[nodiscard]] const Flow& flow() const { return flow_; }
+  [[nodiscard]] const TurnId& turn() const { return call_.turn; }
   /// The call was made before the flow was saved, and is announced again.
   [[nodiscard]] bool resumed() const { return call_.resumed; }
 

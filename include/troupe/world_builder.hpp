@@ -26,6 +26,7 @@ namespace detail {
 inline constexpr std::size_t default_most_events = 100'000;
 
 class Setup;
+struct BuilderAccess;
 
 /// What the first world of a plan has prepared for the next. A copy is empty, since its plan may come to differ.
 struct Prepared {
@@ -153,6 +154,8 @@ public:
   [[nodiscard]] World start() const { return start_(story_, plan_); }
 
 private:
+  friend detail::BuilderAccess;
+
   detail::WorldPlan& edited() {
     plan_.prepared.setup = nullptr;
     return plan_;

@@ -63,6 +63,7 @@ std::uint32_t kind_for(const WorldPlan& plan, const Binding& binding, const Kind
   std::vector<std::uint32_t> fitting;
   for (std::uint32_t index = 0; index < plan.kinds.size(); ++index) {
     const ErasedKind& kind = plan.kind(index);
+    if (!use.name.empty() && use.name != kind.name) continue;
     if (use.type == (use.by_registry ? kind.kind_type : kind.resource_type)) fitting.push_back(index);
   }
   if (fitting.empty()) {
