@@ -113,11 +113,12 @@ void dispatch(auto& receiver, auto& message) {
   receiver.receive(message);
 }
 
-template <class Receiver, class Message>
-std::unique_ptr<AnyMessage> any_message_for(Message message) {
+template <class Receiver, class Given>
+std::unique_ptr<AnyMessage> any_message_for(Given&& message) {
+  using Message = std::remove_cvref_t<Given>;
   struct Typed final : AnyMessage {
-    explicit Typed(Message&& message)
-        : AnyMessage(std::is_base_of_v<Interrupt, Message>), message(std::move(message)) {}
+    explicit Typed(Given&& message)
+        : AnyMessage(std::is_base_of_v<Interrupt, Message>), message(std::forward<Given>(message)) {}
     void deliver(Actor& receiver) override { dispatch(static_cast<Receiver&>(receiver), message); }
     [[nodiscard]] const std::type_info& type() const override { return typeid(Message); }
     void add_to(vm::Needs& needs) const override {
@@ -127,13 +128,13 @@ std::unique_ptr<AnyMessage> any_message_for(Message message) {
 
     Message message;
   };
-  return detail::insist([&] { return std::make_unique<Typed>(std::move(message)); });
+  return detail::insist([&] { return std::make_unique<Typed>(std::forward<Given>(message)); });
 }
 
 /// Messages are delivered in the order that they were sent, whoever sent them.
 template <class Receiver, class Message>
-void send(Receiver& receiver, Message message, Lane lane = Lane::InFlight) {
-  receiver.post(any_message_for<Receiver>(std::move(message)), lane);
+void send(Receiver& receiver, Message&& message, Lane lane = Lane::InFlight) {
+  receiver.post(any_message_for<Receiver>(std::forward<Message>(message)), lane);
 }
 
 /// From an actor on a worker: if `actor` has nothing to do and is not busy, calls `work` as that actor and returns

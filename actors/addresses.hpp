@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "actors/cache_line.hpp"
 #include "actors/flow_table.hpp"
 #include "actors/gate.hpp"
 
@@ -38,7 +39,8 @@ private:
   std::shared_ptr<CollectorActor> collector_;
 
 public:
-  alignas(64) FlowTable flows;  // Spawns write to it, so it is kept off the line that steps read.
+  [[maybe_unused]] CacheLineGap before_flows{};
+  FlowTable flows;  // Spawns write to it, so it is kept off the line that steps read.
 };
 
 }  // namespace troupe::actors

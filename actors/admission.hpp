@@ -7,11 +7,13 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <troupe/detail/host_scope.hpp>
 
 #include "actors/actor.hpp"
+#include "actors/cache_line.hpp"
 #include "actors/gate.hpp"
 #include "actors/pending_saves.hpp"
 #include "core/recipes.hpp"
@@ -57,13 +59,14 @@ public:
 
   /// Sends a request with a pass, now or when the gate opens.
   template <class Receiver, class Message>
-  void submit(const std::shared_ptr<Receiver>& receiver, Message message, Lane lane) {
+    requires std::is_base_of_v<Request, Message>
+  void submit(const std::shared_ptr<Receiver>& receiver, Message&& message, Lane lane) {
     message.pass = gate.try_enter();
     if (message.pass) {
-      send(*receiver, std::move(message), lane);
+      send(*receiver, std::forward<Message>(message), lane);
       return detail::enter_host([] {});  // To return may be to enter the host's code.
     }
-    const auto held = detail::insist([&] { return std::make_shared<Message>(std::move(message)); });
+    const auto held = detail::insist([&] { return std::make_shared<Message>(std::forward<Message>(message)); });
     const auto send_later = [receiver, lane, held](Pass pass) {
       held->pass = std::move(pass);
       send(*receiver, std::move(*held), lane);
@@ -98,8 +101,9 @@ private:
   std::shared_ptr<const detail::Setup> setup_;
   std::shared_ptr<detail::OrphanRecipes> orphans_ = std::make_shared<detail::OrphanRecipes>();
   std::atomic<std::uint32_t> era_{0};
-  std::atomic<std::uint32_t> eras_{0};          // Counts the loads, of single flows too.
-  alignas(64) mutable std::mutex setup_mutex_;  // Every spawn takes it, so it is kept off the line that steps read.
+  std::atomic<std::uint32_t> eras_{0};  // Counts the loads, of single flows too.
+  [[maybe_unused]] CacheLineGap before_setup_mutex_{};
+  mutable std::mutex setup_mutex_;  // Every spawn takes it, so it is kept off the line that steps read.
 };
 
 }  // namespace troupe::actors

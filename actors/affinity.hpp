@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "actors/cache_line.hpp"
+
 namespace troupe::actors {
 
 /// The worker that all of a world's actors go back to while the world is contended: while many of its steps need the
@@ -35,7 +37,8 @@ private:
   static constexpr int whole = 1 << 14;
 
   std::atomic<bool> contended_{false};
-  alignas(64) std::atomic<int> share_{0};  // Of recent steps, out of `whole`.
+  [[maybe_unused]] CacheLineGap before_share_{};
+  std::atomic<int> share_{0};  // Of recent steps, out of `whole`.
 };
 
 }  // namespace troupe::actors

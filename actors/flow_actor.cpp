@@ -136,19 +136,22 @@ void FlowActor::finish(ActorStep& step) {
   if (!core_->lockstep) core_->affinity.note_step(waits_on_world || trip.used_registry);
   if (step.is_call()) return trip.result.with([&] { return pipeline::finish_call(step); });
   try {
-    answer(step, pipeline::finish_turn(step));
+    pipeline::finish_turn(step, step.answer.value());
+    answer(step);
   } catch (const std::bad_alloc&) {  // The turn itself may be more than there will ever be room for.
+    step.answer = Turn{};
     if (trip.tick != nullptr) return trip.tick->finish(trip.slot, nullptr);
     trip.turn(detail::current_error());
   }
 }
 
-void FlowActor::answer(ActorStep& step, Turn&& turn) {
+void FlowActor::answer(ActorStep& step) {
   ActorStep::Trip& trip = step.trip;
+  Turn& turn = step.answer.value();
   if (trip.tick != nullptr) return trip.tick->finish(trip.slot, step.machine.woke() ? &turn : nullptr);
   if (turn.status == Status::Faulted && !core_->hears_turns()) [[unlikely]]
     detail::insist([&] { trip.turn.note_failure(name() + " faulted, and nobody took its turn: " + turn.error); });
-  trip.turn(std::move(turn));
+  trip.turn(std::move(step.answer));
 }
 
 // The host's other requests. What a request holds is moved out of it, so that its handles do not outlast the answer.

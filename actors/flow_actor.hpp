@@ -130,7 +130,7 @@ public:
 
   /// Sends a request, whose `reply` is made here. `self` is this actor.
   template <class T, class Message>
-  static Future<T> ask(const FlowPtr& self, Message message) {
+  static Future<T> ask(const FlowPtr& self, Message&& message) {
     Future<T> future;
     message.reply = Reply<T>(future);
     const Asking asking(future);
@@ -142,7 +142,7 @@ public:
     if (limited && unanswered >= core.plan->limits.flow_requests) {
       core.admission.refuse_past("flow_requests", message.reply);
     } else if (!limited || !core.admission.refuses(message.reply)) {
-      core.admission.submit(self, std::move(message), self->lane_.load(std::memory_order_relaxed));
+      core.admission.submit(self, std::forward<Message>(message), self->lane_.load(std::memory_order_relaxed));
     }
     return future;
   }
@@ -197,7 +197,7 @@ private:
   void start(StepPtr step, vm::Request&& request, detail::StepOptions options);
   void drive(StepPtr step);
   void finish(ActorStep& step);
-  void answer(ActorStep& step, Turn&& turn);
+  void answer(ActorStep& step);
   void finish_set(const Request& request, EditReply& reply, detail::VariableEdit& edit, std::exception_ptr error);
   void write_for_saves();
 

@@ -135,7 +135,7 @@ void Gate::set_sender(bool sending) {
 }
 
 void Gate::shut(const Lease& /*lease*/) {
-  std::deque<Held> dropped = detail::insist([] { return std::deque<Held>(); });
+  std::list<Held> dropped;
   const std::scoped_lock lock(mutex_);
   shut_ = true;
   dropped.swap(held_);

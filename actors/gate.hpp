@@ -6,13 +6,15 @@
 #include <cassert>
 #include <condition_variable>
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "actors/cache_line.hpp"
 
 namespace troupe::actors {
 
@@ -107,7 +109,8 @@ private:
   };
 
   /// Two counts of requests in flight: those from before the last cut, and those since.
-  struct alignas(64) Shard {
+  struct Shard {
+    CacheLineGap gap{};
     std::atomic<std::uint64_t> counts{0};
   };
 
@@ -125,10 +128,12 @@ private:
   // The last is for `enter_anyway`. A sum reads it last, so it cannot miss both a pass and one made under that.
   std::vector<Shard> shards_;
   // Whether requests are being held, whether a cut has yet to go quiet, and how many cuts there have been.
-  alignas(64) std::atomic<std::uint64_t> state_{0};
+  [[maybe_unused]] CacheLineGap before_state_{};
+  std::atomic<std::uint64_t> state_{0};
   std::atomic<std::size_t> held_count_{0};
-  alignas(64) std::mutex mutex_;
-  std::deque<Held> held_;
+  [[maybe_unused]] CacheLineGap before_mutex_{};
+  std::mutex mutex_;
+  std::list<Held> held_;
   bool occupied_ = false;   // A lease is out, or a thread is releasing what is held.
   std::thread::id sender_;  // The thread that is sending held requests on, if any.
   std::condition_variable sent_;

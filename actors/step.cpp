@@ -30,6 +30,8 @@ StepPtr ActorStep::make() {
 
 void RecycleStep::operator()(ActorStep* step) const {
   std::unique_ptr<ActorStep> owned(step);
+  // The turn's handles go before the pass does.
+  if (!step->answer.ok() || !step->answer->cues.empty() || step->answer->call) step->answer = Turn{};
   std::destroy_at(&step->trip);
   std::construct_at(&step->trip);
   if (step->machine.worth_keeping() && step_pool().size() < most_pooled_steps)

@@ -71,6 +71,8 @@ struct ActorStep : detail::Step {
 
   /// What it reads; after a commit, what that made. It stays between steps, as the thread's cache of the newest.
   VersionPtr version;
+  /// A callback that only reads the turn leaves its memory here, to be filled again.
+  Result<Turn> answer = Turn{};
   Trip trip;
 
 private:

@@ -36,10 +36,13 @@ void WorldActor::receive(Write& write) {
 
 void WorldActor::receive(Resume& resume) { drive(std::move(resume.step)); }
 
+bool WorldActor::is_current(const vm::Version& seen, const auto& cells) const {
+  const vm::Version& newest = core_->version.own();
+  return &seen == &newest || std::ranges::all_of(cells, [&](vm::Cell cell) { return newest.agrees(seen, cell); });
+}
+
 void WorldActor::admit(ActorStep& step) {
-  const bool stale = step.version != version_ && !std::ranges::all_of(step.machine.view().reads(), [&](vm::Cell cell) {
-                       return version_->agrees(*step.version, cell);
-                     });
+  const bool stale = !is_current(*step.version, step.machine.view().reads());
   detail::insist([&] { step.machine.take_world(world, stale); });
 }
 
@@ -68,8 +71,9 @@ StepPtr WorldActor::run(StepPtr step) {
 }
 
 void WorldActor::commit(ActorStep& step) {
+  step.version = nullptr;  // It may be all that keeps the newest from being changed in place.
   pipeline::commit(step, *this);
-  step.version = version_;
+  step.version = core_->version.share_own();
   if (step.trip.parked_for != story::none) parked_.note_finished(step);
 }
 
@@ -182,7 +186,7 @@ void WorldActor::receive(Set& set) {
 
 void WorldActor::receive(ReadEntries& read) {
   read.reply.with([&] {
-    return detail::entries_since(read.since, core_->admission.setup(read.pass), version_,
+    return detail::entries_since(read.since, core_->admission.setup(read.pass), core_->version.share_own(),
                                  core_->addresses.flows.last_id());
   });
 }
@@ -195,8 +199,7 @@ void WorldActor::receive(Install& install) {
 // Sleepers.
 
 void WorldActor::receive(Await& await) {
-  if (!std::ranges::all_of(await.cells, [&](vm::Cell cell) { return version_->agrees(*await.seen, cell); }))
-    return core_->wake(await.flow);
+  if (!is_current(*await.seen, await.cells)) return core_->wake(await.flow);
   for (const vm::Cell cell : await.cells) sleepers_.add(await.flow, cell);
   if (!await.time) return;
   sleepers_.add(await.flow, *await.time);
@@ -240,16 +243,13 @@ void WorldActor::receive(Quit& /*last*/) {
 
 // What an actor adds to the pipeline.
 
-void WorldActor::publish(std::span<const vm::Change> changes) {
-  version_ = std::make_shared<vm::Version>(version_->after(world, changes));
-  core_->version.publish(version_);
-}
+void WorldActor::publish(std::span<const vm::Change> changes) { core_->version.catch_up(world, changes); }
 
 void WorldActor::publish_anew(const detail::Setup& setup, std::span<const vm::Change> changes) {
-  sleepers_ = {};
-  const vm::Version defaults(static_cast<std::uint32_t>(setup.rules.scopes.size()));
-  version_ = std::make_shared<vm::Version>(defaults.after(world, changes));
-  core_->version.publish(version_);
+  if (!sleepers_.empty()) sleepers_ = {};
+  vm::Version version(static_cast<std::uint32_t>(setup.rules.scopes.size()));
+  version.catch_up(world, changes);
+  core_->version.publish(std::move(version));
 }
 
 void WorldActor::wake_readers(std::span<const vm::Change> changes) {

@@ -122,6 +122,8 @@ private:
   void publish_anew(const detail::Setup& setup, std::span<const vm::Change> changes) override;
   void wake_readers(std::span<const vm::Change> changes) override;
 
+  /// Whether those cells hold what they did in a version.
+  [[nodiscard]] bool is_current(const vm::Version& seen, const auto& cells) const;
   void admit(ActorStep& step);
   /// Gives the step back if it has committed, and otherwise has it return in a message.
   StepPtr run(StepPtr step);
@@ -136,7 +138,6 @@ private:
   void wake_listed();
 
   std::shared_ptr<WorldCore> core_;
-  VersionPtr version_;
   ParkedSteps parked_;
   bool finishing_tick_ = false;
   detail::Pump::Expectation tick_expected_;  // Kept until then, since any step of the tick may need the loop.

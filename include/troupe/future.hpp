@@ -58,8 +58,9 @@ private:
   std::variant<Stored, std::exception_ptr> data_;
 };
 
+/// It may take the result by value. To take it by reference is quicker, and lets the runtime use a turn's memory again.
 template <class T>
-using Callback = std::function<void(Result<T>)>;
+using Callback = std::function<void(Result<T>&&)>;
 
 namespace detail {
 
@@ -175,14 +176,10 @@ public:
   /// Blocks for the answer, and throws it if it is an error. From a binding, observer or callback it throws
   /// `WouldDeadlock` at once. On a thread that has a `FrameLoop` it runs what is pinned there meanwhile.
   /// If the actor was idle, this thread may run the request itself, with the bindings and observers that that calls.
-  T get() { return static_cast<T>(result().value()); }
+  T get() { return static_cast<T>(std::move(take()->result->value())); }
 
   /// As `get`, with the error as a value.
-  [[nodiscard]] Result<T> result() {
-    held().wait(std::nullopt);
-    answer_->mark_taken();
-    return std::move(*std::exchange(answer_, nullptr)->result);
-  }
+  [[nodiscard]] Result<T> result() { return std::move(*take()->result); }
 
   /// Returns whether the answer has come.
   [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout) { return held().wait(timeout); }
@@ -201,6 +198,12 @@ private:
   detail::Answer<T>& held() {
     if (!answer_) detail::throw_no_answer();
     return *answer_;
+  }
+
+  std::shared_ptr<detail::Answer<T>> take() {
+    held().wait(std::nullopt);
+    answer_->mark_taken();
+    return std::move(answer_);
   }
 
   std::shared_ptr<detail::Answer<T>> answer_;
@@ -227,7 +230,7 @@ public:
   explicit operator bool() const { return answer_ != nullptr; }
   [[nodiscard]] const Rendezvous* rendezvous() const { return answer_.get(); }
 
-  void operator()(Result<T> result) {
+  void operator()(Result<T>&& result) {
     if (answer_) std::exchange(answer_, nullptr)->settle(std::move(result));
   }
 

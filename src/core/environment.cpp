@@ -8,7 +8,12 @@ namespace troupe::detail {
 
 Environment::Environment(std::shared_ptr<const WorldPlan> plan, WorldId id, std::uint64_t seed,
                          std::shared_ptr<RootSink> roots)
-    : plan(std::move(plan)), id(id), seed(seed), roots(std::move(roots)), journal(this->plan->journal) {}
+    : plan(std::move(plan)),
+      id(id),
+      seed(seed),
+      roots(std::move(roots)),
+      retention(this->plan->kinds.size()),
+      journal(this->plan->journal) {}
 
 void Environment::emit(Event event) {
   event.world = id;
@@ -16,7 +21,7 @@ void Environment::emit(Event event) {
 }
 
 std::unique_ptr<ResourceStore> Environment::make_store(std::size_t kind) {
-  return std::make_unique<ResourceStore>(plan->kind(kind), roots, retention.emplace_back(), token_base(entropy()));
+  return std::make_unique<ResourceStore>(plan->kind(kind), roots, retention[kind], token_base(entropy()));
 }
 
 }  // namespace troupe::detail

@@ -2,9 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <troupe/events.hpp>
 #include <troupe/world_builder.hpp>
@@ -48,8 +48,8 @@ public:
   const std::shared_ptr<const WorldPlan> plan;
   const WorldId id;
   const std::uint64_t seed;
-  const std::shared_ptr<RootSink> roots;    ///< Null in a world without kinds.
-  std::deque<RetentionCounters> retention;  ///< For each kind.
+  const std::shared_ptr<RootSink> roots;     ///< Null in a world without kinds.
+  std::vector<RetentionCounters> retention;  ///< For each kind.
   JournalWriter journal;
   Observers observers;
   Outbox outbox;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <boost/container/small_vector.hpp>
 #include <fmt/core.h>
 
 #include "core/names.hpp"
@@ -172,23 +173,26 @@ private:
   std::uint32_t choices_ = 0;
 };
 
-[[TROUPE_ALWAYS_INLINE]] inline void read_transcript(const vm::Transcript& transcript, auto&& words, Turn& turn,
-                                                     SpareText* spare) {
+[[TROUPE_FLATTEN]] void read_transcript(const vm::Transcript& transcript, auto&& words, Turn& turn, SpareText* spare) {
   using enum vm::Transcript::Kind;
   std::size_t count = 0;
   transcript.for_each([&](vm::Transcript::Kind kind, std::string_view) { count += kind == Line ? 1 : 0; });
   PartWriter lines(turn.lines, count, spare);
-  std::vector<std::string> tags;
+  boost::container::small_vector<std::string_view, 8> tags;
   transcript.for_each([&](vm::Transcript::Kind kind, std::string_view text) {
     if (kind == Line) [[likely]] {
       troupe::Line& line = lines.add(words.line(text));
-      if (!tags.empty()) line.tags.swap(tags);
+      if (tags.empty() && line.tags.empty()) return;
+      line.tags.assign(tags.begin(), tags.end());
+      tags.clear();
+    } else if (kind == Tag) {
+      tags.push_back(text);
     } else if (kind == Note) {
       words.add_note(text);
     } else if (kind == Error) {
       turn.error = text;
     } else {
-      (kind == Tag ? tags : turn.warnings).emplace_back(text);
+      turn.warnings.emplace_back(text);
     }
   });
 }
@@ -203,6 +207,7 @@ private:
     if (!pending.shown()) continue;
     Choice& choice = choices.add(words.choice(pending));
     choice.pick = {turn.id, index++};
+    choice.tags.clear();
     if (!pending.tags.is_collection()) continue;
     pending.tags.object<vm::Collection>().entries.for_each(
         [&](const auto& tag) { choice.tags.emplace_back(tag.value.text()); });

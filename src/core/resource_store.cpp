@@ -18,7 +18,7 @@ KindRetention RetentionCounters::read() const {
   return {.live = made - gone, .last_sweep_drops = last_sweep_drops, .minted = made, .dropped = gone};
 }
 
-HandleRetentionMetrics read_retention(const HandleKinds& kinds, const std::deque<RetentionCounters>& counters) {
+HandleRetentionMetrics read_retention(const HandleKinds& kinds, std::span<const RetentionCounters> counters) {
   HandleRetentionMetrics metrics;
   for (std::size_t index = 0; index < kinds.size(); ++index)
     metrics.emplace(KindsAccess::at(kinds, index).name, counters[index].read());

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <span>
 #include <vector>
@@ -25,7 +24,7 @@ struct RetentionCounters {
   std::atomic<std::uint64_t> last_sweep_drops{0};
 };
 
-HandleRetentionMetrics read_retention(const HandleKinds& kinds, const std::deque<RetentionCounters>& counters);
+HandleRetentionMetrics read_retention(const HandleKinds& kinds, std::span<const RetentionCounters> counters);
 
 /// A random place to count token ids from, far enough below 2^53 for any run.
 std::uint64_t token_base(std::uint64_t entropy);

@@ -30,16 +30,15 @@ public:
     next_ = parts.data();
   }
 
-  /// The next part, with this text and no tags.
+  /// The next part, with this text and whatever tags it had before.
   [[TROUPE_ALWAYS_INLINE]] Part& add(std::string_view text) {
-    if (next_ != parts_.data() + parts_.size()) {
-      next_->tags.clear();
-    } else if (spare_ != nullptr && !spare_->empty()) {
+    if (next_ == parts_.data() + parts_.size()) {
+      if (spare_ == nullptr || spare_->empty()) {
+        parts_.emplace_back(Made<std::string_view>{text});
+        return *next_++;
+      }
       parts_.emplace_back(Made<std::string&&>{std::move(spare_->back())});
       spare_->pop_back();
-    } else {
-      parts_.emplace_back(Made<std::string_view>{text});
-      return *next_++;
     }
     next_->text.clear();  // To append is quicker than to assign, which allows for an overlap.
     next_->text.append(text);

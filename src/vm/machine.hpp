@@ -144,7 +144,7 @@ public:
 
   /// False after a step that ran away, and so may have left huge buffers.
   [[nodiscard]] bool worth_keeping() const {
-    return outcome_.status != Status::Faulted && output_.transcript.bytes() < (std::size_t{64} << 10);
+    return outcome_.status != Status::Faulted && output_bytes() < (std::size_t{64} << 10);
   }
 
   [[nodiscard]] ContextView& view() { return view_; }

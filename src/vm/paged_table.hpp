@@ -58,7 +58,7 @@ public:
     if (log == nullptr) vetted = false;
     if (log != nullptr && log->recording && !is_logged(page, *log)) {
       page.logged_at = static_cast<std::uint32_t>(log->pages_.size());
-      log->pages_.push(page);
+      log->pages_.push_copy(page);
     }
     return page.cells[cell % PageSize];
   }

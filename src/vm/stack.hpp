@@ -32,6 +32,13 @@ public:
     ::new (top_++) T(std::move(item));
   }
 
+  /// Quicker for a large item, which must not be one of the stack's own.
+  [[TROUPE_ALWAYS_INLINE]] void push_copy(const T& item) {
+    if (top_ == limit_) [[unlikely]]
+      grow();
+    ::new (top_++) T(item);
+  }
+
   [[TROUPE_ALWAYS_INLINE]] T pop() { return std::move(*--top_); }
 
   /// Pops until there are at most `count` left.

@@ -43,8 +43,8 @@ public:
 
   [[nodiscard]] bool empty() const { return bytes_.empty(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_.size(); }
-  /// Goes back to when `bytes()` was this.
   void add_to(Needs& needs) const { needs.add(bytes_.view()); }
+  /// Goes back to when `bytes()` was this.
   void truncate(std::size_t bytes) { bytes_.truncate(bytes); }
   void clear() { bytes_.clear(); }
 

@@ -193,7 +193,9 @@ inline std::string_view Value::text() const {
 
 /// Whether two values have the same type and content, so that no story or host can tell them apart.
 bool same(const Value& left, const Value& right);
-inline bool differs(const Value& left, const Value& right) { return !left.identical(right) && !same(left, right); }
+inline bool differs(const Value& left, const Value& right) {
+  return !left.identical(right) && (left.is(Type::Int) || !same(left, right));
+}
 
 /// Such as "an int", for messages.
 std::string_view type_name(const Value& value);

@@ -1,20 +1,46 @@
 #include "vm/version.hpp"
 
-#include <algorithm>
+#include <vector>
+
+#include <boost/container/small_vector.hpp>
 
 namespace troupe::vm {
+namespace {
+
+/// Makes the node if there is none, and copies it if another version has it too.
+template <class Kind>
+Kind& unshared(auto& node) {
+  if (!node) {
+    node = new Kind();
+  } else if (node->use_count() > 1) {
+    node = new Kind(static_cast<const Kind&>(*node));
+  }
+  return static_cast<Kind&>(*node);
+}
+
+}  // namespace
 
 Version::Version(std::uint32_t cells) : cells_(cells) {
   while ((std::uint64_t{fan} << shift_) < cells) shift_ += bits;
 }
 
-Version Version::after(const WorldState& world, std::span<const Change> changes) const {
-  Version next(cells_);
-  next.root_ = changes.empty() ? root_ : edited(root_, shift_, world, changes);
-  next.sequence = world.sequence;
-  next.last_flow_write = world.last_flow_write;
-  next.carried = world.state.carried;
-  return next;
+Version::Entry& Version::own_entry(Cell cell) {
+  NodePtr* node = &root_;
+  for (std::uint32_t shift = shift_; shift > 0; shift -= bits)
+    node = &unshared<Branch>(*node).children[(cell >> shift) % fan];
+  return unshared<Leaf>(*node).entries[cell % fan];
+}
+
+void Version::catch_up(const WorldState& world, std::span<const Change> changes) {
+  // All the allocating comes first, and changes nothing that can be read.
+  boost::container::small_vector<Entry*, 32> entries;
+  entries.reserve(changes.size());
+  for (const Change& change : changes) entries.push_back(&own_entry(change.cell));
+  for (std::size_t index = 0; index < changes.size(); ++index)
+    *entries[index] = {changes[index].after, world.stamp(changes[index].cell), 1};
+  sequence = world.sequence;
+  last_flow_write = world.last_flow_write;
+  carried = world.state.carried;
 }
 
 Version Version::of(const WorldState& world, const Rules& rules) {
@@ -25,28 +51,9 @@ Version Version::of(const WorldState& world, const Rules& rules) {
   world.state.counters.for_each([&](std::uint32_t counter, std::int32_t count) {
     if (count != 0) stored.push_back({rules.counter_cell(counter), {}, Value::integer(count)});
   });
-  return Version(static_cast<std::uint32_t>(rules.scopes.size())).after(world, stored);
-}
-
-// Changes to neighbouring cells come together, so each run of them copies its path once.
-Version::Node Version::edited(const Node& node, std::uint32_t shift, const WorldState& world,
-                              std::span<const Change> changes) {
-  if (shift == 0) {
-    auto leaf = node ? std::make_shared<Leaf>(*static_cast<const Leaf*>(node.get())) : std::make_shared<Leaf>();
-    for (const Change& change : changes) (*leaf)[change.cell % fan] = {change.after, world.stamp(change.cell), 1};
-    return leaf;
-  }
-  auto branch = node ? std::make_shared<Branch>(*static_cast<const Branch*>(node.get())) : std::make_shared<Branch>();
-  while (!changes.empty()) {
-    const std::uint32_t prefix = changes.front().cell >> shift;
-    const auto run = static_cast<std::size_t>(
-        std::ranges::find_if(changes, [&](const Change& change) { return change.cell >> shift != prefix; }) -
-        changes.begin());
-    Node& child = (*branch)[prefix % fan];
-    child = edited(child, shift - bits, world, changes.first(run));
-    changes = changes.subspan(run);
-  }
-  return branch;
+  Version version(static_cast<std::uint32_t>(rules.scopes.size()));
+  version.catch_up(world, stored);
+  return version;
 }
 
 bool Version::agrees(const Version& other, Cell cell) const {

@@ -5,13 +5,16 @@
 #include <memory>
 #include <span>
 
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+
 #include "vm/rules.hpp"
 #include "vm/state.hpp"
 
 namespace troupe::vm {
 
-/// A world's state after one commit, which any thread may read. Versions share what they have in
-/// common, so making the next one costs what it changed.
+/// A world's state after one commit, which any thread may read. Copies share what they have in
+/// common, so making the next version costs what it changed.
 class Version {
 public:
   struct Entry {
@@ -26,17 +29,18 @@ public:
   /// A version that holds a world's state as it is.
   static Version of(const WorldState& world, const Rules& rules);
 
-  /// The version that `world` is at, given that this one differs from it only by `changes`.
-  [[nodiscard]] Version after(const WorldState& world, std::span<const Change> changes) const;
+  /// Becomes the version that `world` is at, given that it differs from that only by `changes`. Other threads may be
+  /// reading its copies, but not itself. If it runs out of memory it has not changed.
+  void catch_up(const WorldState& world, std::span<const Change> changes);
 
   /// Null while the cell has its default.
   [[nodiscard]] const Entry* find(Cell cell) const {
-    const void* node = root_.get();
+    const Node* node = root_.get();
     for (std::uint32_t shift = shift_; shift > 0 && node != nullptr; shift -= bits) {
-      node = (*static_cast<const Branch*>(node))[(cell >> shift) % fan].get();
+      node = static_cast<const Branch*>(node)->children[(cell >> shift) % fan].get();
     }
     if (node == nullptr) return nullptr;
-    const Entry& entry = (*static_cast<const Leaf*>(node))[cell % fan];
+    const Entry& entry = static_cast<const Leaf*>(node)->entries[cell % fan];
     return entry.written != 0 ? &entry : nullptr;
   }
 
@@ -53,13 +57,22 @@ public:
 private:
   static constexpr std::uint32_t bits = 3;
   static constexpr std::uint32_t fan = 1U << bits;
-  using Node = std::shared_ptr<const void>;
-  using Branch = std::array<Node, fan>;
-  using Leaf = std::array<Entry, fan>;
 
-  static Node edited(const Node& node, std::uint32_t shift, const WorldState& world, std::span<const Change> changes);
+  struct Node : boost::intrusive_ref_counter<Node> {
+    virtual ~Node() = default;
+  };
+  using NodePtr = boost::intrusive_ptr<Node>;
+  struct Branch final : Node {
+    std::array<NodePtr, fan> children;
+  };
+  struct Leaf final : Node {
+    std::array<Entry, fan> entries;
+  };
 
-  Node root_;
+  /// The cell's entry, on a path of nodes that no other version shares.
+  Entry& own_entry(Cell cell);
+
+  NodePtr root_;
   std::uint32_t cells_;
   std::uint32_t shift_ = 0;
 };
