@@ -35,6 +35,11 @@ function(troupe_part name)
   set_target_properties(troupe_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 POSITION_INDEPENDENT_CODE ON)
   target_compile_features(troupe_${name} PRIVATE cxx_std_20)
   target_compile_options(troupe_${name} PRIVATE -fno-semantic-interposition)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # Or g++ clears each small struct with `rep stos`, which is slow to start.
+    target_compile_options(troupe_${name} PRIVATE -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign
+                                                  -mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+  endif()
   target_include_directories(troupe_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
                                                     ${PROJECT_SOURCE_DIR})
   target_link_libraries(troupe_${name} PRIVATE Boost::json fmt::fmt)

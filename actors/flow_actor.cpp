@@ -45,7 +45,9 @@ void FlowActor::add_to(vm::Needs& needs) {
 
 template <class T>
 void FlowActor::start(Run<T>& run, Reply<T> ActorStep::Trip::* reply) {
-  if (!std::exchange(prefetched_, false)) record.state.warm();
+  StepPtr step = ActorStep::make();
+  // If the thread's last step was this flow's, its state is in the cache already.
+  if (!std::exchange(prefetched_, false) && step->flow != this) record.state.warm();
   vm::Request request;
   try {
     // An answer is not refused, since whoever gives it may have no way to try again.
@@ -57,7 +59,6 @@ void FlowActor::start(Run<T>& run, Reply<T> ActorStep::Trip::* reply) {
   }
   run.order = {};  // The pass keeps its handles alive from here.
   run.count = nullptr;
-  StepPtr step = ActorStep::make();
   step->trip.pass = std::move(run.pass);
   step->trip.*reply = std::move(run.reply);
   start(std::move(step), std::move(request), {.label = run.label});

@@ -1,6 +1,7 @@
 """The table that leads the page: the jobs that users care about, in one short run."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import stories
 from report import NOTHING, Report, duration, number, times
 from rig import Json, Rig, output_of, rate
 
-ROUNDS = 2  # The two sides of a comparison take turns, and the best of each counts.
+ROUNDS = 4  # The two sides of a comparison take turns, and the best of each counts.
 
 
 @dataclass
@@ -75,6 +76,18 @@ def second_thread(rig: Rig, job: str, story: Path, plays: int, turns: int, neede
     return Row(job, f"{number(two)} turns/s", f"one thread, {number(one)}", two / one, needed)
 
 
+def second_process(rig: Rig, story: Path, plays: int, turns: int) -> list[str]:
+    """What a second core is worth on this machine, when nothing is shared."""
+    def together(processes: int) -> float:
+        with ThreadPoolExecutor(processes) as pool:
+            runs = [pool.submit(rig.bench, story, plays, turns, "--direct", runs=1) for _ in range(processes)]
+        return sum(rate(run.result()) for run in runs)
+
+    two, one = map(max, zip(*((together(2), together(1)) for _ in range(ROUNDS + 1))))
+    return ["For scale: two processes that share nothing (guilds)", f"{number(two)} turns/s",
+            f"one process, {number(one)}", times(two / one), NOTHING, NOTHING]
+
+
 def timed(job: str, seconds: float, peers: dict[str, float], needed: float) -> Row:
     """Against the fastest of some peers."""
     if not peers:
@@ -117,6 +130,7 @@ def jobs(rig: Rig, report: Report) -> None:
     ]
     cells = [[row.job, row.ours, row.against, times(row.ratio) if row.ratio else NOTHING, f"{row.needed:g}×",
               report.verdict(row.ratio >= row.needed) if row.ratio else NOTHING] for row in rows]
+    cells.insert(len(WAYS) + 2, second_process(rig, rig.story("guilds", ".ink"), 1000, 25))
     parked = rig.parked_bytes(100_000)
     cells.append(["A parked flow, with its actor", f"{number(parked)} bytes", NOTHING, NOTHING, "2,500 bytes",
                   report.verdict(parked <= 2500)])
