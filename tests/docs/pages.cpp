@@ -48,11 +48,13 @@ std::vector<fs::path> pages() {
   return files;
 }
 
-TEST_CASE("each C++ and CMake sample in the manual is from a file that is built") {
+TEST_CASE("each C, C++, C# and CMake sample in the manual is from a file that is built") {
   std::vector<Lines> sources;
-  for (const fs::path& file : files_in({"examples", "tests/docs", "tests/package"}, {".cpp", ".txt"}))
+  for (const fs::path& file : files_in({"examples", "tests/docs", "tests/package"}, {".c", ".cpp", ".cs", ".txt"}))
     sources.push_back(lines_of(file));
-  const auto opens_sample = [](const std::string& line) { return line == "```cpp" || line == "```cmake"; };
+  const auto opens_sample = [](const std::string& line) {
+    return line == "```c" || line == "```cpp" || line == "```csharp" || line == "```cmake";
+  };
   int samples = 0;
   for (const fs::path& page : pages()) {
     const Lines lines = lines_of(page);
