@@ -1,11 +1,18 @@
 cmake_minimum_required(VERSION 3.25)
 project(troupe VERSION 0.1.0 DESCRIPTION "An actor runtime for inkle's ink" LANGUAGES CXX)
 
+include(CMakeDependentOption)
 option(TROUPE_BUILD_ACTORS "Build troupe::troupe, which needs CAF, and not only troupe::core" ON)
-option(TROUPE_BUILD_COMMAND "Build the troupe command, with its server" ${PROJECT_IS_TOP_LEVEL})
+option(TROUPE_BUILD_COMMAND "Build the troupe command" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_BUILD_TESTS "Build the command, tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(TROUPE_BUILD_SERVER "Build the command's server" ON "TROUPE_BUILD_ACTORS;NOT WIN32" OFF)
+option(TROUPE_INSTALL "Install Troupe, which a project that exports a target that links it needs" ON)
 option(TROUPE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(TROUPE_HEADERS_FROM "" CACHE PATH "A folder with the headers of Boost and fmt, to use in place of their libraries")
 
+if(TROUPE_HEADERS_FROM)
+  include(src/package/from_headers.cmake)
+endif()
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(fmt REQUIRED)
@@ -22,6 +29,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 # cannot happen, and takes the files of a unity build for headers. clang 19 sees a deprecated call inside
 # libstdc++ 12's stable_sort.
 function(troupe_warnings target)
+  if(MSVC)
+    return()
+  endif()
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread -Wno-subobject-linkage>
                                            $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
@@ -34,7 +44,10 @@ function(troupe_part name)
   add_library(troupe_${name} OBJECT ${ARGN})
   set_target_properties(troupe_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 POSITION_INDEPENDENT_CODE ON)
   target_compile_features(troupe_${name} PRIVATE cxx_std_20)
-  target_compile_options(troupe_${name} PRIVATE -fno-semantic-interposition)
+  # Each operation on floats rounds once, as written, so that every platform gets the same results.
+  if(NOT MSVC)
+    target_compile_options(troupe_${name} PRIVATE -fno-fast-math -ffp-contract=off -fno-semantic-interposition)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Or g++ clears each small struct with `rep stos`, which is slow to start.
     target_compile_options(troupe_${name} PRIVATE -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign
@@ -45,6 +58,19 @@ function(troupe_part name)
   target_link_libraries(troupe_${name} PRIVATE Boost::json fmt::fmt)
   troupe_warnings(troupe_${name})
   target_sources(${troupe_library} PRIVATE $<TARGET_OBJECTS:troupe_${name}>)
+endfunction()
+
+# Lists this folder's sources, with those in its posix/ or windows/. <windows.h> defines many plain words as macros, so
+# the latter stay out of unity builds.
+function(troupe_glob_with_system variable)
+  if(WIN32)
+    file(GLOB system CONFIGURE_DEPENDS windows/*.cpp)
+    set_source_files_properties(${system} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS NOMINMAX=1)
+  else()
+    file(GLOB system CONFIGURE_DEPENDS posix/*.cpp)
+  endif()
+  file(GLOB common CONFIGURE_DEPENDS *.cpp)
+  set(${variable} ${common} ${system} PARENT_SCOPE)
 endfunction()
 
 add_library(troupe_core STATIC)
@@ -61,31 +87,43 @@ add_subdirectory(src/vm)
 add_subdirectory(src/align)
 add_subdirectory(src/save)
 add_subdirectory(src/core)
+if(TROUPE_HEADERS_FROM)
+  file(CONFIGURE OUTPUT boost_json.cpp CONTENT "#include <boost/json/src.hpp>")
+  troupe_part(boost_json ${PROJECT_BINARY_DIR}/boost_json.cpp)
+endif()
 
 if(TROUPE_BUILD_ACTORS)
   include(src/package/find_caf.cmake)
   if(TROUPE_CAF_PROBLEM)
-    message(FATAL_ERROR "${TROUPE_CAF_PROBLEM}")
+    message(FATAL_ERROR "${TROUPE_CAF_PROBLEM} To build without the actors, set TROUPE_BUILD_ACTORS to OFF.")
   endif()
 
   add_library(troupe STATIC)
   add_library(troupe::troupe ALIAS troupe)
+  set_target_properties(troupe PROPERTIES EXPORT_NAME troupe)
   target_link_libraries(troupe PUBLIC troupe::core Threads::Threads PRIVATE fmt::fmt)
 
   set(troupe_library troupe)
   add_subdirectory(actors)
-elseif(TROUPE_BUILD_COMMAND OR TROUPE_BUILD_TESTS)
-  message(FATAL_ERROR "The command and the tests need the actors; turn TROUPE_BUILD_COMMAND and TROUPE_BUILD_TESTS off too")
+elseif(TROUPE_BUILD_TESTS)
+  # The core's tests use the part of the test kit that needs no runtime.
+  add_library(troupe_testing STATIC actors/testing/helpers.cpp)
+  add_library(troupe::testing ALIAS troupe_testing)
+  target_link_libraries(troupe_testing PUBLIC troupe::core PRIVATE fmt::fmt)
 endif()
 
 add_subdirectory(src/c)
 
 if(TROUPE_BUILD_COMMAND OR TROUPE_BUILD_TESTS)
-  add_subdirectory(src/server)
+  if(TROUPE_BUILD_SERVER)
+    add_subdirectory(src/server)
+  endif()
   add_subdirectory(src/cli)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+# All that is installed, and the examples that the manual runs.
+add_custom_target(troupe_programs)
+if(TROUPE_INSTALL)
   include(src/package/install.cmake)
 endif()
 
@@ -94,5 +132,7 @@ if(TROUPE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)
-  add_custom_target(troupe_programs DEPENDS troupe_cli troupe_caf troupe_testing demo village)
+  if(TROUPE_BUILD_ACTORS)
+    add_dependencies(troupe_programs demo village)
+  endif()
 endif()

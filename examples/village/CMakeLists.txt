@@ -1,7 +1,10 @@
 find_package(CLI11 REQUIRED)
 
 # All but the command line, so that the tests can play it too. Its files compile as one, for a quick build.
-add_library(village_game OBJECT game.cpp headless.cpp kinds.cpp live.cpp state_hash.cpp terminal.cpp town.cpp view.cpp)
+add_library(village_game OBJECT game.cpp headless.cpp kinds.cpp state_hash.cpp town.cpp view.cpp)
+if(NOT WIN32)
+  target_sources(village_game PRIVATE live.cpp terminal.cpp)
+endif()
 set_target_properties(village_game PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(village_game INTERFACE ..)
 target_compile_definitions(village_game PUBLIC VILLAGE_STORY="${CMAKE_CURRENT_SOURCE_DIR}/village.ink")

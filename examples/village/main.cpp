@@ -39,7 +39,11 @@ int main(int argc, char** argv) {
     if (is_headless) {
       village::run_headless(game, headless);
     } else {
+#ifdef _WIN32
+      throw CLI::ValidationError("the live view needs a POSIX terminal; pass --headless");
+#else
       village::run_live(game, save_file);
+#endif
     }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;

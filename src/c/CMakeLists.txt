@@ -20,7 +20,9 @@ foreach(name c c_static)
 endforeach()
 
 set_target_properties(troupe_c PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+if(WIN32)
+  set_target_properties(troupe_c PROPERTIES PREFIX "")  # MinGW would start the name with "lib".
+elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
   # Threads keep buffers whose destructors are in the library, so it stays loaded.
   target_link_options(troupe_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                                        LINKER:-z,nodelete)

@@ -1,9 +1,14 @@
 find_package(CLI11 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+troupe_glob_with_system(sources)
+if(NOT TROUPE_BUILD_SERVER)
+  list(FILTER sources EXCLUDE REGEX "/serve[^/]*$")
+endif()
 add_executable(troupe_cli ${sources})
 add_executable(troupe::cli ALIAS troupe_cli)
 set_target_properties(troupe_cli PROPERTIES OUTPUT_NAME troupe EXPORT_NAME cli UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_definitions(troupe_cli PRIVATE TROUPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(troupe_cli PRIVATE troupe_server troupe::troupe CLI11::CLI11 fmt::fmt)
+target_compile_definitions(troupe_cli PRIVATE TROUPE_VERSION="${PROJECT_VERSION}"
+                           TROUPE_HAS_ACTORS=$<BOOL:${TROUPE_BUILD_ACTORS}> TROUPE_HAS_SERVER=$<BOOL:${TROUPE_BUILD_SERVER}>)
+target_link_libraries(troupe_cli PRIVATE $<TARGET_NAME_IF_EXISTS:troupe_server> $<TARGET_NAME_IF_EXISTS:troupe>
+                                         troupe::core CLI11::CLI11 fmt::fmt)
 troupe_warnings(troupe_cli)

@@ -239,7 +239,7 @@ void show_progress(const std::stop_token& stop, const Batch& batch, const std::d
     for (const Lane& lane : lanes) begun += lane.begun();
     fmt::print(stderr, "\r{} {} of {}", batch.label, begun, batch.plays);
   }
-  fmt::print(stderr, "\r\x1b[K");
+  fmt::print(stderr, "\r{:{}}\r", "", fmt::formatted_size("{0} {1} of {1}", batch.label, batch.plays));
 }
 
 struct BatchResult {
@@ -303,14 +303,18 @@ int bench(const BenchCommand& command) {
     WaitingDriver<DirectWorld> driver(planned(direct(story)), command);
     return measure(driver, command, load_seconds);
   }
-  // The runtime stops first, so that no callback outlives the driver.
-  std::optional<CallbackDriver> driver;
-  Runtime runtime({.threads = command.threads});
-  if (command.get) {
-    WaitingDriver<World> waiting(planned(runtime.world(story)), command);
-    return measure(waiting, command, load_seconds);
+  if constexpr (TROUPE_HAS_ACTORS) {
+    // The runtime stops first, so that no callback outlives the driver.
+    std::optional<CallbackDriver> driver;
+    Runtime runtime({.threads = command.threads});
+    if (command.get) {
+      WaitingDriver<World> waiting(planned(runtime.world(story)), command);
+      return measure(waiting, command, load_seconds);
+    }
+    return measure(driver.emplace(planned(runtime.world(story)), command), command, load_seconds);
+  } else {
+    throw Error(ErrorCode::InvalidArgument, "this troupe was built without the actors; give bench --direct");
   }
-  return measure(driver.emplace(planned(runtime.world(story)), command), command, load_seconds);
 }
 
 }  // namespace troupe::cli

@@ -1,17 +1,23 @@
 // The command line's grammar. Each command's work is in its own file, which takes a plain options struct.
 
-#include <csignal>
+#include <iostream>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
+#include <boost/nowide/args.hpp>
 #include <fmt/core.h>
 
 #include "bench.hpp"
 #include "compile.hpp"
+#include "console.hpp"
 #include "inspect.hpp"
 #include "play.hpp"
 #include "scope_option.hpp"
-#include "serve.hpp"
 #include "terminal.hpp"
+
+#if TROUPE_HAS_SERVER
+#include "serve.hpp"
+#endif
 
 namespace {
 
@@ -30,15 +36,26 @@ void add_stub_option(CLI::App& command, troupe::cli::Stubs& stubs) {
       ->allow_extra_args(false);
 }
 
+/// Commands that this build leaves out. Each says so, whatever its arguments.
+[[maybe_unused]] void add_absent_commands(CLI::App& app, std::string_view part,
+                                          std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    const std::string reason =
+        fmt::format("this troupe was built without {}; run '{}' with the build for Linux", part, name);
+    CLI::App* command = app.add_subcommand(name, "Not in this build")->prefix_command();
+    command->callback([reason] { throw troupe::Error(troupe::ErrorCode::InvalidArgument, reason); });
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  const boost::nowide::args as_utf8(argc, argv);
+  troupe::cli::prepare_streams();
   CLI::App app("Plays, compiles and serves stories written in inkle's ink.", "troupe");
   app.set_version_flag("--version", "troupe " TROUPE_VERSION);
   app.require_subcommand(1);
-  // A reader that goes away, as `head` does, or a limit on a file's size, is then a failed write and not a signal.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  app.allow_windows_style_options(false);
   int status = 0;
 
   troupe::cli::PlayCommand play;
@@ -101,13 +118,20 @@ int main(int argc, char** argv) {
   command->add_flag("--json", bench.json, "Print the figures and the world's variables as JSON");
   command->callback([&] { status = troupe::cli::bench(bench); });
 
+#if TROUPE_HAS_SERVER
   troupe::cli::ServerCommands server;
   troupe::cli::add_server_commands(app, server);
+#else
+  add_absent_commands(app, "the server", {"serve", "backup", "restore"});
+#endif
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    std::ostringstream complaint;
+    const bool wrong = app.exit(error, std::cout, complaint) != 0;
+    troupe::cli::write_text(stderr, complaint.str());
+    return wrong ? 2 : 0;
   } catch (const std::exception& error) {
     troupe::cli::write_error(fmt::format("troupe: {}", error.what()));
     return 1;

@@ -1,11 +1,11 @@
 #include "presenter.hpp"
 
-#include <unistd.h>
-
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
 #include <troupe/json.hpp>
+
+#include "console.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -59,7 +59,7 @@ void Presenter::remark(std::string_view kind, std::string_view message) const {
   write_error(fmt::format("{}: {}", kind, message));
 }
 
-bool Presenter::prompts() const { return !json_ && isatty(STDIN_FILENO) != 0; }
+bool Presenter::prompts() const { return !json_ && is_terminal(stdin); }
 
 void Presenter::prompt() const {
   if (prompts()) write_out("> ");

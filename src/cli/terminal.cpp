@@ -3,20 +3,20 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
-#include <unistd.h>
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 
 #include <troupe/error.hpp>
+
+#include "console.hpp"
 
 namespace troupe::cli {
 
 std::size_t terminal_width(std::FILE* stream) {
   constexpr std::size_t usual = 80;
-  if (isatty(fileno(stream)) == 0) return 0;
-  winsize size{};
-  return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : usual;
+  if (!is_terminal(stream)) return 0;
+  const std::size_t columns = terminal_columns(stream);
+  return columns > 0 ? columns : usual;
 }
 
 std::string harmless(std::string_view text) {
@@ -57,11 +57,11 @@ std::string wrapped(std::string_view lead, std::string_view text, std::size_t wi
 }
 
 void write_out(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  if (!write_text(stdout, text)) {
     throw Error(ErrorCode::Io, "cannot write to standard output: " + std::generic_category().message(errno));
   }
 }
 
-void write_error(std::string_view line) { std::fputs((harmless(line) + '\n').c_str(), stderr); }
+void write_error(std::string_view line) { write_text(stderr, harmless(line) + '\n'); }
 
 }  // namespace troupe::cli

@@ -56,7 +56,7 @@ private:
     bytes_ += bytes.size();
     const bool fits = bytes_ <= most_bytes_;
     const auto index = static_cast<std::uint32_t>(context_.files.size());
-    const SourceFile& file = context_.files.emplace_back(path.string(), fits ? bytes : "");
+    const SourceFile& file = context_.files.emplace_back(path.generic_string(), fits ? bytes : "");
     if (!fits) {
       context_.report.stop({index, 0}, fmt::format("with this file the story is larger than the limit of {} bytes; "
                                                    "raise LoadLimits::file_bytes",
@@ -124,7 +124,7 @@ private:
       context_.report.error(include.at,
                             "there is no file {}; write its path from the main file's folder, in the "
                             "same upper and lower case",
-                            path.string());
+                            path.generic_string());
     }
     return bytes;
   }

@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "compiler/parser.hpp"
+#include "story/read_real.hpp"
 
 namespace troupe::compiler {
 namespace {
@@ -183,9 +184,7 @@ Expression* Parser::number() {
   if (!whole) return nullptr;
   if (!in_.accept(".")) return arena_.make(Expression{at, *whole});
   in_.take_digits();
-  const std::string_view digits = in_.since(at);
-  float value = 0;  // Stays zero if the number is too small to hold.
-  std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  const auto value = story::read_real<float>(in_.since(at));
   return arena_.make(Expression{at, value});
 }
 

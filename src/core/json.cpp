@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -9,6 +8,7 @@
 #include <troupe/json.hpp>
 
 #include "story/json_document.hpp"
+#include "story/read_real.hpp"
 
 namespace troupe {
 namespace {
@@ -42,9 +42,7 @@ struct JsonWriter {
     const std::string shortest = fmt::format("{}", std::isnan(value) ? std::abs(value) : value);
     if (!std::isfinite(value)) return json::object{{"$float", shortest}};
     // Widening 0.1f directly would give 0.10000000149011612.
-    double wide = 0;
-    std::from_chars(shortest.data(), shortest.data() + shortest.size(), wide);
-    return wide;
+    return story::read_real<double>(shortest);
   }
 
   json::value operator()(const List& list) const {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <unistd.h>
 
 #include <boost/container_hash/hash.hpp>
 
 #include "core/insist.hpp"
 #include "story/builtins.hpp"
+#include "story/entropy.hpp"
 
 namespace troupe::detail {
 
@@ -35,7 +35,7 @@ std::uint64_t fresh_entropy() {
   thread_local std::array<std::uint64_t, 32> drawn;
   thread_local std::size_t left = 0;
   if (left == 0) {
-    if (getentropy(drawn.data(), sizeof drawn) != 0) throw Error(ErrorCode::Io, "the system gives no random numbers");
+    story::draw_entropy(drawn);
     left = drawn.size();
   }
   // The children of a fork have the same numbers left, and the clock sets theirs apart.

@@ -1,33 +1,49 @@
-# What `cmake --install` and CPack deliver.
+# What `cmake --install` delivers. Each installation component is one .deb.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/troupe)
 
-install(TARGETS troupe_core EXPORT troupe INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+# Installs a target if this build has it. It gets an export file of its own, so that it can be used without the others.
+function(troupe_install target component)
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  get_target_property(name ${target} EXPORT_NAME)
+  install(TARGETS ${target} EXPORT troupe-${name}-targets COMPONENT ${component}
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT troupe-${name}-targets NAMESPACE troupe:: DESTINATION ${package_folder} COMPONENT ${component})
+  export(EXPORT troupe-${name}-targets NAMESPACE troupe::)
+  add_dependencies(troupe_programs ${target})
+endfunction()
+
+troupe_install(troupe_cli command)
+troupe_install(troupe_c c)
+troupe_install(troupe_c_locale c)
+troupe_install(troupe_core core)
+troupe_install(troupe_locale locale)
+troupe_install(troupe_c_locale_static locale)
+troupe_install(troupe_c_static actors)
 if(TROUPE_BUILD_ACTORS)
-  install(TARGETS troupe troupe_caf troupe_testing EXPORT troupe)
+  foreach(target troupe troupe_caf troupe_testing)
+    troupe_install(${target} actors)
+  endforeach()
 endif()
-if(TARGET troupe_cli)
-  install(TARGETS troupe_cli EXPORT troupe)
-endif()
-install(DIRECTORY include/troupe TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC RENAME copyright)
-install(EXPORT troupe NAMESPACE troupe:: FILE troupe-targets.cmake DESTINATION ${package_folder})
+
+install(DIRECTORY include/troupe TYPE INCLUDE COMPONENT c FILES_MATCHING PATTERN *.h PATTERN detail EXCLUDE
+        PATTERN testing EXCLUDE)
+install(DIRECTORY include/troupe TYPE INCLUDE COMPONENT core FILES_MATCHING PATTERN *.hpp)
+install(FILES include/troupe/troupe.ink DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/troupe COMPONENT common)
 
 write_basic_package_version_file(troupe-config-version.cmake COMPATIBILITY SameMinorVersion)
-configure_file(${CMAKE_CURRENT_LIST_DIR}/troupe-config.cmake troupe-config.cmake @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/troupe-config.cmake ${PROJECT_BINARY_DIR}/troupe-config-version.cmake
+string(COMPARE NOTEQUAL "${TROUPE_HEADERS_FROM}" "" TROUPE_BUILT_FROM_HEADERS)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/troupe-config.cmake package/troupe-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/troupe-config.cmake ${PROJECT_BINARY_DIR}/troupe-config-version.cmake
               ${CMAKE_CURRENT_LIST_DIR}/find_caf.cmake ${CMAKE_CURRENT_LIST_DIR}/FindCAF.cmake
-        DESTINATION ${package_folder})
+              ${CMAKE_CURRENT_LIST_DIR}/from_headers.cmake
+        DESTINATION ${package_folder} COMPONENT common)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/troupe RENAME copyright COMPONENT common)
 
-set(CPACK_GENERATOR DEB)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The Troupe project")
-set(CPACK_PACKAGE_DESCRIPTION "The troupe command, and the C++ library with its test kit.")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The library is static, so a program that uses it links these too.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libboost1.81-dev, libboost-json1.81-dev, libcaf-dev, libfmt-dev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS catch2)
-include(CPack)
+if(PROJECT_IS_TOP_LEVEL)
+  include(${CMAKE_CURRENT_LIST_DIR}/debs.cmake)
+endif()

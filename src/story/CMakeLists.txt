@@ -1,2 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+troupe_glob_with_system(sources)
 troupe_part(story ${sources})

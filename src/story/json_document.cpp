@@ -1,7 +1,6 @@
 #include "story/json_document.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
 #include <numeric>
 #include <string>
@@ -12,6 +11,7 @@
 
 #include "story/builtins.hpp"
 #include "story/files.hpp"
+#include "story/read_real.hpp"
 #include "story/utf8.hpp"
 
 namespace troupe::story {
@@ -67,8 +67,7 @@ public:
 
   /// The text comes in one piece, so `digits` is the whole number. Out of range, the parser's own reading stands.
   bool on_double(double number, Chars digits, Status&) {
-    std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    add(Json::Kind::double_).real_ = number;
+    add(Json::Kind::double_).real_ = read_real({digits.data(), digits.size()}, number);
     return true;
   }
 

@@ -7,6 +7,10 @@
 #include "vm/collections.hpp"
 #include "vm/print.hpp"
 
+#ifdef _WIN32
+#include <boost/algorithm/searching/knuth_morris_pratt.hpp>
+#endif
+
 namespace troupe::vm {
 namespace {
 
@@ -61,7 +65,13 @@ Value apply_to_lists(const Lists& lists, Operator op, const Value& left, const V
 
 /// `find` takes the product of the two lengths at worst, which for the longest strings is hours.
 bool has_substring(std::string_view text, std::string_view part) {
-  return part.empty() || (!text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr);
+  if (part.empty() || part.size() > text.size()) return part.empty();
+#ifdef _WIN32
+  return boost::algorithm::knuth_morris_pratt_search(text.begin(), text.end(), part.begin(), part.end()).first !=
+         text.end();
+#else
+  return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+#endif
 }
 
 /// One side is a string, and the other counts as it would print.

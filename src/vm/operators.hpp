@@ -7,6 +7,7 @@
 
 #include "story/builtins.hpp"
 #include "story/words.hpp"
+#include "vm/power.hpp"
 #include "vm/script.hpp"
 #include "vm/value.hpp"
 
@@ -62,8 +63,7 @@ template <class Number>
     return number(std::isnan(right) || right < left || (right == left && std::signbit(right)) ? right : left);
   case Operator::Max:
     return number(std::isnan(right) || right > left || (right == left && std::signbit(left)) ? right : left);
-  case Operator::Pow:
-    return Value::real(static_cast<float>(std::pow(static_cast<double>(left), static_cast<double>(right))));
+  case Operator::Pow: return Value::real(power(left, right));
   default: throw_wrong_operands(op, "numbers");
   }
 }

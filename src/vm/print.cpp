@@ -17,8 +17,9 @@ std::string float_text(float number) {
   // fmt turns to an exponent below 1e-4, as .NET does, but not until 1e16, where .NET turns at 1e9.
   if (std::abs(number) >= 1e9F) {
     std::array<char, 32> digits;
-    std::string text(digits.data(),
-                     std::to_chars(digits.begin(), digits.end(), number, std::chars_format::scientific).ptr);
+    std::string text(
+        digits.data(),
+        std::to_chars(digits.data(), digits.data() + digits.size(), number, std::chars_format::scientific).ptr);
     text[text.find('e')] = 'E';
     return text;
   }

@@ -15,8 +15,12 @@ TEST_CASE("a published flow plays from another process") {
   Runtime runtime(host.system);
   const World world = inn_in(runtime).start();
   const caf::actor ann = as_actor(world.spawn());
-  const std::string command =
-      "PORT=" + std::to_string(host.publish(ann)) + " '" CAF_TESTS_PROGRAM "' 'the other process'";
+  const std::string port = std::to_string(host.publish(ann));
+#ifdef _WIN32
+  const std::string command = "set PORT=" + port + "&& \"" CAF_TESTS_PROGRAM "\" \"the other process\"";
+#else
+  const std::string command = "PORT=" + port + " '" CAF_TESTS_PROGRAM "' 'the other process'";
+#endif
   CHECK(std::system(command.c_str()) == 0);
   CHECK(world.get("guests").get() == 10);
   CHECK(world.flow_count() == 0);

@@ -38,7 +38,7 @@ TEST_CASE_METHOD(Shell, "a story error comes after the text before it, and gives
   const Outcome json = run("play fault.ink --json");
   CHECK(json.status == 1);
   CHECK_THAT(json.out, StartsWith("{\"line\":\"Before.\",\"tags\":[]}\n{\"error\":\"division by zero"));
-  const Outcome timed = run("bench fault.ink --plays 3");
+  const Outcome timed = run(bench_command() + " fault.ink --plays 3");
   CHECK(timed.status == 1);
   CHECK_THAT(timed.err, Contains("3 of 3 plays") && Contains("division by zero"));
 }
@@ -135,7 +135,7 @@ TEST_CASE_METHOD(Shell, "wrong usage gives status 2") {
   CHECK_THAT(run("bench --help").out, Contains("--idle-turns"));
 }
 
-TEST_CASE_METHOD(Shell, "bench does the stated work, as actors and directly") {
+TEST_CASE_METHOD(Shell, "bench does the stated work, as actors and directly", "[actors]") {
   // The picks of each play, worked out here: 0 pays and 1 leaves.
   std::int64_t turns = 0;
   std::int64_t paid = 0;
@@ -164,7 +164,7 @@ TEST_CASE_METHOD(Shell, "bench does the stated work, as actors and directly") {
   CHECK(bench("inn.ink --plays 5 --scope isolated").at("globals").as_object().empty());
 }
 
-TEST_CASE_METHOD(Shell, "bench interleaves its flows, and keeps the idle ones alive and uncounted") {
+TEST_CASE_METHOD(Shell, "bench interleaves its flows, and keeps the idle ones alive and uncounted", "[actors]") {
   write("rush.ink",
         "EXTERNAL timer_start(seconds)\nVAR inside = 0\nVAR most = 0\n~ temp timer = timer_start(60)\n"
         "~ inside++\n~ most = MAX(most, inside)\n+ [Out]\n~ inside--\n-> END\n");

@@ -42,18 +42,28 @@ public:
   /// Runs shell commands, in which `$TROUPE` is the command.
   [[nodiscard]] Outcome script(std::string_view commands) const {
     const int result = std::system(
-        fmt::format("cd '{}' && TROUPE='{}' && exec >out 2>err && {}", folder_.string(), TROUPE_COMMAND, commands)
-            .c_str());
+        fmt::format("cd '{}' && TROUPE='{}' && exec >out 2>err && {}", folder_.string(), command(), commands).c_str());
     return {WEXITSTATUS(result), read("out"), read("err")};
   }
 
+  /// Another platform's command has no actors.
+  static std::string bench_command() {
+    return std::getenv("TROUPE_OTHER_PLATFORM") != nullptr ? "bench --direct" : "bench";
+  }
+
   [[nodiscard]] boost::json::object bench(std::string_view arguments) const {
-    const Outcome outcome = run(fmt::format("bench --json {}", arguments));
+    const Outcome outcome = run(fmt::format("{} --json {}", bench_command(), arguments));
     REQUIRE(outcome.status == 0);
     return boost::json::parse(outcome.out).as_object();
   }
 
 private:
+  /// tests/platforms/check names another platform's in the environment.
+  static const char* command() {
+    const char* named = std::getenv("TROUPE_OTHER_PLATFORM");
+    return named != nullptr ? named : TROUPE_COMMAND;
+  }
+
   std::filesystem::path folder_ = std::filesystem::temp_directory_path() / fmt::format("troupe-commands-{}", getpid());
 };
 

@@ -65,7 +65,7 @@ TEST_CASE_METHOD(Shell, "play asks for a stub when the story uses such a call's 
   CHECK(run("play backed.ink --stub roll=true").out == "true\n");
 }
 
-TEST_CASE_METHOD(Shell, "play saves when a signal stops it") {
+TEST_CASE_METHOD(Shell, "play saves when a signal stops it", "[posix]") {
   const std::string signal = GENERATE("INT", "TERM", "HUP");
   // The input stays open, so only the signal ends the game. It is sent once the game has said `word`.
   const auto stopped_after = [&](std::string_view story, std::string_view word) {
@@ -93,7 +93,7 @@ TEST_CASE_METHOD(Shell, "play saves when its output fails, as it does when a ter
   CHECK_THAT(run("play inn.ink --load slot").out, Contains("1. Pay"));
 }
 
-TEST_CASE_METHOD(Shell, "compile -o replaces its output whole") {
+TEST_CASE_METHOD(Shell, "compile -o replaces its output whole", "[posix]") {
   write("long.ink", std::string(5000, 'a'));
   write("story.json", "old");
   const Outcome full = script("ulimit -f 1; \"$TROUPE\" compile long.ink -o story.json");

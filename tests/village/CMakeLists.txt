@@ -3,7 +3,7 @@ troupe_suite(village ${sources})
 target_link_libraries(village_tests PRIVATE village_game)
 target_compile_definitions(village_tests PRIVATE VILLAGE_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}")
 
-add_test(NAME village_headless COMMAND ${CMAKE_COMMAND} -DVILLAGE=$<TARGET_FILE:village> -P
+add_test(NAME village_headless COMMAND ${CMAKE_COMMAND} "-DVILLAGE=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:village>" -P
                                        ${CMAKE_CURRENT_SOURCE_DIR}/headless.cmake)
 
 add_test(NAME game_loop_example COMMAND game_loop)

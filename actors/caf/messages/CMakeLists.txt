@@ -5,6 +5,10 @@ set_target_properties(troupe_caf PROPERTIES EXPORT_NAME caf UNITY_BUILD ON POSIT
 target_include_directories(troupe_caf PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(troupe_caf PUBLIC troupe::troupe CAF::core PRIVATE fmt::fmt)
 troupe_warnings(troupe_caf)
+# CAF's templates take minutes to optimise under a sanitizer.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=")
+  target_compile_options(troupe_caf PRIVATE -O0)
+endif()
 
 # For a program of the project's own that is a CAF host, with the test that runs it, if there is one.
 function(troupe_caf_host target)

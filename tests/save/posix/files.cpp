@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "support.hpp"
+#include "save/support.hpp"
 
 namespace saves {
 
