@@ -75,7 +75,8 @@ public:
     if constexpr (through == Interface::Ticks) {
       std::vector<Move> moves;
       for (const std::optional<Pick>& pick : picks_) {
-        if (pick) moves.emplace_back(*pick);
+        if (pick && interrupts) moves.emplace_back(InterruptMove{pick->turn.flow, "aside"});
+        if (pick && !interrupts) moves.emplace_back(*pick);
       }
       const TickResult tick = world.tick(std::move(moves), pace).get();
       require(tick.turns.size() == flows_.size(), "a flow missed the tick");
@@ -95,9 +96,11 @@ public:
   auto& first() { return flows_.front(); }
 
   AnyWorld world;
+  bool interrupts = false;  ///< Each offer is interrupted by the knot `aside`, and not picked from.
 
 private:
   auto ask(std::size_t index, Pace pace) {
+    if (picks_[index] && interrupts) return flows_[index].interrupt("aside");
     return picks_[index] ? flows_[index].choose(*picks_[index], pace) : flows_[index].advance(pace);
   }
 
@@ -157,6 +160,7 @@ private:
     if (job == "share") builder.policy(WorldPolicy::globals());
     if (job == "bind") builder.pure("add", [](int left, int right) { return left + right; });
     Cast<through> cast(builder.start(), size_);
+    cast.interrupts = job == "interrupt";
     if (job == "observe") {
       for (const std::string& name : story_.variables())
         cast.world.observe(name, [](const VariableChange& change) { benchmark::DoNotOptimize(&change); });

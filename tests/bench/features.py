@@ -30,6 +30,8 @@ FEATURES = [
     Feature("{} lines with glue, tags and values", 10, stories.tagged_lines),
     Feature("The same {}, by line", 10, stories.tagged_lines, "lines"),
     Feature("{} choices", 10, stories.choices),
+    Feature("{} choices, whose World guard changes", 10, stories.guarded_choices, "share"),
+    Feature("Interrupt an offer of {} choices", 10, stories.interrupted_choices, "interrupt", peers=False),
     Feature("{} threads and tunnels", 10, stories.threads),
     Feature("Recursion {} deep", 100, stories.calls),
     Feature("{} shuffles and random numbers", 10, stories.random_numbers),
@@ -52,7 +54,7 @@ FEATURES = [
     Feature("Reload the story under {} flows", 100, stories.small, "reload-world", peers=False),
 ]
 PEER_PATIENCE = 3.5  # Seconds.
-PLAYING = ("play", "lines", "share", "observe", "bind")
+PLAYING = ("play", "lines", "share", "observe", "bind", "interrupt")
 
 
 def least_seconds(work: Callable[[], object], runs: int) -> float:

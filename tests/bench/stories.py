@@ -34,6 +34,14 @@ def choices(n: int) -> str:
     return endless(each("+ {purse >= @} Buy lot @[.], and pay for it. -> top", n), f"VAR purse = {n}")
 
 
+def guarded_choices(n: int) -> str:
+    return endless("~ purse++\n" + each("+ {purse >= @} [Buy lot @] -> top", n), f"VAR purse = {n}")
+
+
+def interrupted_choices(n: int) -> str:
+    return choices(n) + "=== aside\nA gull cries.\n-> DONE\n"
+
+
 def threads(n: int) -> str:
     return endless(each("<- stall(@)", n), knots="=== stall(lot)\n-> greet ->\n+ [Lot {lot}] -> top\n=== greet\n->->")
 
