@@ -71,8 +71,8 @@ void check_each_null(SoundArguments& given, std::string_view name, Result (*func
   if (name.ends_with("_free") || name.ends_with("_new") || name.ends_with("_despawn") || name.ends_with("_write"))
     return;
   for (std::size_t null_one = 0; null_one != sizeof...(Parameters); ++null_one) {
-    [[maybe_unused]] std::size_t at = 0;
-    const std::tuple<Parameters...> arguments{(at++ == null_one ? Parameters{} : given.sound<Parameters>())...};
+    [[maybe_unused]] auto next_is_null = [at = std::size_t{0}, null_one]() mutable { return at++ == null_one; };
+    const std::tuple<Parameters...> arguments{(next_is_null() ? Parameters{} : given.sound<Parameters>())...};
     const troupe_code code = std::apply([&](auto... each) { return code_after(function, each...); }, arguments);
     INFO(name << " without argument " << null_one);
     CHECK((code == TROUPE_OK) == (*troupe_error_message() == '\0'));
