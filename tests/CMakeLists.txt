@@ -54,6 +54,10 @@ if(TROUPE_BUILD_SERVER)
   add_subdirectory(bench)
 endif()
 
+if(TROUPE_BUILD_LOCALE AND TROUPE_BUILD_ACTORS AND TROUPE_WITH_PO)
+  add_subdirectory(locale)
+endif()
+
 option(TROUPE_BUILD_FUZZERS "Build the libFuzzer programs, which need clang" OFF)
 if(TROUPE_BUILD_FUZZERS)
   add_subdirectory(fuzz)

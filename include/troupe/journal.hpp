@@ -36,6 +36,9 @@ struct FlowChange {
   std::uint64_t label = 0;  ///< That of the `Flow::labelled` through which the step was asked for, or else 0.
   /// With a save: the id of each of the turn's choices, as in `Story::source_map`.
   std::vector<std::string> choice_ids = {};
+  /// With a save, for a flow in the source language of a translated story: what `Story::reword` needs for each of the
+  /// turn's lines and then its choices. They hold variables' values, so keep them from players.
+  std::vector<std::string> notes = {};
 };
 
 /// One thing that happened in a world, to be stored whole or not at all.

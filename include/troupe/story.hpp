@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <troupe/compile.hpp>
+#include <troupe/turn.hpp>
 
 namespace troupe {
 
@@ -41,6 +42,12 @@ struct ExternalInfo {
   std::string result_used_at;
 };
 
+/// One line or choice, in some language.
+struct Reworded {
+  std::string text;
+  std::vector<Utterance> utterances;
+};
+
 /// A loaded story. It never changes and copies share it, so any thread and any number of worlds may use it.
 class Story {
 public:
@@ -72,6 +79,12 @@ public:
   [[nodiscard]] std::vector<SourceEntry> source_map() const;
   /// The tags of the languages that it is `translated` into.
   [[nodiscard]] std::vector<std::string> languages() const;
+  /// The one of those that a flow gets if it asks for `tag`. Empty for the source language.
+  [[nodiscard]] std::string nearest_language(std::string_view tag) const;
+  /// Words a line or choice that was stored in the source language, as for a transcript. `notes` must be what
+  /// `FlowChange::notes` had for it. Without them, or if they are of another version of the story, the text is matched
+  /// against the messages' sources, and a select on a variable takes `other`.
+  [[nodiscard]] Reworded reword(std::string_view text, std::string_view language, std::string_view notes = {}) const;
   /// The bytecode that Troupe runs, for people to read. Its form may change in any release.
   [[nodiscard]] std::string disassemble() const;
 

@@ -12,3 +12,4 @@
 #include <troupe/save.hpp>
 #include <troupe/save_state.hpp>
 #include <troupe/timer.hpp>
+#include <troupe/translation.hpp>

@@ -12,3 +12,10 @@ target_compile_definitions(troupe_cli PRIVATE TROUPE_VERSION="${PROJECT_VERSION}
 target_link_libraries(troupe_cli PRIVATE $<TARGET_NAME_IF_EXISTS:troupe_server> $<TARGET_NAME_IF_EXISTS:troupe>
                                          troupe::core CLI11::CLI11 fmt::fmt)
 troupe_warnings(troupe_cli)
+
+if(TROUPE_BUILD_LOCALE)
+  target_sources(troupe_cli PRIVATE locale/catalogs.cpp locale/strings.cpp)
+  target_link_libraries(troupe_cli PRIVATE troupe::locale)
+else()
+  target_sources(troupe_cli PRIVATE no_locale/translation.cpp)
+endif()

@@ -16,6 +16,7 @@
 #include <troupe/troupe.hpp>
 
 #include "terminal.hpp"
+#include "translation.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -29,6 +30,7 @@ struct Batch {
   std::uint32_t turns;
   std::uint32_t lanes;
   bool park;  ///< A flow stays alive when its play stops.
+  std::string language;
 };
 
 struct Tally {
@@ -63,7 +65,7 @@ public:
     random_ = play * 2654435761U;
     turns_left_ = batch_.turns;
     begun_.store(begun() + 1, std::memory_order_relaxed);
-    return SpawnOptions{.seed = static_cast<std::int32_t>(play)};
+    return SpawnOptions{.seed = static_cast<std::int32_t>(play), .language = batch_.language};
   }
 
   /// Counts a turn, and gives the pick, or null if the play stops here.
@@ -259,11 +261,11 @@ BatchResult run_batch(auto& driver, const Batch& batch) {
   return result;
 }
 
-int measure(auto& driver, const BenchCommand& command, double load_seconds) {
+int measure(auto& driver, const BenchCommand& command, const std::string& language, double load_seconds) {
   constexpr std::uint32_t usual_flows = 1000;
   const std::uint32_t lanes = command.flows != 0 ? command.flows : command.direct || command.get ? 1 : usual_flows;
-  run_batch(driver, {"parking", command.idle, command.idle_turns, lanes, true});
-  const auto [tally, seconds] = run_batch(driver, {"playing", command.plays, command.turns, lanes, false});
+  run_batch(driver, {"parking", command.idle, command.idle_turns, lanes, true, language});
+  const auto [tally, seconds] = run_batch(driver, {"playing", command.plays, command.turns, lanes, false, language});
   const KindRetention timers = driver.collect()[std::string(Timer::KIND)];
 
   if (command.json) {
@@ -294,14 +296,15 @@ int measure(auto& driver, const BenchCommand& command, double load_seconds) {
 
 int bench(const BenchCommand& command) {
   const BenchClock::time_point start = BenchClock::now();
-  const Story story = Story::load(command.story);
+  const StoryInLanguage loaded = with_locales(Story::load(command.story), command.locales);
+  const Story& story = loaded.story;
   const double load_seconds = std::chrono::duration<double>(BenchClock::now() - start).count();
   const auto planned = [&](auto builder) {
     return serve_externals(builder, story, command.stubs).policy(command.policy).seed(1);
   };
   if (command.direct) {
     WaitingDriver<DirectWorld> driver(planned(direct(story)), command);
-    return measure(driver, command, load_seconds);
+    return measure(driver, command, loaded.language, load_seconds);
   }
   if constexpr (TROUPE_HAS_ACTORS) {
     // The runtime stops first, so that no callback outlives the driver.
@@ -309,9 +312,9 @@ int bench(const BenchCommand& command) {
     Runtime runtime({.threads = command.threads});
     if (command.get) {
       WaitingDriver<World> waiting(planned(runtime.world(story)), command);
-      return measure(waiting, command, load_seconds);
+      return measure(waiting, command, loaded.language, load_seconds);
     }
-    return measure(driver.emplace(planned(runtime.world(story)), command), command, load_seconds);
+    return measure(driver.emplace(planned(runtime.world(story)), command), command, loaded.language, load_seconds);
   } else {
     throw Error(ErrorCode::InvalidArgument, "this troupe was built without the actors; give bench --direct");
   }

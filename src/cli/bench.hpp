@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <vector>
 
 #include <troupe/policy.hpp>
 
@@ -21,6 +22,7 @@ struct BenchCommand {
   bool world_each = false;
   WorldPolicy policy;
   Stubs stubs;
+  std::vector<std::filesystem::path> locales;
   std::uint32_t idle = 0;
   std::uint32_t idle_turns = 1;
   bool json = false;

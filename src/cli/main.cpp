@@ -14,6 +14,7 @@
 #include "play.hpp"
 #include "scope_option.hpp"
 #include "terminal.hpp"
+#include "translation.hpp"
 
 #if TROUPE_HAS_SERVER
 #include "serve.hpp"
@@ -47,6 +48,12 @@ void add_stub_option(CLI::App& command, troupe::cli::Stubs& stubs) {
   }
 }
 
+void add_locale_option(CLI::App& command, std::vector<std::filesystem::path>& files) {
+  command.add_option("--locale", files, "A translated .po, .xlf or .csv file; repeat it for those to fall back to")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -65,6 +72,7 @@ int main(int argc, char** argv) {
   command->add_flag("--by-line", play.by_line, "Advance one line at a time, not one turn");
   command->add_flag("--json", play.json, "Print one JSON event a line");
   add_stub_option(*command, play.stubs);
+  add_locale_option(*command, play.locales);
   command->add_option("--save", play.save, "Save to this file on stopping, also at Ctrl-C");
   CLI::Option* load = command->add_option("--load", play.load, "Resume from a save of Troupe's, ink's or inkjs's");
   command->add_option("--recover", play.recovery_knot, "The knot to go on at, if an edit removed the saved place")
@@ -95,6 +103,22 @@ int main(int argc, char** argv) {
   command->add_flag("--disassemble", compile.disassemble, "Write Troupe's bytecode in place of the JSON");
   command->callback([&] { status = troupe::cli::compile(compile); });
 
+  troupe::cli::StringsCommand strings;
+  command = app.add_subcommand("strings", "Write a story's text for translators, merging into the file if it exists");
+  command->add_option("story", strings.story, any_story)->required();
+  command->add_option("-o,--output", strings.output, "A .po, .xlf or .csv file, or a .pot template")->required();
+  command->add_option("--language", strings.language, "The tag of a new file's language, such as fr or pt-BR");
+  command->add_option("--source-language", strings.source_language, "That of the story itself: en");
+  CLI::Option* check =
+      command->add_flag("--check", strings.check, "Write nothing; exit with 1 if a message is missing, stale or wrong");
+  command->add_flag("--pseudo", strings.pseudo, "Translate by putting an accent on each letter")->excludes(check);
+  command
+      ->add_option("--from", strings.from, "A file to take ids from, and for a new file in its language, translations")
+      ->excludes(check);
+  command->add_option("--script", strings.script, "Also write a recording script for each speaker in this folder")
+      ->excludes(check);
+  command->callback([&] { status = troupe::cli::strings(strings); });
+
   troupe::cli::BenchCommand bench;
   const CLI::Range positive(1U, UINT32_MAX, "POSITIVE");
   command = app.add_subcommand("bench", "Play a story many times with seeded picks, and measure the turns a second");
@@ -111,6 +135,7 @@ int main(int argc, char** argv) {
   command->add_flag("--world-each", bench.world_each, "Start and stop a world for each play");
   troupe::cli::add_scope_option(*command, bench.policy, "globals");
   add_stub_option(*command, bench.stubs);
+  add_locale_option(*command, bench.locales);
   command->add_option("--idle", bench.idle, "First park this many more flows, untimed and uncounted");
   command->add_option("--idle-turns", bench.idle_turns, "The turns that each idle flow plays")
       ->check(positive)

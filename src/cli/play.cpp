@@ -11,6 +11,7 @@
 #include "inspect.hpp"
 #include "load_story.hpp"
 #include "presenter.hpp"
+#include "translation.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -99,6 +100,7 @@ Turn opening_turn(DirectFlow& flow, Pace pace) {
   if (flow.status() == Status::Ready) return flow.advance(pace);
   Turn turn = flow.last_turn();
   turn.lines.clear();
+  std::erase_if(turn.utterances, [](const Utterance& said) { return said.of == Utterance::Of::Line; });
   turn.cues.clear();
   turn.warnings.clear();
   return turn;
@@ -119,13 +121,14 @@ int play(const PlayCommand& command) {
   const Presenter show(command.json);
   const Pace pace = command.by_line ? Pace::Line : Pace::Turn;
   try {
-    const Story story = load_story(command.story);
+    const auto [story, language] = with_locales(load_story(command.story), command.locales);
     WorldBuilder<DirectWorld> builder = direct(story);
     DirectWorld world = serve_externals(builder, story, command.stubs).start();
     check_save_target(command);
     DirectLoad game = command.load ? load_game(world, command, show) : DirectLoad{};
     if (game.flows.empty()) game.flows.push_back(world.spawn({.seed = command.seed}));
     DirectFlow& flow = game.flows.front();
+    flow.set_language(language);
     const std::vector<FlowReport>& reports = game.loaded.report.flows;
     const bool stranded = !reports.empty() && !reports.front().resumed && command.recovery_knot.empty();
     Input input;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "stubs.hpp"
 
@@ -15,6 +16,7 @@ struct PlayCommand {
   std::optional<std::filesystem::path> save;
   std::optional<std::filesystem::path> load;
   std::string recovery_knot;
+  std::vector<std::filesystem::path> locales;
   Stubs stubs;
   bool drop_carried = false;
   bool by_line = false;

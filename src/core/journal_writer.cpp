@@ -10,6 +10,7 @@
 #include "core/insist.hpp"
 #include "core/loaded_state.hpp"
 #include "core/recipes.hpp"
+#include "core/reword.hpp"
 #include "core/step.hpp"
 #include "story/builtins.hpp"
 
@@ -24,6 +25,8 @@ Save journaled_save(const Setup& setup, const FlowRecord& flow) {
 }
 
 void add_state(FlowChange& change, const Setup& setup, const FlowRecord& flow) {
+  if (setup.languages() != nullptr && flow.language == LanguageId::Source)
+    change.notes = lasting_notes(setup, flow.state);
   change.save = journaled_save(setup, flow);
   if (flow.state.status != Status::Choosing) return;
   const save::Identities& identities = stage_of(setup).identities;

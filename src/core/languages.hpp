@@ -33,6 +33,8 @@ public:
   virtual ~Languages() = default;
 
   [[nodiscard]] virtual std::vector<std::string> tags() const = 0;
+  /// Stories that share it read each other's notes alike.
+  [[nodiscard]] virtual std::uint64_t digest() const = 0;
   /// The nearest one that there is to a tag, by dropping subtags from its end.
   [[nodiscard]] virtual LanguageId nearest(std::string_view tag) const = 0;
   /// Gives the text in a language, and adds its utterances. The result may be in `scratch`.

@@ -14,6 +14,8 @@ struct NotePlan {
   struct Variable {
     std::uint32_t global = none;
     std::uint32_t temporary = none;
+
+    bool operator==(const Variable&) const = default;
   };
 
   /// A text or an output, which is part of a message.

@@ -38,12 +38,12 @@ void link_children(std::vector<Element>& all, const Element& parent) {
   }
 }
 
-void link(std::vector<Element>& all, SourceMap& map) {
+void link(std::vector<Element>& all, SourceMap::Entrances& entrances) {
   for (const Element& element : all) {
     const ElementId scope = element.target == none ? element.scope : all[element.target].scope;
-    if (scope != element.scope) map.entrances[scope].push_back(element.id);
+    if (scope != element.scope) entrances[scope].push_back(element.id);
   }
-  for (const auto& [scope, ways_in] : map.entrances) {
+  for (const auto& [scope, ways_in] : entrances) {
     if (ways_in.size() == 1) all[scope].before = ways_in.front();
   }
   for (Element& element : all) {
@@ -124,12 +124,15 @@ std::vector<std::string> SourceMap::line_ids() const {
   return ids;
 }
 
+Outline link_outline(std::vector<Element> elements, SourceMap::Entrances& entrances) {
+  link(elements, entrances);
+  flag_unique(elements);
+  return Outline(std::move(elements));
+}
+
 SourceMap map_source(const Program& program) {
   SourceMap map;
-  std::vector<Element> elements = list_elements(program, map);
-  link(elements, map);
-  flag_unique(elements);
-  map.outline = Outline(std::move(elements));
+  map.outline = link_outline(list_elements(program, map), map.entrances);
   for (const std::filesystem::path file : program.tree.files) {
     const std::filesystem::path folder = std::filesystem::path(program.tree.files.front()).parent_path();
     const std::filesystem::path relative = file.lexically_normal().lexically_relative(folder.lexically_normal());

@@ -15,6 +15,9 @@ namespace troupe::story {
 
 /// A story's outline, and where each of its elements is in the source and in the compiled form.
 struct SourceMap {
+  /// For each scope, the elements that lead into it from another.
+  using Entrances = boost::unordered_flat_map<ElementId, std::vector<ElementId>>;
+
   struct Origin {
     Spot start;                    ///< Running from here runs the element. A choice is offered.
     ContainerId container = none;  ///< The one that counts its visits, or a choice's body.
@@ -40,11 +43,13 @@ struct SourceMap {
   std::vector<Origin> origins;           ///< By element.
   std::vector<ElementId> owners;         ///< For each spot, the element that it is part of.
   std::vector<ElementId> of_containers;  ///< For each container, the element that it is, or is part of.
-  /// For each scope, the elements that lead into it from another.
-  boost::unordered_flat_map<ElementId, std::vector<ElementId>> entrances;
+  Entrances entrances;
   std::vector<std::string> files;  ///< Relative to the first one's folder, so that a save shows no machine's paths.
   std::uint64_t digest = 0;        ///< Stories that share it have the same compiled form and the same outline.
 };
+
+/// Works out what stands before and after each element, and which are unique.
+Outline link_outline(std::vector<Element> elements, SourceMap::Entrances& entrances);
 
 SourceMap map_source(const Program& program);
 

@@ -12,6 +12,9 @@
 
 namespace troupe::vm {
 
+/// A host may store notes, so raise this with any change to their bytes.
+inline constexpr std::uint64_t notes_format = 1;
+
 struct NotedValue {
   enum class Kind : char { Nothing, Int, Float, Text, List };
 

@@ -1,0 +1,5 @@
+add_executable(toll toll.cpp)
+target_link_libraries(toll PRIVATE troupe::troupe troupe::locale)
+troupe_warnings(toll)
+add_test(NAME toll COMMAND toll WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(toll PROPERTIES PASS_REGULAR_EXPRESSION "Halte.*keeper_toll_1-other.*Стой.*Осталась 1 монета")

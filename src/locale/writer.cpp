@@ -1,0 +1,226 @@
+#include "locale/writer.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "story/read_real.hpp"
+#include "vm/draft.hpp"
+
+namespace troupe::locale {
+namespace {
+
+using ValueKind = vm::NotedValue::Kind;
+
+std::optional<double> number_in(const vm::NotedValue& value) {
+  const char* const end = value.text.data() + value.text.size();
+  if (std::int64_t whole = 0; value.kind == ValueKind::Int && std::from_chars(value.text.data(), end, whole).ptr == end)
+    return static_cast<double>(whole);
+  // Ink prints what is not finite as a word.
+  if (value.kind == ValueKind::Float && value.text.find_first_not_of("0123456789.E+-") == std::string_view::npos)
+    return story::read_real<double>(value.text);
+  return std::nullopt;
+}
+
+/// A key cannot hold a space or a sign, so an underscore stands for one.
+bool is_key_of(std::string_view key, std::string_view text) {
+  return std::ranges::equal(key, text, [](char in_key, char c) {
+    const bool is_sign = (c >= ' ' && c < '0') || (c > '9' && c < 'A');
+    return in_key == c || (in_key == '_' && is_sign);
+  });
+}
+
+bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
+
+}  // namespace
+
+void add_to_variant(std::string& variant, std::string_view key) {
+  variant.append(variant.empty() ? "" : "-").append(key);
+}
+
+void Writer::write(MessageId offer) {
+  const bool in_choice = source_.of == Utterance::Of::Choice;
+  thread_local Phrases phrases;
+  phrases.clear();
+  Variables loaded{{}, nullptr};
+  if (!book_.sites.read(source_.text, source_.notes, in_choice, phrases, loaded.noted))
+    phrases = in_choice && offer != none ? book_.recogniser.choice(source_.text, offer)
+                                         : book_.recogniser.line(source_.text, offer);
+  out_.clear();
+  write_phrases(source_.text, phrases, &loaded);
+  for (const std::size_t gap : std::views::reverse(gaps_)) {
+    if (gap > 0 && gap + 1 < out_.size() && out_[gap] == ' ' && is_wide(out_[gap - 1]) && is_wide(out_[gap + 1]))
+      out_.erase(gap, 1);
+  }
+  out_.resize(vm::tidy_in_place(out_).size());
+}
+
+void Writer::write_phrases(std::string_view text, const Phrases& phrases, const Variables* variables) {
+  for (const Phrase& phrase : phrases) {
+    const auto gap = static_cast<std::size_t>(phrase.span.data() - text.data());
+    write_gap(text.substr(0, gap));
+    write_phrase(phrase, variables);
+    text.remove_prefix(gap + phrase.span.size());
+  }
+  write_gap(text);
+}
+
+void Writer::write_gap(std::string_view gap) {
+  if (gap == " " && language_.grammar != nullptr && !language_.grammar->is_spaced()) gaps_.push_back(out_.size());
+  out_ += gap;
+}
+
+void Writer::write_phrase(const Phrase& phrase, const Variables* variables) {
+  constexpr int deepest = 200;
+  const Message& message = book_.story.all[phrase.message];
+  const Wording& wording = language_.wordings[phrase.message];
+  const std::size_t start = out_.size();
+  const std::size_t gaps = gaps_.size();
+  const bool translated = wording.rendition->grammar != nullptr;
+  const int words = message.has_words || translated ? 1 : 0;
+  Saying saying{phrase, *wording.rendition, {phrase.variables, variables}};
+  if (phrase.whole && depth_ < deepest) {
+    ++depth_;
+    worded_depth_ += words;
+    write_nodes(wording.rendition->pattern.nodes, saying, std::nullopt);
+    worded_depth_ -= words;
+    --depth_;
+    if (words > 0 && worded_depth_ == 0)
+      utterances_.push_back({source_.of, source_.index, wording.id, std::move(saying.variant)});
+    // A function that prints several lines into a string can leave a break where the message has no place for it.
+    const bool lost_a_break =
+        phrase.span.find('\n') != std::string_view::npos &&
+        std::ranges::count(std::string_view(out_).substr(start), '\n') < std::ranges::count(phrase.span, '\n');
+    if ((translated || !message.has_words) && !lost_a_break) return;
+  }
+  // A sentence that has no translation stays whole, with what is in its slots.
+  out_.resize(start);
+  gaps_.resize(gaps);
+  out_ += phrase.span;
+}
+
+void Writer::write_nodes(const std::vector<Pattern::Node>& nodes, Saying& saying, std::optional<double> count) {
+  using Kind = Pattern::Node::Kind;
+  for (const Pattern::Node& node : nodes) {
+    switch (node.kind) {
+    case Kind::Text: out_ += node.text; break;
+    case Kind::Value: write_operand(node, saying); break;
+    case Kind::Count: count ? saying.rendition.grammar->write_number(*count, out_) : write_operand(node, saying); break;
+    default: write_case(node, saying);
+    }
+  }
+}
+
+Writer::Operand Writer::operand_of(const Pattern::Node& node, const Saying& saying) const {
+  const Rendition::Source& source = saying.rendition.sources[node.name];
+  if (source.argument != none) {
+    const Argument& argument = book_.story.all[saying.phrase.message].arguments[source.argument];
+    const Filling& filling = saying.phrase.fillings[source.argument];
+    if (argument.is_select())
+      return {
+          .value = {ValueKind::Text, argument.keys[std::min<std::size_t>(filling.branch, argument.keys.size() - 1)]}};
+    if (filling.filled) return {&filling, filling.value, book_.story.values.group_of(argument.expression->holder)};
+  }
+  for (const Variables* each = &saying.variables; each != nullptr && source.variable != none; each = each->outer) {
+    for (vm::NoteReader reader(each->noted); !reader.done();) {
+      const std::uint32_t number = reader.number();
+      const vm::NotedValue value = reader.value();
+      if (number == source.variable) return {.value = value};
+    }
+  }
+  return {};
+}
+
+void Writer::write_case(const Pattern::Node& node, Saying& saying) {
+  const Operand operand = operand_of(node, saying);
+  const auto find = [&](const auto& fits) {
+    const auto found = std::ranges::find_if(node.cases, fits);
+    return found != node.cases.end() ? &*found : nullptr;
+  };
+  const Pattern::Case* taken = nullptr;
+  std::optional<double> number;
+  if (node.kind == Pattern::Node::Kind::Select) {
+    const Phrases* printed =
+        operand.filling != nullptr && operand.value.text.empty() ? &operand.filling->printed : nullptr;
+    const std::string_view key = printed != nullptr && !printed->empty()
+                                     ? spanning(printed->front().span, printed->back().span)
+                                     : without_white_ends(operand.value.text);
+    taken = find([&](const Pattern::Case& one) { return is_key_of(one.key, key); });
+  } else if ((number = number_in(operand.value))) {
+    taken = find([&](const Pattern::Case& one) { return one.exact == number; });
+    *number -= node.offset;
+    const std::string form = saying.rendition.grammar->plural_form(*number, node.kind == Pattern::Node::Kind::Ordinal);
+    if (taken == nullptr) taken = find([&](const Pattern::Case& one) { return one.key == form; });
+  }
+  if (taken == nullptr) taken = &other_case(node);
+  if (node.cases.size() > 1) add_to_variant(saying.variant, taken->key);
+  write_nodes(taken->nodes, saying, number);
+}
+
+void Writer::write_operand(const Pattern::Node& node, Saying& saying) {
+  const Operand operand = operand_of(node, saying);
+  const Variables variables{operand.filling != nullptr ? operand.filling->variables : "", &saying.variables};
+  if (operand.filling != nullptr && !operand.filling->printed.empty()) {
+    const Phrases& printed = operand.filling->printed;
+    write_gap(printed.front().space_before ? " " : "");
+    write_phrases(spanning(printed.front().span, printed.back().span), printed, &variables);
+    write_gap(printed.back().space_after ? " " : "");
+  }
+  const vm::NotedValue& value = operand.value;
+  const Grammar* grammar = saying.rendition.grammar;
+  if (const std::optional<double> number = grammar != nullptr ? number_in(value) : std::nullopt) {
+    node.style ? node.style->write(*number, out_) : grammar->write_number(*number, out_);
+  } else if (value.kind == ValueKind::Text) {
+    write_string(value, operand.group, &variables);
+  } else if (value.kind == ValueKind::List) {
+    write_list(value, &variables);
+  } else {
+    out_ += value.text;
+  }
+}
+
+void Writer::write_string(const vm::NotedValue& value, Holder group, const Variables* variables) {
+  const std::string_view text = without_white_ends(value.text);
+  Phrases phrases;
+  std::string_view unused;
+  if (!text.empty() && (value.detail.empty() || !book_.sites.read(value.text, value.detail, false, phrases, unused))) {
+    const MessageId constant = book_.recogniser.constant(text);
+    if (constant != none && text.size() == value.text.size()) return write_phrase({constant, text}, variables);
+    phrases = constant != none ? Phrases{{constant, text}} : book_.recogniser.value(text, group);
+  }
+  write_phrases(value.text, phrases, variables);
+}
+
+void Writer::write_item(story::ItemId item, const Variables* variables) {
+  const std::string_view name = book_.story.program.lists.item(item).name;
+  const auto message = book_.story.items.find(item);
+  message != book_.story.items.end() ? write_phrase({message->second, name}, variables) : void(out_ += name);
+}
+
+/// The joiner's translation says what stands before, between and after its two slots.
+void Writer::write_list(const vm::NotedValue& list, const Variables* variables) {
+  const MessageId id = book_.story.list_joiner;
+  const std::size_t start = out_.size();
+  bool first = true;
+  for (vm::NoteReader items(list.detail); !items.done(); first = false) {
+    const story::ItemId item = items.number();
+    if (first || id == none) {
+      out_ += first ? "" : ", ";
+      write_item(item, variables);
+      continue;
+    }
+    const Rendition& joiner = *language_.wordings[id].rendition;
+    const bool keeps_order = !joiner.pattern.nodes.empty() &&
+                             joiner.pattern.nodes.front().kind == Pattern::Node::Kind::Value &&
+                             joiner.sources[joiner.pattern.nodes.front().name].argument == 0;
+    const std::string so_far = keeps_order ? "" : out_.substr(start);
+    if (!keeps_order) out_.resize(start);
+    for (const Pattern::Node& node : joiner.pattern.nodes) {
+      const std::uint32_t argument =
+          node.kind == Pattern::Node::Kind::Value ? joiner.sources[node.name].argument : none;
+      argument == 1 ? write_item(item, variables) : void(out_ += argument == 0 ? so_far : node.text);
+    }
+  }
+}
+
+}  // namespace troupe::locale
