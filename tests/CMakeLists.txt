@@ -51,6 +51,7 @@ endif()
 if(TROUPE_BUILD_SERVER)
   add_subdirectory(compile_errors)
   add_subdirectory(server)
+  add_subdirectory(cluster)
   add_subdirectory(bench)
 endif()
 

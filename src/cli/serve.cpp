@@ -6,8 +6,12 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
+#include <troupe/error.hpp>
+
 #include "scope_option.hpp"
-#include "server/store/backup.hpp"
+#include "server/store/migration.hpp"
+#include "server/store/postgres/url.hpp"
+#include "server/store/sqlite/backup.hpp"
 
 namespace troupe::cli {
 
@@ -23,6 +27,12 @@ void run_server(server::Options options) {
   // A limit on file size is then a failed write, as a full disk is.
   std::signal(SIGXFSZ, SIG_IGN);
   server::run(std::move(options));
+}
+
+const std::string& sqlite_file(const std::string& database) {
+  if (!server::is_url(database)) return database;
+  throw Error(ErrorCode::InvalidArgument,
+              "this command is for a SQLite file; back up and restore PostgreSQL with its own tools, such as pg_dump");
 }
 
 }  // namespace
@@ -42,9 +52,10 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   const CLI::Range duration(0.0, 1e9, "NONNEGATIVE");
   command->add_option("story", serve.story,
                       "A .ink file, or compiled JSON. Without one, it serves those in the database");
-  option("--db", serve.database, "The SQLite file, which is made if it is missing");
+  option("--db", serve.database, "The SQLite file, which is made if it is missing; or a postgresql:// URL");
   option("--host", serve.host, "The address to listen on");
   option("--port", serve.port, "The port, or 0 for any that is free");
+  option("--advertise", serve.advertise, "HOST[:PORT] at which servers that share the database reach this one");
   add_scope_option(*command, serve.policy, "isolated");
   command->add_flag("--watch", serve.watch, "Reload the story whenever it is saved, whatever that loses")
       ->needs("story");
@@ -77,14 +88,22 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   command = app.add_subcommand("backup", "Copy a server's database, even while it is being served");
   command->add_option("--db", serve.database, "The server's file")->capture_default_str();
   command->add_option("copy", copy, "The new file")->required();
-  command->callback([&] { server::back_up(serve.database, copy); });
+  command->callback([&] { server::back_up(sqlite_file(serve.database), copy); });
 
   command = app.add_subcommand("restore", "Put a backup in the place of a stopped server's database");
   command->add_option("--db", serve.database, "The server's file")->capture_default_str();
   command->add_option("copy", copy, "The backup, which is left as it is")->required();
   command->callback([&] {
-    if (const auto kept = server::restore(serve.database, copy))
+    if (const auto kept = server::restore(sqlite_file(serve.database), copy))
       fmt::print("The database that was there is now {}\n", kept->string());
+  });
+
+  command = app.add_subcommand("migrate", "Copy a stopped server's SQLite database into an empty PostgreSQL one");
+  command->add_option("--db", serve.database, "The server's file")->capture_default_str();
+  command->add_option("url", arguments.migration_url, "The postgresql:// URL to copy it to")->required();
+  command->callback([&] {
+    const server::Migrated copied = server::migrate(serve.database, arguments.migration_url);
+    fmt::print("Copied worlds: {}, flows: {}, events of history: {}\n", copied.worlds, copied.flows, copied.events);
   });
 }
 

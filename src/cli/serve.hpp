@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include <CLI/CLI.hpp>
 
@@ -12,6 +13,7 @@ namespace troupe::cli {
 struct ServerCommands {
   server::Options serve;
   std::filesystem::path backup;
+  std::string migration_url;
 };
 
 /// Adds `serve` and the commands that look after its database.

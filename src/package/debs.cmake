@@ -23,7 +23,7 @@ endmacro()
 
 set(same "(= ${PROJECT_VERSION})")
 troupe_deb(common troupe-common "The standard include troupe.ink, and the CMake package." "")
-troupe_deb(command troupe "The troupe command, with its server." "troupe-common ${same}")
+troupe_deb(command troupe "The troupe command, with its server." "troupe-common ${same}, libpq5")
 troupe_deb(c libtroupe-c-dev "The C library, shared, with its header." "troupe-common ${same}")
 # These libraries are static, so a program that uses one links what it uses too.
 troupe_deb(core libtroupe-core-dev "The C++ headers, and the library that needs no threads."

@@ -3,14 +3,17 @@
 #include <algorithm>
 
 #include "log.hpp"
+#include "store/postgres/url.hpp"
 
 namespace troupe::server {
 namespace {
 
 constexpr WallTime hour = 3'600'000;
 
-Retention retention_in(const Options& options) {
-  return {static_cast<WallTime>(options.history_hours * hour), 24 * hour, options.transcript_turns};
+std::unique_ptr<Store> open_store(const Options& options) {
+  const Retention retention{static_cast<WallTime>(options.history_hours * hour), 24 * hour, options.transcript_turns};
+  return is_url(options.database) ? Store::open_postgres(options.database, retention)
+                                  : Store::open_sqlite(options.database, retention);
 }
 
 RuntimeOptions runtime_with(unsigned threads) {
@@ -23,14 +26,23 @@ RuntimeOptions runtime_with(unsigned threads) {
 Context::Context(Loop& loop, const Options& options)
     : loop(loop),
       options(options),
-      store(Store::open_sqlite(options.database, retention_in(options))),
+      store(open_store(options)),
+      peers(loop),
+      leases(loop, store->leases(), peers),
+      dispatcher(loop, leases, peers),
       committer(loop, *store,
                 [this](const Changes& changes) {
                   metrics.turns += changes.history.size() - std::ranges::count(changes.history, 0, &HistoryEvent::flow);
                   subscribers.notify(changes);
                 }),
-      catalog(*store, committer, background),
+      catalog(*store, committer, leases, subscribers, background),
       runtime(runtime_with(options.threads)),
       trial_runtime(runtime_with(1)) {}
+
+HttpRequest Context::admin_request(std::string method, std::string world) const {
+  return {.method = std::move(method),
+          .path = {"v1", "worlds", std::move(world)},
+          .authorization = "Bearer " + options.admin_token};
+}
 
 }  // namespace troupe::server

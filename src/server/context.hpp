@@ -7,6 +7,7 @@
 
 #include <troupe/runtime.hpp>
 
+#include "cluster/dispatcher.hpp"
 #include "metrics.hpp"
 #include "options.hpp"
 #include "store/committer.hpp"
@@ -22,9 +23,15 @@ struct Context {
   /// Opens the store.
   Context(Loop& loop, const Options& options);
 
+  /// For a route of a world's, from this server to the one that has the world.
+  [[nodiscard]] HttpRequest admin_request(std::string method, std::string world) const;
+
   Loop& loop;
   const Options& options;
   const std::unique_ptr<Store> store;
+  Peers peers;
+  Leases leases;
+  Dispatcher dispatcher;
   Metrics metrics;
   Subscribers subscribers;
   Committer committer;

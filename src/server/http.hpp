@@ -3,6 +3,7 @@
 // What the routes see of HTTP. Framing, origins and the limits on connections are dealt with in http/.
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -24,8 +25,12 @@ struct HttpRequest {
   std::string authorization;
   std::string idempotency_key;
   std::string last_event_id;
+  std::int64_t node = 0;  ///< If another node has forwarded it, the one that it was meant for.
   std::string body;
 };
+
+inline constexpr std::string_view node_header = "Troupe-Node";
+inline constexpr std::string_view event_stream_type = "text/event-stream";
 
 /// A response's body that goes on until either side closes it.
 class Stream {
@@ -67,13 +72,45 @@ public:
 
   /// Such as `http://127.0.0.1:8080`.
   [[nodiscard]] virtual std::string url() const = 0;
+  /// Where other servers can reach it. Throws `InvalidArgument` if it listens on every address, and advertises none.
+  [[nodiscard]] virtual std::string advertised_url() const = 0;
   [[nodiscard]] virtual std::size_t connections() const = 0;
 
   /// Ends after `drain`, once the last connection has.
   virtual Task<> serve(Handler handler, BodyLimit body_limit) = 0;
+  /// Has each answer from now on close its connection, so that no client sends a request just as `drain` closes that.
+  virtual void keep_no_connections() = 0;
   /// Takes no more requests, closes the streams, and answers the requests in hand.
   virtual void drain() = 0;
   [[nodiscard]] virtual bool draining() const = 0;
+};
+
+/// What came of sending a request.
+struct Delivery {
+  enum class Outcome : std::uint8_t {
+    NotSent,
+    NotAnswered,  ///< It may have been taken or not.
+    Answered,
+  };
+
+  Outcome outcome = Outcome::NotSent;
+  HttpResponse response = {};
+};
+
+/// Forwards requests to one other node, on as many connections as they need.
+class HttpClient {
+public:
+  /// Gives `HOST` or `HOST:PORT` as a URL. Throws `InvalidArgument`.
+  static std::string checked_url(std::string url, std::uint16_t default_port);
+  static std::unique_ptr<HttpClient> make(Loop& loop, const std::string& url, std::int64_t node);
+  virtual ~HttpClient() = default;
+
+  /// It waits for as long as the connection lasts. The client must outlive the task, though not the answer's stream.
+  virtual Task<Delivery> send(const HttpRequest& request) = 0;
+  /// Each request from now on has a connection of its own.
+  virtual void keep_no_connections() = 0;
+  /// Ends every request and stream that is under way.
+  virtual void close_connections() = 0;
 };
 
 }  // namespace troupe::server

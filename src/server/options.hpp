@@ -13,10 +13,11 @@ namespace troupe::server {
 
 /// What `troupe serve` is told. docs/server.md explains each.
 struct Options {
-  std::filesystem::path story;  ///< If empty, the stories are those in the database.
-  std::filesystem::path database = "troupe.db";
+  std::filesystem::path story;         ///< If empty, the stories are those in the database.
+  std::string database = "troupe.db";  ///< A file, or a URL that may have a password in it.
   std::string host = "127.0.0.1";
   std::uint16_t port = 8080;
+  std::string advertise;
   unsigned threads = 0;
   WorldPolicy policy = WorldPolicy::isolated();
   std::string recover_at;

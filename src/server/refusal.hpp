@@ -26,7 +26,19 @@ public:
 inline Refusal bad_request(const std::string& message) { return {400, "bad_request", message}; }
 
 inline Refusal storage_failed() {
-  return {503, "storage_failed", "the database could not be written, as when its disk is full; try again later"};
+  return {503, "storage_failed",
+          "the database could not be written, as when it is down or its disk is full; try again later"};
+}
+
+/// Only a request that another node has forwarded gets it.
+inline constexpr unsigned misdirected_status = 421;
+
+inline Refusal misdirected() { return {misdirected_status, "misdirected", "this server does not have that world"}; }
+
+inline Refusal outcome_unknown() {
+  return {503, "outcome_unknown",
+          "the database or another server was lost in the middle of this request, so it may have been taken; send it "
+          "again if it has a 'turn' or an Idempotency-Key, and otherwise look first"};
 }
 
 }  // namespace troupe::server

@@ -27,7 +27,8 @@ Task<> obey(asio::signal_set& signals, Service& service, HttpServer& http) {
     co_await service.reload_file();
   }
   log(Level::Info, "draining");
-  service.context.stopping = true;
+  http.keep_no_connections();
+  co_await service.begin_stopping();
   http.drain();
 }
 
@@ -39,17 +40,17 @@ Task<> serve(asio::signal_set& signals, Service& service, HttpServer& http) {
   parts.push_back(obey(signals, service, http));
   parts.push_back(service.run_chores());
   co_await run_together(service.context.loop, std::move(parts));
-  co_await service.worlds.close();
+  co_await service.close();
 }
 
 /// Throws what the service's start does.
-void start(Loop& loop, Service& service) {
-  std::future<void> started = asio::co_spawn(loop.executor(), service.start(), asio::use_future);
+void start(Loop& loop, Service& service, std::string address) {
+  std::future<void> started = asio::co_spawn(loop.executor(), service.start(std::move(address)), asio::use_future);
   loop.run();
   try {
     started.get();
   } catch (const Refusal& refusal) {
-    throw Error(ErrorCode::Io, fmt::format("{}: {}", service.context.options.database.string(), refusal.what()));
+    throw Error(ErrorCode::Io, fmt::format("{}: {}", service.context.store->name(), refusal.what()));
   }
 }
 
@@ -67,12 +68,13 @@ void run(Options options) {
   const std::unique_ptr<HttpServer> http = HttpServer::listen(loop, options);
   Service service(loop, options);
   service.context.metrics.connections = [&] { return http->connections(); };
-  start(loop, service);
+  start(loop, service, service.context.leases.shared() ? http->advertised_url() : "");
 
   // A token that was given stays out of the output.
   fmt::print("Serving at {}/{}\n", http->url(), makes_token ? "#token=" + options.admin_token : "");
   std::fflush(stdout);
   log(Level::Info, "listening", {{"url", http->url()}, {"flows", service.context.committer.totals.flows}});
+  loop.spawn(service.stay_joined());
   loop.spawn(serve(signals, service, *http));
   loop.run();
   log(Level::Info, "stopped");

@@ -4,7 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "finally.hpp"
 #include "log.hpp"
+#include "secrets.hpp"
 #include "worlds/trial_report.hpp"
 
 namespace troupe::server {
@@ -24,7 +26,8 @@ Service::Service(Loop& loop, const Options& options)
       first_read_(options.story.empty() ? std::nullopt : std::optional(file_.read())),
       context(loop, options) {}
 
-Task<> Service::start() {
+Task<> Service::start(std::string address) {
+  co_await context.leases.join(std::move(address), digest(context.options.admin_token));
   context.committer.totals = co_await context.store->totals();
   co_await context.catalog.load();
   if (first_read_) {
@@ -34,7 +37,7 @@ Task<> Service::start() {
   if (context.catalog.stories().empty() && context.committer.totals.worlds > 0) {
     throw Error(ErrorCode::InvalidArgument,
                 fmt::format("{} is from a Troupe that kept no stories in it; name its story's file this once",
-                            context.options.database.string()));
+                            context.store->name()));
   }
 }
 
@@ -106,18 +109,50 @@ boost::json::value Service::file_error() const {
 
 Task<> Service::run_chores() {
   std::vector<Task<>> chores;
-  chores.push_back(repeat(50ms, &Service::evict));
-  chores.push_back(repeat(50ms, &Service::wake));
-  chores.push_back(repeat(250ms, &Service::move_worlds));
-  chores.push_back(repeat(1s, &Service::tend_store));
-  chores.push_back(repeat(5s, &Service::nudge_streams));
-  if (context.options.watch) chores.push_back(repeat(50ms, &Service::watch_file));
+  const auto add = [&](std::chrono::milliseconds period, Task<bool> (Service::*chore)()) {
+    chores.push_back(repeat(period, chore, context.stopping));
+  };
+  add(50ms, &Service::evict);
+  add(50ms, &Service::wake);
+  add(250ms, &Service::move_worlds);
+  add(1s, &Service::tend_store);
+  add(5s, &Service::nudge_streams);
+  if (context.options.watch) add(50ms, &Service::watch_file);
+  if (context.leases.shared()) {
+    add(100ms, &Service::follow_other_nodes);
+    add(1s, &Service::tidy_leases);
+    add(2s, &Service::share_load);
+  }
   co_await run_together(context.loop, std::move(chores));
   while (!waker.is_idle()) co_await context.loop.pause(rest_with_more_to_do);
 }
 
-Task<> Service::repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)()) {
-  while (!context.stopping) {
+Task<> Service::stay_joined() {
+  if (!context.leases.shared()) co_return;
+  std::vector<Task<>> chores;
+  chores.push_back(repeat(Peers::check_period, &Service::renew_leases, closed_));
+  chores.push_back(repeat(Peers::check_period, &Service::check_peers, closed_));
+  co_await run_together(context.loop, std::move(chores));
+  context.peers.close();
+  co_await context.leases.leave();
+}
+
+Task<> Service::begin_stopping() {
+  context.stopping = true;
+  try {
+    if (context.leases.shared()) co_await balancer.hand_over_all();
+  } catch (const std::exception& error) {
+    log(Level::Error, "handover_failed", {{"message", error.what()}});
+  }
+}
+
+Task<> Service::close() {
+  const Finally ended([&] { closed_ = true; });
+  co_await worlds.close();
+}
+
+Task<> Service::repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)(), const bool& until) {
+  while (!until) {
     std::chrono::milliseconds rest = period;
     try {
       const bool more = co_await (this->*chore)();
@@ -127,8 +162,7 @@ Task<> Service::repeat(std::chrono::milliseconds period, Task<bool> (Service::*c
       rest = rest_after_failure;
     }
     // By the clock, since each nap runs over on a busy machine.
-    for (const Moment end = std::chrono::steady_clock::now() + rest;
-         std::chrono::steady_clock::now() < end && !context.stopping;)
+    for (const Moment end = std::chrono::steady_clock::now() + rest; std::chrono::steady_clock::now() < end && !until;)
       co_await context.loop.pause(std::min(rest, longest_nap));
   }
 }
@@ -158,6 +192,32 @@ Task<bool> Service::nudge_streams() {
   co_return false;
 }
 
+Task<bool> Service::follow_other_nodes() {
+  context.subscribers.notify_of_server();
+  if (context.leases.node() != 0) co_await context.catalog.refresh();
+  co_return false;
+}
+
+Task<bool> Service::tidy_leases() {
+  co_await balancer.tidy();
+  co_return false;
+}
+
+Task<bool> Service::share_load() {
+  co_await balancer.share_load();
+  co_return false;
+}
+
+Task<bool> Service::renew_leases() {
+  co_await context.leases.renew();
+  co_return false;
+}
+
+Task<bool> Service::check_peers() {
+  context.peers.check();
+  co_return false;
+}
+
 void Service::write_metrics(Exposition& out) const {
   context.metrics.write(out);
   const Committer& committer = context.committer;
@@ -168,6 +228,13 @@ void Service::write_metrics(Exposition& out) const {
   out.gauge("handles_stored", "Handles that have not been collected.", committer.totals.handles);
   worlds.write_metrics(out);
   out.gauge("streams", "Open event streams.", context.subscribers.size());
+  const Leases& leases = context.leases;
+  if (!leases.shared()) return;
+  out.gauge("nodes", "Servers that share the database, as this one last heard.", context.peers.size() + 1);
+  out.gauge("leases", "Worlds that this server has.", leases.load());
+  out.counter("leases_taken_total", "Leases that this server has taken.", leases.taken);
+  out.counter("leases_lost_total", "Leases that ended without being handed over or released.", leases.lost);
+  out.counter("forwarded_total", "Requests sent on to another server.", context.dispatcher.forwarded);
 }
 
 }  // namespace troupe::server

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "cluster/balancer.hpp"
 #include "context.hpp"
 #include "stories/story_file.hpp"
 #include "worlds/mover.hpp"
@@ -17,10 +18,16 @@ public:
   /// Compiles the story's file, if the options name one, and then opens the store.
   Service(Loop& loop, const Options& options);
 
-  /// Await it before anything else.
-  Task<> start();
+  /// Await it before anything else. If other servers share the store, they reach this one at `address`.
+  Task<> start(std::string address = {});
   /// Does the work that no request asks for, until `context.stopping`.
   Task<> run_chores();
+  /// Keeps its place among the servers that share the store, until `close` has ended.
+  Task<> stay_joined();
+  /// Sets `context.stopping`, and gives its worlds to any other servers. It still answers every request.
+  Task<> begin_stopping();
+  /// Puts its worlds away, once no request is left.
+  Task<> close();
 
   /// Reads the story's file again, as a restart would. An error in it is logged, and changes nothing.
   Task<> reload_file();
@@ -37,7 +44,7 @@ public:
 private:
   Task<> take_file(StoryVersion version);
   Task<> check_file_fits(VersionPtr file);
-  Task<> repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)());
+  Task<> repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)(), const bool& until);
   // Each gives true if it has more to do at once.
   Task<bool> evict();
   Task<bool> wake();
@@ -45,18 +52,25 @@ private:
   Task<bool> tend_store();
   Task<bool> watch_file();
   Task<bool> nudge_streams();
+  Task<bool> follow_other_nodes();
+  Task<bool> tidy_leases();
+  Task<bool> share_load();
+  Task<bool> renew_leases();
+  Task<bool> check_peers();
 
   StoryFile file_;
   std::optional<StoryVersion> first_read_;  // Until it starts.
   Mutex reading_file_;
   std::string file_error_;
   std::int64_t lossy_file_activation_ = 0;
+  bool closed_ = false;
 
 public:
   Context context;
   WorldCache worlds{context};
   Mover mover{context, worlds};
   Waker waker{context, worlds};
+  Balancer balancer{context, worlds};
   std::int64_t flows_starting = 0;  ///< Those that the store's totals do not have yet.
 };
 

@@ -12,7 +12,7 @@ void Subscribers::Subscription::notify() {
 void Subscribers::notify(const Changes& changes) {
   if (by_topic_.empty()) return;
   const WorldNumber world = changes.world;
-  notify({0, 0}, {0, 0});
+  notify_of_server();
   notify({world, 0}, {world, changes.deleted ? std::numeric_limits<FlowNumber>::max() : 0});
   for (const auto& [flow, write] : changes.flows) {
     for (auto [next, end] = by_topic_.equal_range({world, flow}); next != end; ++next) {

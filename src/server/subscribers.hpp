@@ -42,6 +42,8 @@ public:
 
   /// Tells of changes that are on the disk.
   void notify(const Changes& changes);
+  /// Other nodes may have added to the history of the whole server.
+  void notify_of_server() { notify({0, 0}, {0, 0}); }
   void notify_all();
   [[nodiscard]] std::size_t size() const { return by_topic_.size(); }
 

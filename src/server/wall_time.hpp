@@ -6,6 +6,8 @@
 
 namespace troupe::server {
 
+using Moment = std::chrono::steady_clock::time_point;
+
 /// Milliseconds since 1970. Stored times use it, so that they mean the same after a restart.
 using WallTime = std::int64_t;
 

@@ -1,10 +1,10 @@
-// The server that one would write with Node, inkjs and SQLite, to compare `troupe serve` with.
+// The server that one would write with Node and inkjs, to compare `troupe serve` with.
 //
-//     TROUPE_ADMIN_TOKEN=... node server_baseline.mjs STORY.json DATABASE [--group]
+//     TROUPE_ADMIN_TOKEN=... node server_baseline.mjs STORY.json FILE_OR_POSTGRESQL_URL [--group]
 //
-// It makes the same promise, with the same settings: a turn is answered after its flow's state is synced, in WAL
-// mode with synchronous = FULL. It keeps each flow's Story in memory, prepares its statements once, and stores no
-// history. Each turn is one transaction; with --group, the turns of one pass of the event loop share one.
+// It makes the same promise, with the same settings: a turn is answered after its flow's state is synced. It keeps
+// each flow's Story in memory, prepares its statements once, and stores no history. Each turn is one transaction;
+// with --group, the turns that gather during one transaction share the next.
 
 import { createHash, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -12,37 +12,57 @@ import { createServer } from "node:http";
 import { createRequire } from "node:module";
 
 const require = createRequire(import.meta.url);
-const Database = require("better-sqlite3");
 const { Story } = require("inkjs");
 
-const [storyFile, databaseFile, mode] = process.argv.slice(2);
+const [storyFile, location, mode] = process.argv.slice(2);
 const compiled = JSON.parse(readFileSync(storyFile, "utf8").replace(/^\uFEFF/, ""));
 const digest = (text) => createHash("sha256").update(text).digest("hex");
 const admin = digest(`Bearer ${process.env.TROUPE_ADMIN_TOKEN}`);
 
-const database = new Database(databaseFile);
-database.pragma("journal_mode = WAL");
-database.pragma("synchronous = FULL");
-database.pragma("wal_autocheckpoint = 4000");
-database.exec("CREATE TABLE flows (id INTEGER PRIMARY KEY, digest TEXT, turn INTEGER, body TEXT, save TEXT)");
-const put = database.prepare(
-  "INSERT INTO flows VALUES (@id, @digest, @turn, @body, @save) " +
-  "ON CONFLICT (id) DO UPDATE SET turn = @turn, body = @body, save = @save");
-const putAll = database.transaction((turns) => turns.forEach(({ row }) => put.run(row)));
+const table = "CREATE TABLE flows (id INTEGER PRIMARY KEY, digest TEXT, turn INTEGER, body TEXT, save TEXT)";
+const onConflict = "ON CONFLICT (id) DO UPDATE SET turn = excluded.turn, body = excluded.body, save = excluded.save";
 
+// Each of these gives a function that commits rows.
+function openSqlite() {
+  const database = new (require("better-sqlite3"))(location);
+  database.pragma("journal_mode = WAL");
+  database.pragma("synchronous = FULL");
+  database.pragma("wal_autocheckpoint = 4000");
+  database.exec(table);
+  const put = database.prepare(`INSERT INTO flows VALUES (?, ?, ?, ?, ?) ${onConflict}`);
+  return database.transaction((rows) => rows.forEach((row) => put.run(row)));
+}
+
+async function openPostgres() {
+  const pool = new (require("pg").Pool)({ connectionString: location });
+  await pool.query(table);
+  // A parameter for each value is faster than an array for each column, which `pg` would have to escape.
+  const places = (_, row) => `(${[1, 2, 3, 4, 5].map((column) => `$${5 * row + column}`)})`;
+  return (rows) => pool.query({
+    name: `put ${rows.length}`, text: `INSERT INTO flows VALUES ${rows.map(places)} ${onConflict}`, values: rows.flat(),
+  });
+}
+
+const commit = location.startsWith("postgresql://") ? await openPostgres() : openSqlite();
 let gathered = [];
-function store(row, answer) {
+let committing = false;
+
+async function store(row, answer) {
   if (mode !== "--group") {
-    put.run(row);
+    await commit([row]);
     return answer();
   }
-  if (gathered.push({ row, answer }) > 1) return;
-  setImmediate(() => {
+  gathered.push({ row, answer });
+  if (committing) return;
+  committing = true;
+  while (gathered.length > 0) {
+    await new Promise(setImmediate);
     const turns = gathered;
     gathered = [];
-    putAll(turns);
+    await commit(turns.map((turn) => turn.row));
     for (const turn of turns) turn.answer();
-  });
+  }
+  committing = false;
 }
 
 function step(flow, answer) {
@@ -52,7 +72,7 @@ function step(flow, answer) {
   const choices = story.currentChoices.map(({ text, tags }) => ({ text, tags: tags ?? [] }));
   events.push(choices.length > 0 ? { choices } : { end: true });
   const body = JSON.stringify({ flow: flow.id, turn: ++flow.turn, events });
-  store({ id: flow.id, digest: flow.digest, turn: flow.turn, body, save: story.state.ToJson() }, () => answer(body));
+  store([flow.id, flow.digest, flow.turn, body, story.state.ToJson()], () => answer(body));
   // Parsing a story is inkjs's greatest cost, so a finished flow passes its Story on.
   if (choices.length === 0) {
     spare.push(story);

@@ -25,7 +25,7 @@ Json = Any
 
 MOST_MILLISECONDS = 250
 MOST_MEGABYTES = 250
-WORLD = "/v1/worlds/bench"
+WORLD = "/v1/worlds/bench0"
 
 PLAIN = "- (again) Hello.\n+ [Again] -> again\n"
 TROUBLED = f"""

@@ -1,10 +1,11 @@
 // Loads a story server on loopback, and prints turns a second and their latency as JSON.
 //
-//     server_load PORT CONNECTIONS FLOWS SECONDS [RATE [STORED]]
+//     server_load PORT CONNECTIONS FLOWS SECONDS [RATE [STORED [WORLDS]]]
 //
 // It starts FLOWS flows, untimed, and then takes turns for SECONDS, each flow in its turn, with one request in
 // flight on each connection. A flow that ends is replaced. RATE caps the requests a second. With STORED, one
-// request in ten plays one of the flows 1 to STORED in place of an active one. The token is TROUPE_ADMIN_TOKEN.
+// request in ten plays one of the flows 1 to STORED in place of an active one. The flows are in one
+// world, or spread over WORLDS. The token is TROUPE_ADMIN_TOKEN.
 
 #include <algorithm>
 #include <array>
@@ -34,6 +35,7 @@ struct Play {
   long flow = 0;  ///< 0 until it is started.
   long turn = 0;  ///< 0 until it is read.
   std::size_t choices = 0;
+  std::size_t world = 0;
 };
 
 struct Connection {
@@ -68,8 +70,8 @@ public:
     }
   }
 
-  void start_flows(std::size_t count) {
-    run([&] { return std::exchange(count, count - std::min<std::size_t>(count, 1)) > 0; }, [] { return Play{}; });
+  void start_flows(std::size_t count, std::size_t worlds) {
+    run([&] { return count > 0; }, [&] { return Play{.world = --count % worlds}; });
     latencies_.clear();
   }
 
@@ -123,10 +125,10 @@ private:
 
   void send(Connection& connection) {
     const Play& play = connection.play;
-    std::string line = "POST /v1/worlds/bench/flows";
+    std::string line = fmt::format("POST /v1/worlds/bench{}/flows", play.world);
     std::string body = "{}";
     if (play.flow != 0 && play.turn == 0) {
-      line = fmt::format("GET /v1/worlds/bench/flows/{}", play.flow);
+      line = fmt::format("GET /v1/worlds/bench{}/flows/{}", play.world, play.flow);
       body = "";
     } else if (play.choices > 0) {
       line += fmt::format("/{}/choose", play.flow);
@@ -150,7 +152,7 @@ private:
     require(text.starts_with("HTTP/1.1 20"), text);
     if (connection.play.flow == 0 || connection.play.turn != 0)
       latencies_.push_back(Seconds(Clock::now() - connection.sent).count());
-    Play play{number_after(text, R"("flow":)"), number_after(text, R"("turn":)")};
+    Play play{number_after(text, R"("flow":)"), number_after(text, R"("turn":)"), 0, connection.play.world};
     for (std::size_t at = 0; (at = text.find(R"({"text":)", at + 1)) != std::string_view::npos;) ++play.choices;
     waiting_.push_back(play);
     connection.received.clear();
@@ -173,12 +175,13 @@ int main(int argc, char** argv) {
   const auto argument = [&](int index) { return index < argc ? std::atol(argv[index]) : 0; };
   const char* token = std::getenv("TROUPE_ADMIN_TOKEN");
   if (argc < 5 || token == nullptr || argument(2) < 1 || argument(3) < argument(2)) {
-    fmt::print(stderr, "usage: TROUPE_ADMIN_TOKEN=... server_load PORT CONNECTIONS FLOWS SECONDS [RATE [STORED]]\n");
+    fmt::print(stderr,
+               "usage: TROUPE_ADMIN_TOKEN=... server_load PORT CONNECTIONS FLOWS SECONDS [RATE [STORED [WORLDS]]]\n");
     return 2;
   }
   try {
     Driver driver(static_cast<int>(argument(1)), argument(2), token);
-    driver.start_flows(argument(3));
+    driver.start_flows(argument(3), std::max(argument(7), 1L));
     driver.take_turns(Seconds(argument(4)), static_cast<double>(argument(5)), argument(6));
   } catch (const std::exception& error) {
     fmt::print(stderr, "server_load: {}\n", error.what());

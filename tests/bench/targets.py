@@ -158,14 +158,28 @@ def server_figures(rig: Rig, task: str, seconds: int) -> list[Json]:
     return [json.loads(line) for line in output.splitlines()]
 
 
-def server(rig: Rig, report: Report) -> None:
-    runs = {run["server"]: run for run in server_figures(rig, "compare", 4)}
+def report_rates(report: Report, runs: list[Json]) -> dict[str, float]:
     report.table(["256 connections", "Durable turns a second", "p50", "p99"],
-                 [[name, number(run["turns_per_second"]), duration(run["p50_ms"] / 1e3), duration(run["p99_ms"] / 1e3)]
-                  for name, run in runs.items()])
-    rates = {name: run["turns_per_second"] for name, run in runs.items()}
+                 [[run["server"], number(run["turns_per_second"]), duration(run["p50_ms"] / 1e3),
+                   duration(run["p99_ms"] / 1e3)] for run in runs])
+    return {run["server"]: run["turns_per_second"] for run in runs}
+
+
+def server(rig: Rig, report: Report) -> None:
+    rates = report_rates(report, server_figures(rig, "compare", 4))
     report.at_least("Durable turns, against node", rates["troupe"] / rates["node"], 5)
     report.at_least("Durable turns, against node with group commit", rates["troupe"] / rates["node, group commit"], 5)
+
+
+def postgres(rig: Rig, report: Report) -> None:
+    runs = server_figures(rig, "postgres", 4)
+    rates = report_rates(report, runs)
+    report.table(["For each turn", "The database's processor time", "Its log", "Its growth", "Turns in a commit"],
+                 [[run["server"], duration(run["seconds"]), f"{number(run['logged'])} bytes",
+                   f"{number(run['stored'])} bytes", number(1 / run["commits"])] for run in runs if "logged" in run])
+    report.at_least("Against node with group commit", rates["troupe"] / rates["node, group commit"], 3)
+    report.at_least("Against SQLite", rates["troupe"] / rates["troupe on SQLite"], 0.5)
+    report.at_least("Forwarded, against straight", rates["troupe, through another node"] / rates["troupe"], 0.6)
 
 
 def soak(rig: Rig, report: Report) -> None:

@@ -5,16 +5,17 @@ import json
 import os
 import shutil
 import signal
-import sqlite3
 import subprocess
 import tempfile
 import time
 import unittest
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar
+
+from stores import ON_POSTGRES, PostgresDatabase, SqliteFile
 
 T = TypeVar("T")
 Json = Any
@@ -51,14 +52,13 @@ def path_of(turn: Json, rest: str = "") -> str:
     return f"{FLOWS}/{turn['flow']}{rest}"
 
 
-def holders(database: Path) -> dict[int, int]:
+def holders(database: SqliteFile | PostgresDatabase) -> dict[int, int]:
     """How many stored flows and variables hold each handle. Asserts that the server's own counts agree."""
-    with closing(sqlite3.connect(database)) as stored:
-        stored.execute("BEGIN")
-        saves = [row for table in ("flows", "earlier_saves", "entries")
-                 for row in stored.execute(f"SELECT tokens FROM {table}")]
-        counted = dict(stored.execute("SELECT id, holders FROM handles WHERE holders <> 0"))
-    assert counted == Counter(token for (tokens,) in saves for _, token in json.loads(tokens)), counted
+    # In one statement, so that it sees one moment.
+    rows = database.sql("SELECT NULL AS tokens, id, holders FROM handles WHERE holders <> 0" + "".join(
+        f" UNION ALL SELECT tokens, 0, 0 FROM {table}" for table in ("flows", "earlier_saves", "entries")))
+    counted = {handle: count for _, handle, count in rows if count}
+    assert counted == Counter(token for tokens, _, _ in rows for _, token in json.loads(tokens or "[]")), counted
     return counted
 
 
@@ -182,12 +182,18 @@ class ServerTest(unittest.TestCase):
         self.folder = Path(tempfile.mkdtemp(prefix="troupe-"))
         self.addCleanup(shutil.rmtree, self.folder, ignore_errors=True)
         self.story = self.folder / "story.ink"
+        self.databases: dict[str, SqliteFile | PostgresDatabase] = {}
 
-    def serve(self, story: str | None, *flags: str, **options: str) -> Server:
+    def database(self, name: str = "troupe.db") -> SqliteFile | PostgresDatabase:
+        if name not in self.databases:
+            self.databases[name] = PostgresDatabase() if ON_POSTGRES else SqliteFile(self.folder / name)
+        return self.databases[name]
+
+    def serve(self, story: str | None, *flags: str, database: str = "troupe.db", **options: str) -> Server:
         """`story` is a file in stories/, or ink source, or None for the one there already."""
         if story is not None:
             self.story.write_text((STORIES / story).read_text() if story.endswith(".ink") else story)
-        server = Server(self.folder, *flags, **options)
+        server = Server(self.folder, *flags, database=self.database(database).flag, **options)
         self.addCleanup(server.stop)
         return server
 
@@ -201,20 +207,15 @@ class ServerTest(unittest.TestCase):
         (self.folder / "draft").replace(self.folder / name)
 
     def sql(self, statement: str, *parameters: Json) -> list[Any]:
-        with closing(sqlite3.connect(self.folder / "troupe.db", timeout=PATIENCE)) as database, database:
-            return database.execute(statement, parameters).fetchall()
+        return self.database().sql(statement, *parameters)
 
     def stored(self, *tables: str) -> dict[str, list[Any]]:
         """The rows of those tables, or of all."""
-        names = tables or [name for (name,) in self.sql("SELECT name FROM sqlite_schema WHERE type = 'table'")]
-        return {name: self.sql(f"SELECT * FROM {name}") for name in names}
+        return {name: sorted(self.sql(f"SELECT * FROM {name}"), key=str) for name in tables or self.database().tables()}
 
-    @contextmanager
-    def disk_stalled(self) -> Iterator[None]:
-        """Holds the database's write lock, which keeps the server's next commit waiting."""
-        with closing(sqlite3.connect(self.folder / "troupe.db")) as database:
-            database.execute("BEGIN IMMEDIATE")
-            yield
+    def disk_stalled(self) -> AbstractContextManager[None]:
+        """Holds a lock that keeps the server's next commit waiting."""
+        return self.database().stalled()
 
     def troupe(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run([TROUPE, *arguments], cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE)

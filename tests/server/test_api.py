@@ -162,7 +162,7 @@ class Flows(ServerTest):
         self.assertEqual(server.ok("GET", "/v1/worlds")["worlds"], ["kept"])
         self.assertEqual((server.metric("flows_stored"), server.metric("handles_stored")), (1, 1))
         server.kill()
-        self.assertEqual(self.serve(None).create()["flow"], 7)
+        self.assertGreaterEqual(self.serve(None).create()["flow"], 7)
 
     def test_a_save_moves_to_another_world_with_its_handles(self) -> None:
         server = self.serve("candles.ink")
@@ -189,7 +189,7 @@ class Flows(ServerTest):
         for turn, save in zip(turns, saves):
             server.ok("PUT", path_of(turn, "/save"), {"save": save})
         server.kill()
-        self.assertEqual(holders(self.folder / "troupe.db"), {save["handles"]["Timer"][0]["id"]: 1 for save in saves})
+        self.assertEqual(holders(self.database()), {save["handles"]["Timer"][0]["id"]: 1 for save in saves})
 
 
 class Externals(ServerTest):

@@ -198,7 +198,7 @@ class Worlds(ServerTest):
             server.create()
         save, handles = server.ok("GET", f"{WORLD}/save"), server.pages(HANDLES, "handles")
         server.stop()
-        (self.folder / "troupe.db").unlink()
+        self.databases["troupe.db"] = self.database("other.db")
 
         server = self.serve(SHOP.replace("sword", "blade"), *SHOP_FLAGS)
         self.assertEqual(server.ok("PUT", f"{WORLD}/save", {"save": save, "dry_run": True})["worlds_held_back"], 1)
@@ -211,7 +211,7 @@ class Worlds(ServerTest):
 
         server = self.serve(None, file="")
         self.assertEqual((len(ids), server.pages(HANDLES, "handles")), (74, handles))
-        self.assertEqual(len(holders(self.folder / "troupe.db")), 3)
+        self.assertEqual(len(holders(self.database())), 3)
         self.assertEqual([call["key"] for call in server.pages("/v1/calls", "calls")], ["paying"])
         turn = server.ok("GET", f"{FLOWS}/{ids[str(armed['flow'])]}")
         self.assertEqual((turn["turn"], lines(server.choose(turn, "Look"))), (3, ["Taken: 5. Sword: true."]))
@@ -293,6 +293,7 @@ class Retries(ServerTest):
     def test_a_call_commits_with_its_receipt(self) -> None:
         server = self.serve(SHOP, *SHOP_FLAGS)
         server.create()
+        eventually(lambda: self.sql("SELECT settled FROM stories") == [(1,)] and server.metric("commits_total") >= 3)
         commits = server.metric("commits_total")
         for number in range(20):
             server.ok("POST", f"{WORLD}/call", {"function": "take", "arguments": [1]}, **keyed(str(number)))

@@ -4,11 +4,9 @@ import http.client
 import random
 import re
 import shutil
-import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 from harness import GLOBALS, HANDLES, PATIENCE, STORIES, Client, Json, ServerTest, choices, eventually, holders, lines
 
@@ -84,10 +82,8 @@ class Crashes(ServerTest):
 
         expected = [(turn["flow"], turn["turn"]) for player in dealers + lighters for turn in player.answers]
         expected += [(turn["flow"], number) for turn in dozer.answers for number in (1, 2, 3, 4)]
-        with closing(sqlite3.connect(self.folder / "troupe.db")) as database:
-            self.assertEqual(database.execute("PRAGMA integrity_check").fetchall(), [("ok",)])
-            stored = database.execute("SELECT flow, turn FROM history WHERE flow ORDER BY 1, 2").fetchall()
-            self.assertEqual(stored, sorted(expected))
+        self.assertTrue(self.database().is_sound())
+        self.assertEqual(self.sql("SELECT flow, turn FROM history WHERE flow <> 0 ORDER BY 1, 2"), sorted(expected))
         self.assertEqual(world["wakings"], 3 * len(dozer.answers))
 
         deals = []
@@ -100,5 +96,5 @@ class Crashes(ServerTest):
         self.assertEqual((world["deals"], world["left"] + world["right"]), (len(deals), 100))
 
         self.assertEqual(world["snuffed"], 0)
-        self.assertEqual(holders(self.folder / "troupe.db"), {world["sconce"]["id"]: 1})
+        self.assertEqual(holders(self.database()), {world["sconce"]["id"]: 1})
         eventually(lambda: [handle["id"] for handle in server.ok("GET", HANDLES)["handles"]] == [world["sconce"]["id"]])

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from harness import ADMIN, FLOWS, GLOBALS, PATIENCE, Client, Listener, Server, ServerTest, eventually, lines, path_of
+from stores import about_sqlite
 
 
 class Guards(ServerTest):
@@ -35,7 +36,9 @@ class Guards(ServerTest):
         for file in self.folder.iterdir():
             self.assertNotIn(token.encode(), file.read_bytes())
             self.assertNotIn(ADMIN.encode(), file.read_bytes())
-        self.assertEqual((self.folder / "troupe.db").stat().st_mode & 0o077, 0)
+        self.assertNotRegex(str(self.stored()), f"{token}|{ADMIN}")
+        for file in self.folder.glob("troupe.db"):
+            self.assertEqual(file.stat().st_mode & 0o077, 0)
 
     def test_with_no_admin_token_it_prints_a_link_with_one(self) -> None:
         server = self.serve("barter.ink", token="")
@@ -138,6 +141,7 @@ class Guards(ServerTest):
         self.assertEqual({connection.recv(12) for connection in waiting}, {b"HTTP/1.1 200"})
         self.assertEqual(server.ok("GET", GLOBALS)["deals"], 1)
 
+    @about_sqlite
     def test_it_refuses_a_file_that_is_in_use_foreign_or_too_new(self) -> None:
         server = self.serve("barter.ink")
         (self.folder / "notes").write_text("not a database, but somebody's notes " * 9)

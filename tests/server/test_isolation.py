@@ -43,7 +43,7 @@ class Isolation(ServerTest):
         for knot in "chatter", "spin":
             turn = server.create(knot=knot)
             self.assertIn("error", turn["events"][-1])
-        self.assertLess(sum(file.stat().st_size for file in self.folder.glob("troupe.db*")), 2 << 20)
+        self.assertLess(self.database().size(), 2 << 20)
         doubling = 'VAR text = "ab"\n- (more)\n~ text += text\n{more < 18: -> more}\n'
         for flag, story in (("--max-turn-bytes", "A line of some length.\n" * 1000), ("--max-flow-bytes", doubling),
                             ("--max-string-bytes", doubling)):

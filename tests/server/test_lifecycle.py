@@ -5,7 +5,6 @@ import itertools
 import os
 import random
 import re
-import sqlite3
 import threading
 import time
 from collections.abc import Callable
@@ -242,5 +241,4 @@ class Lifecycle(ServerTest):
             self.assertEqual(self.server.ok("GET", f"/v1/worlds/{world}/globals"),
                              {"picks": len(picked), "bonuses": picked.count("bonus")})
         self.assertEqual({tag for player in players for tag in player.picked}, KINDS.keys())
-        with closing(sqlite3.connect(self.folder / "troupe.db")) as database:
-            self.assertEqual(database.execute("PRAGMA integrity_check").fetchall(), [("ok",)])
+        self.assertTrue(self.database().is_sound())

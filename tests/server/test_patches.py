@@ -213,7 +213,7 @@ class Versions(CavesTest):
             server = self.serve(None, file="")
             self.assertEqual(server.ok("POST", f"{STORY}/rollback", {"force": True})["worlds_behind"], 0)
         self.assertEqual(lines(server.choose(server.read(turn), 1)), ["3 2 rope, lamp true"])
-        self.assertEqual(len(holders(self.folder / "troupe.db")), 1)
+        self.assertEqual(len(holders(self.database())), 1)
 
     def test_a_renamed_variable_keeps_its_value_after_its_rename_is_forgotten(self) -> None:
         server, east, _ = self.play_caves()

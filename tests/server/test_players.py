@@ -90,6 +90,7 @@ class Erasure(ServerTest):
                          [{"flow": turn["flow"]}, {"world": "w", "flow": turn["flow"]}])
         self.assertEqual(Listener(server.port, f"{WORLD}/events?after=0").next("turn")["flow"], kept["flow"])
         server.stop()
+        # PostgreSQL's own files keep deleted rows until their room is used again.
         self.assertNotIn(b"Zoe Quill", b"".join(file.read_bytes() for file in self.folder.glob("troupe.db*")))
 
     def test_a_new_world_of_the_same_name_has_nothing_of_the_old_one(self) -> None:

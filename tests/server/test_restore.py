@@ -5,8 +5,10 @@ import sqlite3
 from contextlib import closing
 
 from harness import GLOBALS, Json, ServerTest, eventually
+from stores import about_sqlite
 
 
+@about_sqlite
 class Restore(ServerTest):
     def crash_after_a_backup(self) -> tuple[Json, Json]:
         """Gives a flow's turn in copy.db, and its last in troupe.db, which is left with a log."""

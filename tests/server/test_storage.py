@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness import (FLOWS, GLOBALS, HANDLES, PATIENCE, TROUPE, Client, Json, Listener, Server, ServerTest, eventually,
                      lines, path_of)
+from stores import about_sqlite
 
 
 def stored_status(server: Server, turn: Json) -> str:
@@ -68,6 +69,7 @@ class Eviction(ServerTest):
         eventually(lambda: stored_status(server, turn) == "ended")
 
 
+@about_sqlite
 class Disk(ServerTest):
     def test_a_full_disk_refuses_turns_and_loses_none(self) -> None:
         server = self.serve("barter.ink")

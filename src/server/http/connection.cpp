@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include <boost/asio/redirect_error.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
@@ -23,9 +22,6 @@ constexpr std::size_t first_read_bytes = 2048;
 constexpr std::uint64_t bytes_per_patience = 1 << 20;
 constexpr std::chrono::seconds keep_alive_time{75};
 constexpr std::chrono::seconds linger_time{1};
-
-/// Has an operation set `error` rather than throw it.
-auto noting(error_code& error) { return asio::redirect_error(use_task, error); }
 
 bool expects_continue(const RequestHead& head) {
   return head.version() >= 11 && boost::beast::iequals(head[http::field::expect], "100-continue");
@@ -65,6 +61,7 @@ Task<> Connection::serve() {
   for (std::chrono::seconds wait = patience_; !draining_; wait = keep_alive_time) {
     const bool begun = co_await next_request(wait);
     if (!begun) break;
+    has_asked_ = true;
     co_await exchange();
     if (!keep_alive_) break;
   }
@@ -100,7 +97,7 @@ Task<> Connection::exchange() {
 
   const RequestHead& head = parser.get();
   site_.origins.share(response, head, parser.is_header_done());
-  keep_alive_ = keep_alive_ && admitted_ && !draining_ && !response.stream;
+  keep_alive_ = keep_alive_ && admitted_ && !draining_ && site_.keeps_connections && !response.stream;
   auto writer = head.method() == http::verb::head ? nullptr : response.stream;
   ResponseMessage message = message_for(std::move(response), head, keep_alive_);
   error_code error;
@@ -200,6 +197,9 @@ void Connection::check_deadline(Clock::time_point now) {
 
 void Connection::drain() {
   draining_ = true;
+  error_code ignored;
+  // A client that has only just connected is about to ask, and could not tell whether a request had been taken.
+  if (phase_ == Phase::Idle && (!has_asked_ || socket_.available(ignored) > 0)) return allow(linger_time);
   if (phase_ == Phase::Idle || phase_ == Phase::Streaming) close();
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/redirect_error.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 
@@ -16,6 +17,9 @@ namespace troupe::server {
 
 using Socket = asio::basic_stream_socket<asio::ip::tcp, Executor>;
 
+/// Has an operation set `error` rather than throw it.
+inline auto noting(boost::system::error_code& error) { return asio::redirect_error(use_task, error); }
+
 /// What all of a listener's connections share.
 struct Site {
   const Options& options;
@@ -23,6 +27,7 @@ struct Site {
   std::size_t free_slots;  ///< How many more connections may be admitted.
   HttpServer::Handler handler;
   HttpServer::BodyLimit body_limit;
+  bool keeps_connections = true;
 };
 
 /// One client's requests, in turn. Until it is admitted to one of the site's slots, it is served only `/healthz`.
@@ -71,6 +76,7 @@ private:
   Phase phase_ = Phase::Idle;
   bool admitted_ = false;
   bool keep_alive_ = false;  // Whether another request may follow this one.
+  bool has_asked_ = false;
   bool draining_ = false;
 };
 

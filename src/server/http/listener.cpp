@@ -2,7 +2,6 @@
 #include <deque>
 #include <unordered_set>
 
-#include <boost/asio/redirect_error.hpp>
 #include <fmt/core.h>
 #include <sys/resource.h>
 
@@ -22,11 +21,11 @@ constexpr std::size_t most_unadmitted = 64;
 /// For those, and for the database.
 constexpr std::size_t spare_descriptors = most_unadmitted + 64;
 
-/// Raises the process's limit on descriptors, and gives how many connections fit in it.
+/// Raises the process's limit on descriptors, with room to forward every request, and gives how many connections fit.
 std::size_t connections_allowed(std::size_t wanted) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, wanted + spare_descriptors));
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 2 * wanted + spare_descriptors));
   setrlimit(RLIMIT_NOFILE, &limit);
   return std::min<std::size_t>(wanted, std::max<rlim_t>(limit.rlim_cur, spare_descriptors + 1) - spare_descriptors);
 }
@@ -51,6 +50,14 @@ public:
     const std::string address = local.address().to_string();
     return fmt::format("http://{}:{}", local.address().is_v6() ? "[" + address + "]" : address, local.port());
   }
+  [[nodiscard]] std::string advertised_url() const override {
+    const auto local = acceptor_.local_endpoint();
+    if (!site_.options.advertise.empty()) return HttpClient::checked_url(site_.options.advertise, local.port());
+    if (!local.address().is_unspecified()) return url();
+    throw Error(ErrorCode::InvalidArgument,
+                fmt::format("the other servers cannot reach this one at {}; give its own address as --advertise",
+                            site_.options.host));
+  }
   [[nodiscard]] std::size_t connections() const override { return connections_.size(); }
 
   Task<> serve(Handler handler, BodyLimit body_limit) override {
@@ -64,7 +71,16 @@ public:
     }
   }
 
+  void keep_no_connections() override { site_.keeps_connections = false; }
+
   void drain() override {
+    // Closing would reset those that the kernel has accepted.
+    boost::system::error_code none_left;
+    std::ignore = acceptor_.non_blocking(true, none_left);
+    while (!none_left) {
+      Socket socket = acceptor_.accept(none_left);
+      if (!none_left) loop_.spawn(converse(std::make_shared<Connection>(std::move(socket), site_)));
+    }
     acceptor_.close();
     for (Connection* connection : connections_) connection->drain();
   }
@@ -74,12 +90,13 @@ private:
   Task<> accept() {
     while (!draining()) {
       boost::system::error_code error;
-      Socket socket = co_await acceptor_.async_accept(asio::redirect_error(use_task, error));
-      if (draining()) break;
-      if (error) {
+      Socket socket = co_await acceptor_.async_accept(noting(error));
+      if (!error) {
+        const auto connection = std::make_shared<Connection>(std::move(socket), site_);
+        loop_.spawn(converse(connection));
+        if (draining()) connection->drain();
+      } else if (!draining()) {
         co_await loop_.pause(deadline_period);
-      } else {
-        loop_.spawn(converse(std::make_shared<Connection>(std::move(socket), site_)));
       }
     }
   }

@@ -1,5 +1,6 @@
 #include "http/messages.hpp"
 
+#include <charconv>
 #include <ctime>
 
 #include <boost/beast/http/rfc7230.hpp>
@@ -93,6 +94,8 @@ HttpRequest request_from(const RequestHead& head) {
                       .authorization = only_header(head, "Authorization"),
                       .idempotency_key = only_header(head, "Idempotency-Key"),
                       .last_event_id = only_header(head, "Last-Event-ID")};
+  const std::string node = only_header(head, node_header);
+  std::from_chars(node.data(), node.data() + node.size(), request.node);
   if (head.method() == http::verb::options && head.target() == "*") return request;
   const urls::url_view target = target_of(head);
   request.path.reserve(target.segments().size());

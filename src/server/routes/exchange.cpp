@@ -45,9 +45,9 @@ Task<StoredWorld> Exchange::stored_world() const {
 }
 
 Task<> Exchange::open_world() {
-  if (lease_ || draft_) co_return;
-  lease_ = co_await service.worlds.open(path.world);
-  if (!lease_) throw no_such_world(path.world);
+  if (locked_ || draft_) co_return;
+  locked_ = co_await service.worlds.open(path.world);
+  if (!locked_) throw no_such_world(path.world);
 }
 
 Task<> Exchange::start_world() {
@@ -62,21 +62,21 @@ Task<bool> Exchange::draft_world() {
   co_return draft_ != nullptr;
 }
 
-Task<FlowLease> Exchange::lock_flow() {
+Task<LockedFlow> Exchange::lock_flow() {
   co_await open_world();
-  FlowLease flow = co_await world().lock_flow(path.flow, most_waiting_for_flow);
+  LockedFlow flow = co_await world().lock_flow(path.flow, most_waiting_for_flow);
   if (!flow) throw no_such_flow(path);
   co_return flow;
 }
 
-Task<FlowLease> Exchange::load_flow() {
-  FlowLease flow = co_await lock_flow();
+Task<LockedFlow> Exchange::load_flow() {
+  LockedFlow flow = co_await lock_flow();
   co_await flow->load();
   co_return flow;
 }
 
-Task<FlowLease> Exchange::live_flow() {
-  FlowLease flow = co_await load_flow();
+Task<LockedFlow> Exchange::live_flow() {
+  LockedFlow flow = co_await load_flow();
   if (flow->state() != ResidentFlow::State::Live) co_await synced();
   check_live(*flow);
   co_return flow;

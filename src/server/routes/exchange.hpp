@@ -47,14 +47,14 @@ public:
   Task<> start_world();
   /// Begins a new one as `world`, of the body's `story` and `version`. Gives false if the name is taken.
   Task<bool> draft_world();
-  [[nodiscard]] ResidentWorld& world() const { return draft_ ? draft_->world() : *lease_; }
+  [[nodiscard]] ResidentWorld& world() const { return draft_ ? draft_->world() : *locked_; }
 
   /// The flow that the path names, in any state.
-  Task<FlowLease> lock_flow();
+  Task<LockedFlow> lock_flow();
   /// The same, live or unresumable.
-  Task<FlowLease> load_flow();
+  Task<LockedFlow> load_flow();
   /// The same, live.
-  Task<FlowLease> live_flow();
+  Task<LockedFlow> live_flow();
   // These throw a `Refusal` unless it is so.
   void check_live(const ResidentFlow& flow) const;
   void check_room_for_flows(std::int64_t count) const;
@@ -79,13 +79,14 @@ public:
   bool admin = false;
   std::string token_digest;  ///< Of the sender's.
   PathParameters path;
+  LeasePtr lease;  ///< Of the path's world, if other servers share the store.
   boost::json::object fields;
   std::optional<Receipt> receipt;  ///< If the request has an `Idempotency-Key`, until this has been stored.
   std::string issued_token;
   std::vector<Handle> held;  ///< These stay in memory until the request is answered.
 
 private:
-  WorldLease lease_;
+  LockedWorld locked_;
   std::unique_ptr<WorldDraft> draft_;
   ResidentWorld::Transaction transaction_;
 };

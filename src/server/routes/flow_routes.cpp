@@ -82,7 +82,7 @@ Task<HttpResponse> read_transcript(Exchange& exchange) {
 }
 
 Task<HttpResponse> call_function(Exchange& exchange) {
-  const FlowLease flow = co_await exchange.live_flow();
+  const LockedFlow flow = co_await exchange.live_flow();
   const std::vector<Value> arguments = co_await arguments_for(exchange);
   co_await exchange.begin_change();
   CallResult result = co_await exchange.context.loop.answer(flow->runtime().call(exchange.text("function"), arguments));
@@ -92,7 +92,7 @@ Task<HttpResponse> call_function(Exchange& exchange) {
 /// Sets any that the body gives, and answers with them all.
 Task<HttpResponse> flow_variables(Exchange& exchange) {
   Loop& loop = exchange.context.loop;
-  const FlowLease flow = co_await exchange.live_flow();
+  const LockedFlow flow = co_await exchange.live_flow();
   std::map<std::string, Value> given = co_await variables_for(exchange);
   co_await exchange.begin_change();
   if (!given.empty()) co_await loop.answer(flow->runtime().set(std::move(given)));
@@ -102,14 +102,14 @@ Task<HttpResponse> flow_variables(Exchange& exchange) {
 }
 
 Task<HttpResponse> issue_token(Exchange& exchange) {
-  const FlowLease flow = co_await exchange.lock_flow();
+  const LockedFlow flow = co_await exchange.lock_flow();
   co_await exchange.begin_change();
   flow->set_token_digests(with_digest(flow->identity().digests, exchange.issue_token()));
   co_return co_await exchange.conclude(text_response(fmt::format(R"({{"flow":{}}})", flow->number()), 201));
 }
 
 Task<HttpResponse> revoke_tokens(Exchange& exchange) {
-  const FlowLease flow = co_await exchange.lock_flow();
+  const LockedFlow flow = co_await exchange.lock_flow();
   co_await exchange.begin_change();
   flow->set_token_digests(
       exchange.has("token") ? without_digest(flow->identity().digests, digest(exchange.text("token"))) : "");
@@ -117,7 +117,7 @@ Task<HttpResponse> revoke_tokens(Exchange& exchange) {
 }
 
 Task<HttpResponse> delete_flow(Exchange& exchange) {
-  const FlowLease flow = co_await exchange.lock_flow();
+  const LockedFlow flow = co_await exchange.lock_flow();
   try {
     // Its handles are collected as they leave memory.
     if (flow->holds_handles()) co_await flow->load();

@@ -110,7 +110,7 @@ Task<HttpResponse> start_flow(Exchange& exchange, std::string key) {
   spawn.locals = co_await variables_for(exchange);
   if (exchange.has("seed")) spawn.seed = Value(exchange.number("seed")).as<std::int32_t>();
   FlowIdentity identity{std::move(key), exchange.issue_token()};
-  const FlowLease flow = co_await exchange.world().add_flow(std::move(identity), std::move(spawn));
+  const LockedFlow flow = co_await exchange.world().add_flow(std::move(identity), std::move(spawn));
   StepRequest request{"create"};
   co_return co_await take_step(exchange, *flow, std::move(request), [](const Flow& it) { return it.advance(); }, 201);
 }
@@ -122,7 +122,7 @@ Task<HttpResponse> create_flow(Exchange& exchange) {
   ResidentWorld& world = exchange.world();
   const auto lock = co_await world.keys.lock(key);
   const std::optional<FlowSummary> known = co_await exchange.context.store->flow_with_key(world.row().number, key);
-  FlowLease flow;
+  LockedFlow flow;
   // It may be deleted meanwhile.
   if (known) flow = co_await world.lock_flow(known->number);
   if (flow) co_return co_await rejoin(exchange, *flow);
@@ -130,7 +130,7 @@ Task<HttpResponse> create_flow(Exchange& exchange) {
 }
 
 Task<HttpResponse> read_flow(Exchange& exchange) {
-  const FlowLease flow = co_await exchange.live_flow();
+  const LockedFlow flow = co_await exchange.live_flow();
   co_return co_await exchange.conclude(text_response(flow->turn().body));
 }
 
@@ -154,7 +154,7 @@ std::size_t choice_asked_for(const Exchange& exchange, const ResidentFlow& flow)
 
 Task<HttpResponse> choose(Exchange& exchange) {
   if (exchange.has("choice") == exchange.has("id")) throw bad_request("give either 'choice' or 'id'");
-  const FlowLease flow = co_await exchange.live_flow();
+  const LockedFlow flow = co_await exchange.live_flow();
   StepRequest request{exchange.has("id")
                           ? fmt::format("choose {} id {}", exchange.number("turn"), exchange.text("id"))
                           : fmt::format("choose {} {}", exchange.number("turn"), exchange.number("choice"))};
@@ -165,7 +165,7 @@ Task<HttpResponse> choose(Exchange& exchange) {
 }
 
 Task<HttpResponse> jump(Exchange& exchange) {
-  const FlowLease flow = co_await exchange.load_flow();
+  const LockedFlow flow = co_await exchange.load_flow();
   if (!flow->has_runtime()) exchange.check_live(*flow);
   StepRequest request = request_named("jump", exchange);
   if (!is_for_latest_turn(exchange, *flow)) co_return co_await earlier_answer(exchange, *flow, request);
@@ -175,7 +175,7 @@ Task<HttpResponse> jump(Exchange& exchange) {
 }
 
 Task<HttpResponse> interrupt(Exchange& exchange) {
-  const FlowLease flow = co_await exchange.live_flow();
+  const LockedFlow flow = co_await exchange.live_flow();
   StepRequest request = request_named("interrupt", exchange);
   if (!is_for_latest_turn(exchange, *flow)) co_return co_await earlier_answer(exchange, *flow, request);
   const std::vector<Value> arguments = co_await arguments_for(exchange);
@@ -185,7 +185,7 @@ Task<HttpResponse> interrupt(Exchange& exchange) {
 
 Task<HttpResponse> resolve(Exchange& exchange) {
   if (exchange.has("result") == exchange.has("error")) throw bad_request("give either 'result' or 'error'");
-  const FlowLease flow = co_await exchange.live_flow();
+  const LockedFlow flow = co_await exchange.live_flow();
   StepRequest request = request_named("resolve", exchange);
   if (!is_for_latest_turn(exchange, *flow)) co_return co_await earlier_answer(exchange, *flow, request);
   const AsyncCall call{.turn = flow->runtime_turn()};

@@ -113,6 +113,27 @@ bool is_for_players(ErrorCode code) {
          code == ErrorCode::Gone;
 }
 
+/// For the one that is being handled.
+HttpResponse response_for_exception(std::string_view operation, bool admin) try {
+  throw;
+} catch (const Refusal& refusal) {
+  return response_for(refusal);
+} catch (const Error& error) {
+  const bool hidden = !admin && !is_for_players(error.code());
+  if (hidden || error.code() == ErrorCode::Io)
+    log(Level::Error, "request_failed", {{"operation", operation}, {"message", error.what()}});
+  return response_for(
+      refusal_for(hidden ? Error(error.code(), "the request failed; the server's log says why") : error));
+} catch (const std::exception& error) {
+  log(Level::Error, "request_failed", {{"operation", operation}, {"message", error.what()}});
+  return response_for({500, "internal", "the server failed; its log says why"});
+}
+
+bool is_repeatable(const Route& route, const HttpRequest& request) {
+  return route.method == "GET" || !request.idempotency_key.empty() ||
+         std::ranges::any_of(route.fields, [](const Field& field) { return field.name == "turn" && field.required; });
+}
+
 }  // namespace
 
 Router::Router(Service& service) : service_(service), admin_digest_(digest(service.context.options.admin_token)) {}
@@ -132,31 +153,54 @@ Task<HttpResponse> Router::handle(const HttpRequest& request) {
   std::string_view operation = "none";
   HttpResponse response;
   Exchange exchange(service_, request);
+  const Leases& leases = service_.context.leases;
   try {
+    if (request.node != 0 && request.node != leases.node()) throw misdirected();
     const Route& route = find_route(request);
     operation = route.operation;
-    response = co_await dispatch(route, exchange);
-  } catch (const Refusal& refusal) {
-    response = response_for(refusal);
-  } catch (const Error& error) {
-    const bool hidden = !exchange.admin && !is_for_players(error.code());
-    if (hidden || error.code() == ErrorCode::Io)
-      log(Level::Error, "request_failed", {{"operation", operation}, {"message", error.what()}});
-    response = response_for(
-        refusal_for(hidden ? Error(error.code(), "the request failed; the server's log says why") : error));
-  } catch (const std::exception& error) {
-    log(Level::Error, "request_failed", {{"operation", operation}, {"message", error.what()}});
-    response = response_for({500, "internal", "the server failed; its log says why"});
+    exchange.path = read_path(route, request);
+    authorize(route, exchange);
+    Task<HttpResponse> dispatched = leases.shared() ? dispatch_among_nodes(route, exchange) : dispatch(route, exchange);
+    response = co_await std::move(dispatched);
+  } catch (const std::exception&) {
+    response = response_for_exception(operation, exchange.admin);
   }
+  // The node that a client asked counts its request.
+  if (request.node != 0) co_return response;
   Metrics& metrics = service_.context.metrics;
   ++metrics.requests[{operation, response.status}];
   metrics.latency.observe(std::chrono::steady_clock::now() - start);
   co_return response;
 }
 
+Task<HttpResponse> Router::dispatch_among_nodes(const Route& route, Exchange& exchange) {
+  if (exchange.path.world.empty()) {
+    if (route.path.starts_with("/v1/stor")) co_await exchange.context.catalog.refresh();
+    co_return co_await dispatch(route, exchange);
+  }
+  WorldRequest sent{.world = exchange.path.world,
+                    .request = exchange.request,
+                    .from_admin = exchange.admin,
+                    .repeatable = is_repeatable(route, exchange.request)};
+  sent.answer = [&](LeasePtr lease) { return dispatch_under(std::move(lease), route, exchange); };
+  co_return co_await exchange.context.dispatcher.send(sent);
+}
+
+/// A refusal too may rest on what is in memory, so it is an answer like any other.
+Task<HttpResponse> Router::dispatch_under(LeasePtr lease, const Route& route, const Exchange& authorized) {
+  Exchange exchange(service_, authorized.request);
+  exchange.admin = authorized.admin;
+  exchange.token_digest = authorized.token_digest;
+  exchange.path = authorized.path;
+  exchange.lease = std::move(lease);
+  try {
+    co_return co_await dispatch(route, exchange);
+  } catch (const std::exception&) {
+    co_return response_for_exception(route.operation, exchange.admin);
+  }
+}
+
 Task<HttpResponse> Router::dispatch(const Route& route, Exchange& exchange) {
-  exchange.path = read_path(route, exchange.request);
-  authorize(route, exchange);
   const std::string& world = exchange.path.world;
   check_room(route, world);
   std::size_t& in_hand = service_.context.metrics.requests_in_hand;
@@ -216,6 +260,9 @@ Task<HttpResponse> Router::handle_once(const Route& route, Exchange& exchange) {
   receipt.id = digest(exchange.token_digest + request.idempotency_key);
   receipt.fingerprint = digest(fmt::format("{}\n{}\n{}", route.operation, fmt::join(request.path, "/"), request.body));
   const auto lock = co_await receipts_.lock(receipt.id);
+  // A world's requests all come to the node that has it, and any other may be repeated on any node.
+  Leases::Claim everywhere;
+  if (exchange.path.world.empty()) everywhere = co_await exchange.context.leases.lock("receipt " + receipt.id);
   std::optional<Receipt> earlier = co_await exchange.context.store->receipt(receipt.id);
   if (earlier) {
     if (earlier->fingerprint != receipt.fingerprint)

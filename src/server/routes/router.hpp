@@ -18,6 +18,8 @@ public:
   [[nodiscard]] std::size_t body_limit(const HttpRequest& head) const;
 
 private:
+  Task<HttpResponse> dispatch_among_nodes(const Route& route, Exchange& exchange);
+  Task<HttpResponse> dispatch_under(LeasePtr lease, const Route& route, const Exchange& authorized);
   Task<HttpResponse> dispatch(const Route& route, Exchange& exchange);
   Task<> authorize_player(const Exchange& exchange);
   void authorize(const Route& route, Exchange& exchange) const;

@@ -8,7 +8,9 @@ namespace {
 Task<HttpResponse> openapi(Exchange& /*exchange*/) { co_return json_response(openapi_document()); }
 
 Task<HttpResponse> health(Exchange& exchange) {
-  if (!exchange.context.committer.healthy()) throw storage_failed();
+  const Leases& leases = exchange.context.leases;
+  if (leases.leaving) throw Refusal(503, "leaving", "this server is handing its worlds over, and will then stop");
+  if (!exchange.context.committer.healthy() || (leases.shared() && leases.node() == 0)) throw storage_failed();
   co_return text_response(R"({"status":"ok"})");
 }
 

@@ -3,6 +3,7 @@
 #include <boost/json.hpp>
 #include <fmt/core.h>
 
+#include "finally.hpp"
 #include "routes/fields.hpp"
 #include "routes/values.hpp"
 #include "secrets.hpp"
@@ -26,7 +27,11 @@ std::string event(std::string_view name, std::string_view data, std::optional<st
 class EventStream {
 public:
   EventStream(const Exchange& exchange, Subscribers::Topic topic)
-      : service_(exchange.service), store_(*exchange.context.store), world_(exchange.path.world), topic_(topic) {
+      : service_(exchange.service),
+        store_(*exchange.context.store),
+        world_(exchange.path.world),
+        topic_(topic),
+        lease_(exchange.lease) {
     if (exchange.has("after")) after_ = exchange.number("after");
     if (const std::string& id = exchange.request.last_event_id; !id.empty()) {
       after_ = whole_number(id);
@@ -38,7 +43,12 @@ public:
 
   Task<> serve(Stream& stream) {
     Subscribers::Subscription subscription(service_.context.subscribers, stream.signal(), topic_);
-    for (Moment last_write; stream.is_open() && !ended_;) {
+    if (lease_) lease_->streams.insert(&stream.signal());
+    const Finally unlisted([&] {
+      if (lease_) lease_->streams.erase(&stream.signal());
+    });
+    // Only the node that has the world hears of its news, so the client must then connect again.
+    for (Moment last_write; stream.is_open() && !ended_ && !(lease_ && lease_->ended());) {
       if (!std::exchange(subscription.has_news, false)) {
         co_await stream.signal().wait();
         continue;
@@ -69,6 +79,7 @@ protected:
   Store& store_;
   std::string world_;
   Subscribers::Topic topic_;
+  LeasePtr lease_;
   std::optional<std::int64_t> after_;
   bool behind_ = false;
 
@@ -174,7 +185,13 @@ private:
   }
 
   Task<std::string> variable_news(const std::set<std::string>& changed, bool all) {
-    const WorldLease world = co_await service_.worlds.open(world_);
+    const Moment start = std::chrono::steady_clock::now();
+    if (lease_ && lease_->state != Lease::State::Held) {
+      version_ = -1;  // If the lease stays after all, the next look tells them all.
+      co_return "";
+    }
+    const Leases::Claim claim(service_.context.leases, lease_);
+    const LockedWorld world = co_await service_.worlds.open(world_);
     if (!world || world->row().number != topic_.first) co_return "";
     co_await world->start();
     Loop& loop = service_.context.loop;
@@ -189,7 +206,8 @@ private:
     }
     const std::string json = co_await variables_text(service_.context, std::move(values));
     co_await world->flushed();
-    co_return event("variables", json);
+    const bool confirmed = co_await service_.context.leases.confirm(lease_, start);
+    co_return confirmed ? event("variables", json) : "";
   }
 
   std::string story_news(const std::string& story) {
@@ -204,7 +222,7 @@ private:
 };
 
 HttpResponse stream_response(std::shared_ptr<EventStream> events) {
-  HttpResponse response{.content_type = "text/event-stream"};
+  HttpResponse response{.content_type = event_stream_type};
   response.stream = [events = std::move(events)](Stream& stream) { return events->serve(stream); };
   return response;
 }

@@ -16,7 +16,7 @@ namespace troupe::server {
 namespace {
 
 Task<HttpResponse> export_flow(Exchange& exchange) {
-  const FlowLease flow = co_await exchange.load_flow();
+  const LockedFlow flow = co_await exchange.load_flow();
   std::string json;
   if (flow->state() == ResidentFlow::State::Unresumable) {
     json = co_await exchange.context.catalog.with_its_places(exchange.world().row().story, flow->stored_save());
@@ -28,7 +28,7 @@ Task<HttpResponse> export_flow(Exchange& exchange) {
 }
 
 Task<HttpResponse> import_flow(Exchange& exchange) {
-  const FlowLease flow = co_await exchange.load_flow();
+  const LockedFlow flow = co_await exchange.load_flow();
   ResidentWorld& world = exchange.world();
   const StoryVersion& version = world.version();
   const std::string save = boost::json::serialize(exchange.fields.at("save"));

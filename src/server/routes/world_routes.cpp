@@ -49,6 +49,7 @@ Task<HttpResponse> change_world(Exchange& exchange) {
 Task<HttpResponse> move_world(Exchange& exchange) {
   const WorldPtr world = co_await exchange.service.worlds.find(exchange.path.world);
   if (!world) throw no_such_world(exchange.path.world);
+  co_await exchange.context.catalog.refresh();
   co_await judge(world, exchange.flag("force") ? Judgement::Forced : Judgement::Afresh);
   co_await convert_flows(world);
   co_return world_response(co_await exchange.stored_world());

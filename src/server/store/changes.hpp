@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -9,6 +10,9 @@
 #include "store/rows.hpp"
 
 namespace troupe::server {
+
+/// Names one lease among all that there have been. Later ones are higher.
+using Epoch = std::int64_t;
 
 /// What has changed of one flow. A new one has its identity, a save and a turn.
 struct FlowWrite {
@@ -23,6 +27,7 @@ struct FlowWrite {
 /// Changes to one world, or with no world to the stories. They reach the disk together or not at all.
 struct Changes {
   WorldNumber world = 0;
+  Epoch epoch = 0;  ///< Of the lease that they are made under, if they need one.
 
   std::optional<StoredWorld> row;
   std::map<FlowNumber, FlowWrite> flows;

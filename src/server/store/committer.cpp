@@ -25,7 +25,7 @@ Changes& ChangeQueue::changes() {
   return parts_.back()->changes;
 }
 
-void ChangeQueue::begin_part() { parts_.emplace_back(std::make_shared<Part>())->changes.world = world_; }
+void ChangeQueue::begin_part() { parts_.emplace_back(std::make_shared<Part>()); }
 
 void ChangeQueue::offer() {
   if (abandoned_ || parts_.empty() || parts_.front()->held || std::exchange(offered_, true)) return;
@@ -60,15 +60,18 @@ void ChangeQueue::abandon() {
 }
 
 Task<> ChangeQueue::synced() {
-  if (abandoned_) throw storage_failed();
+  if (abandoned_) throw_failure();
   const std::shared_ptr<Part> last = parts_.empty() ? committing_ : parts_.back();
   if (!last) co_return;
   co_await last->ended.wait();
-  if (!last->written) throw storage_failed();
+  if (!last->written) throw_failure();
 }
 
-Task<> Committer::commit(Changes changes) {
-  const auto queue = std::make_shared<ChangeQueue>(*this, 0);
+void ChangeQueue::throw_failure() const { throw lease_ && lease_->in_doubt ? outcome_unknown() : storage_failed(); }
+
+Task<> Committer::commit(Changes changes, LeasePtr lease) {
+  if (lease && lease->ended()) throw storage_failed();
+  const auto queue = std::make_shared<ChangeQueue>(*this, 0, std::move(lease));
   queue->changes() = std::move(changes);
   co_await queue->synced();
 }
@@ -91,17 +94,25 @@ Task<> Committer::commit_fronts() {
   for (const auto& queue : queues) {
     queue->committing_ = std::move(queue->parts_.front());
     queue->parts_.pop_front();
-    batch.push_back(&queue->committing_->changes);
+    Changes& changes = queue->committing_->changes;
+    changes.world = queue->world_;
+    if (queue->lease_) {
+      changes.epoch = queue->lease_->epoch;
+      queue->lease_->in_doubt = true;
+    }
+    batch.push_back(&changes);
     queue->offered_ = false;
     queue->offer();
   }
 
   std::optional<Committed> committed;
-  began_ = std::chrono::steady_clock::now();
+  bool in_doubt = false;
+  const Moment began = began_.emplace(std::chrono::steady_clock::now());
   try {
     committed = co_await store_.commit(std::move(batch));
   } catch (const std::exception& error) {
     log(Level::Error, "commit_failed", {{"message", error.what()}});
+    in_doubt = dynamic_cast<const OutcomeUnknown*>(&error) != nullptr;
   }
   began_.reset();
   commits += committed && !queues.empty() ? 1 : 0;
@@ -113,13 +124,20 @@ Task<> Committer::commit_fronts() {
 
   for (const auto& queue : queues) {
     const std::shared_ptr<ChangeQueue::Part> part = std::move(queue->committing_);
-    if (committed) {
+    const bool written = committed && !committed->refused.contains(part->changes.epoch);
+    if (const LeasePtr& lease = queue->lease_) {
+      lease->in_doubt = in_doubt;
+      if (written) lease->confirmed = std::max(lease->confirmed, lease->committed = began);
+      if (!written) lease->failed = std::chrono::steady_clock::now();
+      if (in_doubt || (committed && !written)) lease->end();
+    }
+    if (written) {
       listener_(part->changes);
     } else {
       queue->abandon();  // Its later parts build on this one.
       if (queue->on_failure) queue->on_failure();
     }
-    part->end(committed.has_value());
+    part->end(written);
   }
   ended_.notify();
 }

@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "store/lease.hpp"
 #include "store/store.hpp"
 #include "sync.hpp"
 
@@ -20,7 +21,9 @@ class Committer;
 /// Changes on their way to the disk, in parts that each commit whole. Once a commit has failed, it takes no more.
 class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
 public:
-  ChangeQueue(Committer& committer, WorldNumber world) : committer_(committer), world_(world) {}
+  /// With a `lease`, a commit fails unless that is still this node's.
+  ChangeQueue(Committer& committer, WorldNumber world, LeasePtr lease)
+      : committer_(committer), world_(world), lease_(std::move(lease)) {}
 
   /// The part to add to, until the caller next suspends.
   Changes& changes();
@@ -56,9 +59,11 @@ private:
 
   void begin_part();
   void offer();
+  [[noreturn]] void throw_failure() const;
 
   Committer& committer_;
   WorldNumber world_;
+  LeasePtr lease_;
   std::deque<std::shared_ptr<Part>> parts_;
   std::shared_ptr<Part> committing_;
   bool offered_ = false;
@@ -73,7 +78,7 @@ public:
   Committer(Loop& loop, Store& store, Listener listener) : loop_(loop), store_(store), listener_(std::move(listener)) {}
 
   /// Commits changes that belong to no world.
-  Task<> commit(Changes changes);
+  Task<> commit(Changes changes, LeasePtr lease = nullptr);
   /// Has the store do any upkeep that time has made due, and find out whether it works again after a failure.
   Task<> tend();
   /// Ends when nothing that has been deleted has rows left, or a commit has failed.

@@ -7,11 +7,15 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include <troupe/error.hpp>
+
 #include "loop.hpp"
 #include "store/changes.hpp"
+#include "store/lease_store.hpp"
 
 namespace troupe::server {
 
@@ -20,6 +24,8 @@ namespace troupe::server {
 /// A list comes in the order of what `after` is compared with.
 class StoreReader {
 public:
+  enum class Sees : std::uint8_t { EachCommit, OneMoment };
+
   virtual ~StoreReader() = default;
 
   virtual Task<Totals> totals() = 0;
@@ -50,11 +56,11 @@ public:
   virtual Task<Page<FlowSummary>> summaries(WorldNumber world, FlowNumber after, std::int64_t limit) = 0;
   virtual Task<Page<StoredFlow>> flows(WorldNumber world, FlowNumber after, std::int64_t limit) = 0;
   virtual Task<Page<WaitingCall>> calls(FlowNumber after, std::int64_t limit) = 0;
-  /// The longest due first.
+  /// The longest due first, but for those of worlds that another node has.
   virtual Task<Page<DueAlarm>> due(WallTime now, std::vector<WorldNumber> except, std::int64_t limit) = 0;
 
   /// Those of the tokens that are alive.
-  virtual Task<std::vector<StoredHandle>> handles(WorldNumber world, std::vector<Token> tokens) = 0;
+  virtual Task<std::vector<StoredHandle>> living_handles(WorldNumber world, std::vector<Token> tokens) = 0;
   virtual Task<Page<StoredHandle>> handles(WorldNumber world, std::int64_t after_id, std::int64_t limit) = 0;
 
   /// Those that are kept of a flow's last `depth` turns.
@@ -74,17 +80,30 @@ struct Retention {
 
 struct Committed {
   Totals totals;
-  bool erasing = false;  ///< Something that was deleted still has rows.
-  bool upkeep = false;   ///< There is erasing or other upkeep left for further commits, which may be empty.
+  bool erasing = false;          ///< Something that was deleted still has rows.
+  bool upkeep = false;           ///< There is erasing or other upkeep left for further commits, which may be empty.
+  std::set<Epoch> refused = {};  ///< These were no longer current, so the changes that had them were left out.
+};
+
+/// The answer to a commit was lost, and the database could not be asked what became of it.
+class OutcomeUnknown : public Error {
+  using Error::Error;
 };
 
 class Store : public virtual StoreReader {
 public:
   /// Migrates a database of an earlier version. Refuses a file that another server has open, or that it cannot read.
   static std::unique_ptr<Store> open_sqlite(const std::filesystem::path& path, const Retention& retention);
+  /// Makes the schema if there is none. Nothing else works until the server has joined, through `leases`.
+  static std::unique_ptr<Store> open_postgres(std::string url, const Retention& retention);
 
-  /// Makes the changes in order, does a few milliseconds of upkeep, and ends once all that is synced. If it throws,
-  /// none of it will ever be read. Only one may be under way.
+  /// For messages. It has no password in it.
+  [[nodiscard]] virtual std::string name() const = 0;
+  /// Null unless other servers may share the store.
+  virtual LeaseStore* leases() = 0;
+
+  /// Makes the changes in order, does a few milliseconds of upkeep, and ends once all that is synced. If it throws
+  /// anything but `OutcomeUnknown`, none of it will ever be read. Only one may be under way, with no world in it twice.
   virtual Task<Committed> commit(std::vector<const Changes*> batch) = 0;
   /// Writes something of no meaning, to learn whether writing works.
   virtual Task<> probe() = 0;

@@ -62,7 +62,28 @@ void log_activation(const StoredStory& story) {
 
 Task<> Catalog::load() {
   std::vector<StoredStory> stored = co_await store_.stories();
-  for (StoredStory& story : stored) stories_.emplace(story.name, story);
+  for (StoredStory& story : stored) stories_[story.name] = story;
+  subscribers_.notify_all();
+}
+
+Task<> Catalog::refresh() {
+  if (!leases_.shared()) co_return;
+  const Moment asked = std::chrono::steady_clock::now();
+  const Mutex::Lock lock = co_await refreshing_.lock();
+  if (refreshed_ > asked) co_return;
+  const Moment began = std::chrono::steady_clock::now();
+  const std::int64_t revision = co_await leases_.store().stories_revision();
+  if (revision != revision_) co_await load();
+  revision_ = revision;
+  refreshed_ = began;
+}
+
+Task<Catalog::Editing> Catalog::begin_editing(std::string story) {
+  Editing editing;
+  editing.here = co_await editing_.lock(story);
+  editing.everywhere = co_await leases_.lock("story " + story);
+  co_await refresh();
+  co_return editing;
 }
 
 const StoredStory& Catalog::story(std::string_view name) const {
@@ -114,7 +135,7 @@ Task<StoryVersion> Catalog::compile(Bundle bundle) {
 }
 
 Task<std::pair<VersionPtr, bool>> Catalog::add(std::string story, StoryVersion version, VersionSource source) {
-  const auto lock = co_await editing_.lock(story);
+  const Editing editing = co_await begin_editing(story);
   const std::optional<VersionNumber> known = co_await store_.version_with_digest(story, version.digest);
   Changes changes = co_await places_to_store(version);
   StoredStory edited = stories_.contains(story) ? stories_.at(story) : StoredStory{story};
@@ -125,13 +146,13 @@ Task<std::pair<VersionPtr, bool>> Catalog::add(std::string story, StoryVersion v
   const VersionNumber active = other_file ? follow_file(edited, version, !known) : edited.active;
   const bool swaps = active != edited.active;
   if (swaps) changes.history.push_back(make_active(edited, active, false));
-  if (!known || other_file || !changes.places.empty()) co_await store(std::move(edited), std::move(changes));
+  if (!known || other_file || !changes.places.empty()) co_await store(editing, std::move(edited), std::move(changes));
   if (swaps) log_activation(stories_.at(story));
   co_return std::pair(remember(story, std::move(version)), !known);
 }
 
 Task<> Catalog::activate(std::string story, Activation activation) {
-  const auto lock = co_await editing_.lock(story);
+  const Editing editing = co_await begin_editing(story);
   StoredStory edited = this->story(story);
   if (!activation.version) {
     if (edited.earlier.empty()) {
@@ -153,22 +174,24 @@ Task<> Catalog::activate(std::string story, Activation activation) {
   }
   if (activation.file_digest) edited.file_digest = *activation.file_digest;
   const bool changed = !changes.history.empty();
-  co_await store(std::move(edited), std::move(changes));
+  co_await store(editing, std::move(edited), std::move(changes));
   if (changed) log_activation(stories_.at(story));
 }
 
 Task<> Catalog::edit(std::string story, std::function<void(StoredStory&)> change) {
-  const auto lock = co_await editing_.lock(story);
+  const Editing editing = co_await begin_editing(story);
   StoredStory edited = this->story(story);
   change(edited);
   Changes changes;
-  co_await store(std::move(edited), std::move(changes));
+  co_await store(editing, std::move(edited), std::move(changes));
 }
 
-Task<> Catalog::store(StoredStory story, Changes changes) {
+Task<> Catalog::store(const Editing& editing, StoredStory story, Changes changes) {
   changes.story = story;
-  co_await committer_.commit(std::move(changes));
+  co_await committer_.commit(std::move(changes), editing.everywhere.lease());
   stories_[story.name] = story;
+  // A refresh that began before the commit would put the old one back.
+  co_await refresh();
 }
 
 Task<std::string> Catalog::readable(std::string story, const FlowSave& save, const StoryVersion& reader) {

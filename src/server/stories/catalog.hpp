@@ -9,9 +9,11 @@
 
 #include <boost/asio/thread_pool.hpp>
 
+#include "cluster/leases.hpp"
 #include "locks.hpp"
 #include "store/committer.hpp"
 #include "stories/version.hpp"
+#include "subscribers.hpp"
 
 namespace troupe::server {
 
@@ -31,10 +33,12 @@ enum class VersionSource : std::uint8_t {
 class Catalog {
 public:
   /// Stories are compiled in the `background`.
-  Catalog(Store& store, Committer& committer, asio::thread_pool& background)
-      : store_(store), committer_(committer), background_(background) {}
+  Catalog(Store& store, Committer& committer, Leases& leases, Subscribers& subscribers, asio::thread_pool& background)
+      : store_(store), committer_(committer), leases_(leases), subscribers_(subscribers), background_(background) {}
 
   Task<> load();
+  /// Ends when it has all that other nodes had changed by the time of the call.
+  Task<> refresh();
 
   [[nodiscard]] const std::map<std::string, StoredStory, std::less<>>& stories() const { return stories_; }
   /// These throw a `Refusal` if there is none.
@@ -60,13 +64,25 @@ public:
 private:
   using VersionKey = std::pair<std::string, VersionNumber>;
 
-  Task<> store(StoredStory story, Changes changes);
+  /// The sole right to change a story, on any node.
+  struct Editing {
+    KeyedMutex<std::string>::Lock here;
+    Leases::Claim everywhere;
+  };
+
+  Task<Editing> begin_editing(std::string story);
+  Task<> store(const Editing& editing, StoredStory story, Changes changes);
   Task<Changes> places_to_store(const StoryVersion& version);
   VersionPtr remember(const std::string& story, StoryVersion version);
 
   Store& store_;
   Committer& committer_;
+  Leases& leases_;
+  Subscribers& subscribers_;
   asio::thread_pool& background_;
+  Mutex refreshing_;
+  Moment refreshed_;  // When the last refresh that worked began.
+  std::int64_t revision_ = 0;
   std::map<std::string, StoredStory, std::less<>> stories_;
   std::map<VersionKey, VersionPtr> compiled_;
   KeyedMutex<std::string> editing_;

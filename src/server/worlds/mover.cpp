@@ -12,41 +12,68 @@ constexpr std::int64_t worlds_moved_together = 16;
 
 }  // namespace
 
-Task<> Mover::settle_story(std::string story) {
+Task<> Mover::settle_story(std::string story) { return settle_story(std::move(story), {.asks_others = true}); }
+
+Task<> Mover::settle_story(std::string story, Pass pass) {
   const std::int64_t activation = context_.catalog.story(story).activation;
   for (Page<StoredWorld> page{.more = true}; page.more;) {
     const WorldNumber after = page.items.empty() ? 0 : page.items.back().number;
     page = co_await context_.store->worlds_of(story, after, worlds_moved_together);
-    co_await settle_worlds(page.items);
+    co_await settle_worlds(page.items, pass);
     if (context_.stopping) co_return;
   }
-  if (context_.catalog.story(story).settled >= activation) co_return;
+  if (pass.left_some || context_.catalog.story(story).settled >= activation) co_return;
   co_await context_.catalog.edit(story,
                                  [&](StoredStory& stored) { stored.settled = std::max(stored.settled, activation); });
 }
 
 Task<> Mover::settle_all() {
+  Pass pass;
   // No story is ever removed, so the iterator outlasts the suspension.
   for (const auto& story : context_.catalog.stories()) {
-    if (story.second.settled < story.second.activation) co_await settle_story(story.first);
+    if (story.second.settled < story.second.activation) co_await settle_story(story.first, pass);
   }
   for (Page<StoredWorld> page{.more = true}; page.more && !context_.stopping;) {
     const WorldNumber after = page.items.empty() ? 0 : page.items.back().number;
     page = co_await context_.store->unsettled_worlds(after, worlds_moved_together);
-    co_await settle_worlds(page.items);
+    co_await settle_worlds(page.items, pass);
   }
 }
 
-Task<> Mover::settle_worlds(const std::vector<StoredWorld>& rows) {
+Task<> Mover::settle_worlds(const std::vector<StoredWorld>& rows, Pass& pass) {
   std::vector<Task<>> moves;
   for (const StoredWorld& row : rows) {
     if (row.judged != context_.catalog.story(row.story).activation || row.judge_again || row.converting)
-      moves.push_back(settle_world(row));
+      moves.push_back(settle_world(row, pass));
   }
   return run_together(context_.loop, std::move(moves));
 }
 
-Task<> Mover::settle_world(const StoredWorld& row) {
+Task<> Mover::settle_world(const StoredWorld& row, Pass& pass) {
+  const Leases::Claim claim = co_await context_.leases.claim(row.name);
+  if (claim) {
+    co_await settle_own_world(row);
+    pass.left_some |= claim.lease() && claim.lease()->ended();
+  } else if (pass.asks_others) {
+    const HttpResponse answer = co_await settle_elsewhere(row);
+    pass.left_some |= answer.status != 200;
+  } else {
+    pass.left_some = true;
+  }
+}
+
+Task<HttpResponse> Mover::settle_elsewhere(const StoredWorld& row) {
+  HttpRequest request = context_.admin_request("POST", row.name);
+  request.path.emplace_back("move");
+  WorldRequest move{.world = row.name, .request = request, .from_admin = true, .repeatable = true};
+  move.answer = [&](LeasePtr) -> Task<HttpResponse> {
+    co_await settle_own_world(row);
+    co_return HttpResponse();
+  };
+  co_return co_await context_.dispatcher.send(move);
+}
+
+Task<> Mover::settle_own_world(const StoredWorld& row) {
   const std::uint64_t failures = context_.committer.failed_commits;
   const WorldPtr world = co_await worlds_.find(row.name);
   if (!world) co_return;

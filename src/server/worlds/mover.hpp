@@ -13,13 +13,24 @@ public:
   Mover(Context& context, WorldCache& worlds) : context_(context), worlds_(worlds) {}
 
   /// Ends when each of a story's worlds has moved and had its flows converted, or is held back.
+  /// It asks the other nodes to move those that they have.
   Task<> settle_story(std::string story);
-  /// The same for every story that needs it, and for each world whose obstacle has changed.
+  /// The same for every story that needs it, and for each world whose obstacle has changed. It leaves those
+  /// of other nodes to them.
   Task<> settle_all();
 
 private:
-  Task<> settle_worlds(const std::vector<StoredWorld>& rows);
-  Task<> settle_world(const StoredWorld& row);
+  /// One pass over some worlds.
+  struct Pass {
+    bool asks_others = false;
+    bool left_some = false;
+  };
+
+  Task<> settle_story(std::string story, Pass pass);
+  Task<> settle_worlds(const std::vector<StoredWorld>& rows, Pass& pass);
+  Task<> settle_world(const StoredWorld& row, Pass& pass);
+  Task<> settle_own_world(const StoredWorld& row);
+  Task<HttpResponse> settle_elsewhere(const StoredWorld& row);
 
   Context& context_;
   WorldCache& worlds_;

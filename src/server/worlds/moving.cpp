@@ -139,7 +139,7 @@ private:
 
 Task<> convert_flow(ResidentWorld& world, FlowNumber number) {
   const SharedMutex::Lock shared = co_await world.access.lock_shared();
-  const FlowLease flow = co_await world.lock_flow(number);
+  const LockedFlow flow = co_await world.lock_flow(number);
   if (!flow) co_return;
   const bool unused = flow->state() == ResidentFlow::State::Stored;
   co_await flow->load();

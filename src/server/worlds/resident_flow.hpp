@@ -19,8 +19,6 @@ namespace troupe::server {
 
 class ResidentWorld;
 
-using Moment = std::chrono::steady_clock::time_point;
-
 /// A journal's record of a flow, with its turn written out. A worker makes it, to spare the loop's one thread.
 struct FlowRecord {
   explicit FlowRecord(FlowChange change);
@@ -163,7 +161,7 @@ private:
 };
 
 /// A flow in memory, for one task alone. That task must also share its world's `access`.
-struct FlowLease {
+struct LockedFlow {
   ResidentFlow* operator->() const { return flow.get(); }
   ResidentFlow& operator*() const { return *flow; }
   explicit operator bool() const { return flow != nullptr; }

@@ -32,19 +32,20 @@ void ResidentWorld::Transaction::end() {
   lock_.reset();
 }
 
-WorldPtr ResidentWorld::make(Context& context, StoredWorld row, std::function<void()> on_gone) {
-  auto world = std::make_shared<ResidentWorld>(context, std::move(row), std::move(on_gone));
+WorldPtr ResidentWorld::make(Context& context, StoredWorld row, LeasePtr lease, std::function<void()> on_gone) {
+  auto world = std::make_shared<ResidentWorld>(context, std::move(row), lease, std::move(on_gone));
   world->queue_->on_failure = [weak = std::weak_ptr(world)] {
     if (const WorldPtr failed = weak.lock()) failed->abandon();
   };
+  if (lease) lease->on_end = world->queue_->on_failure;
   return world;
 }
 
-ResidentWorld::ResidentWorld(Context& context, StoredWorld row, std::function<void()> on_gone)
+ResidentWorld::ResidentWorld(Context& context, StoredWorld row, LeasePtr lease, std::function<void()> on_gone)
     : context(context),
       row_(std::move(row)),
       on_gone_(std::move(on_gone)),
-      queue_(std::make_shared<ChangeQueue>(context.committer, row_.number)) {}
+      queue_(std::make_shared<ChangeQueue>(context.committer, row_.number, std::move(lease))) {}
 
 // Starting and stopping.
 
@@ -128,40 +129,40 @@ void ResidentWorld::abandon() {
 
 // Its flows.
 
-Task<FlowLease> ResidentWorld::lock_flow(FlowNumber number, std::size_t most_waiting) {
+Task<LockedFlow> ResidentWorld::lock_flow(FlowNumber number, std::size_t most_waiting) {
   while (state_ != State::Gone) {
     std::shared_ptr<ResidentFlow>& slot = flows_[number];
     if (!slot) slot = std::make_shared<ResidentFlow>(*this, number);
-    FlowLease lease{slot, nullptr};
-    if (lease->mutex.waiting() >= most_waiting)
+    LockedFlow locked{slot, nullptr};
+    if (locked->mutex.waiting() >= most_waiting)
       throw Refusal(429, "busy", "too many requests are waiting for this flow; send it one at a time");
-    lease.lock = co_await lease->mutex.lock();
-    if (lease->state() == ResidentFlow::State::Gone) continue;
-    lease->touch();
-    if (lease->is_known()) co_return lease;
+    locked.lock = co_await locked->mutex.lock();
+    if (locked->state() == ResidentFlow::State::Gone) continue;
+    locked->touch();
+    if (locked->is_known()) co_return locked;
 
     std::optional<StoredFlow> stored = co_await context.store->flow(row_.number, number);
-    if (lease->state() == ResidentFlow::State::Gone) continue;
+    if (locked->state() == ResidentFlow::State::Gone) continue;
     if (!stored) {
-      lease->drop();
-      co_return FlowLease();
+      locked->drop();
+      co_return LockedFlow();
     }
-    lease->take_row(std::move(*stored));
-    co_return lease;
+    locked->take_row(std::move(*stored));
+    co_return locked;
   }
   throw storage_failed();
 }
 
-Task<FlowLease> ResidentWorld::add_flow(FlowIdentity identity, SpawnOptions options) {
+Task<LockedFlow> ResidentWorld::add_flow(FlowIdentity identity, SpawnOptions options) {
   const FlowNumber number = co_await context.store->new_flow_number();
   if (state_ == State::Gone) throw storage_failed();
-  FlowLease lease{std::make_shared<ResidentFlow>(*this, number), nullptr};
-  lease.lock = co_await lease->mutex.lock();
-  lease->spawn(std::move(identity), std::move(options));
+  LockedFlow locked{std::make_shared<ResidentFlow>(*this, number), nullptr};
+  locked.lock = co_await locked->mutex.lock();
+  locked->spawn(std::move(identity), std::move(options));
   // A request that guessed the number may be looking for it in the store.
   if (const auto guessed = flows_.find(number); guessed != flows_.end()) std::shared_ptr(guessed->second)->drop();
-  flows_.emplace(number, lease.flow);
-  co_return lease;
+  flows_.emplace(number, locked.flow);
+  co_return locked;
 }
 
 const FlowIdentity* ResidentWorld::identity(FlowNumber number) const {
@@ -209,7 +210,7 @@ void ResidentWorld::drop_flows() {
 Task<std::vector<Recipe>> ResidentWorld::recipes(std::vector<Token> tokens) {
   std::vector<Recipe> found;
   if (tokens.empty()) co_return found;
-  const std::vector<StoredHandle> stored = co_await context.store->handles(row_.number, std::move(tokens));
+  const std::vector<StoredHandle> stored = co_await context.store->living_handles(row_.number, std::move(tokens));
   std::ranges::transform(stored, std::back_inserter(found), to_recipe);
   co_return found;
 }

@@ -42,9 +42,10 @@ public:
     std::unique_ptr<ChangeQueue, void (*)(ChangeQueue*)> queue_{nullptr, nullptr};
   };
 
-  /// It calls `on_gone` once.
-  static std::shared_ptr<ResidentWorld> make(Context& context, StoredWorld row, std::function<void()> on_gone);
-  ResidentWorld(Context& context, StoredWorld row, std::function<void()> on_gone);
+  /// It calls `on_gone` once. It is abandoned when its lease ends, if it needs one.
+  static std::shared_ptr<ResidentWorld> make(Context& context, StoredWorld row, LeasePtr lease,
+                                             std::function<void()> on_gone);
+  ResidentWorld(Context& context, StoredWorld row, LeasePtr lease, std::function<void()> on_gone);
 
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] const StoredWorld& row() const { return row_; }
@@ -58,8 +59,8 @@ public:
   /// Does nothing if it is running.
   Task<> start();
   /// A flow of it in any state but gone; or nothing. Throws a `Refusal` if too many are waiting for that one.
-  Task<FlowLease> lock_flow(FlowNumber number, std::size_t most_waiting = std::numeric_limits<std::size_t>::max());
-  Task<FlowLease> add_flow(FlowIdentity identity, SpawnOptions options);
+  Task<LockedFlow> lock_flow(FlowNumber number, std::size_t most_waiting = std::numeric_limits<std::size_t>::max());
+  Task<LockedFlow> add_flow(FlowIdentity identity, SpawnOptions options);
   /// The stored recipes of those tokens that have one.
   Task<std::vector<Recipe>> recipes(std::vector<Token> tokens);
   /// A task that has one must take no flow's lock.
@@ -147,7 +148,7 @@ private:
 using WorldPtr = std::shared_ptr<ResidentWorld>;
 
 /// A world in memory, and a share of its `access`.
-struct WorldLease {
+struct LockedWorld {
   ResidentWorld* operator->() const { return world.get(); }
   ResidentWorld& operator*() const { return *world; }
   explicit operator bool() const { return world != nullptr; }

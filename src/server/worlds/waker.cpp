@@ -15,7 +15,7 @@ constexpr WallTime retry_milliseconds = 60'000;
 
 /// Replaces the flow's alarm, whatever the outcome.
 Task<> wake_flow(ResidentWorld& world, FlowNumber number) {
-  const FlowLease flow = co_await world.lock_flow(number);
+  const LockedFlow flow = co_await world.lock_flow(number);
   if (!flow) co_return;
   try {
     co_await flow->load();
@@ -47,7 +47,10 @@ Task<bool> Waker::wake_due() {
 
 Task<> Waker::wake_world(WorldNumber number, std::string name, std::vector<FlowNumber> flows) {
   const Finally done([&] { busy_.erase(number); });
-  const WorldLease world = co_await worlds_.open(std::move(name));
+  const Leases::Claim claim = co_await context_.leases.claim(name);
+  if (!claim) co_return;
+  if (claim.lease()) claim.lease()->used = std::chrono::steady_clock::now();
+  const LockedWorld world = co_await worlds_.open(std::move(name));
   if (!world || world->row().number != number) co_return;
   std::vector<Task<>> wakings;
   wakings.reserve(flows.size());

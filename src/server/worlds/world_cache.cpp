@@ -43,21 +43,37 @@ Task<> WorldDraft::keep() {
   all_.end();
   co_await world_->synced();
   kept_ = true;
-  // An activation meanwhile has gone through the stored worlds without this one.
-  StoredWorld row = world_->row();
-  if (world_->state() != ResidentWorld::State::Gone &&
-      row.judged != cache_.context_.catalog.story(row.story).activation) {
-    row.judge_again = true;
-    world_->write_row(std::move(row));
-  }
   world_->used = std::chrono::steady_clock::now();
   // A later commit of it may already have failed.
   if (world_->state() != ResidentWorld::State::Gone) cache_.worlds_.emplace(world_->row().name, world_);
+
+  // An activation meanwhile has gone through the stored worlds without this one.
+  Catalog& catalog = cache_.context_.catalog;
+  bool is_current = true;
+  try {
+    co_await catalog.refresh();
+  } catch (const Error&) {
+    is_current = false;  // The world is made, so its request must not fail.
+  }
+  StoredWorld row = world_->row();
+  if (world_->state() != ResidentWorld::State::Gone &&
+      (!is_current || row.judged != catalog.story(row.story).activation)) {
+    row.judge_again = true;
+    world_->write_row(std::move(row));
+  }
 }
 
-WorldPtr WorldCache::make(StoredWorld row) {
+LeasePtr WorldCache::lease_of(const std::string& name) const {
+  LeasePtr lease = context_.leases.find(name);
+  if (!lease && context_.leases.shared()) throw storage_failed();
+  return lease;
+}
+
+WorldPtr WorldCache::make(StoredWorld row, LeasePtr lease) {
+  // What was read under a lease that has ended may be out of date.
+  if (lease && lease->ended()) throw storage_failed();
   auto on_gone = [this, name = row.name] { worlds_.erase(name); };
-  return ResidentWorld::make(context_, std::move(row), std::move(on_gone));
+  return ResidentWorld::make(context_, std::move(row), std::move(lease), std::move(on_gone));
 }
 
 const ResidentWorld* WorldCache::peek(const std::string& name) const {
@@ -69,21 +85,27 @@ Task<WorldPtr> WorldCache::find(std::string name) {
   if (const auto found = worlds_.find(name); found != worlds_.end()) co_return found->second;
   const auto lock = co_await names_.lock(name);
   if (const auto found = worlds_.find(name); found != worlds_.end()) co_return found->second;
+  LeasePtr lease = lease_of(name);
   std::optional<StoredWorld> row = co_await context_.store->world(name);
-  co_return row ? worlds_[name] = make(std::move(*row)) : nullptr;
+  if (!row) co_return nullptr;
+  // Its last node may have known of a later activation, and judging it by an earlier one would move it back.
+  co_await context_.catalog.refresh();
+  const WorldPtr world = make(std::move(*row), std::move(lease));
+  co_return worlds_[name] = world;
 }
 
-Task<WorldLease> WorldCache::open(std::string name) {
+Task<LockedWorld> WorldCache::open(std::string name) {
   for (bool judged = false;;) {
-    WorldLease lease;
-    lease.world = co_await find(name);
-    if (!lease) co_return lease;
-    lease->used = std::chrono::steady_clock::now();
-    const StoredStory& story = context_.catalog.story(lease->row().story);
-    if (lease->row().version != story.active && lease->row().judged != story.activation && !std::exchange(judged, true))
-      co_await judge_if_quick(lease.world);
-    lease.lock = co_await lease->access.lock_shared();
-    if (lease->state() != ResidentWorld::State::Gone) co_return lease;
+    LockedWorld locked;
+    locked.world = co_await find(name);
+    if (!locked) co_return locked;
+    locked->used = std::chrono::steady_clock::now();
+    const StoredStory& story = context_.catalog.story(locked->row().story);
+    if (locked->row().version != story.active && locked->row().judged != story.activation &&
+        !std::exchange(judged, true))
+      co_await judge_if_quick(locked.world);
+    locked.lock = co_await locked->access.lock_shared();
+    if (locked->state() != ResidentWorld::State::Gone) co_return locked;
   }
 }
 
@@ -107,16 +129,18 @@ Task<std::unique_ptr<WorldDraft>> WorldCache::draft(std::string name, std::strin
                                                     std::optional<VersionNumber> version) {
   if (worlds_.contains(name)) co_return nullptr;
   auto lock = co_await names_.lock(name);
+  LeasePtr lease = lease_of(name);
   const std::optional<StoredWorld> stored = co_await context_.store->world(name);
   if (stored) co_return nullptr;
 
+  co_await context_.catalog.refresh();
   const StoredStory current = context_.catalog.story(story);
   const VersionPtr made_from = co_await context_.catalog.version(story, version.value_or(current.active));
   StoredWorld row{.name = name, .story = story, .version = made_from->number, .places = made_from->places};
   row.number = co_await context_.store->new_world_number();
   row.judged = current.activation;
   row.judge_again = row.version != current.active;
-  WorldPtr world = make(std::move(row));
+  WorldPtr world = make(std::move(row), std::move(lease));
   ResidentWorld::Transaction all = co_await world->begin_transaction();
   if (context_.committer.totals.worlds + drafts_ >= context_.options.max_worlds) {
     world->abandon();
@@ -179,6 +203,10 @@ Task<> WorldCache::unload(WorldPtr world) {
   co_await world->stop();
   // A task that has found it meanwhile may be about to write.
   if (world.use_count() == 2) world->abandon();
+}
+
+Task<> WorldCache::put_away(const std::string& name) {
+  if (const auto found = worlds_.find(name); found != worlds_.end()) co_await unload(found->second);
 }
 
 Task<> WorldCache::close() {

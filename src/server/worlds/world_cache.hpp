@@ -31,7 +31,8 @@ private:
   bool kept_ = false;
 };
 
-/// The store has every world and flow, and this has those in use.
+/// The store has every world and flow, and this has those in use. Whatever brings one into memory throws a `Refusal`
+/// unless this node has its lease.
 class WorldCache {
 public:
   explicit WorldCache(Context& context) : context_(context) {}
@@ -42,7 +43,7 @@ public:
   [[nodiscard]] const ResidentWorld* peek(const std::string& name) const;
   /// For a request, which sees the active version if the world can move to that quickly. Empty if there is no such
   /// world.
-  Task<WorldLease> open(std::string name);
+  Task<LockedWorld> open(std::string name);
   /// Null if the name is taken. With no `version`, it is of the active one.
   Task<std::unique_ptr<WorldDraft>> draft(std::string name, std::string story, std::optional<VersionNumber> version);
   /// Ends when the world is gone on the disk, along with the `receipt`. Its rows may take longer to erase.
@@ -50,6 +51,8 @@ public:
 
   /// Has some of what is idle leave memory, and gives whether there may be more.
   bool evict_idle();
+  /// Ends with all of a world on the disk, and none of it running.
+  Task<> put_away(const std::string& name);
   Task<> close();
 
   void write_metrics(Exposition& out) const;
@@ -57,7 +60,8 @@ public:
 private:
   friend WorldDraft;
 
-  WorldPtr make(StoredWorld row);
+  [[nodiscard]] LeasePtr lease_of(const std::string& name) const;
+  WorldPtr make(StoredWorld row, LeasePtr lease);
   Task<> judge_if_quick(WorldPtr world);
   void evict_idle_worlds(Moment before);
   static Task<> unload(WorldPtr world);

@@ -1,17 +1,9 @@
-#include "store/sqlite_writer.hpp"
+#include "store/sqlite/writer.hpp"
 
-#include <boost/json.hpp>
-
-#include "store/sqlite_upkeep.hpp"
+#include "store/json_list.hpp"
+#include "store/sqlite/upkeep.hpp"
 
 namespace troupe::server {
-namespace {
-
-std::string list_text(const auto& items) {
-  return items.empty() ? "[]" : boost::json::serialize(boost::json::value_from(items));
-}
-
-}  // namespace
 
 #define TROUPE_COLLECTED " RETURNING world, announced, json_object('$handle', kind, 'id', id, 'recipe', json(recipe))"
 
@@ -165,7 +157,7 @@ void SqliteWriter::collect_all_handles() {
       database_.query("DELETE FROM handles INDEXED BY handles_unheld WHERE holders = 0" TROUPE_COLLECTED));
 }
 
-void SqliteWriter::announce_collected(Rows deleted) {
+void SqliteWriter::announce_collected(SqliteRows deleted) {
   while (deleted.next()) {
     if (deleted.flag(1)) append(deleted.number(0), {"collected", deleted.text(2)});
   }

@@ -2,12 +2,12 @@
 
 #include <troupe/error.hpp>
 
-#include "store/backup.hpp"
-#include "store/file.hpp"
-#include "store/schema.hpp"
-#include "store/sqlite_reader.hpp"
-#include "store/sqlite_upkeep.hpp"
-#include "store/sqlite_writer.hpp"
+#include "store/sqlite/backup.hpp"
+#include "store/sqlite/file.hpp"
+#include "store/sqlite/reader.hpp"
+#include "store/sqlite/schema.hpp"
+#include "store/sqlite/upkeep.hpp"
+#include "store/sqlite/writer.hpp"
 
 namespace troupe::server {
 namespace {
@@ -56,6 +56,9 @@ public:
         retention_(retention),
         last_flow_(writer.number("SELECT last_flow FROM totals")),
         last_world_(writer.number("SELECT last_world FROM totals")) {}
+
+  [[nodiscard]] std::string name() const override { return path.string(); }
+  LeaseStore* leases() override { return nullptr; }
 
   Task<Committed> commit(std::vector<const Changes*> batch) override {
     return run_on(writing_thread_.get_executor(), [this, batch = std::move(batch)] {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "store/changes.hpp"
-#include "store/sqlite.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace troupe::server {
 
@@ -36,7 +36,7 @@ private:
   void write_alarm(WorldNumber world, FlowNumber flow, const std::optional<Alarm>& alarm);
   void write_entries(const Changes& changes);
   void write_handles(const Changes& changes);
-  void announce_collected(Rows deleted);
+  void announce_collected(SqliteRows deleted);
   /// Gives the event's position.
   std::int64_t append(WorldNumber world, const HistoryEvent& event, std::int64_t previous = 0);
 

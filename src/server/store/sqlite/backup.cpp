@@ -1,4 +1,4 @@
-#include "store/backup.hpp"
+#include "store/sqlite/backup.hpp"
 
 #include <array>
 #include <fstream>
@@ -10,8 +10,8 @@
 
 #include "finally.hpp"
 #include "log.hpp"
-#include "store/file.hpp"
-#include "store/schema.hpp"
+#include "store/sqlite/file.hpp"
+#include "store/sqlite/schema.hpp"
 
 namespace troupe::server {
 namespace {

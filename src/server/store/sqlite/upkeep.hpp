@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string>
 
-#include "store/sqlite.hpp"
+#include "store/sqlite/database.hpp"
 #include "store/store.hpp"
 
 namespace troupe::server {

@@ -1,4 +1,4 @@
-#include "store/schema.hpp"
+#include "store/sqlite/schema.hpp"
 
 #include <algorithm>
 #include <array>
@@ -45,6 +45,8 @@ void check_schema(Database& database, const std::filesystem::path& path) {
                             path.string(), version, schema_version));
   }
 }
+
+bool has_current_schema(Database& database) { return database.number("PRAGMA user_version") == schema_version; }
 
 void update_schema(Database& database) {
   const std::int64_t version = database.number("PRAGMA user_version");

@@ -1,4 +1,4 @@
-#include "store/sqlite_upkeep.hpp"
+#include "store/sqlite/upkeep.hpp"
 
 #include <array>
 #include <chrono>
@@ -84,7 +84,7 @@ bool expire_receipts(Database& database, WallTime before) {
 bool raise_some_alarms(Database& database, WorldNumber world, const std::string& entry) {
   const std::vector<FlowNumber> flows =
       database.query("SELECT flow FROM waits WHERE world = ? AND entry = ? LIMIT ?", world, entry, rows_at_once)
-          .all([](Rows& row) { return row.number(0); });
+          .numbers();
   for (const FlowNumber flow : flows) {
     database.run("UPDATE alarms SET time = 0 WHERE flow = ?", flow);
     database.run("DELETE FROM waits WHERE flow = ?", flow);

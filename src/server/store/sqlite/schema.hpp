@@ -2,13 +2,15 @@
 
 #include <filesystem>
 
-#include "store/sqlite.hpp"
+#include "store/sqlite/database.hpp"
 #include "wall_time.hpp"
 
 namespace troupe::server {
 
 /// Throws `Io` unless the database has this version's schema or an earlier one.
 void check_schema(Database& database, const std::filesystem::path& path);
+
+bool has_current_schema(Database& database);
 
 /// Gives this version's schema to a database that is empty or has passed `check_schema`, all at once or not at all.
 void update_schema(Database& database);

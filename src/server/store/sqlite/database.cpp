@@ -1,4 +1,4 @@
-#include "store/sqlite.hpp"
+#include "store/sqlite/database.hpp"
 
 #include <cerrno>
 
@@ -28,17 +28,15 @@ bool is_out_of_room(sqlite3* connection) {
 
 }  // namespace
 
-bool Rows::next() {
+bool SqliteRows::next() {
   const int status = sqlite3_step(statement_.get());
   if (status != SQLITE_ROW && status != SQLITE_DONE) throw_failure(sqlite3_db_handle(statement_.get()));
   return status == SQLITE_ROW;
 }
 
-std::string Rows::text(int column) {
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
-  std::string text(bytes, bytes + sqlite3_column_bytes(statement_.get(), column));
-  bytes_read_ += text.size();
-  return text;
+std::string_view SqliteRows::bytes(int column) const {
+  const auto* first = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+  return {first, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
 Database::Database(const std::filesystem::path& path, int flags) {
@@ -57,21 +55,36 @@ void Database::script(std::string_view sql) {
     throw_failure(connection_.get());
 }
 
+SqliteRows Database::query_once(const std::string& sql) {
+  return SqliteRows(prepare(sql.c_str(), 0), sqlite3_finalize);
+}
+
+std::unique_ptr<Rows> Database::select(const char* sql, std::initializer_list<SqlArgument> arguments) {
+  sqlite3_stmt* statement = prepared(sql);
+  for (int index = 0; const SqlArgument& argument : arguments)
+    std::visit([&](auto value) { bind(statement, ++index, value); }, argument);
+  return std::make_unique<SqliteRows>(statement);
+}
+
+sqlite3_stmt* Database::prepare(const char* sql, unsigned flags) {
+  sqlite3_stmt* statement = nullptr;
+  if (sqlite3_prepare_v3(connection_.get(), sql, -1, flags, &statement, nullptr) != SQLITE_OK)
+    throw_failure(connection_.get());
+  return statement;
+}
+
 sqlite3_stmt* Database::prepared(const char* sql) {
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second.get();
-  sqlite3_stmt* statement = nullptr;
-  if (sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr) != SQLITE_OK)
-    throw_failure(connection_.get());
-  statements_.try_emplace(sql, statement, sqlite3_finalize);
-  return statement;
+  return statements_.try_emplace(sql, prepare(sql, SQLITE_PREPARE_PERSISTENT), sqlite3_finalize).first->second.get();
 }
 
 void Database::bind(sqlite3_stmt* statement, int index, std::int64_t number) {
   sqlite3_bind_int64(statement, index, number);
 }
 
-void Database::bind(sqlite3_stmt* statement, int index, const std::string& text) {
-  if (sqlite3_bind_text64(statement, index, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8) != SQLITE_OK)
+void Database::bind(sqlite3_stmt* statement, int index, std::string_view text) {
+  if (sqlite3_bind_text64(statement, index, text.empty() ? "" : text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8) !=
+      SQLITE_OK)
     throw_failure(sqlite3_db_handle(statement));
 }
 

@@ -3,15 +3,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <sqlite3.h>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <unordered_map>
-#include <vector>
 
 #include <troupe/error.hpp>
+
+#include "store/sql.hpp"
 
 namespace troupe::server {
 
@@ -21,37 +20,25 @@ class SyncFailure : public Error {
 };
 
 /// A statement that is running. Destroying it ends the run.
-class Rows {
+class SqliteRows final : public Rows {
 public:
-  explicit Rows(sqlite3_stmt* statement) : statement_(statement, sqlite3_reset) {}
+  using Ending = int (*)(sqlite3_stmt*);
 
-  bool next();
-  [[nodiscard]] std::int64_t number(int column) const { return sqlite3_column_int64(statement_.get(), column); }
-  [[nodiscard]] bool flag(int column) const { return number(column) != 0; }
-  std::string text(int column);
-  /// Of all the text that has been taken from it.
-  [[nodiscard]] std::size_t bytes_read() const { return bytes_read_; }
+  explicit SqliteRows(sqlite3_stmt* statement, Ending ending = sqlite3_reset) : statement_(statement, ending) {}
 
-  /// What `read` makes of the first row, if there is one.
-  template <class Read, class T = std::invoke_result_t<Read, Rows&>>
-  std::optional<T> first(Read read) {
-    return next() ? std::optional<T>(read(*this)) : std::nullopt;
+  bool next() override;
+  [[nodiscard]] std::int64_t number(int column) const override {
+    return sqlite3_column_int64(statement_.get(), column);
   }
-
-  template <class Read, class T = std::invoke_result_t<Read, Rows&>>
-  std::vector<T> all(Read read) {
-    std::vector<T> rows;
-    while (next()) rows.push_back(read(*this));
-    return rows;
-  }
+  [[nodiscard]] std::string_view bytes(int column) const override;
+  [[nodiscard]] bool is_null(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL; }
 
 private:
-  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
-  std::size_t bytes_read_ = 0;
+  std::unique_ptr<sqlite3_stmt, Ending> statement_;
 };
 
-/// One connection, for one thread at a time. Its failures are `Io` errors that name the file.
-class Database {
+/// One connection to a SQLite file.
+class Database final : public Sql {
 public:
   Database(const std::filesystem::path& path, int flags);
 
@@ -73,28 +60,29 @@ public:
 
   /// `sql` is a literal, and is prepared once. Text arguments must outlive the rows.
   template <class... Arguments>
-  [[nodiscard]] Rows query(const char* sql, const Arguments&... arguments) {
+  [[nodiscard]] SqliteRows query(const char* sql, const Arguments&... arguments) {
     sqlite3_stmt* statement = prepared(sql);
     [[maybe_unused]] int index = 0;
     (bind(statement, ++index, arguments), ...);
-    return Rows(statement);
+    return SqliteRows(statement);
   }
+  /// For a statement that is no literal.
+  [[nodiscard]] SqliteRows query_once(const std::string& sql);
+  std::unique_ptr<Rows> select(const char* sql, std::initializer_list<SqlArgument> arguments = {}) override;
 
   void run(const char* sql, const auto&... arguments) { query(sql, arguments...).next(); }
 
   /// The first column of the first row, or 0.
-  std::int64_t number(const char* sql, const auto&... arguments) {
-    Rows rows = query(sql, arguments...);
-    return rows.next() ? rows.number(0) : 0;
-  }
+  std::int64_t number(const char* sql, const auto&... arguments) { return query(sql, arguments...).first_number(); }
 
   /// By the last statement, apart from its triggers.
   [[nodiscard]] std::int64_t rows_changed() const { return sqlite3_changes64(connection_.get()); }
 
 private:
+  sqlite3_stmt* prepare(const char* sql, unsigned flags);
   sqlite3_stmt* prepared(const char* sql);
   static void bind(sqlite3_stmt* statement, int index, std::int64_t number);
-  static void bind(sqlite3_stmt* statement, int index, const std::string& text);
+  static void bind(sqlite3_stmt* statement, int index, std::string_view text);
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close};
   std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> statements_;
