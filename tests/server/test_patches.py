@@ -132,6 +132,13 @@ class Versions(CavesTest):
         self.assertEqual(lines(server.choose(west, "Shout")), ["Hullo. You have 5."])
         self.assertEqual((server.ok("GET", WORLD)["held_back"], server.ok("GET", STORY)["worlds_behind"]), (None, 0))
 
+    def test_a_worlds_stream_says_that_it_is_held_back(self) -> None:
+        server, _, _ = self.play_caves()
+        stream = Listener(server.port, f"{WORLD}/events")
+        stream.next("story")
+        activate(server, WITHOUT_POOL)
+        eventually(lambda: stream.next("story") == {"version": 2, "error": None, "held_back": True})
+
     def test_a_world_that_nobody_plays_leaves_memory_once_it_has_moved(self) -> None:
         self.play_caves()[0].stop()
         server = self.serve(None)

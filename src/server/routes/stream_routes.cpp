@@ -174,7 +174,7 @@ private:
       const std::optional<std::int64_t> deletion = co_await store_.deletion_after(world_, *after_);
       if (deletion) co_return last_event("deleted", deletion);
     }
-    std::string text = story_news(world->story);
+    std::string text = story_news(*world);
     const std::string history = co_await HistoryStream::news(subscription);
     const bool all = std::exchange(version_, world->version) != world->version;
     const std::set<std::string> changed = std::exchange(subscription.changed_variables, {});
@@ -210,9 +210,11 @@ private:
     co_return confirmed ? event("variables", json) : "";
   }
 
-  std::string story_news(const std::string& story) {
-    const boost::json::object status{{"version", service_.context.catalog.story(story).active},
-                                     {"error", story == default_story ? service_.file_error() : nullptr}};
+  std::string story_news(const StoredWorld& world) {
+    const StoredStory& story = service_.context.catalog.story(world.story);
+    boost::json::object status{{"version", story.active},
+                               {"error", story.name == default_story ? service_.file_error() : nullptr}};
+    if (world.obstacle && world.judged == story.activation) status["held_back"] = true;
     const std::string now = boost::json::serialize(status);
     return std::exchange(story_, now) == now ? "" : event("story", now);
   }
