@@ -1,7 +1,9 @@
 #include "serve.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <functional>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
@@ -29,10 +31,24 @@ void run_server(server::Options options) {
   server::run(std::move(options));
 }
 
+constexpr const char* only_for_sqlite =
+    "this command is for a SQLite file; back up and restore PostgreSQL with its own tools, such as pg_dump";
+
 const std::string& sqlite_file(const std::string& database) {
   if (!server::is_url(database)) return database;
-  throw Error(ErrorCode::InvalidArgument,
-              "this command is for a SQLite file; back up and restore PostgreSQL with its own tools, such as pg_dump");
+  throw Error(ErrorCode::InvalidArgument, only_for_sqlite);
+}
+
+/// Has a command refuse a URL that is out of place, since any other message would quote its password.
+void set_action(CLI::App& command, const std::filesystem::path& file, const char* cure, std::function<void()> action) {
+  command.allow_extras()->callback([&command, &file, cure, action = std::move(action)] {
+    const std::vector<std::string> extras = command.remaining();
+    if (server::is_url(file.string()) || std::ranges::any_of(extras, server::is_url)) throw CLI::ValidationError(cure);
+    if (!extras.empty()) throw CLI::ExtrasError(extras);
+    if (command.get_option("--db")->as<std::string>().empty())
+      throw CLI::ValidationError("--db is empty; name the database");
+    action();
+  });
 }
 
 }  // namespace
@@ -83,17 +99,17 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   option("--transcript-turns", serve.transcript_turns, "How many of a flow's last turns are kept")->check(positive);
   command->add_option("--threads", serve.threads, "Worker threads: two fewer than the cores")
       ->check(CLI::Range(1, 1024));
-  command->callback([&] { run_server(serve); });
+  set_action(*command, serve.story, "give the database's URL as --db URL", [&] { run_server(serve); });
 
   command = app.add_subcommand("backup", "Copy a server's database, even while it is being served");
   command->add_option("--db", serve.database, "The server's file")->capture_default_str();
   command->add_option("copy", copy, "The new file")->required();
-  command->callback([&] { server::back_up(sqlite_file(serve.database), copy); });
+  set_action(*command, copy, only_for_sqlite, [&] { server::back_up(sqlite_file(serve.database), copy); });
 
   command = app.add_subcommand("restore", "Put a backup in the place of a stopped server's database");
   command->add_option("--db", serve.database, "The server's file")->capture_default_str();
   command->add_option("copy", copy, "The backup, which is left as it is")->required();
-  command->callback([&] {
+  set_action(*command, copy, only_for_sqlite, [&] {
     if (const auto kept = server::restore(sqlite_file(serve.database), copy))
       fmt::print("The database that was there is now {}\n", kept->string());
   });
@@ -101,7 +117,7 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   command = app.add_subcommand("migrate", "Copy a stopped server's SQLite database into an empty PostgreSQL one");
   command->add_option("--db", serve.database, "The server's file")->capture_default_str();
   command->add_option("url", arguments.migration_url, "The postgresql:// URL to copy it to")->required();
-  command->callback([&] {
+  set_action(*command, copy, "give the SQLite file as --db FILE, and then the URL to copy it to", [&] {
     const server::Migrated copied = server::migrate(serve.database, arguments.migration_url);
     fmt::print("Copied worlds: {}, flows: {}, events of history: {}\n", copied.worlds, copied.flows, copied.events);
   });

@@ -19,6 +19,16 @@ constexpr auto longest_nap = 50ms;
 constexpr auto rest_with_more_to_do = 2ms;
 constexpr auto rest_after_failure = 1s;
 
+/// Those that decide what a world does or keeps, and are no part of its story's version.
+std::string flags_of_worlds(const Options& options) {
+  const Limits& limits = options.limits;
+  return fmt::format(
+      "--history-hours {} --transcript-turns {} --max-flows {} --max-worlds {} --max-step-jumps {} "
+      "--max-turn-bytes {} --max-flow-bytes {} --max-string-bytes {}{}",
+      options.history_hours, options.transcript_turns, options.max_flows, options.max_worlds, limits.step_jumps,
+      limits.output_bytes, limits.memory_bytes, limits.string_bytes, options.open ? " --open" : "");
+}
+
 }  // namespace
 
 Service::Service(Loop& loop, const Options& options)
@@ -27,7 +37,8 @@ Service::Service(Loop& loop, const Options& options)
       context(loop, options) {}
 
 Task<> Service::start(std::string address) {
-  co_await context.leases.join(std::move(address), digest(context.options.admin_token));
+  Joining self{std::move(address), digest(context.options.admin_token), flags_of_worlds(context.options)};
+  co_await context.leases.join(std::move(self));
   context.committer.totals = co_await context.store->totals();
   co_await context.catalog.load();
   if (first_read_) {
@@ -152,13 +163,16 @@ Task<> Service::close() {
 }
 
 Task<> Service::repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)(), const bool& until) {
+  std::string failure;  // One that goes on is logged once.
   while (!until) {
     std::chrono::milliseconds rest = period;
     try {
       const bool more = co_await (this->*chore)();
       if (more) rest = rest_with_more_to_do;
+      failure.clear();
     } catch (const std::exception& error) {
-      log(Level::Error, "chore_failed", {{"message", error.what()}});
+      if (std::exchange(failure, error.what()) != error.what())
+        log(Level::Error, "chore_failed", {{"message", failure}});
       rest = rest_after_failure;
     }
     // By the clock, since each nap runs over on a busy machine.
@@ -214,7 +228,7 @@ Task<bool> Service::renew_leases() {
 }
 
 Task<bool> Service::check_peers() {
-  context.peers.check();
+  context.peers.check(context.leases.node() != 0);
   co_return false;
 }
 

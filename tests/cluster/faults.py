@@ -75,7 +75,7 @@ class Trial:
     """Each fault is a method, which takes the node to strike and ends with all well again."""
 
     FAULTS = ["kill", "freeze", "cut_from_nodes", "cut_from_database", "cut_from_all", "restart_database",
-              "crash_database", "drop_writer", "patch", "restart_all"]
+              "crash_database", "drop_writer", "cut_writer", "patch", "restart_all"]
 
     def __init__(self, options: argparse.Namespace, stack: ExitStack, folder: Path) -> None:
         network = stack.enter_context(Network())
@@ -174,10 +174,20 @@ class Trial:
     def crash_database(self, node: Node) -> None:
         self.restart_database(node, crash=True)
 
+    def of_writer(self, node: Node, column: str) -> str:
+        """Of the connection that it commits on."""
+        return self.postgres.execute(f"SELECT {column} FROM pg_stat_activity WHERE client_addr = '{node.host.address}' "
+                                     "AND application_name LIKE 'troupe node %' ORDER BY backend_start DESC LIMIT 1")
+
     def drop_writer(self, node: Node) -> None:
-        self.postgres.execute(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE client_addr = "
-                              f"'{node.host.address}' AND application_name LIKE 'troupe node %'")
+        self.of_writer(node, "pg_terminate_backend(pid)")
         self.await_play(self.nodes, "drop_writer")
+
+    def cut_writer(self, node: Node) -> None:
+        """As a firewall does when it forgets one connection."""
+        node.host.cut_off_port(int(self.of_writer(node, "client_port")))
+        self.await_play(self.nodes, "cut_writer")
+        node.host.reconnect()
 
     def patch(self, node: Node) -> None:
         self.patches += 1

@@ -24,9 +24,15 @@ class Host:
     def cut_off(self, others: Iterable["Host"]) -> None:
         """Packets between it and them vanish."""
         addresses = ", ".join(other.address for other in others)
+        self.drop(f"ip saddr {{ {addresses} }}", f"ip daddr {{ {addresses} }}")
+
+    def cut_off_port(self, port: int) -> None:
+        self.drop(f"tcp dport {port}", f"tcp sport {port}")
+
+    def drop(self, arriving: str, leaving: str) -> None:
         self.nft(f"""table ip partition {{
-            chain arriving {{ type filter hook prerouting priority 0; ip saddr {{ {addresses} }} drop; }}
-            chain leaving {{ type filter hook postrouting priority 0; ip daddr {{ {addresses} }} drop; }}
+            chain arriving {{ type filter hook prerouting priority 0; {arriving} drop; }}
+            chain leaving {{ type filter hook postrouting priority 0; {leaving} drop; }}
         }}""")
 
     def reconnect(self) -> None:

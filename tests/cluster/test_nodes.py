@@ -104,6 +104,45 @@ class Forwarding(NodesTest):
             said = servers[2].ok("POST", f"/v1/worlds/w{index}/flows/{turn['flow']}/choose", {"turn": 1, "choice": 1})
             self.assertIn(f"bags{servers[0].port}", lines(said)[0])
 
+    def test_a_world_whose_node_stops_during_its_move_is_moved_by_another(self) -> None:
+        servers = self.nodes(2)
+        servers[0].create()
+        owner, other = self.owner_first(servers)
+        other.ok("POST", f"{STORY}/versions", {"source": BARTER.replace("purses", "bags")})
+        with ThreadPoolExecutor(1) as pool, self.shared.holding("LOCK TABLE entries"):
+            activated = pool.submit(other.ok, "POST", f"{STORY}/versions/2/activate")
+            eventually(lambda: owner.metric("requests_in_hand") == 1)
+            owner.process.terminate()
+            eventually(lambda: self.sql("SELECT 1 FROM nodes WHERE leaving"))
+        self.assertEqual(activated.result()["version"], 2)
+        eventually(lambda: self.sql("SELECT version FROM worlds") == [(2,)])
+
+    def test_a_rollback_is_taken_once_by_two_nodes_that_each_have_had_its_key(self) -> None:
+        first, second = self.nodes(2)
+        for version, word in (2, "coins"), (3, "shells"):
+            first.ok("POST", f"{STORY}/versions", {"source": BARTER.replace("purses", word)})
+            first.ok("POST", f"{STORY}/versions/{version}/activate")
+        eventually(lambda: not self.sql("SELECT 1 FROM leases"))
+        self.leave_lock_with(second, "1 hour")
+        rollback, once = ("POST", f"{STORY}/rollback", {}), {"Idempotency-Key": "once"}
+        with ThreadPoolExecutor(1) as pool:
+            late = pool.submit(first.ask, *rollback, headers=once)
+            eventually(lambda: self.sql("SELECT 1 FROM leases WHERE name LIKE '.receipt%'"))
+            self.sql("DELETE FROM leases WHERE name LIKE '.receipt%'")
+            self.assertEqual(second.ok(*rollback, headers=once)["version"], 2)
+        self.assertEqual((late.result()[0], first.ok(*rollback, headers=once)["version"]), (503, 2))
+        self.assertEqual(first.ok("GET", STORY)["version"], 2)
+
+    def test_a_node_gives_up_a_lock_that_it_does_not_know_it_has(self) -> None:
+        first, second = self.nodes(2)
+        eventually(lambda: not self.sql("SELECT 1 FROM leases"))
+        self.leave_lock_with(second, "-1 hour")
+        self.assertEqual(first.ok("POST", f"{STORY}/versions", {"source": "Another."})["version"], 2)
+
+    def leave_lock_with(self, server: Server, taken_in: str) -> None:
+        self.sql(f"INSERT INTO leases (name, node, taken) SELECT '.story default', id, now() + '{taken_in}' "
+                 f"FROM nodes WHERE address LIKE '%:{server.port}'")
+
     def test_the_feed_waits_for_a_commit_that_took_its_position_earlier(self) -> None:
         servers = self.nodes(2)
         slow = servers[0].create()
@@ -215,16 +254,28 @@ class Starting(NodesTest):
         self.sql("UPDATE totals SET schema_version = 99")
         self.assertIn("schema version 99", self.refused_start("--db", self.shared.flag))
 
+    def test_a_node_with_other_flags_is_warned_of_and_erases_nothing(self) -> None:
+        [first] = self.nodes(1)
+        turn = first.choose(first.choose(first.create(), 1), 1)
+        odd = self.serve(None, "--history-hours", "0", "--transcript-turns", "1")
+        eventually(lambda: [entry for entry in odd.logged("flags_differ") if "--history-hours 72" in entry["there"]])
+        self.assertEqual(self.sql("SELECT max(turn), count(*) FROM history WHERE flow <> 0"), [(turn["turn"], 3)])
+        first.stop()
+        eventually(lambda: not self.sql("SELECT 1 FROM history"))
+
     def test_no_message_has_the_password(self) -> None:
         good, port = self.shared.flag, self.shared.postgres.port
         for url in (good.replace(PASSWORD, "hunter2"), good.replace(PASSWORD, "hunter2%zz"),
                     good.replace(PASSWORD, "a@hunter2"), good.replace(PASSWORD, "hunter2/hunter2"),
                     good.replace(PASSWORD, "hunter2").replace(str(port), str(free_port())),
                     good.replace(PASSWORD, "hunter2").replace("postgresql:", "postgresql+psycopg:"),
-                    f"{good}?password=hunter2", f"host=127.0.0.1 port={port} password=hunter2"):
+                    f"{good}?password=hunter2", f"{good}&password=hunter2",
+                    f"postgresql://127.0.0.1?password=hunter2@127.0.0.1:{port}",
+                    f"host=127.0.0.1 port={port} password=hunter2"):
             said = [self.refused_start("--db", url), *(self.troupe(*command).stderr for command in (
                 ("backup", "--db", url, "copy"), ("restore", "--db", url, "copy"), ("migrate", url),
-                ("migrate", "--db", url, "file.db")))]
+                ("migrate", "--db", url, "file.db"), ("migrate", "file.db", url), ("serve", url), ("backup", url),
+                ("serve", "story.ink", url), ("serve", f"--database={url}")))]
             self.assertTrue(all(said), said)
             self.assertNotRegex("".join(said), f"hunter2|{PASSWORD}")
 
@@ -295,7 +346,7 @@ class DatabaseFailure(NodesTest):
             self.assertEqual((status, stored), (201, [(answer["flow"],)]) if committed else (503, []))
             self.assertNotIn("outcome_unknown", str(answer))
 
-    def test_after_a_failover_that_loses_turns_no_id_is_used_again(self) -> None:
+    def test_after_a_failover_that_loses_commits_no_id_or_story_is_taken_for_another(self) -> None:
         self.serve(BARTER).stop()
         standby = Postgres("fsync=off", standby_of=self.postgres)
         self.addCleanup(standby.close)
@@ -308,6 +359,8 @@ class DatabaseFailure(NodesTest):
         server.choose(kept, 1)
         lost = server.create()
         eventually(lambda: feed.next("turn")["flow"] == lost["flow"])
+        for story in STORY, "/v1/stories/side":
+            server.ok("POST", f"{story}/versions", {"source": "Lost."})
         self.postgres.stop(crash=True)
         standby.start()
         standby.execute("SELECT pg_promote()")
@@ -318,6 +371,11 @@ class DatabaseFailure(NodesTest):
         self.assertEqual(server.ok("GET", GLOBALS)["deals"], 1)
         stream = Listener(server.port, f"/v1/events?after={feed.last_id}")
         self.assertEqual([stream.event()[0], stream.next("turn")["flow"]], ["gap", made["flow"]])
+
+        for story, version in ("default", 2), ("side", 1):
+            self.assertEqual(server.ok("POST", f"/v1/stories/{story}/versions", {"source": "New."})["version"], version)
+            server.ok("POST", f"/v1/stories/{story}/versions/{version}/activate")
+            self.assertEqual(lines(server.ok("POST", f"/v1/worlds/{story}/flows", {"story": story})), ["New."])
 
 
 class Migration(NodesTest):

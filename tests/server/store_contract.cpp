@@ -39,7 +39,7 @@ public:
   std::unique_ptr<Store> open() {
     std::unique_ptr<Store> opened = engine_ == Engine::Sqlite ? Store::open_sqlite(folder_ / "db", retention_)
                                                               : Store::open_postgres(url(), retention_);
-    if (opened->leases() != nullptr) node = (*this)(opened->leases()->join("http://127.0.0.1:1", "token"));
+    if (opened->leases() != nullptr) node = (*this)(opened->leases()->join({"http://127.0.0.1:1", "token"}));
     return opened;
   }
 

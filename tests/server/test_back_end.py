@@ -186,6 +186,15 @@ class Worlds(ServerTest):
                 self.assertEqual(int(left) + int(right), 100)
         shuffling.result()
 
+    def test_a_key_or_a_kind_that_no_index_would_take_is_refused(self) -> None:
+        server = self.serve("Hello.")
+        server.create()
+        save = server.ok("GET", f"{WORLD}/save")
+        save["flows"][0]["key"] = "k" * 257
+        self.assertEqual(server.refusal("PUT", "/v1/worlds/copy/save", {"save": save}), (400, "bad_save"))
+        for kind in "K" * 257, "K\0":
+            self.assertEqual(server.refusal("POST", f"{STORY}/versions", {"source": "Hi.", "kinds": [kind]})[0], 400)
+
     def test_a_world_moves_to_another_server_with_its_handles_sleepers_and_calls(self) -> None:
         server = self.serve(SHOP, *SHOP_FLAGS)
         server.ok("PUT", WORLD, {"variables": {"sign": SWORD}, "open": True})

@@ -14,7 +14,8 @@ constexpr std::int64_t handovers_together = 128;
 constexpr std::chrono::seconds handover_patience{1};
 constexpr std::chrono::milliseconds handover_rest{2};
 
-bool is_for_world(const Lease& lease) { return lease.state == Lease::State::Held && !lease.name.starts_with('.'); }
+bool is_lock(const Lease& lease) { return lease.name.starts_with('.'); }
+bool is_for_world(const Lease& lease) { return lease.state == Lease::State::Held && !is_lock(lease); }
 
 }  // namespace
 
@@ -24,9 +25,12 @@ Task<> Balancer::tidy() {
   const std::vector<LeasePtr> all = context_.leases.all();
   const bool crowded = all.size() > context_.options.resident_flows;
   std::vector<LeasePtr> unused;
+  std::vector<Epoch> locks;
   std::vector<Task<>> checks;
   for (const LeasePtr& lease : all) {
-    if (!lease->streams.empty()) {
+    if (is_lock(*lease)) {
+      locks.push_back(lease->epoch);
+    } else if (!lease->streams.empty()) {
       checks.push_back(
           [](Task<bool> check) -> Task<> { co_await std::move(check); }(context_.leases.confirm(lease, now)));
     } else if (is_for_world(*lease) && lease->users == 0 && (crowded || now - lease->used > idle) &&
@@ -35,6 +39,8 @@ Task<> Balancer::tidy() {
     }
   }
   co_await context_.leases.release(std::move(unused));
+  // Its release may have failed, or the answer to its taking been lost.
+  if (context_.leases.node() != 0) co_await context_.leases.store().release_locks_except(std::move(locks));
   co_await run_together(context_.loop, std::move(checks));
 }
 

@@ -9,13 +9,15 @@ namespace {
 
 /// Longer than any failure of a node takes to get over.
 constexpr std::chrono::seconds dispatch_patience{15};
+/// When every node is stopping, each may be waiting for a world that another keeps until it has stopped.
+constexpr std::chrono::seconds last_dispatch_patience{1};
 constexpr std::chrono::milliseconds longest_dispatch_rest{100};
 constexpr std::size_t most_owners_known = 100'000;
 
 }  // namespace
 
 Task<HttpResponse> Dispatcher::send(const WorldRequest& sent) {
-  const Moment deadline = std::chrono::steady_clock::now() + dispatch_patience;
+  const Moment start = std::chrono::steady_clock::now();
   bool maybe_taken = false;
   for (std::chrono::milliseconds rest{1};; rest = std::min(2 * rest, longest_dispatch_rest)) {
     Delivery delivery;
@@ -32,7 +34,9 @@ Task<HttpResponse> Dispatcher::send(const WorldRequest& sent) {
     maybe_taken |= delivery.outcome == Delivery::Outcome::NotAnswered && sent.request.method != "GET";
     // The node that forwarded it looks again, so that no request goes round in a ring.
     const bool forwarded_here = sent.request.node != 0;
-    const bool late = std::chrono::steady_clock::now() >= deadline;
+    const bool all_leave = leases_.leaving && peers_.available().empty();
+    const bool late =
+        std::chrono::steady_clock::now() - start >= (all_leave ? last_dispatch_patience : dispatch_patience);
     if (maybe_taken && (!sent.repeatable || forwarded_here || late)) throw outcome_unknown();
     if (forwarded_here) throw misdirected();
     if (late)

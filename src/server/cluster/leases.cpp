@@ -41,9 +41,8 @@ Leases::Claim::~Claim() {
   if (releases_) all_->loop_.spawn(all_->release({lease_}));
 }
 
-Task<> Leases::join(std::string address, std::string admin_digest) {
-  address_ = std::move(address);
-  admin_digest_ = std::move(admin_digest);
+Task<> Leases::join(Joining self) {
+  self_ = std::move(self);
   if (shared()) co_await renew();
 }
 
@@ -52,17 +51,17 @@ Task<> Leases::renew() {
   if (node_ != 0) {
     try {
       const std::vector<Node> nodes = co_await store_->renew(load(), leaving);
-      co_return peers_.update(nodes);
+      co_return peers_.update(nodes, self_.flags);
     } catch (const Error& error) {
       log(Level::Error, "leases_lost", {{"node", node_}, {"worlds", load()}, {"message", error.what()}});
     }
     node_ = 0;
     for (const LeasePtr& lease : all()) lose(*lease);
   }
-  node_ = co_await store_->join(address_, admin_digest_);
-  log(Level::Info, "joined", {{"node", node_}, {"address", address_}});
+  node_ = co_await store_->join(self_);
+  log(Level::Info, "joined", {{"node", node_}, {"address", self_.address}});
   const std::vector<Node> nodes = co_await store_->renew(0, leaving);
-  peers_.update(nodes);
+  peers_.update(nodes, self_.flags);
 }
 
 Task<> Leases::leave() {

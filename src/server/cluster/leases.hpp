@@ -45,7 +45,7 @@ public:
   [[nodiscard]] NodeNumber node() const { return node_; }
   [[nodiscard]] std::int64_t load() const { return std::ssize(leases_); }
 
-  Task<> join(std::string address, std::string admin_digest);
+  Task<> join(Joining self);
   /// Keeps the leases, and updates the peers. If it cannot, it ends them all and joins again as a new node.
   Task<> renew();
   Task<> leave();
@@ -74,8 +74,7 @@ private:
   Loop& loop_;
   LeaseStore* store_;
   Peers& peers_;
-  std::string address_;
-  std::string admin_digest_;
+  Joining self_;
   NodeNumber node_ = 0;
   Mutex renewing_;
   std::unordered_map<std::string, LeasePtr> leases_;

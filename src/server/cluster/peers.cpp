@@ -22,12 +22,19 @@ Task<> ask_after(PeerPtr peer) {
 
 bool Peer::is_unreachable() const { return silent_checks >= checks_until_unreachable; }
 
-void Peers::update(const std::vector<Node>& nodes) {
+void Peers::update(const std::vector<Node>& nodes, std::string_view flags) {
   std::map<NodeNumber, PeerPtr> before = std::exchange(peers_, {});
   for (const Node& node : nodes) {
     auto known = before.extract(node.number);
     const PeerPtr peer = known ? known.mapped() : std::make_shared<Peer>();
     if (!known) peer->client = HttpClient::make(loop_, node.address, node.number);
+    if (!known && node.flags != flags) {
+      log(Level::Warning, "flags_differ",
+          {{"address", node.address},
+           {"there", node.flags},
+           {"here", flags},
+           {"message", "a world follows the flags of whichever server has it; give every server the same"}});
+    }
     if (node.leaving) peer->client->keep_no_connections();
     peer->node = node;
     peers_.emplace(node.number, peer);
@@ -35,10 +42,10 @@ void Peers::update(const std::vector<Node>& nodes) {
   for (const auto& [number, peer] : before) gone_.push_back(peer);
 }
 
-void Peers::check() {
+void Peers::check(bool joined) {
   for (const PeerPtr& peer : std::exchange(gone_, {})) peer->client->close_connections();
   for (const auto& [number, peer] : peers_) {
-    if (++peer->silent_checks == checks_until_unreachable && !peer->node.leaving) {
+    if (++peer->silent_checks == checks_until_unreachable && joined && !peer->node.leaving) {
       log(Level::Warning, "node_unreachable",
           {{"node", number},
            {"address", peer->node.address},
@@ -52,8 +59,8 @@ void Peers::check() {
 }
 
 void Peers::close() {
-  update({});
-  check();
+  update({}, "");
+  check(false);
 }
 
 PeerPtr Peers::find(NodeNumber number) const {

@@ -29,9 +29,11 @@ public:
 
   explicit Peers(Loop& loop) : loop_(loop) {}
 
-  void update(const std::vector<Node>& nodes);
+  /// Warns of each new one whose flags are not these.
+  void update(const std::vector<Node>& nodes, std::string_view flags);
   /// Asks after each one, and ends whatever waits on those that are gone or unreachable. Call it each `check_period`.
-  void check();
+  /// While this node has not `joined`, the database is the likely cause of their silence, so it logs none.
+  void check(bool joined);
   void close();
 
   /// Null if it is not listed.

@@ -14,7 +14,6 @@ namespace {
 
 /// How many turns back a repeated request is still known for one.
 constexpr std::int64_t retry_depth = 100;
-constexpr std::size_t longest_key = 256;
 /// With `--open`, whoever knows a key can have its flow, so it must be as hard to guess as a token.
 constexpr std::size_t shortest_open_key = 22;
 

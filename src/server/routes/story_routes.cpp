@@ -87,7 +87,7 @@ Task<HttpResponse> upload_version(Exchange& exchange) {
 }
 
 Task<HttpResponse> list_versions(Exchange& exchange) {
-  const StoredStory& story = exchange.context.catalog.story(exchange.path.story);
+  const StoredStory story = exchange.context.catalog.story(exchange.path.story);
   const Page<StoredVersion> page =
       co_await exchange.context.store->versions(story.name, exchange.number("after"), exchange.page_size());
   const auto item = [&](const StoredVersion& version) {

@@ -50,9 +50,13 @@ Task<HttpResponse> move_world(Exchange& exchange) {
   const WorldPtr world = co_await exchange.service.worlds.find(exchange.path.world);
   if (!world) throw no_such_world(exchange.path.world);
   co_await exchange.context.catalog.refresh();
+  const std::int64_t activation = exchange.context.catalog.story(world->row().story).activation;
   co_await judge(world, exchange.flag("force") ? Judgement::Forced : Judgement::Afresh);
   co_await convert_flows(world);
-  co_return world_response(co_await exchange.stored_world());
+  const StoredWorld stored = co_await exchange.stored_world();
+  if (stored.judged < activation || (stored.obstacle && exchange.context.stopping))
+    throw Refusal(503, "busy", "the move was cut short, as when a server stops; try again");
+  co_return world_response(stored);
 }
 
 Task<HttpResponse> delete_world(Exchange& exchange) {

@@ -20,6 +20,14 @@ struct Node {
   std::string address;  ///< Such as `http://10.0.0.5:8080`.
   std::int64_t load = 0;
   bool leaving = false;
+  std::string flags;
+};
+
+/// What a server says of itself when it joins.
+struct Joining {
+  std::string address;
+  std::string admin_digest;
+  std::string flags;  ///< Those that every node should have.
 };
 
 struct Owner {
@@ -32,7 +40,7 @@ class LeaseStore {
 public:
   /// Nothing else of the store works until this has. Any leases from an earlier joining are lost. Throws
   /// `InvalidArgument` if the other nodes have another admin token.
-  virtual Task<NodeNumber> join(std::string address, std::string admin_digest) = 0;
+  virtual Task<NodeNumber> join(Joining joining) = 0;
   /// Keeps this node's leases for some seconds more, ends those of nodes that have died or not done so, and gives the
   /// other nodes. If it throws, this node must join again.
   virtual Task<std::vector<Node>> renew(std::int64_t load, bool leaving) = 0;
@@ -46,6 +54,8 @@ public:
   /// Those of them that are still their names' epochs.
   virtual Task<std::vector<Epoch>> current(std::vector<Epoch> epochs) = 0;
   virtual Task<> release(std::vector<Epoch> epochs) = 0;
+  /// Gives up any other *lock* that this node has had for some seconds. A lock is a lease whose name starts with '.'.
+  virtual Task<> release_locks_except(std::vector<Epoch> epochs) = 0;
 
   /// It changes whenever a story does.
   virtual Task<std::int64_t> stories_revision() = 0;

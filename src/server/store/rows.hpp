@@ -100,6 +100,9 @@ struct StoredTurn {
   std::string body;     ///< As the admin gets it.
 };
 
+/// The most bytes in a flow's key or a kind's name. An index on PostgreSQL would fail the commit of a far longer one.
+inline constexpr std::size_t longest_key = 256;
+
 struct FlowIdentity {
   std::string key;
   std::string digests;  ///< Of its tokens.

@@ -21,6 +21,9 @@ namespace {
   "e.tokens, e.save, e.flow, (SELECT 1 FROM alarms WHERE alarms.flow = id), " TROUPE_LATEST_TURN                  \
   "FROM flows LEFT JOIN earlier_saves AS e ON e.flow = id " TROUPE_JOIN_LATEST_TURN
 
+// A page by id says `world IN ($1, $1)` and `ORDER BY world, id`. Given `=`, PostgreSQL would go through the rows of
+// every world in the order of their ids, if most are in one.
+
 Saved saved_at(Rows& row, int column) { return {row.text(column + 1), json_list<Token>(row.text(column))}; }
 Author author_at(Rows& row, int column) { return {row.number(column), row.text(column + 1)}; }
 FlowSave flow_save_at(Rows& row, int column) { return {author_at(row, column), saved_at(row, column + 2)}; }
@@ -147,9 +150,10 @@ Task<Page<StoredWorld>> SqlReader::worlds(std::string after, std::int64_t limit)
 
 Task<Page<StoredWorld>> SqlReader::worlds_of(std::string story, WorldNumber after, std::int64_t limit) {
   return read<Page<StoredWorld>>([story = std::move(story), after, limit](Sql& sql) {
-    return page_of(sql.select(TROUPE_WORLD "WHERE story = $1 AND id > $2 AND name <> '' ORDER BY id LIMIT $3 + 1",
-                              {story, after, limit}),
-                   limit, world_in);
+    return page_of(
+        sql.select(TROUPE_WORLD "WHERE story IN ($1, $1) AND id > $2 AND name <> '' ORDER BY story, id LIMIT $3 + 1",
+                   {story, after, limit}),
+        limit, world_in);
   });
 }
 
@@ -208,16 +212,17 @@ Task<std::optional<FlowSummary>> SqlReader::flow_with_key(WorldNumber world, std
 
 Task<Page<FlowSummary>> SqlReader::summaries(WorldNumber world, FlowNumber after, std::int64_t limit) {
   return read<Page<FlowSummary>>([=](Sql& sql) {
-    return page_of(
-        sql.select(TROUPE_SUMMARY "WHERE world = $1 AND id > $2 ORDER BY id LIMIT $3 + 1", {world, after, limit}),
-        limit, summary_in);
+    return page_of(sql.select(TROUPE_SUMMARY "WHERE world IN ($1, $1) AND id > $2 ORDER BY world, id LIMIT $3 + 1",
+                              {world, after, limit}),
+                   limit, summary_in);
   });
 }
 
 Task<Page<StoredFlow>> SqlReader::flows(WorldNumber world, FlowNumber after, std::int64_t limit) {
   return read<Page<StoredFlow>>([=](Sql& sql) {
     return page_of(
-        sql.select(TROUPE_FLOW "WHERE flows.world = $1 AND id > $2 ORDER BY id LIMIT $3 + 1", {world, after, limit}),
+        sql.select(TROUPE_FLOW "WHERE flows.world IN ($1, $1) AND id > $2 ORDER BY flows.world, id LIMIT $3 + 1",
+                   {world, after, limit}),
         limit, flow_in);
   });
 }

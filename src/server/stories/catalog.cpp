@@ -61,7 +61,13 @@ void log_activation(const StoredStory& story) {
 }  // namespace
 
 Task<> Catalog::load() {
+  const NodeNumber node = leases_.node();
   std::vector<StoredStory> stored = co_await store_.stories();
+  // A database that has failed over may have lost versions, and give their numbers to others.
+  if (std::exchange(loaded_as_, node) != node) {
+    stories_.clear();
+    compiled_.clear();
+  }
   for (StoredStory& story : stored) stories_[story.name] = story;
   subscribers_.notify_all();
 }
@@ -73,7 +79,7 @@ Task<> Catalog::refresh() {
   if (refreshed_ > asked) co_return;
   const Moment began = std::chrono::steady_clock::now();
   const std::int64_t revision = co_await leases_.store().stories_revision();
-  if (revision != revision_) co_await load();
+  if (revision != revision_ || loaded_as_ != leases_.node()) co_await load();
   revision_ = revision;
   refreshed_ = began;
 }
@@ -95,6 +101,7 @@ Task<VersionPtr> Catalog::version(std::string story, VersionNumber number) {
   const VersionKey key(story, number);
   const auto lock = co_await compiling_.lock(key);
   if (const auto found = compiled_.find(key); found != compiled_.end()) co_return found->second;
+  const NodeNumber node = loaded_as_;
   const VersionNumber latest = this->story(story).latest;
   const std::optional<StoredVersion> stored = co_await store_.version(story, number);
   if (!stored) {
@@ -108,7 +115,7 @@ Task<VersionPtr> Catalog::version(std::string story, VersionNumber number) {
   // They are missing only if another release of Troupe stored the version, and compiled it otherwise.
   Changes changes = co_await places_to_store(version);
   if (!changes.places.empty()) co_await committer_.commit(std::move(changes));
-  co_return remember(story, std::move(version));
+  co_return remember(story, std::move(version), node);
 }
 
 Task<Changes> Catalog::places_to_store(const StoryVersion& version) {
@@ -120,7 +127,9 @@ Task<Changes> Catalog::places_to_store(const StoryVersion& version) {
   co_return changes;
 }
 
-VersionPtr Catalog::remember(const std::string& story, StoryVersion version) {
+/// `node` is what `loaded_as_` was before the version was read or stored.
+VersionPtr Catalog::remember(const std::string& story, StoryVersion version, NodeNumber node) {
+  if (node != loaded_as_) throw storage_failed();
   if (compiled_.size() >= versions_kept) {
     std::erase_if(compiled_, [&](const auto& each) {
       return each.second.use_count() == 1 && stories_.at(each.first.first).active != each.first.second;
@@ -136,6 +145,7 @@ Task<StoryVersion> Catalog::compile(Bundle bundle) {
 
 Task<std::pair<VersionPtr, bool>> Catalog::add(std::string story, StoryVersion version, VersionSource source) {
   const Editing editing = co_await begin_editing(story);
+  const NodeNumber node = loaded_as_;
   const std::optional<VersionNumber> known = co_await store_.version_with_digest(story, version.digest);
   Changes changes = co_await places_to_store(version);
   StoredStory edited = stories_.contains(story) ? stories_.at(story) : StoredStory{story};
@@ -147,12 +157,17 @@ Task<std::pair<VersionPtr, bool>> Catalog::add(std::string story, StoryVersion v
   const bool swaps = active != edited.active;
   if (swaps) changes.history.push_back(make_active(edited, active, false));
   if (!known || other_file || !changes.places.empty()) co_await store(editing, std::move(edited), std::move(changes));
-  if (swaps) log_activation(stories_.at(story));
-  co_return std::pair(remember(story, std::move(version)), !known);
+  if (swaps) log_activation(this->story(story));
+  co_return std::pair(remember(story, std::move(version), node), !known);
 }
 
 Task<> Catalog::activate(std::string story, Activation activation) {
   const Editing editing = co_await begin_editing(story);
+  if (activation.receipt) {
+    // This node may have lost its hold on the Idempotency-Key while it waited.
+    const std::optional<Receipt> taken = co_await store_.receipt(activation.receipt->id);
+    if (taken) throw Refusal(503, "busy", "another server has taken this request; send it again for the answer");
+  }
   StoredStory edited = this->story(story);
   if (!activation.version) {
     if (edited.earlier.empty()) {
@@ -175,7 +190,7 @@ Task<> Catalog::activate(std::string story, Activation activation) {
   if (activation.file_digest) edited.file_digest = *activation.file_digest;
   const bool changed = !changes.history.empty();
   co_await store(editing, std::move(edited), std::move(changes));
-  if (changed) log_activation(stories_.at(story));
+  if (changed) log_activation(this->story(story));
 }
 
 Task<> Catalog::edit(std::string story, std::function<void(StoredStory&)> change) {

@@ -40,6 +40,7 @@ public:
   /// Ends when it has all that other nodes had changed by the time of the call.
   Task<> refresh();
 
+  /// No reference into these outlasts a suspension.
   [[nodiscard]] const std::map<std::string, StoredStory, std::less<>>& stories() const { return stories_; }
   /// These throw a `Refusal` if there is none.
   [[nodiscard]] const StoredStory& story(std::string_view name) const;
@@ -73,7 +74,7 @@ private:
   Task<Editing> begin_editing(std::string story);
   Task<> store(const Editing& editing, StoredStory story, Changes changes);
   Task<Changes> places_to_store(const StoryVersion& version);
-  VersionPtr remember(const std::string& story, StoryVersion version);
+  VersionPtr remember(const std::string& story, StoryVersion version, NodeNumber node);
 
   Store& store_;
   Committer& committer_;
@@ -83,6 +84,7 @@ private:
   Mutex refreshing_;
   Moment refreshed_;  // When the last refresh that worked began.
   std::int64_t revision_ = 0;
+  NodeNumber loaded_as_ = 0;
   std::map<std::string, StoredStory, std::less<>> stories_;
   std::map<VersionKey, VersionPtr> compiled_;
   KeyedMutex<std::string> editing_;

@@ -9,6 +9,7 @@
 #include <troupe/timer.hpp>
 
 #include "secrets.hpp"
+#include "store/rows.hpp"
 #include "worlds/handles.hpp"
 
 namespace troupe::server {
@@ -17,7 +18,12 @@ namespace {
 template <class Builder>
 Builder configured(Builder builder, const Story& story, const Settings& settings) {
   builder.policy(settings.policy()).kind(Timer{});
-  for (const std::string& kind : settings.kinds) builder.kind(RecipeKind{kind});
+  for (const std::string& kind : settings.kinds) {
+    if (kind.size() > longest_key || kind.find('\0') != std::string::npos)
+      throw Error(ErrorCode::InvalidArgument,
+                  fmt::format("a kind's name has at most {} bytes, and no NUL", longest_key));
+    builder.kind(RecipeKind{kind});
+  }
   std::vector<std::string> unnamed;
   for (const std::string& name : story.externals()) {
     if (std::ranges::count(settings.cues, name) > 0) {

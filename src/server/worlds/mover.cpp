@@ -29,10 +29,11 @@ Task<> Mover::settle_story(std::string story, Pass pass) {
 
 Task<> Mover::settle_all() {
   Pass pass;
-  // No story is ever removed, so the iterator outlasts the suspension.
-  for (const auto& story : context_.catalog.stories()) {
-    if (story.second.settled < story.second.activation) co_await settle_story(story.first, pass);
+  std::vector<std::string> unsettled;
+  for (const auto& [name, story] : context_.catalog.stories()) {
+    if (story.settled < story.activation) unsettled.push_back(name);
   }
+  for (const std::string& story : unsettled) co_await settle_story(story, pass);
   for (Page<StoredWorld> page{.more = true}; page.more && !context_.stopping;) {
     const WorldNumber after = page.items.empty() ? 0 : page.items.back().number;
     page = co_await context_.store->unsettled_worlds(after, worlds_moved_together);
@@ -52,8 +53,8 @@ Task<> Mover::settle_worlds(const std::vector<StoredWorld>& rows, Pass& pass) {
 Task<> Mover::settle_world(const StoredWorld& row, Pass& pass) {
   const Leases::Claim claim = co_await context_.leases.claim(row.name);
   if (claim) {
-    co_await settle_own_world(row);
-    pass.left_some |= claim.lease() && claim.lease()->ended();
+    const bool settled = co_await settle_own_world(row);
+    pass.left_some |= !settled || (claim.lease() && claim.lease()->ended());
   } else if (pass.asks_others) {
     const HttpResponse answer = co_await settle_elsewhere(row);
     pass.left_some |= answer.status != 200;
@@ -67,25 +68,30 @@ Task<HttpResponse> Mover::settle_elsewhere(const StoredWorld& row) {
   request.path.emplace_back("move");
   WorldRequest move{.world = row.name, .request = request, .from_admin = true, .repeatable = true};
   move.answer = [&](LeasePtr) -> Task<HttpResponse> {
-    co_await settle_own_world(row);
-    co_return HttpResponse();
+    const bool settled = co_await settle_own_world(row);
+    co_return settled ? HttpResponse() : response_for(storage_failed());
   };
   co_return co_await context_.dispatcher.send(move);
 }
 
-Task<> Mover::settle_own_world(const StoredWorld& row) {
+/// Gives false if a later attempt may do more.
+Task<bool> Mover::settle_own_world(const StoredWorld& row) {
   const std::uint64_t failures = context_.committer.failed_commits;
   const WorldPtr world = co_await worlds_.find(row.name);
-  if (!world) co_return;
+  if (!world) co_return true;
+  bool may_pass = false;
   try {
     co_await judge(world);
     co_await convert_flows(world);
-  } catch (const std::exception& error) {
+  } catch (const std::exception& failure) {
     if (failures != context_.committer.failed_commits) throw storage_failed();
     // One world that cannot be read must not keep the others from moving.
     if (world->state() != ResidentWorld::State::Gone)
-      log(Level::Error, "move_failed", {{"world", row.name}, {"message", error.what()}});
+      log(Level::Error, "move_failed", {{"world", row.name}, {"message", failure.what()}});
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    may_pass = error != nullptr && error->code() == ErrorCode::Io;
   }
+  co_return !may_pass && world->state() != ResidentWorld::State::Gone;
 }
 
 }  // namespace troupe::server

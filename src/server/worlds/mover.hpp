@@ -29,7 +29,7 @@ private:
   Task<> settle_story(std::string story, Pass pass);
   Task<> settle_worlds(const std::vector<StoredWorld>& rows, Pass& pass);
   Task<> settle_world(const StoredWorld& row, Pass& pass);
-  Task<> settle_own_world(const StoredWorld& row);
+  Task<bool> settle_own_world(const StoredWorld& row);
   Task<HttpResponse> settle_elsewhere(const StoredWorld& row);
 
   Context& context_;

@@ -144,6 +144,8 @@ Task<bool> WorldImport::read_flow(Trial& trial, const boost::json::value& json) 
   ImportedFlow& flow = flows_.emplace_back();
   flow.old_number = number_of(json, "flow");
   flow.key = member_of(json, "key", boost::json::kind::string).get_string();
+  if (flow.key.size() > longest_key)
+    refuse_archive(fmt::format("the key of flow {} has over {} bytes", flow.old_number, longest_key));
   flow.turn = std::max<std::int64_t>(number_of(json, "turn"), 1);
   flow.save.json = boost::json::serialize(member_of(json, "save", boost::json::kind::object));
   Outcome outcome = co_await trial.load_save(flow.save.json);

@@ -1,6 +1,5 @@
 #include "store/postgres/connection.hpp"
 
-#include <array>
 #include <optional>
 #include <poll.h>
 
@@ -16,6 +15,8 @@ namespace {
 constexpr Oid bigint_oid = 20;
 constexpr int binary_format = 1;
 constexpr int poll_milliseconds = 100;
+/// A plan that was made for a table of a few rows may read them all, however many there have come to be.
+constexpr std::chrono::seconds plan_life{2};
 
 // Every statement is written for an index. Left to its estimates, the planner would scan a table that was small when
 // the statement was prepared, however that then grew.
@@ -55,10 +56,23 @@ void append_big_endian(std::string& out, std::int64_t number, int bytes) {
 
 PostgresConnection::PostgresConnection(const PostgresUrl& url, Patience patience)
     : name_(url.name), patience_(std::move(patience)) {
-  // The URL overrides what comes before it.
-  const std::array<const char*, 6> keywords{"connect_timeout", "target_session_attrs", "fallback_application_name",
-                                            "dbname",          "client_encoding",      nullptr};
-  const std::array<const char*, 6> values{"3", "read-write", "troupe", url.secret.c_str(), "UTF8", nullptr};
+  // The URL overrides what comes before it. The keepalives find a connection whose packets vanish, while a server that
+  // is only slow still acknowledges them.
+  const std::initializer_list<std::pair<const char*, const char*>> parameters{{"connect_timeout", "3"},
+                                                                              {"keepalives_idle", "2"},
+                                                                              {"keepalives_interval", "1"},
+                                                                              {"tcp_user_timeout", "5000"},
+                                                                              {"target_session_attrs", "read-write"},
+                                                                              {"fallback_application_name", "troupe"},
+                                                                              {"dbname", url.secret.c_str()},
+                                                                              {"client_encoding", "UTF8"},
+                                                                              {nullptr, nullptr}};
+  std::vector<const char*> keywords;
+  std::vector<const char*> values;
+  for (const auto& [keyword, value] : parameters) {
+    keywords.push_back(keyword);
+    values.push_back(value);
+  }
   connection_.reset(pq().connectdbParams(keywords.data(), values.data(), /*expand_dbname=*/1));
   check(pq().status(connection_.get()) == CONNECTION_OK);
   pq().setNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
@@ -83,6 +97,10 @@ void PostgresConnection::script(const std::string& sql) {
 }
 
 void PostgresConnection::queue(const char* sql, std::span<const SqlArgument> arguments) {
+  if (const Moment now = std::chrono::steady_clock::now(); wanted_.empty() && now - planned_ > plan_life) {
+    script("DISCARD PLANS");
+    planned_ = now;
+  }
   PGconn* connection = open_connection();
   std::string numbers;
   numbers.reserve(sizeof(std::int64_t) * arguments.size());

@@ -12,6 +12,7 @@
 #include "store/postgres/libpq.hpp"
 #include "store/postgres/url.hpp"
 #include "store/sql.hpp"
+#include "wall_time.hpp"
 
 namespace troupe::server {
 
@@ -70,6 +71,7 @@ private:
   std::unique_ptr<PGconn, void (*)(PGconn*)> connection_{nullptr, pq().finish};
   std::unordered_map<std::string, std::string> statements_;  // The name of each that has been prepared.
   std::vector<bool> wanted_;                                 // For each queued command, whether it is no preparing.
+  Moment planned_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace troupe::server

@@ -93,14 +93,16 @@ BEGIN
 END $$;
 
 -- Gives the new node's id, or 0 if the other nodes have another admin token.
-CREATE FUNCTION join_nodes(its_address text, its_digest text, earlier bigint) RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE FUNCTION join_nodes(its_address text, its_digest text, its_flags text, its_history_ms bigint,
+                           its_kept_turns bigint, earlier bigint) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
   joined integer;
 BEGIN
   PERFORM skip_numbers_of_original();
   PERFORM remove_dead_nodes(0, earlier);
   IF EXISTS (SELECT FROM nodes WHERE admin_digest <> its_digest) THEN RETURN 0; END IF;
-  INSERT INTO nodes (address, admin_digest) VALUES (its_address, its_digest) RETURNING id INTO joined;
+  INSERT INTO nodes (address, admin_digest, flags, history_ms, kept_turns)
+    VALUES (its_address, its_digest, its_flags, its_history_ms, its_kept_turns) RETURNING id INTO joined;
   PERFORM pg_advisory_lock(lock_class(), joined);
   DELETE FROM commits WHERE time < now() - interval '1 day' AND NOT EXISTS (SELECT FROM nodes WHERE id = node);
   INSERT INTO commits VALUES (joined, 0);

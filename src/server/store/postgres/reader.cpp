@@ -89,11 +89,12 @@ Task<Totals> PostgresReader::totals() {
 Task<Page<DueAlarm>> PostgresReader::due(WallTime now, std::vector<WorldNumber> except, std::int64_t limit) {
   return read<Page<DueAlarm>>([this, now, except = array_text(except), limit](Sql& sql) {
     return page_of(
-        sql.select("SELECT world, name, flow FROM alarms JOIN worlds ON id = world "
-                   "WHERE time <= $1 AND world <> ALL ($2::text::bigint[]) AND name <> '' AND NOT EXISTS ("
-                   "  SELECT FROM leases JOIN nodes ON nodes.id = node WHERE leases.name = worlds.name AND node <> $3)"
-                   "ORDER BY time LIMIT $4 + 1",
-                   {now, except, session_.node.load(), limit}),
+        sql.select(
+            "SELECT world, name, flow FROM alarms, LATERAL (SELECT name FROM worlds WHERE id = world LIMIT 1) AS w "
+            "WHERE time <= $1 AND world <> ALL ($2::text::bigint[]) AND name <> '' AND $3 = coalesce(("
+            "  SELECT node FROM leases JOIN nodes ON id = node WHERE leases.name = w.name), $3)"
+            "ORDER BY time LIMIT $4 + 1",
+            {now, except, session_.node.load(), limit}),
         limit, alarm_in);
   });
 }

@@ -76,15 +76,17 @@ private:
   }
 
   /// It waits its turn behind any commit that is being looked up.
-  Task<NodeNumber> join(std::string address, std::string admin_digest) override {
+  Task<NodeNumber> join(Joining self) override {
     node = 0;
-    return run_on(writing_thread_.get_executor(), [this, address = std::move(address),
-                                                   digest = std::move(admin_digest)] {
+    return run_on(writing_thread_.get_executor(), [this, self = std::move(self)] {
       writer_.reset();
       renewer_.reset();
       renewer_.emplace(url, PostgresConnection::Patience{renewal_patience});
-      const NodeNumber joining =
-          renewer_->select("SELECT join_nodes($1, $2, $3)", {address, digest, last_node_})->first_number();
+      const NodeNumber joining = renewer_
+                                     ->select("SELECT join_nodes($1, $2, $3, $4, $5, $6)",
+                                              {self.address, self.admin_digest, self.flags, retention_.history,
+                                               retention_.transcript_turns, last_node_})
+                                     ->first_number();
       if (joining == 0) {
         throw Error(ErrorCode::InvalidArgument,
                     fmt::format("the servers on {} have another admin token; give them all the same TROUPE_ADMIN_TOKEN",
@@ -107,8 +109,8 @@ private:
       try {
         renewer_->queue("SELECT renew_node($1, $2, $3 <> 0)",
                         std::array<SqlArgument, 3>{joined(), load, std::int64_t{leaving}});
-        return renewer_->select("SELECT id, address, load, leaving FROM nodes WHERE id <> $1", {last_node_})
-            ->all([](Rows& row) { return Node{row.number(0), row.text(1), row.number(2), row.flag(3)}; });
+        return renewer_->select("SELECT id, address, load, leaving, flags FROM nodes WHERE id <> $1", {last_node_})
+            ->all([](Rows& row) { return Node{row.number(0), row.text(1), row.number(2), row.flag(3), row.text(4)}; });
       } catch (const Error&) {
         node = 0;
         throw;
@@ -135,6 +137,9 @@ private:
   }
 
   Task<Epoch> take(std::string name, NodeNumber from) override {
+    // A node that has frozen may have its leases locked, and waiting for those must not take up every reading thread.
+    Mutex::Lock one_at_a_time;
+    if (from != 0) one_at_a_time = co_await taking_from_others_.lock();
     std::function<Epoch(Sql&)> taking = [&, as = joined()](Sql& sql) {
       return sql.select("SELECT take_lease($1, $2, $3)", {name, as, from})->first_number();
     };
@@ -158,6 +163,15 @@ private:
     });
   }
 
+  Task<> release_locks_except(std::vector<Epoch> epochs) override {
+    return run([as = joined(), epochs = array_text(epochs)](Sql& sql) {
+      sql.select(
+          "DELETE FROM leases WHERE node = $1 AND name ^@ '.' AND taken < now() - interval '3 s' "
+          "AND epoch <> ALL ($2::text::bigint[])",
+          {as, epochs});
+    });
+  }
+
   Task<std::int64_t> stories_revision() override {
     return read<std::int64_t>(
         [](Sql& sql) { return sql.select("SELECT sum(revision)::bigint FROM stories")->first_number(); });
@@ -165,6 +179,7 @@ private:
 
   const Retention retention_;
 
+  Mutex taking_from_others_;
   Mutex reserving_;
   std::deque<FlowNumber> reserved_flows_;
   std::int64_t flows_numbered_ = 0;

@@ -85,7 +85,8 @@ INSERT INTO totals (schema_version) VALUES (1);
 
 -- The servers that are alive. A lease whose node is not here is free.
 CREATE TABLE nodes (
-  id serial PRIMARY KEY, address text NOT NULL, admin_digest text NOT NULL, load bigint NOT NULL DEFAULT 0,
+  id serial PRIMARY KEY, address text NOT NULL, admin_digest text NOT NULL, flags text NOT NULL,
+  history_ms bigint NOT NULL, kept_turns bigint NOT NULL, load bigint NOT NULL DEFAULT 0,
   leaving boolean NOT NULL DEFAULT false, renewed timestamptz NOT NULL DEFAULT clock_timestamp());
 -- Those that died, until upkeep has cleared their leases away.
 CREATE TABLE dead_nodes (id integer PRIMARY KEY);
@@ -94,6 +95,6 @@ CREATE SEQUENCE epochs;
 CREATE TABLE leases (
   name text COLLATE "C" PRIMARY KEY, node integer NOT NULL, epoch bigint NOT NULL UNIQUE DEFAULT nextval('epochs'),
   taken timestamptz NOT NULL DEFAULT clock_timestamp());
-CREATE INDEX leases_by_node ON leases (node);
+CREATE INDEX leases_by_node ON leases (node, name);
 -- The number of each node's last commit, for when the answer to that is lost.
 CREATE TABLE commits (node integer PRIMARY KEY, number bigint NOT NULL, time timestamptz NOT NULL DEFAULT now());

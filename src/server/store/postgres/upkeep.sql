@@ -123,6 +123,9 @@ DECLARE
   deadline timestamptz := clock_timestamp() + interval '10 ms';
 BEGIN
   PERFORM pg_advisory_xact_lock(lock_class(), 0);
+  -- So that one node with the wrong flags erases nothing.
+  history_ms := greatest(history_ms, (SELECT max(nodes.history_ms) FROM nodes));
+  kept_turns := greatest(kept_turns, (SELECT max(nodes.kept_turns) FROM nodes));
   LOOP
     erasing := erase_flow_turns()::integer + erase_world_rows()::integer > 0;
     more := erasing::integer + raise_alarms_left()::integer + expire_history(now_ms() - history_ms, kept_turns)::integer

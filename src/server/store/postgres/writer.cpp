@@ -96,9 +96,9 @@ bool PostgresWriter::look_up_commit() {
     try {
       PostgresConnection other(session_.url, {look_up_time});
       other.select("SELECT stop_writer($1)", {node_});
-      const bool committed =
-          other.select("UPDATE commits SET time = now() WHERE node = $1 RETURNING number", {node_})->first_number() ==
-          commits_;
+      const auto last = other.select("UPDATE commits SET time = now() WHERE node = $1 RETURNING number", {node_});
+      if (!last->next()) throw Error(ErrorCode::Io, session_.url.name + " has no record of this server's commits");
+      const bool committed = last->number(0) == commits_;
       log(Level::Warning, "commit_looked_up", {{"committed", committed}});
       return committed;
     } catch (const Error& error) {

@@ -52,12 +52,18 @@ CREATE TRIGGER deleted AFTER DELETE ON flows REFERENCING OLD TABLE AS changed EX
 CREATE TRIGGER added AFTER INSERT ON handles REFERENCING NEW TABLE AS changed EXECUTE FUNCTION tally_rows(1);
 CREATE TRIGGER deleted AFTER DELETE ON handles REFERENCING OLD TABLE AS changed EXECUTE FUNCTION tally_rows('-1');
 
-CREATE FUNCTION tally_world() RETURNS trigger LANGUAGE plpgsql AS $$
+-- A world that has been deleted has no name.
+CREATE FUNCTION tally_worlds() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM tally((NEW.name IS NOT NULL)::integer - (OLD.name IS NOT NULL)::integer, 0, 0);
+  IF TG_OP = 'INSERT' THEN
+    PERFORM tally(count(name), 0, 0) FROM changed;
+  ELSIF OLD.name IS NOT NULL THEN
+    PERFORM tally(-1, 0, 0);
+  END IF;
   RETURN NULL;
 END $$;
-CREATE TRIGGER named AFTER INSERT OR UPDATE OF name ON worlds FOR EACH ROW EXECUTE FUNCTION tally_world();
+CREATE TRIGGER added AFTER INSERT ON worlds REFERENCING NEW TABLE AS changed EXECUTE FUNCTION tally_worlds();
+CREATE TRIGGER deleted AFTER UPDATE OF name ON worlds FOR EACH ROW EXECUTE FUNCTION tally_worlds();
 
 -- Its transcript is left to upkeep, which may be adding to that.
 CREATE FUNCTION delete_flows(ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
