@@ -149,8 +149,9 @@ void FlowActor::finish(ActorStep& step) {
 void FlowActor::answer(ActorStep& step) {
   ActorStep::Trip& trip = step.trip;
   Turn& turn = step.answer.value();
-  if (trip.tick != nullptr) return trip.tick->finish(trip.slot, step.machine.woke() ? &turn : nullptr);
-  if (turn.status == Status::Faulted && !core_->hears_turns()) [[unlikely]]
+  const bool woke = step.machine.woke();  // If not, `turn` may still be some earlier step's.
+  if (trip.tick != nullptr) return trip.tick->finish(trip.slot, woke ? &turn : nullptr);
+  if (woke && turn.status == Status::Faulted && !core_->hears_turns()) [[unlikely]]
     detail::insist([&] { trip.turn.note_failure(name() + " faulted, and nobody took its turn: " + turn.error); });
   trip.turn(std::move(step.answer));
 }
