@@ -116,7 +116,7 @@ public:
 
   /// Calls `function` with a kind's registry, and returns its result.
   template <HandleKind K>
-  auto with_registry(auto function, std::string_view name = K::KIND) {
+  auto with_registry(auto&& function, std::string_view name = K::KIND) {
     const Visit visit(*core_, name, typeid(K));
     Registry<K> registry(visit.resources());
     return function(registry);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -58,7 +59,7 @@ C* view(typename Native<C>::type& object) {
 /// The body of a `_new` that has no arguments.
 template <class C>
 C* make_empty(const char* function) noexcept {
-  return inspect(function, [] { return view<C>(*new typename Native<C>::type); });
+  return inspect(function, [] { return view<C>(*std::make_unique<typename Native<C>::type>().release()); });
 }
 
 [[noreturn]] void refuse_null(const char* name);

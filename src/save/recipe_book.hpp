@@ -36,6 +36,7 @@ struct RecipeBook {
 boost::json::value key_holding(boost::json::value save_key, std::span<const vm::Token> holds);
 /// The `SaveKey` in such a key.
 const story::Json& save_key_in(const story::Json& key);
+const story::Json& save_key_in(story::Json&& key) = delete;
 
 /// The tokens that a recipe's key names, sorted.
 std::vector<vm::Token> tokens_in_key(std::string_view key);

@@ -74,7 +74,7 @@ public:
 private:
   std::string_view bytes() { return take(number()); }
   std::string_view take(std::size_t size) {
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }

@@ -52,7 +52,7 @@ void require(bool holds, std::string_view problem) {
 long number_after(std::string_view text, std::string_view label) {
   const std::size_t at = text.find(label);
   require(at != std::string_view::npos, text);
-  return std::atol(&text[at + label.size()]);
+  return std::strtol(&text[at + label.size()], nullptr, 10);
 }
 
 class Driver {
@@ -172,7 +172,7 @@ private:
 }  // namespace
 
 int main(int argc, char** argv) {
-  const auto argument = [&](int index) { return index < argc ? std::atol(argv[index]) : 0; };
+  const auto argument = [&](int index) { return index < argc ? std::stol(argv[index]) : 0; };
   const char* token = std::getenv("TROUPE_ADMIN_TOKEN");
   if (argc < 5 || token == nullptr || argument(2) < 1 || argument(3) < argument(2)) {
     fmt::print(stderr,

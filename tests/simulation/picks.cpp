@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <troupe/direct.hpp>
 #include <troupe/frame_loop.hpp>
 #include <troupe/timer.hpp>
 
