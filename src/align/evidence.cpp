@@ -226,6 +226,15 @@ private:
     return branch != nullptr && branch->parent == now_.id;
   }
 
+  /// Whether both follow nothing but `~` lines, which ask no question however they are edited.
+  [[nodiscard]] bool follows_only_logic() const {
+    const auto only_logic = [](const Elements& before) {
+      return std::ranges::all_of(before, [](const Element* one) { return one->is(Kind::Logic); });
+    };
+    return only_logic(flank(so_far_.old_outline, old_, &Element::before)) &&
+           only_logic(flank(so_far_.new_outline, now_, &Element::before));
+  }
+
   [[nodiscard]] bool same_choice() const {
     const Elements old_peers = peers(so_far_.old_outline, old_);
     const Elements new_peers = peers(so_far_.new_outline, now_);
@@ -248,6 +257,7 @@ private:
     if (is_distinctive() && (!body_.contradicts || old_.sketch.weight() >= 2 * distinctive || before_.any)) return true;
     // The question has changed, so the rest must not have.
     if (body_.contradicts || !has_no_rival()) return false;
+    if (at_home_ && old_.words == now_.words && is_unique(old_, now_) && follows_only_logic()) return true;
     return (alone || body_.best >= retouched) && ((after_.nearest && after_.any) || (in_gap_ && before_.any));
   }
 
