@@ -1,5 +1,5 @@
 if(TROUPE_BUILD_ACTORS)
-  foreach(example caf_actors demo game_loop hello integration_test village)
+  foreach(example caf_actors demo game_loop hello integration_test tutorial village)
     add_subdirectory(${example})
   endforeach()
 endif()

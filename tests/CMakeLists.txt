@@ -49,6 +49,7 @@ if(TROUPE_BUILD_ACTORS)
 endif()
 
 if(TROUPE_BUILD_SERVER)
+  add_test(NAME tutorial COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/tutorial.py $<TARGET_FILE_DIR:smithy>)
   add_subdirectory(compile_errors)
   add_subdirectory(server)
   add_subdirectory(cluster)

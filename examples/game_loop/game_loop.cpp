@@ -73,7 +73,7 @@ void ticks(const troupe::Story& story) {
     runtime.advance_clock(1min);
     const troupe::TickResult tick = world.tick(std::exchange(moves, {})).get();
     for (const troupe::Turn& turn : tick.turns) {
-      if (turn.pick_refused) std::cout << "Too late. What is left: " << turn.choices.front().text << '\n';
+      if (turn.pick_refused) std::cout << "Too late.\n";
       std::cout << turn.text();
       if (!turn.choices.empty()) moves.emplace_back(turn.choices.front().pick);
     }

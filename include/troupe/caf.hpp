@@ -1,6 +1,7 @@
 #pragma once
 
-// Flows, worlds and registries as CAF actors. Link `troupe::caf`. docs/caf.md is the manual.
+/// @file
+/// Flows, worlds and registries as CAF actors. Link `troupe::caf`. docs/caf.md is the manual.
 
 #include <cstddef>
 #include <string>

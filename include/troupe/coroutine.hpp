@@ -1,6 +1,8 @@
 #pragma once
 
-// `co_await` for futures. It works in any coroutine, and a function that returns a `Future` can be one.
+/// @file
+/// `co_await` for futures. It works in any coroutine, and a function that returns a `Future` can be one.
+/// That starts at once, and runs to its end whether or not the future is kept. What it throws is the future's error.
 
 #include <atomic>
 #include <coroutine>
@@ -148,9 +150,9 @@ template <class T>
 
 }  // namespace troupe
 
-/// A coroutine that returns a `Future` starts at once, and runs to its end whether or not the future is kept. What it
-/// throws is the future's error.
+/// @cond
 template <class T, class... Parameters>
 struct std::coroutine_traits<troupe::Future<T>, Parameters...> {
   using promise_type = troupe::detail::Promise<T>;
 };
+/// @endcond

@@ -47,9 +47,10 @@ public:
   /// Picks among the choices of the latest turn, from 0.
   Turn choose(std::size_t index, Pace pace = Pace::Turn);
 
-  // As `advance` and `choose`, but these write the result over `turn`, which may be any flow's or a new one, and use
-  // its memory again. The pick may be one of its own. A request that is refused leaves it as it was.
+  /// As `advance`, but it writes the result over `turn`, which may be any flow's or a new one, and uses its memory
+  /// again. A request that is refused leaves `turn` as it was.
   void advance_into(Turn& turn, std::optional<Pace> pace = {});
+  /// The same for `choose`. The pick may be one of `turn`'s own.
   void choose_into(Turn& turn, const Pick& pick, Pace pace = Pace::Turn);
   void choose_into(Turn& turn, std::size_t index, Pace pace = Pace::Turn);
 
@@ -122,8 +123,8 @@ public:
     return function(registry);
   }
 
-  // As those of `World`. After a load, a flow that the save does not have answers `Gone`.
   [[nodiscard]] Save save() const;
+  /// As `World::load`. Afterwards, a flow that the save does not have answers `Gone`.
   DirectLoad load(std::string_view save, const LoadOptions& options = {});
   LoadResult reload(const Story& story, const LoadOptions& options = {});
 

@@ -50,9 +50,8 @@ public:
   /// Runs an ink function as a step of its own, and leaves the flow where it is, even if the function faults.
   Future<CallResult> call(std::string function, std::vector<Value> arguments = {}) const;
 
-  // The first of these to name an async call settles it. A later one fails as `Stale`.
-
-  /// Without a `pace`, the flow keeps that of the step that made the call.
+  /// Gives an async call its result. The first `resolve`, `fail` or `cancel` to name a call settles it, and a later one
+  /// fails as `Stale`. Without a `pace`, the flow keeps that of the step that made the call.
   Future<Turn> resolve(const AsyncCall& call, Value result, std::optional<Pace> pace = {}) const;
   /// Faults the flow at the call.
   Future<Turn> fail(const AsyncCall& call, std::string reason) const;
@@ -73,9 +72,9 @@ public:
   /// The tag of that nearest one. Empty for the source language.
   [[nodiscard]] Future<std::string> language() const;
 
-  // Variables as this flow sees them: its own Local ones, and the world's. The writes are those of `World`, and one
-  // `set` may name both kinds.
+  /// A variable as this flow sees it: one of its own Local ones, or one of the world's.
   [[nodiscard]] Future<Value> get(std::string variable) const;
+  /// This and the other writes are those of `World`, but reach Local variables too. One `set` may name both kinds.
   Future<void> set(std::string variable, Value value) const;
   Future<void> set(std::map<std::string, Value> values) const;
   Future<Value> add(std::string variable, Value amount) const;

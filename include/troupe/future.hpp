@@ -192,8 +192,10 @@ public:
   }
 
 private:
+  /// @cond
   friend detail::Awaiter<T>;
   friend actors::Asking;
+  /// @endcond
 
   detail::Answer<T>& held() {
     if (!answer_) detail::throw_no_answer();

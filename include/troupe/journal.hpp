@@ -1,7 +1,8 @@
 #pragma once
 
-// For a host that keeps a world in a database, and writes only what changes. Everything here is plain data,
-// and its handles keep nothing alive.
+/// @file
+/// For a host that keeps a world in a database, and writes only what changes. Everything here is plain data, and its
+/// handles keep nothing alive.
 
 #include <cstdint>
 #include <functional>

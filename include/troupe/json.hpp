@@ -1,6 +1,7 @@
 #pragma once
 
-// Values and turns as Boost.JSON, for tools and protocols. Any thread may call these.
+/// @file
+/// Values and turns as Boost.JSON, for tools and protocols. Any thread may call these.
 
 #include <map>
 #include <string>

@@ -116,9 +116,8 @@ private:
 /// - `SaveKey` is a recipe for it, which Boost.JSON can convert both ways. It may hold handles.
 /// - `save_key` gives a resource's recipe, or nothing if it means nothing after a load.
 /// - `resolve` rebuilds or looks up the resource, or gives nothing if the recipe names nothing any more.
-/// - Optionally, `void handles(const Resource&, HandleVisitor&)` shows the handles that a resource holds. They then
-/// keep
-///   their resources alive only while this one is reachable, so cycles are collected.
+/// - Optionally, `void handles(const Resource&, HandleVisitor&)` shows the handles that a resource holds. Their
+///   resources then live only while this one is reachable, so cycles are collected.
 /// - Optionally, `Time due(const Resource&)` is when `wait_for_timer` on its handle ends.
 ///
 /// These run on the kind's registry actor. Worlds made from one builder share the kind object.

@@ -1,7 +1,8 @@
 #pragma once
 
-// What a flow, a world and a registry take as CAF actors; see <troupe/caf.hpp>. Each request does what the C++ call
-// of its name does, and its comment says what it answers. Those with no answer named answer an empty message.
+/// @file
+/// What a flow, a world and a registry take as CAF actors; see `<troupe/caf.hpp>`. Each request does what the C++ call
+/// of its name does, and its comment says what it answers. Those with no answer named answer an empty message.
 
 #include <cstddef>
 #include <cstdint>

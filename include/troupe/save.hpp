@@ -1,6 +1,7 @@
 #pragma once
 
-// Saves are JSON text, specified in docs/save-format.md. Everything here is plain data, for any thread.
+/// @file
+/// Saves are JSON text, specified in docs/save-format.md. Everything here is plain data, for any thread.
 
 #include <cstdint>
 #include <filesystem>

@@ -1,7 +1,8 @@
 #pragma once
 
-// A save as plain data, to read and change without its story. Members have the names that docs/saves.md gives them.
-// Each `other` holds, as JSON, the members that have no type here, and is written back as it is.
+/// @file
+/// A save as plain data, to read and change without its story. Members have the names that docs/saves.md gives them.
+/// Each `other` holds, as JSON, the members that have no type here, and is written back as it is.
 
 #include <compare>
 #include <cstddef>
@@ -241,7 +242,9 @@ Save to_save(const SaveState& state);
 
 }  // namespace troupe
 
+/// @cond
 template <>
 struct std::hash<troupe::DefinitionId> {
   std::size_t operator()(troupe::DefinitionId id) const noexcept { return hash_value(id); }
 };
+/// @endcond

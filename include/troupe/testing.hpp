@@ -1,7 +1,8 @@
 #pragma once
 
-// A kit for testing a game or a service against Troupe's real actors. Link `troupe::testing`.
-// It needs no test framework; <troupe/testing/catch.hpp> adds Catch2's matchers.
+/// @file
+/// A kit for testing a game or a service against Troupe's real actors. Link `troupe::testing`. It needs no test
+/// framework; `<troupe/testing/catch.hpp>` adds Catch2's matchers.
 
 #include <cstdint>
 #include <functional>

@@ -1,6 +1,7 @@
 #pragma once
 
-// Translation and voice-over. Link `troupe::locale`, which brings in ICU; see docs/translation.md.
+/// @file
+/// Translation and voice-over. Link `troupe::locale`, which brings in ICU; see docs/translation.md.
 
 #include <cstddef>
 #include <cstdint>

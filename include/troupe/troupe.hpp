@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole public API.
+/// @file
+/// The whole public API.
 
 #include <troupe/compile.hpp>
 #include <troupe/coroutine.hpp>

@@ -54,7 +54,7 @@ public:
   [[nodiscard]] std::vector<Flow> flows() const;
   [[nodiscard]] std::size_t flow_count() const;
 
-  // World variables. A Local one is reached through its flow.
+  /// A World variable. A Local one is reached through its flow.
   [[nodiscard]] Future<Value> get(std::string variable) const;
   /// Fails as `InvalidArgument` if a list's variable is given anything else, or a `LIST` an item of another.
   Future<void> set(std::string variable, Value value, StaleChoices choices = StaleChoices::Recheck) const;

@@ -20,13 +20,13 @@ const fs::path& project() {
   return folder;
 }
 
-/// Trimmed, and without blank lines and includes.
+/// Trimmed, and without blank lines, includes and lines of comment.
 Lines lines_of(const fs::path& file) {
   std::ifstream text(file);
   Lines lines;
   for (std::string line; std::getline(text, line);) {
     boost::trim(line);
-    if (!line.empty() && !line.starts_with("#include")) lines.push_back(line);
+    if (!line.empty() && !line.starts_with("#include") && !line.starts_with("//")) lines.push_back(line);
   }
   return lines;
 }
@@ -50,7 +50,8 @@ std::vector<fs::path> pages() {
 
 TEST_CASE("each C, C++, C# and CMake sample in the manual is from a file that is built") {
   std::vector<Lines> sources;
-  for (const fs::path& file : files_in({"examples", "tests/docs", "tests/package"}, {".c", ".cpp", ".cs", ".txt"}))
+  const std::set<fs::path> kinds{".c", ".cpp", ".cs", ".hpp", ".txt"};
+  for (const fs::path& file : files_in({"examples", "tests/docs", "tests/package"}, kinds))
     sources.push_back(lines_of(file));
   const auto opens_sample = [](const std::string& line) {
     return line == "```c" || line == "```cpp" || line == "```csharp" || line == "```cmake";

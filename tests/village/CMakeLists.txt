@@ -8,4 +8,4 @@ add_test(NAME village_headless COMMAND ${CMAKE_COMMAND} "-DVILLAGE=${CMAKE_CROSS
 
 add_test(NAME game_loop_example COMMAND game_loop)
 set_tests_properties(game_loop_example PROPERTIES PASS_REGULAR_EXPRESSION
-  "^.The gate opens..\nCome in.\nMine!\nThe bread is done.\nMine!\nToo late. What is left: Leave\nSave the bread!\nTo arms!\n$")
+  "^.The gate opens..\nCome in.\nMine!\nThe bread is done.\nMine!\nToo late.\nSave the bread!\nTo arms!\n$")
