@@ -53,8 +53,8 @@ class Node:
     def __init__(self, troupe: Path, host: Host, url: str, folder: Path) -> None:
         self.host = host
         self.log = folder / f"{host.address}.log"
-        self.command = [*host.launcher, str(troupe), "serve", "--db", url, "--host", host.address, "--port", str(PORT),
-                        "--idle-seconds", "2"]
+        self.command = [*host.launcher, str(troupe.resolve()), "serve", "--db", url, "--host", host.address,
+                        "--port", str(PORT), "--idle-seconds", "2"]
         self.start()
 
     def start(self) -> None:
