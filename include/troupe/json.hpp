@@ -41,6 +41,6 @@ Value value_from_json(const boost::json::value& json);
 /// A turn as the events that `troupe play --json` prints: `{"line", "tags"}` for each line, with
 /// `{"cue", "arguments"}` among them; `{"warning"}` for each warning; and then, unless the flow is ready to go
 /// on, one of `{"choices": [{"text", "tags"}]}`, `{"call", "arguments"}`, `{"sleeping"}`, `{"end"}` and `{"error"}`.
-boost::json::array to_events(const Turn& turn);
+boost::json::array to_events(const Turn& turn, const boost::json::storage_ptr& storage = {});
 
 }  // namespace troupe

@@ -15,8 +15,8 @@ namespace {
 
 namespace json = boost::json;
 
-json::array json_strings(const std::vector<std::string>& strings) {
-  json::array array(strings.begin(), strings.end());
+json::array json_strings(const std::vector<std::string>& strings, const json::storage_ptr& storage = {}) {
+  json::array array(strings.begin(), strings.end(), storage);
   return array;
 }
 
@@ -181,8 +181,15 @@ Value value_from_json(const json::value& json) {
   return {};
 }
 
-json::array to_events(const Turn& turn) {
-  json::array events;
+json::array to_events(const Turn& turn, const json::storage_ptr& storage) {
+  json::array events(storage);
+  events.reserve(turn.cues.size() + turn.lines.size() + turn.warnings.size() + 1);
+  const auto tagged = [&](std::string_view name, const std::string& text, const std::vector<std::string>& tags) {
+    json::object event(2, storage);
+    event.emplace(name, text);
+    event.emplace("tags", json_strings(tags, storage));
+    return event;
+  };
   auto cue = turn.cues.begin();
   auto said = turn.utterances.begin();
   const auto with_utterances = [&](json::object event, Utterance::Of of, std::size_t index) {
@@ -197,20 +204,20 @@ json::array to_events(const Turn& turn) {
       events.push_back(call_event("cue", cue->name, cue->arguments));
     }
     if (index == turn.lines.size()) break;
-    events.push_back(
-        with_utterances(json::object{{"line", turn.lines[index].text}, {"tags", json_strings(turn.lines[index].tags)}},
-                        Utterance::Of::Line, index));
+    const Line& line = turn.lines[index];
+    events.push_back(with_utterances(tagged("line", line.text, line.tags), Utterance::Of::Line, index));
   }
   for (const std::string& warning : turn.warnings) events.push_back(json::object{{"warning", warning}});
 
-  json::array choices;
-  for (const Choice& choice : turn.choices) {
-    choices.push_back(with_utterances(json::object{{"text", choice.text}, {"tags", json_strings(choice.tags)}},
-                                      Utterance::Of::Choice, choices.size()));
-  }
+  json::array choices(storage);
+  choices.reserve(turn.choices.size());
+  for (const Choice& choice : turn.choices)
+    choices.push_back(with_utterances(tagged("text", choice.text, choice.tags), Utterance::Of::Choice, choices.size()));
   switch (turn.status) {
   case Status::Ready: break;
-  case Status::Choosing: events.push_back(json::object{{"choices", std::move(choices)}}); break;
+  case Status::Choosing:
+    events.emplace_back(json::object_kind).get_object().emplace("choices", std::move(choices));
+    break;
   case Status::Waiting: events.push_back(call_event("call", turn.call->name, turn.call->arguments)); break;
   case Status::Sleeping: events.push_back(json::object{{"sleeping", true}}); break;
   case Status::Ended: events.push_back(json::object{{"end", true}}); break;

@@ -6,6 +6,7 @@
 #include <boost/algorithm/hex.hpp>
 #include <fmt/core.h>
 #include <openssl/crypto.h>
+#include <openssl/evp.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
@@ -43,7 +44,10 @@ void check_admin_token(std::string_view token) {
 
 std::string digest(std::string_view text) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), bytes.data());
+  // Looking the algorithm up takes longer than hashing a token.
+  static const EVP_MD* const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  if (EVP_Digest(text.data(), text.size(), bytes.data(), nullptr, sha256, nullptr) != 1)
+    throw Error(ErrorCode::Io, "OpenSSL has no SHA-256; check its configuration");
   return in_hex(bytes);
 }
 

@@ -1,8 +1,8 @@
 #include "routes/router.hpp"
 
 #include <algorithm>
+#include <strings.h>
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/json.hpp>
 #include <fmt/format.h>
@@ -83,7 +83,8 @@ PathParameters read_path(const Route& route, const HttpRequest& request) {
 std::string digest_of_token(const HttpRequest& request) {
   constexpr std::string_view scheme = "Bearer ";
   const std::string_view header = request.authorization;
-  return boost::algorithm::istarts_with(header, scheme) ? digest(header.substr(scheme.size())) : "";
+  const bool is_bearer = strncasecmp(request.authorization.c_str(), scheme.data(), scheme.size()) == 0;
+  return is_bearer ? digest(header.substr(scheme.size())) : "";
 }
 
 /// The library's cures name C++ types, which a client writes as JSON.

@@ -1,6 +1,7 @@
 #include "worlds/turns.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <boost/json.hpp>
 #include <fmt/core.h>
@@ -8,17 +9,45 @@
 #include <troupe/json.hpp>
 
 namespace troupe::server {
+namespace {
+
+/// Enough for most turns, so that nothing is allocated but their text.
+constexpr std::size_t usual_turn_bytes = 4096;
+
+/// `json` points to a value or a string, or is a `boost::json::string_view`.
+void append_json(std::string& out, auto json) {
+  boost::json::serializer serializer;
+  serializer.reset(json);
+  std::array<char, usual_turn_bytes> buffer;
+  while (!serializer.done()) out += serializer.read(buffer.data(), buffer.size());
+}
+
+std::string joined(std::initializer_list<std::string_view> parts) {
+  std::size_t size = 0;
+  for (const std::string_view part : parts) size += part.size();
+  std::string text;
+  text.reserve(size);
+  for (const std::string_view part : parts) text += part;
+  return text;
+}
+
+}  // namespace
 
 TurnText::TurnText(const Turn& turn, const std::vector<std::string>& ids) {
-  const boost::json::array all = to_events(turn);
+  std::array<unsigned char, usual_turn_bytes> buffer;
+  boost::json::monotonic_resource memory(buffer.data(), buffer.size());
+  const boost::json::array all = to_events(turn, &memory);
   for (const boost::json::value& event : all) {
     if (!events.empty()) events += ',';
     last_event = events.size();
-    events += boost::json::serialize(event);
+    append_json(events, &event);
   }
   if (turn.may_expire) members += R"("may_expire":true,)";
   if (turn.interrupted > 0) members += fmt::format(R"("interrupted":{},)", turn.interrupted);
-  if (!ids.empty()) members += fmt::format(R"("choice_ids":{},)", boost::json::serialize(boost::json::value_from(ids)));
+  if (ids.empty()) return;
+  const boost::json::value listed = boost::json::array(ids.begin(), ids.end(), &memory);
+  append_json(members += R"("choice_ids":)", &listed);
+  members += ',';
 }
 
 void TurnText::add_call_id(std::string_view id) { members += fmt::format(R"("call_id":"{}",)", id); }
@@ -28,14 +57,16 @@ void TurnText::drop_lines() { events.erase(0, std::exchange(last_event, 0)); }
 bool TurnText::ends_like(std::string_view body) const { return body.ends_with(events.substr(last_event) + "]}"); }
 
 std::string TurnText::body(FlowNumber flow, std::int64_t turn, bool refused, std::string_view pick) const {
-  return fmt::format(R"({{"flow":{},"turn":{},{}{}{}"events":[{}]}})", flow, turn, refused ? R"("refused":true,)" : "",
-                     pick, members, events);
+  return joined({R"({"flow":)", std::to_string(flow), R"(,"turn":)", std::to_string(turn),
+                 refused ? R"(,"refused":true,)" : ",", pick, members, R"("events":[)", events, "]}"});
 }
 
 std::string pick_member(std::size_t number, const OfferedChoice& choice) {
-  return fmt::format(R"("pick":{{"choice":{},"id":{},"text":{}}},)", number,
-                     boost::json::serialize(std::string_view(choice.id)),
-                     boost::json::serialize(std::string_view(choice.text)));
+  std::string member = joined({R"("pick":{"choice":)", std::to_string(number), R"(,"id":)"});
+  append_json(member, boost::json::string_view(choice.id));
+  append_json(member += R"(,"text":)", boost::json::string_view(choice.text));
+  member += "},";
+  return member;
 }
 
 std::optional<std::int64_t> choice_with_id(std::string_view body, std::string_view id) {
