@@ -35,6 +35,7 @@ std::string to_string(const Diagnostic& diagnostic);
 
 /// Gives the bytes of a file that an `INCLUDE` names, or nothing if there is no such file. The path is
 /// the main file's folder joined to the written name, normalised, with backslashes read as slashes.
+/// Its `string()` keeps a scheme such as `res://`.
 /// An `Error` that it throws becomes a diagnostic on that `INCLUDE`.
 using FileResolver = std::function<std::optional<std::string>(const std::filesystem::path&)>;
 

@@ -19,10 +19,25 @@ namespace fs = std::filesystem;
 /// A file may be included many times, so a few small files could otherwise ask for millions of reads.
 constexpr std::size_t most_includes = 10'000;
 
+/// An engine's own root, such as Godot's `res://`, which `std::filesystem` would take for a folder and shorten.
+std::string scheme_of(const fs::path& path) {
+  const std::string text = path.string();
+  const std::size_t end = text.find("://");
+  return end == text.npos ? "" : text.substr(0, end + 3);
+}
+
+fs::path after_scheme(const fs::path& path) { return path.string().substr(scheme_of(path).size()); }
+std::string name_of_file(const fs::path& path) { return scheme_of(path) + after_scheme(path).generic_string(); }
+
+fs::path normalised(const fs::path& path) {
+  return scheme_of(path) + after_scheme(path).lexically_normal().generic_string();
+}
+
 class Includer {
 public:
   Includer(const fs::path& main, Context& context, story::Directives& directives)
-      : folder_(main.parent_path()),
+      : scheme_(scheme_of(main)),
+        folder_(after_scheme(main).parent_path()),
         context_(context),
         directives_(directives),
         // Offsets in a file are 32 bits.
@@ -35,7 +50,7 @@ public:
     take_directives(file, context_, directives_);
     warn_of_buried_includes(file);
     flows_.insert(flows_.end(), file.children.begin(), file.children.end());
-    open_.push_back(path.lexically_normal());
+    open_.push_back(normalised(path));
     std::vector<Item> items;
     for (const Item& item : file.body) {
       if (item.is<Include>()) {
@@ -56,7 +71,7 @@ private:
     bytes_ += bytes.size();
     const bool fits = bytes_ <= most_bytes_;
     const auto index = static_cast<std::uint32_t>(context_.files.size());
-    const SourceFile& file = context_.files.emplace_back(path.generic_string(), fits ? bytes : "");
+    const SourceFile& file = context_.files.emplace_back(name_of_file(path), fits ? bytes : "");
     if (!fits) {
       context_.report.stop({index, 0}, fmt::format("with this file the story is larger than the limit of {} bytes; "
                                                    "raise LoadLimits::file_bytes",
@@ -97,7 +112,7 @@ private:
   [[nodiscard]] fs::path path_of(const Item& include) const {
     std::string written(std::get<Include>(include.value).file);
     std::ranges::replace(written, '\\', '/');
-    return (folder_ / written).lexically_normal();
+    return normalised(scheme_ + (folder_ / written).string());
   }
 
   std::optional<std::string> read(const Item& include, const fs::path& path) {
@@ -124,7 +139,7 @@ private:
       context_.report.error(include.at,
                             "there is no file {}; write its path from the main file's folder, in the "
                             "same upper and lower case",
-                            path.generic_string());
+                            name_of_file(path));
     }
     return bytes;
   }
@@ -146,6 +161,7 @@ private:
     for (const Flow* child : flow.children) warn_of_buried_includes(*child);
   }
 
+  std::string scheme_;
   fs::path folder_;
   Context& context_;
   story::Directives& directives_;
