@@ -16,6 +16,7 @@
 #include "actors/cache_line.hpp"
 #include "actors/gate.hpp"
 #include "actors/pending_saves.hpp"
+#include "core/eras.hpp"
 #include "core/recipes.hpp"
 #include "core/setup.hpp"
 
@@ -89,8 +90,8 @@ public:
 
   /// That of the last load of the whole world.
   [[nodiscard]] std::uint32_t era() const { return era_; }
-  std::uint32_t begin_flow_era(const Permit& /*permit*/) { return ++eras_; }
-  std::uint32_t begin_world_era(const Lease& /*lease*/) { return era_ = ++eras_; }
+  std::uint32_t begin_flow_era(const Permit& /*permit*/) { return eras_.begin(); }
+  std::uint32_t begin_world_era(const Lease& /*lease*/) { return era_ = eras_.begin(); }
 
   Gate gate;
   PendingSaves saves;
@@ -100,8 +101,8 @@ private:
   const std::size_t most_requests_;
   std::shared_ptr<const detail::Setup> setup_;
   std::shared_ptr<detail::OrphanRecipes> orphans_ = std::make_shared<detail::OrphanRecipes>();
-  std::atomic<std::uint32_t> era_{0};
-  std::atomic<std::uint32_t> eras_{0};  // Counts the loads, of single flows too.
+  detail::Eras eras_{*setup_->plan};
+  std::atomic<std::uint32_t> era_{eras_.begin()};
   [[maybe_unused]] CacheLineGap before_setup_mutex_{};
   mutable std::mutex setup_mutex_;  // Every spawn takes it, so it is kept off the line that steps read.
 };

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Globalization;
 using static Troupe.NativeMethods;
 using Size = System.IntPtr;
 
@@ -9,9 +10,14 @@ namespace Troupe
     public sealed class Call
     {
         private readonly List<Handle> handles = new List<Handle>();
+        private readonly Kinds kinds;
         private IntPtr native;
 
-        private Call(IntPtr native) { this.native = native; }
+        private Call(Kinds kinds, IntPtr native)
+        {
+            this.kinds = kinds;
+            this.native = native;
+        }
 
         /// <summary>The flow that made it.</summary>
         public ulong FlowId => troupe_call_flow(Native);
@@ -22,22 +28,30 @@ namespace Troupe
         private IntPtr Native =>
             native != IntPtr.Zero ? native : throw new InvalidOperationException("the call's binding has returned");
 
-        /// <summary>An argument, from 0. It has the type that the binding's parameters name.</summary>
-        public T Get<T>(int index) => (T)Value.Read(troupe_call_argument(Native, (Size)index), handles);
+        /// <summary>An argument, from 0, as the type that the parameters name, or as a wider number.</summary>
+        public T Get<T>(int index)
+        {
+            object argument = Value.Read(troupe_call_argument(Native, (Size)index), handles);
+            if (argument is T exact) return exact;
+            if (argument == null && default(T) == null) return default(T);
+            bool widens = typeof(T) == typeof(double) ? argument is int || argument is float
+                : argument is int && (typeof(T) == typeof(long) || typeof(T) == typeof(float));
+            if (widens) return (T)Convert.ChangeType(argument, typeof(T), CultureInfo.InvariantCulture);
+            throw new InvalidCastException(
+                $"argument {index} is a {argument?.GetType().Name ?? "null"}, which Get<{typeof(T).Name}> cannot give");
+        }
 
         /// <summary>The game's object, for a parameter that names its kind.</summary>
         public T Resource<T>(int index) where T : class =>
             (T)Callbacks.Kept(Checked(troupe_call_resource(Native, (Size)index)));
 
         /// <summary>In an action that reaches the kind: gives the story an object to hold.</summary>
-        public Handle Mint(string kind, object resource)
-        {
-            using (var handle = new Value())
-            {
-                MintIn(RegistryOf(kind), resource, handle.Pointer);
-                return (Handle)Value.Read(handle.Pointer, handles);
-            }
-        }
+        public Handle Mint(string kind, object resource) =>
+            HandleFrom(handle => kinds.Mint(kind, RegistryOf(kind), resource, handle));
+
+        /// <summary>The handle that an object has already, or null. It looks through all of the kind's.</summary>
+        public Handle HandleOf(string kind, object resource) =>
+            HandleFrom(handle => Kinds.Find(RegistryOf(kind), resource, handle));
 
         /// <summary>In an action that reaches its kind: every copy of the handle is dead from then on.</summary>
         public void Remove(Handle handle)
@@ -46,20 +60,23 @@ namespace Troupe
             using (var value = new Value(handle)) Check(troupe_registry_remove(RegistryOf(handle.Kind), value.Pointer));
         }
 
-        internal static void MintIn(IntPtr registry, object resource, IntPtr handle)
+        internal static void Serve(Func<Call, object> function, Kinds kinds, IntPtr native, IntPtr result)
         {
-            if (resource == null) throw new ArgumentNullException(nameof(resource));
-            Check(troupe_registry_mint(registry, Callbacks.Keep(resource), handle));
-        }
-
-        internal static void Serve(Func<Call, object> function, IntPtr native, IntPtr result)
-        {
-            var call = new Call(native);
+            var call = new Call(kinds, native);
             try { Value.Write(result, function(call)); }
             finally
             {
                 call.native = IntPtr.Zero;
                 foreach (Handle handle in call.handles) handle.Dispose();
+            }
+        }
+
+        private Handle HandleFrom(Action<IntPtr> fill)
+        {
+            using (var handle = new Value())
+            {
+                fill(handle.Pointer);
+                return (Handle)Value.Read(handle.Pointer, handles);
             }
         }
 

@@ -26,6 +26,7 @@ namespace Troupe
         public static readonly SaveKeyFunction SaveKey = OnSaveKey;
         public static readonly ResolveFunction Resolve = OnResolve;
         public static readonly EventFunction Report = OnReport;
+        public static readonly MatchFunction IsSame = OnIsSame;
 
         /// <summary>Keeps an object for C, until the pointer is released.</summary>
         public static IntPtr Keep(object target) => GCHandle.ToIntPtr(GCHandle.Alloc(target));
@@ -33,7 +34,7 @@ namespace Troupe
         public static object Kept(IntPtr pointer) => GCHandle.FromIntPtr(pointer).Target;
 
         /// <summary>Keeps a target for one call, and throws if that fails.</summary>
-        public static void During(Target target, Func<IntPtr, ErrorCode> call)
+        public static void During(object target, Func<IntPtr, ErrorCode> call)
         {
             IntPtr user = Keep(target);
             try { Check(call(user)); }
@@ -56,10 +57,13 @@ namespace Troupe
             }
             catch (Exception error)
             {
-                return troupe_fail(
-                    error is TroupeException ? error.Message : error.GetType().Name + ": " + error.Message);
+                return troupe_fail(error is TroupeException ? error.Message : Describe(error));
             }
         }
+
+        /// <summary>With the place that threw it, since only text reaches C.</summary>
+        private static string Describe(Exception error) =>
+            $"{error.GetType().Name}: {error.Message} ({error.StackTrace?.Split('\n')[0].Trim()})";
 
         private static Target TargetOf(IntPtr user) => (Target)Kept(user);
 
@@ -97,6 +101,9 @@ namespace Troupe
 
         [MonoPInvokeCallback(typeof(EventFunction))]
         private static void OnReport(IntPtr user, IntPtr message) => Errors.Report(Marshal.PtrToStringUTF8(message));
+
+        [MonoPInvokeCallback(typeof(MatchFunction))]
+        private static int OnIsSame(IntPtr user, IntPtr resource) => Kept(user) == Kept(resource) ? 1 : 0;
 
         /// <summary>What a user pointer stands for. It has those of these that its callbacks need.</summary>
         public sealed class Target

@@ -83,10 +83,20 @@ namespace Troupe
         /// <summary>The latest turn again, without its cues, as after a load. Nothing runs.</summary>
         public Turn LastTurn() => Read(turn => troupe_flow_last_turn(world.Native, Id, turn, Wait));
 
+        /// <summary>
+        /// Words the flow's turns in the nearest language to a tag that the story has, or else in the source language.
+        /// Returns the latest turn reworded, whose choices still hold. No save has the language.
+        /// </summary>
+        public Turn SetLanguage(string tag) =>
+            Read(turn => troupe_flow_set_language(world.Native, Id, tag, turn, Wait));
+
+        /// <summary>The tag of that nearest one, which is empty for the source language.</summary>
+        public string Language() => (string)Value.From(tag => troupe_flow_language(world.Native, Id, tag, Wait));
+
         /// <summary>Runs an ink function, and leaves the flow where it is.</summary>
         public object Call(string function, params object[] arguments)
         {
-            using (var given = new Value(arguments))
+            using (var given = new Value(arguments ?? new object[] { null }))
             {
                 return Value.From(
                     result => troupe_flow_call(world.Native, Id, function, given.Pointer, result, IntPtr.Zero, Wait));
@@ -103,7 +113,7 @@ namespace Troupe
         /// <summary>Ends the flow, and lets go of what it held.</summary>
         public void Despawn() => Check(troupe_flow_despawn(world.Native, Id, When));
 
-        private static Turn Read(Func<IntPtr, ErrorCode> fill)
+        private Turn Read(Func<IntPtr, ErrorCode> fill)
         {
             Owned native = spareTurn ?? new Owned(troupe_turn_new(), troupe_turn_free);
             spareTurn = null;
@@ -111,7 +121,7 @@ namespace Troupe
             try
             {
                 Check(fill(native.Pointer));
-                return turn = new Turn(native.Pointer);
+                return turn = new Turn(world, native.Pointer);
             }
             finally
             {
@@ -124,6 +134,8 @@ namespace Troupe
         private Turn Step(Func<IntPtr, ErrorCode> step)
         {
             if (!posts) return Read(step);
+            if (world.Loop == null)
+                throw new InvalidOperationException("nobody would get a posted step's turn; use EventsTo, or wait");
             Check(step(IntPtr.Zero));
             return null;
         }

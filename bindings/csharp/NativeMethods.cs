@@ -7,11 +7,16 @@ namespace Troupe
     /// <summary>The functions of troupe.h that the binding uses. That header has their contracts.</summary>
     internal static partial class NativeMethods
     {
+#if TROUPE_LOCALE
+        private const string Library = "troupe_c_locale";
+#else
         private const string Library = "troupe_c";
+#endif
         private const UnmanagedType Utf8 = UnmanagedType.LPUTF8Str;
 
         [DllImport(Library)] public static extern IntPtr troupe_error_message();
         [DllImport(Library)] public static extern ErrorCode troupe_error_code();
+        [DllImport(Library)] public static extern void troupe_error_clear();
         [DllImport(Library)] public static extern ErrorCode troupe_fail([MarshalAs(Utf8)] string message);
 
         [DllImport(Library)] public static extern IntPtr troupe_value_new();
@@ -64,21 +69,12 @@ namespace Troupe
 
         [DllImport(Library)] public static extern IntPtr troupe_turn_new();
         [DllImport(Library)] public static extern void troupe_turn_free(IntPtr turn);
-        [DllImport(Library)] public static extern TurnId troupe_turn_id_of(IntPtr turn);
-        [DllImport(Library)] public static extern Status troupe_turn_status(IntPtr turn);
-        [DllImport(Library)] public static extern int troupe_turn_pick_refused(IntPtr turn);
-        [DllImport(Library)] public static extern int troupe_turn_may_expire(IntPtr turn);
-        [DllImport(Library)] public static extern Size troupe_turn_line_count(IntPtr turn);
-        [DllImport(Library)] public static extern IntPtr troupe_turn_line(IntPtr turn, Size line, out Size size);
-        [DllImport(Library)] public static extern Size troupe_turn_line_tag_count(IntPtr turn, Size line);
+        [DllImport(Library)] public static extern ErrorCode troupe_turn_summarize(
+            IntPtr turn, ref TurnSummary summary, [Out] TextView[] texts, Size capacity);
         [DllImport(Library)] public static extern IntPtr troupe_turn_line_tag(
             IntPtr turn, Size line, Size tag, out Size size);
-        [DllImport(Library)] public static extern Size troupe_turn_choice_count(IntPtr turn);
-        [DllImport(Library)] public static extern IntPtr troupe_turn_choice(IntPtr turn, Size choice, out Size size);
-        [DllImport(Library)] public static extern Size troupe_turn_choice_tag_count(IntPtr turn, Size choice);
         [DllImport(Library)] public static extern IntPtr troupe_turn_choice_tag(
             IntPtr turn, Size choice, Size tag, out Size size);
-        [DllImport(Library)] public static extern Size troupe_turn_cue_count(IntPtr turn);
         [DllImport(Library)] public static extern IntPtr troupe_turn_cue_name(IntPtr turn, Size cue, out Size size);
         [DllImport(Library)] public static extern Size troupe_turn_cue_position(IntPtr turn, Size cue);
         [DllImport(Library)] public static extern Size troupe_turn_cue_argument_count(IntPtr turn, Size cue);
@@ -87,7 +83,6 @@ namespace Troupe
         [DllImport(Library)] public static extern Size troupe_turn_async_argument_count(IntPtr turn);
         [DllImport(Library)] public static extern IntPtr troupe_turn_async_argument(IntPtr turn, Size argument);
         [DllImport(Library)] public static extern IntPtr troupe_turn_error(IntPtr turn, out Size size);
-        [DllImport(Library)] public static extern Size troupe_turn_warning_count(IntPtr turn);
         [DllImport(Library)] public static extern IntPtr troupe_turn_warning(IntPtr turn, Size warning, out Size size);
 
         [DllImport(Library)] public static extern ErrorCode troupe_runtime_new(
@@ -102,6 +97,8 @@ namespace Troupe
             IntPtr registry, IntPtr resource, IntPtr handle);
         [DllImport(Library)] public static extern IntPtr troupe_registry_get(IntPtr registry, IntPtr handle);
         [DllImport(Library)] public static extern ErrorCode troupe_registry_remove(IntPtr registry, IntPtr handle);
+        [DllImport(Library)] public static extern ErrorCode troupe_registry_find(
+            IntPtr registry, MatchFunction matches, IntPtr user, IntPtr handle);
         [DllImport(Library)] public static extern Size troupe_call_argument_count(IntPtr call);
         [DllImport(Library)] public static extern IntPtr troupe_call_argument(IntPtr call, Size argument);
         [DllImport(Library)] public static extern IntPtr troupe_call_resource(IntPtr call, Size argument);
@@ -124,6 +121,7 @@ namespace Troupe
         [DllImport(Library)] public static extern ErrorCode troupe_world_start(
             Owned builder, Owned runtime, out IntPtr world);
         [DllImport(Library)] public static extern ErrorCode troupe_world_free(IntPtr world);
+        [DllImport(Library)] public static extern ulong troupe_world_id(IntPtr world);
         [DllImport(Library)] public static extern ErrorCode troupe_world_spawn(
             Owned world, ref SpawnOptions options, out ulong flow);
         [DllImport(Library)] public static extern ErrorCode troupe_world_find(
@@ -164,6 +162,20 @@ namespace Troupe
         [DllImport(Library)] public static extern ErrorCode troupe_flow_visits(
             Owned world, ulong flow, [MarshalAs(Utf8)] string knot, out int visits, IntPtr when);
         [DllImport(Library)] public static extern ErrorCode troupe_flow_despawn(Owned world, ulong flow, IntPtr when);
+
+        [DllImport(Library)] public static extern ErrorCode troupe_story_translate(
+            Owned story, IntPtr[] catalogs, Size count, ref StoryOptions options, out IntPtr translation);
+        [DllImport(Library)] public static extern ErrorCode troupe_story_languages(Owned story, IntPtr tags);
+        [DllImport(Library)] public static extern ErrorCode troupe_flow_set_language(
+            Owned world, ulong flow, [MarshalAs(Utf8)] string tag, IntPtr turn, IntPtr when);
+        [DllImport(Library)] public static extern ErrorCode troupe_flow_language(
+            Owned world, ulong flow, IntPtr tag, IntPtr when);
+        [DllImport(Library)] public static extern IntPtr troupe_turn_utterance_id(
+            IntPtr turn, Size index, out Size size);
+        [DllImport(Library)] public static extern IntPtr troupe_turn_utterance_variant(
+            IntPtr turn, Size index, out Size size);
+        [DllImport(Library)] public static extern int troupe_turn_utterance_is_choice(IntPtr turn, Size index);
+        [DllImport(Library)] public static extern Size troupe_turn_utterance_index(IntPtr turn, Size index);
 
         [DllImport(Library)] public static extern IntPtr troupe_save_new();
         [DllImport(Library)] public static extern void troupe_save_free(IntPtr save);

@@ -1,5 +1,7 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
+using System.Text;
 using Size = System.IntPtr;
 
 // Only C reads or writes some of these fields.
@@ -13,6 +15,9 @@ namespace Troupe
         public static readonly IntPtr Wait = IntPtr.Zero;
         public static readonly IntPtr NoWait = new IntPtr(1);
 
+        private const int ShortText = 2048;
+        [ThreadStatic] private static byte[] shortText;
+
         public enum InkType { Null, Bool, Int, Float, String, List, Divert, Handle, Array, Map, Record, Closure }
 
         public enum BindingType { Pure = 1, Query, Action, Cue, Async }
@@ -24,6 +29,8 @@ namespace Troupe
 
         /// <summary>Fills a value for a call, a registry or a file's path.</summary>
         public delegate ErrorCode CallFunction(IntPtr user, IntPtr subject, IntPtr result);
+
+        public delegate int MatchFunction(IntPtr user, IntPtr resource);
 
         public delegate ErrorCode SaveKeyFunction(IntPtr user, IntPtr resource, long now, IntPtr key);
 
@@ -47,6 +54,30 @@ namespace Troupe
             public IntPtr File;
             public IntPtr Message;
             public IntPtr Text;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct TextView
+        {
+            public IntPtr Text;
+            public Size Size;
+            public Size TagCount;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct TurnSummary
+        {
+            public Size Size;
+            public TurnId Id;
+            public Status Status;
+            public int PickRefused;
+            public int MayExpire;
+            public int Interrupted;
+            public Size Lines;
+            public Size Choices;
+            public Size Cues;
+            public Size Warnings;
+            public Size Utterances;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -113,6 +144,7 @@ namespace Troupe
             public IntPtr AsleepUntil;
             public int HasSeed;
             public int Seed;
+            [MarshalAs(Utf8)] public string Language;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -126,7 +158,10 @@ namespace Troupe
 
         public static void Check(ErrorCode code)
         {
-            if (code != ErrorCode.Ok) throw new TroupeException(code, Marshal.PtrToStringUTF8(troupe_error_message()));
+            if (code == ErrorCode.Ok) return;
+            string message = Marshal.PtrToStringUTF8(troupe_error_message());
+            troupe_error_clear();  // Or a binding that catches this would fail all the same.
+            throw new TroupeException(code, message);
         }
 
         /// <summary>For a function that gives null only when it fails.</summary>
@@ -136,7 +171,26 @@ namespace Troupe
             return pointer;
         }
 
+        /// <summary>Gives a call an array of C strings.</summary>
+        public static T WithTexts<T>(IReadOnlyList<string> texts, Func<IntPtr[], Size, T> call)
+        {
+            var pointers = new IntPtr[texts.Count];
+            try
+            {
+                for (int at = 0; at < pointers.Length; at++) pointers[at] = Marshal.StringToCoTaskMemUTF8(texts[at]);
+                return call(pointers, (Size)pointers.Length);
+            }
+            finally { Array.ForEach(pointers, Marshal.FreeCoTaskMem); }
+        }
+
         /// <summary>The size is by reference, since the call that gives the text also sets it.</summary>
-        public static string TextOf(IntPtr text, ref Size size) => Marshal.PtrToStringUTF8(Checked(text), (int)size);
+        public static string TextOf(IntPtr text, ref Size size)
+        {
+            // Mono's own PtrToStringUTF8 is slower than this.
+            int length = (int)size;
+            byte[] bytes = length > ShortText ? new byte[length] : shortText ?? (shortText = new byte[ShortText]);
+            Marshal.Copy(Checked(text), bytes, 0, length);
+            return Encoding.UTF8.GetString(bytes, 0, length);
+        }
     }
 }

@@ -1,5 +1,6 @@
 using System;
 using System.Runtime.InteropServices;
+using System.Threading;
 
 namespace Troupe
 {
@@ -33,6 +34,16 @@ namespace Troupe
             GC.SuppressFinalize(owned);
             return owned;
         }
+
+        /// <summary>The same. A callback may not wait for the workers, so it leaves that to another thread.</summary>
+        public static Owned FreedOutsideCallbacks(IntPtr pointer, Func<IntPtr, ErrorCode> free) =>
+            WithoutFinalizer(pointer, freed =>
+            {
+                ErrorCode code = free(freed);
+                if (code != ErrorCode.WouldDeadlock) return code;
+                ThreadPool.QueueUserWorkItem(_ => Callbacks.Contain(() => NativeMethods.Check(free(freed))));
+                return ErrorCode.Ok;
+            });
 
         protected override bool ReleaseHandle()
         {

@@ -18,13 +18,18 @@ namespace Troupe
                 OnError = Callbacks.Report
             };
             Check(troupe_runtime_new(ref options, out IntPtr runtime));
-            Native = Owned.WithoutFinalizer(runtime, troupe_runtime_free);
+            Native = Owned.FreedOutsideCallbacks(runtime, troupe_runtime_free);
+            Shutdown.Add(this);
         }
 
         internal Owned Native { get; }
 
         /// <summary>Stops its worlds, and waits for its threads.</summary>
-        public void Dispose() => Native.Dispose();
+        public void Dispose()
+        {
+            Shutdown.Remove(this);
+            Native.Dispose();
+        }
     }
 
     /// <summary>
@@ -38,13 +43,17 @@ namespace Troupe
         {
             Check(troupe_loop_new(out IntPtr loop));
             Native = Owned.WithoutFinalizer(loop, troupe_loop_free);
+            Shutdown.Add(this);
         }
 
         internal Owned Native { get; }
 
+        internal LoopWorlds Worlds { get; } = new LoopWorlds();
+
         /// <summary>
         /// Runs pinned work, and gives the queued turns, until there are none or the budget is spent. Turns from before
-        /// a load are left out. What <paramref name="onTurn"/> throws goes to <c>Errors.Listener</c>.
+        /// a load are left out, and so are those of a world that has been disposed of. What <paramref name="onTurn"/>
+        /// throws goes to <c>Errors.Listener</c>.
         /// </summary>
         public void Drain(TimeSpan budget, Action<Turn> onTurn)
         {
@@ -54,7 +63,9 @@ namespace Troupe
                 Hear = pointer =>
                 {
                     var happened = Marshal.PtrToStructure<Event>(pointer);
-                    if (happened.Turn != IntPtr.Zero && happened.Superseded == 0) onTurn(new Turn(happened.Turn));
+                    bool stands = happened.Turn != IntPtr.Zero && happened.Superseded == 0;
+                    if (stands && Worlds.TryFind(happened.World, out World world))
+                        onTurn(new Turn(world, happened.Turn, happened.Restored != 0));
                 }
             };
             long nanoseconds = Math.Min(budget.Ticks, long.MaxValue / 100) * 100;
@@ -62,6 +73,10 @@ namespace Troupe
         }
 
         /// <summary>Stops the worlds that use it.</summary>
-        public void Dispose() => Native.Dispose();
+        public void Dispose()
+        {
+            Shutdown.Remove(this);
+            Native.Dispose();
+        }
     }
 }

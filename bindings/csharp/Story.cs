@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Runtime.InteropServices;
 using System.Text;
 using static Troupe.NativeMethods;
@@ -7,7 +8,7 @@ using Size = System.IntPtr;
 
 namespace Troupe
 {
-    /// <summary>Gives the bytes of one of the engine's files, or null if there is no such file.</summary>
+    /// <summary>Gives a file's bytes. If there is none, it gives null or throws FileNotFoundException.</summary>
     public delegate byte[] FileReader(string path);
 
     /// <summary>A loaded story. It never changes, so any thread and any number of worlds may use it.</summary>
@@ -22,7 +23,7 @@ namespace Troupe
                 Hear = found => warnings.Add(Marshal.PtrToStringUTF8(Marshal.PtrToStructure<Diagnostic>(found).Text)),
                 Fill = (path, result) =>
                 {
-                    byte[] bytes = readFile(Marshal.PtrToStringUTF8(path));
+                    byte[] bytes = ReadOrNull(readFile, Marshal.PtrToStringUTF8(path));
                     if (bytes != null) Value.WriteBytes(result, bytes);
                 }
             };
@@ -72,11 +73,32 @@ namespace Troupe
                 troupe_story_from_json(bytes, (Size)bytes.Length, ref options, out story));
         }
 
+        /// <summary>
+        /// The same story, whose flows can be in the languages of some <c>.po</c>, <c>.xlf</c> or <c>.csv</c> files,
+        /// and whose lines have utterances. It needs the binding to be compiled with <c>TROUPE_LOCALE</c>.
+        /// </summary>
+        public Story Translate(IReadOnlyList<string> catalogs, FileReader readFile = null)
+        {
+            if (catalogs == null) throw new ArgumentNullException(nameof(catalogs));
+            return WithTexts(catalogs, (paths, count) =>
+                new Story(readFile, (ref StoryOptions options, out IntPtr story) =>
+                    troupe_story_translate(Native, paths, count, ref options, out story)));
+        }
+
+        /// <summary>The tags of the languages that it is translated into.</summary>
+        public IReadOnlyList<string> Languages() => Value.StringsFrom(tags => troupe_story_languages(Native, tags));
+
         /// <summary>The tags at the top of a knot, or of the story.</summary>
         public IReadOnlyList<string> Tags(string knot = null) =>
             Value.StringsFrom(tags => troupe_story_tags(Native, knot, tags));
 
         /// <summary>Its builders and worlds go on working.</summary>
         public void Dispose() => Native.Dispose();
+
+        private static byte[] ReadOrNull(FileReader readFile, string path)
+        {
+            try { return readFile(path); }
+            catch (FileNotFoundException) { return null; }
+        }
     }
 }

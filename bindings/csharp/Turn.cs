@@ -20,11 +20,10 @@ namespace Troupe
     /// <summary>A line of text.</summary>
     public sealed class Line
     {
-        internal Line(IntPtr turn, Size index)
+        internal Line(IntPtr turn, Size index, TextView view)
         {
-            Text = TextOf(troupe_turn_line(turn, index, out Size size), ref size);
-            Size tags = troupe_turn_line_tag_count(turn, index);
-            Tags = tags == Size.Zero ? Array.Empty<string>() : TagsOf(turn, index, tags);
+            Text = TextOf(view.Text, ref view.Size);
+            Tags = view.TagCount == Size.Zero ? Array.Empty<string>() : TagsOf(turn, index, view.TagCount);
         }
 
         /// <summary>Without its newline.</summary>
@@ -40,11 +39,10 @@ namespace Troupe
     /// <summary>A choice of one turn. Picking it fails as <c>Stale</c> once the flow has moved on.</summary>
     public sealed class Choice
     {
-        internal Choice(IntPtr turn, Size index, TurnId offer)
+        internal Choice(IntPtr turn, Size index, TextView view, TurnId offer)
         {
-            Text = TextOf(troupe_turn_choice(turn, index, out Size size), ref size);
-            Size tags = troupe_turn_choice_tag_count(turn, index);
-            Tags = tags == Size.Zero ? Array.Empty<string>() : TagsOf(turn, index, tags);
+            Text = TextOf(view.Text, ref view.Size);
+            Tags = view.TagCount == Size.Zero ? Array.Empty<string>() : TagsOf(turn, index, view.TagCount);
             Index = index;
             Offer = offer;
         }
@@ -61,6 +59,30 @@ namespace Troupe
 
         private static string[] TagsOf(IntPtr turn, Size index, Size count) =>
             Value.Each(count, tag => TextOf(troupe_turn_choice_tag(turn, index, tag, out Size size), ref size));
+    }
+
+    /// <summary>One message of a translated story, as it was said. Its id and variant can name audio.</summary>
+    public sealed class Utterance
+    {
+        internal Utterance(IntPtr turn, Size index)
+        {
+            Id = TextOf(troupe_turn_utterance_id(turn, index, out Size size), ref size);
+            Variant = TextOf(troupe_turn_utterance_variant(turn, index, out size), ref size);
+            IsChoice = troupe_turn_utterance_is_choice(turn, index) != 0;
+            Index = (int)troupe_turn_utterance_index(turn, index);
+        }
+
+        /// <summary>As in the catalog of the flow's language.</summary>
+        public string Id { get; }
+
+        /// <summary>The branch that each select took, such as <c>yes-2</c>. Empty if the message has none.</summary>
+        public string Variant { get; }
+
+        /// <summary>Otherwise it is of a line.</summary>
+        public bool IsChoice { get; }
+
+        /// <summary>Among the turn's lines, or its choices. A line of glued pieces has one for each.</summary>
+        public int Index { get; }
     }
 
     /// <summary>A call to an external that is bound as a cue.</summary>
@@ -107,27 +129,39 @@ namespace Troupe
     /// <summary>What one step of a flow said, and where it stopped. It is plain data, and yours to keep.</summary>
     public sealed class Turn
     {
-        internal Turn(IntPtr turn)
+        private static readonly Size SummarySize = SizeOf<TurnSummary>();
+        [ThreadStatic] private static TextView[] spareTexts;
+
+        internal Turn(World world, IntPtr turn, bool restored = false)
         {
-            TurnId id = troupe_turn_id_of(turn);
+            var summary = new TurnSummary { Size = SummarySize };
+            TextView[] texts = Summarize(turn, ref summary);
+            TurnId id = summary.Id;
+            int lines = (int)summary.Lines;
+            World = world;
             FlowId = id.Flow;
-            Status = troupe_turn_status(turn);
-            Lines = Value.Each(troupe_turn_line_count(turn), index => new Line(turn, index));
-            Choices = Value.Each(troupe_turn_choice_count(turn), index => new Choice(turn, index, id));
-            Size cues = troupe_turn_cue_count(turn);
-            Cues = cues == Size.Zero ? Array.Empty<Cue>() : Value.Each(cues, index => new Cue(turn, index));
-            Size warnings = troupe_turn_warning_count(turn);
-            Warnings = warnings == Size.Zero
-                ? Array.Empty<string>()
-                : Value.Each(warnings, index => TextOf(troupe_turn_warning(turn, index, out Size size), ref size));
+            Restored = restored;
+            Status = summary.Status;
+            Lines = Value.Each(summary.Lines, index => new Line(turn, index, texts[(int)index]));
+            Choices = Value.Each(summary.Choices, index => new Choice(turn, index, texts[lines + (int)index], id));
+            Cues = Value.Each(summary.Cues, index => new Cue(turn, index));
+            Utterances = Value.Each(summary.Utterances, index => new Utterance(turn, index));
+            Warnings = Value.Each(summary.Warnings,
+                index => TextOf(troupe_turn_warning(turn, index, out Size size), ref size));
             if (Status == Status.Waiting) Call = new AsyncCall(turn, id);
             if (Status == Status.Faulted) Error = TextOf(troupe_turn_error(turn, out Size length), ref length);
-            PickRefused = troupe_turn_pick_refused(turn) != 0;
-            MayExpire = troupe_turn_may_expire(turn) != 0;
+            PickRefused = summary.PickRefused != 0;
+            MayExpire = summary.MayExpire != 0;
         }
 
-        /// <summary>The flow whose step it was.</summary>
+        /// <summary>The world that it is of.</summary>
+        public World World { get; }
+
+        /// <summary>The id of the flow whose step it was.</summary>
         public ulong FlowId { get; }
+
+        /// <summary>It has only the cues that a loaded save still owed. Play those, and ignore the rest.</summary>
+        public bool Restored { get; }
 
         /// <summary>What the flow needs next.</summary>
         public Status Status { get; }
@@ -140,6 +174,9 @@ namespace Troupe
 
         /// <summary>In story order.</summary>
         public IReadOnlyList<Cue> Cues { get; }
+
+        /// <summary>Of the lines and then of the choices. Empty unless the story is translated.</summary>
+        public IReadOnlyList<Utterance> Utterances { get; }
 
         /// <summary>What the story did that was probably a mistake.</summary>
         public IReadOnlyList<string> Warnings { get; }
@@ -155,5 +192,17 @@ namespace Troupe
 
         /// <summary>The offer has a time limit or a condition.</summary>
         public bool MayExpire { get; }
+
+        /// <summary>Returns the lines and then the choices.</summary>
+        private static TextView[] Summarize(IntPtr turn, ref TurnSummary summary)
+        {
+            for (TextView[] texts = spareTexts ?? (spareTexts = new TextView[64]); ;)
+            {
+                Check(troupe_turn_summarize(turn, ref summary, texts, (Size)texts.Length));
+                int count = (int)summary.Lines + (int)summary.Choices;
+                if (count <= texts.Length) return texts;
+                texts = new TextView[count];
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
 using System;
 using System.Collections;
 using System.Collections.Generic;
-using System.Runtime.InteropServices;
+using System.Globalization;
 using System.Text;
 using static Troupe.NativeMethods;
 using Size = System.IntPtr;
@@ -76,8 +76,10 @@ namespace Troupe
             else if (content is int) Check(troupe_value_set_int(value, (int)content));
             else if (content is float) Check(troupe_value_set_float(value, (float)content));
             else if (content is double) Check(troupe_value_set_float(value, (float)(double)content));
+            else if (IsWhole(content)) Check(troupe_value_set_int(value, Narrowed(content)));
             else if (content is string text) WriteBytes(value, Encoding.UTF8.GetBytes(text));
-            else if (content is InkList list) WriteList(value, list.Items);
+            else if (content is InkList list)
+                Check(WithTexts(list.Items, (names, count) => troupe_value_set_list(value, names, count)));
             else if (content is DivertTarget target) Check(troupe_value_set_divert(value, target.Path));
             else if (content is Handle handle) Check(handle.WriteTo(value));
             else if (content is Record record)
@@ -99,6 +101,7 @@ namespace Troupe
         /// <summary>What an accessor gives for each index.</summary>
         public static T[] Each<T>(Size count, Func<Size, T> read)
         {
+            if (count == Size.Zero) return Array.Empty<T>();
             var all = new T[(int)count];
             for (int index = 0; index < all.Length; index++) all[index] = read((Size)index);
             return all;
@@ -108,6 +111,20 @@ namespace Troupe
         {
             troupe_value_free(Pointer);
             Pointer = IntPtr.Zero;
+        }
+
+        /// <summary>Of any integer type, or an enum.</summary>
+        private static bool IsWhole(object content)
+        {
+            TypeCode type = Convert.GetTypeCode(content);
+            return type >= TypeCode.SByte && type <= TypeCode.UInt64;
+        }
+
+        private static int Narrowed(object whole)
+        {
+            decimal number = Convert.ToDecimal(whole, CultureInfo.InvariantCulture);
+            if (number >= int.MinValue && number <= int.MaxValue) return (int)number;
+            throw new ArgumentException($"{number} does not fit in ink's 32 bits; write it as a string");
         }
 
         private static string NameOf(IntPtr value) => TextOf(troupe_value_name(value, out Size size), ref size);
@@ -126,13 +143,6 @@ namespace Troupe
                     entries.Add(Read(key), Read(troupe_value_find(value, key), made));
             }
             return entries;
-        }
-
-        private static void WriteList(IntPtr value, IReadOnlyList<string> items)
-        {
-            IntPtr[] names = Each((Size)items.Count, index => Marshal.StringToCoTaskMemUTF8(items[(int)index]));
-            try { Check(troupe_value_set_list(value, names, (Size)names.Length)); }
-            finally { Array.ForEach(names, Marshal.FreeCoTaskMem); }
         }
 
         private static void Append(ErrorCode begun, IntPtr value, IEnumerable items, int depth)

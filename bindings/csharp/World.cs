@@ -15,9 +15,23 @@ namespace Troupe
     {
         private const ulong NoFlow = 0;
 
-        internal World(IntPtr world) { Native = Owned.WithoutFinalizer(world, troupe_world_free); }
+        private readonly Kinds kinds;
+
+        internal World(IntPtr world, Kinds kinds, LoopWorlds loop)
+        {
+            this.kinds = kinds;
+            Id = troupe_world_id(world);
+            Native = Owned.FreedOutsideCallbacks(world, troupe_world_free);
+            Loop = loop;
+            loop?.Add(this);
+        }
+
+        internal ulong Id { get; }
 
         internal Owned Native { get; }
+
+        /// <summary>Of the loop that gets its turns; or null.</summary>
+        internal LoopWorlds Loop { get; }
 
         /// <summary>A World variable.</summary>
         public object this[string variable]
@@ -27,7 +41,8 @@ namespace Troupe
         }
 
         /// <summary>A flow at a knot, or at the start of the story. Its key finds it again after a load.</summary>
-        public Flow Spawn(string knot = null, string key = null, int? seed = null, object[] arguments = null)
+        public Flow Spawn(string knot = null, string key = null, int? seed = null, object[] arguments = null,
+            string language = null)
         {
             using (var given = new Value(arguments ?? Array.Empty<object>()))
             {
@@ -38,7 +53,8 @@ namespace Troupe
                     Key = key,
                     Arguments = given.Pointer,
                     HasSeed = seed.HasValue ? 1 : 0,
-                    Seed = seed ?? 0
+                    Seed = seed ?? 0,
+                    Language = language
                 };
                 Check(troupe_world_spawn(Native, ref options, out ulong flow));
                 return new Flow(this, flow);
@@ -93,7 +109,11 @@ namespace Troupe
 
         /// <summary>Gives an object a handle, to pass to the story.</summary>
         public Handle Mint(string kind, object resource) =>
-            (Handle)WithRegistry(kind, (registry, handle) => Call.MintIn(registry, resource, handle));
+            (Handle)WithRegistry(kind, (registry, handle) => kinds.Mint(kind, registry, resource, handle));
+
+        /// <summary>The handle that an object has already, or null. It looks through all of the kind's.</summary>
+        public Handle HandleOf(string kind, object resource) =>
+            (Handle)WithRegistry(kind, (registry, handle) => Kinds.Find(registry, resource, handle));
 
         /// <summary>The object that a handle names, or null if it is dead.</summary>
         public T Resource<T>(Handle handle) where T : class
@@ -149,8 +169,12 @@ namespace Troupe
                 report => troupe_world_reload(Native, story?.Native ?? Owned.None, ref options, report, Wait));
         }
 
-        /// <summary>Despawns its flows, and destroys its objects.</summary>
-        public void Dispose() => Native.Dispose();
+        /// <summary>Despawns its flows, and destroys its objects. A loop drops the turns that it has of it.</summary>
+        public void Dispose()
+        {
+            Loop?.Remove(this);
+            Native.Dispose();
+        }
 
         internal object Get(ulong flow, string variable) =>
             Value.From(value => troupe_variable_get(Native, flow, variable, value, Wait));

@@ -14,6 +14,8 @@ namespace Troupe
     public sealed class WorldBuilder : IDisposable
     {
         private readonly Owned native;
+        private readonly Kinds kindTypes = new Kinds();
+        private LoopWorlds eventLoop;
 
         /// <summary>The story may be disposed of afterwards.</summary>
         public WorldBuilder(Story story)
@@ -36,8 +38,12 @@ namespace Troupe
         public WorldBuilder Timers() => After(troupe_builder_timers(native));
 
         /// <summary>Queues a threaded world's turns for a loop to drain.</summary>
-        public WorldBuilder EventsTo(FrameLoop loop) =>
-            After(troupe_builder_events_to(native, loop?.Native ?? Owned.None, Size.Zero));
+        public WorldBuilder EventsTo(FrameLoop loop)
+        {
+            Check(troupe_builder_events_to(native, loop?.Native ?? Owned.None, Size.Zero));
+            eventLoop = loop.Worlds;
+            return this;
+        }
 
         /// <summary>
         /// Adds a kind of object that stories can hold. <paramref name="saveKey"/> gives an object's recipe as an ink
@@ -63,7 +69,9 @@ namespace Troupe
                     Resolve = key => resolve(Value.Read(key))
                 })
             };
-            return After(troupe_builder_kind(native, ref kind));
+            Check(troupe_builder_kind(native, ref kind));
+            kindTypes.Add(name, typeof(T));
+            return this;
         }
 
         /// <summary>It depends only on its arguments, and may run again.</summary>
@@ -89,16 +97,17 @@ namespace Troupe
         }
 
         /// <summary>Its calls arrive in <c>Turn.Cues</c>.</summary>
-        public WorldBuilder Cue(string name) => Bind(BindingType.Cue, name, null, null);
+        public WorldBuilder Cue(string name, string parameters = null) => Bind(BindingType.Cue, name, parameters, null);
 
         /// <summary>Its call arrives in <c>Turn.Call</c>, and the flow waits for <c>Flow.Resolve</c>.</summary>
-        public WorldBuilder Async(string name) => Bind(BindingType.Async, name, null, null);
+        public WorldBuilder Async(string name, string parameters = null) =>
+            Bind(BindingType.Async, name, parameters, null);
 
         /// <summary>With a runtime each flow is an actor. Without one, all runs on the caller's thread.</summary>
         public World Start(Runtime runtime = null)
         {
             Check(troupe_world_start(native, runtime?.Native ?? Owned.None, out IntPtr world));
-            return new World(world);
+            return new World(world, kindTypes, eventLoop);
         }
 
         /// <summary>Its worlds go on working.</summary>
@@ -109,6 +118,7 @@ namespace Troupe
         private WorldBuilder Bind(BindingType type, string name, string parameters, Func<Call, object> function,
             string kinds = null, object ifDead = null, FrameLoop pinnedTo = null)
         {
+            Kinds types = kindTypes;  // So that C does not keep the builder from its finalizer.
             using (var dead = new Value(ifDead))
             {
                 var binding = new Binding
@@ -123,7 +133,7 @@ namespace Troupe
                     Kinds = kinds,
                     IfDead = dead.Pointer,
                     User = Callbacks.Keep(
-                        new Callbacks.Target { Fill = (call, result) => Call.Serve(function, call, result) })
+                        new Callbacks.Target { Fill = (call, result) => Call.Serve(function, types, call, result) })
                 };
                 return After(troupe_builder_bind(native, ref binding));
             }

@@ -33,7 +33,8 @@ troupe_code open_gate(void* /*user*/, troupe_call* /*call*/, troupe_value* /*res
 void on_event(void* user, const troupe_event* event) {
   Game& game = *static_cast<Game*>(user);
   const troupe_turn* turn = event->turn;
-  if (turn == nullptr || event->superseded != 0) return;
+  // After a load, a superseded turn is out of date, and a restored one has only cues, of which this story has none.
+  if (turn == nullptr || event->superseded != 0 || event->restored != 0) return;
   for (size_t i = 0; i < troupe_turn_line_count(turn); ++i) std::puts(troupe_turn_line(turn, i, nullptr));
   game.playing = troupe_turn_status(turn) == TROUPE_CHOOSING;
   if (game.playing)

@@ -24,6 +24,8 @@ static Npc* new_npc(const char* name, int health) {
   return npc;
 }
 
+// NOLINTBEGIN(misc-unused-parameters): C99 must name each parameter of a callback.
+
 static void destroy_npc(void* user, void* resource) { free(resource); }
 
 // The recipe is [name, health].
@@ -63,6 +65,8 @@ static troupe_code wound(void* user, troupe_call* call, troupe_value* result) {
   printf("(%s is gone.)\n", npc->name);
   return troupe_registry_remove(troupe_call_registry(call, "Npc"), troupe_call_argument(call, 0));
 }
+
+// NOLINTEND(misc-unused-parameters)
 
 static void describe_npcs(troupe_builder* builder) {
   const troupe_kind kind = {

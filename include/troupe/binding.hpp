@@ -110,6 +110,8 @@ struct Binding {
   std::uint64_t resource_arguments = 0;  ///< A bit for each argument that arrives as a resource.
   /// Gives nothing for a `void` callable. Null for a cue or async call that only shows in the turn.
   std::function<std::optional<Value>(Call&, std::span<Value>)> invoke = {};
+  /// Optional, for a cue or async call: throws if its arguments have the wrong types, and the turn then lacks it.
+  std::function<void(std::span<Value>)> check = {};
   bool stateless = true;  ///< No call can tell one copy of the callable from another.
   Value if_dead = {};
   std::shared_ptr<Pump> pinned = {};

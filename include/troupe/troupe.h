@@ -24,6 +24,8 @@
 
 #if defined(_WIN32) && defined(TROUPE_C_BUILDING)
 #define TROUPE_API __declspec(dllexport)
+#elif defined(__ELF__) && defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 6
+#define TROUPE_API __attribute__((visibility("default"), noplt))  // Reading a turn is many short calls.
 #elif defined(__GNUC__) && !defined(_WIN32)
 #define TROUPE_API __attribute__((visibility("default")))
 #else
@@ -93,7 +95,8 @@ TROUPE_API const char* troupe_error_message(void);
 TROUPE_API void troupe_error_clear(void);
 
 /// Sets the thread's error, and returns its code, so that a callback can `return troupe_fail("the door is locked")`.
-/// A callback also fails by returning the code of a call that failed, or if one of its accessors failed.
+/// A callback also fails by returning the code of a call that failed; or if one of its accessors failed, unless it
+/// then calls `troupe_error_clear`.
 TROUPE_API troupe_code troupe_fail(const char* message);
 
 // ---- Values ----
@@ -192,7 +195,8 @@ typedef struct troupe_story_options {
   /// For the two callbacks, which run on the calling thread before the call returns.
   void* user;
   /// Stands in for the disk, for the story's own file and each `INCLUDE`. It sets `bytes` to a string, or leaves it
-  /// null if there is no such file. An include's path starts with the folder of the story's, and has forward slashes.
+  /// null if there is no such file. An include's path starts with the folder of the story's. Paths have forward
+  /// slashes, and keep a scheme such as `res://`. For `INCLUDE troupe.ink`, the built-in file serves if this has none.
   troupe_code (*read_file)(void* user, const char* path, troupe_value* bytes);
   /// Hears of each error, warning and `TODO` in ink source.
   void (*on_diagnostic)(void* user, const troupe_diagnostic* diagnostic);
@@ -232,7 +236,7 @@ typedef uint64_t troupe_flow_id;
 typedef struct troupe_turn_id {
   troupe_flow_id flow;
   uint64_t number;
-  uint64_t era;  ///< Changes whenever a load replaces the flow's state.
+  uint64_t era;  ///< Changes with each load of the flow, and differs between worlds, unless they are lockstep.
 } troupe_turn_id;
 
 typedef int32_t troupe_status;
@@ -290,6 +294,33 @@ TROUPE_API const char* troupe_turn_error(const troupe_turn* turn, size_t* size);
 TROUPE_API size_t troupe_turn_warning_count(const troupe_turn* turn);
 TROUPE_API const char* troupe_turn_warning(const troupe_turn* turn, size_t warning, size_t* size);
 
+/// A view of a line or a choice.
+typedef struct troupe_text {
+  const char* text;
+  size_t size;
+  size_t tag_count;
+} troupe_text;
+
+/// What the accessors of those names give. You set `size`, and Troupe sets the members that it covers.
+typedef struct troupe_turn_summary {
+  size_t size;
+  troupe_turn_id id;
+  troupe_status status;
+  int32_t pick_refused;
+  int32_t may_expire;
+  uint32_t interrupted;
+  size_t line_count;
+  size_t choice_count;
+  size_t cue_count;
+  size_t warning_count;
+  size_t utterance_count;
+} troupe_turn_summary;
+
+/// Reads a usual turn in one call, for a language in which each call to C is slow. `texts` gets the lines and then the
+/// choices, or the first `capacity` of them.
+TROUPE_API troupe_code troupe_turn_summarize(const troupe_turn* turn, troupe_turn_summary* summary, troupe_text* texts,
+                                             size_t capacity);
+
 // ---- Events ----
 
 enum {
@@ -303,7 +334,7 @@ typedef struct troupe_event {
   int32_t type;
   int32_t woke;               ///< The turn is a sleeping flow's waking, so no request has it.
   int32_t superseded;         ///< A load has since replaced the state that it came from.
-  int32_t restored;           ///< The turn has only the cues that were undelivered when the loaded save was made.
+  int32_t restored;           ///< The turn has only the cues that a loaded save still owed. Ignore its status.
   uint64_t world;             ///< As `troupe_world_id`; 0 for an observer's own callback.
   troupe_flow_id flow;        ///< 0 for a write through the world.
   const troupe_turn* turn;    ///< Or NULL.
@@ -361,7 +392,7 @@ typedef struct troupe_kind {
   const char* name;  ///< It is in saves too.
   void* user;
   troupe_release_fn release;
-  /// Called once for each resource: when no handle to it is left, it is removed, or its world is freed.
+  /// Called once for each mint or resolve: when no handle to it is left, it is removed, or its world is freed.
   void (*destroy)(void* user, void* resource);
   /// Sets `key` to a recipe for the resource, which may hold handles. If it leaves `key` null, or is itself NULL, the
   /// resource's handles are dead after a load. `now` is the world's clock.
@@ -382,7 +413,8 @@ TROUPE_API troupe_code troupe_visit(troupe_visitor* visitor, const troupe_value*
 // A registry is one kind's live resources in one world. It is valid only in the callback that got it, on that thread. A
 // query may not mint or remove, or change a resource.
 
-/// Fills `handle`. Troupe owns the resource from here on, and destroys it if the call fails.
+/// Fills `handle` with a new one, also for a pointer that has one already: `troupe_registry_find` gives that. Troupe
+/// owns the resource from here on, and destroys it if the call fails, unless `registry` is NULL and so names no kind.
 TROUPE_API troupe_code troupe_registry_mint(troupe_registry* registry, void* resource, troupe_value* handle);
 /// An accessor. Anything but a live handle of this kind gives NULL, and is no failure.
 TROUPE_API void* troupe_registry_get(troupe_registry* registry, const troupe_value* handle);
@@ -415,7 +447,7 @@ typedef struct troupe_binding {
   troupe_code (*function)(void* user, troupe_call* call, troupe_value* result);
   void* user;
   troupe_release_fn release;
-  /// The arguments' types, such as "Npc, int", which are checked before the function runs. Each is `any`, `bool`,
+  /// The arguments' types, such as "Npc, int", which are checked before the game gets the call. Each is `any`, `bool`,
   /// `int`, `float`, `string`, `list`, `divert`, `handle`, `array`, `map`, `record` or `closure`; or, in a query or
   /// an action, the name of a kind that the builder already has. NULL allows any arguments, and "" none.
   const char* parameters;
@@ -498,13 +530,13 @@ TROUPE_API troupe_code troupe_builder_lockstep(troupe_builder* builder);
 
 // ---- Requests and futures ----
 
-// A function whose last parameter is `when` is a *request*. A direct world carries it out at once. For a threaded one:
+// A function whose last parameter is `when` is a *request*. A direct world carries it out at once, and fills the
+// outputs that it is given. For a threaded world, `when` is one of these:
 //
-//   TROUPE_WAIT     It returns with the answer. In a callback, except a drain's, it is refused as
-//   `TROUPE_WOULD_DEADLOCK`. TROUPE_NO_WAIT  It returns at once, and its outputs are unused and may be NULL. A turn
-//   arrives as an event, and a
-//                   failure goes to the runtime's `on_error`.
-//   A future        It returns at once. Keep its outputs until `troupe_future_wait` fills them, or the future is freed.
+// - TROUPE_WAIT. It returns with the answer. In any callback but a drain's, it fails as `TROUPE_WOULD_DEADLOCK`.
+// - TROUPE_NO_WAIT. It returns at once, and fills no output, so those may be NULL. Only the world's events then have
+//   the turn, so give its builder `on_event` or `events_to`. A failure goes to the runtime's `on_error`.
+// - A future. It returns at once. Keep its outputs until `troupe_future_wait` fills them, or the future is freed.
 //
 // A request that is refused at once returns its code, whatever `when` is, and leaves a future idle.
 
@@ -527,7 +559,7 @@ TROUPE_API troupe_code troupe_future_wait(troupe_future* future, int64_t timeout
 /// thread. It fails as `TROUPE_BAD_BINDING` with every external that is unbound or bound wrongly.
 TROUPE_API troupe_code troupe_world_start(const troupe_builder* builder, troupe_runtime* runtime, troupe_world** world);
 /// Finishes its requests, despawns its flows and destroys its resources. No other call on it may be under way, and
-/// its callbacks may not call this.
+/// its callbacks may not call this. A loop still gives the events that it has queued, with this world's id.
 TROUPE_API troupe_code troupe_world_free(troupe_world* world);
 /// An accessor: the id in a threaded world's events. A direct world's is 0.
 TROUPE_API uint64_t troupe_world_id(const troupe_world* world);
@@ -548,12 +580,12 @@ typedef struct troupe_spawn_options {
   const troupe_value* locals;     ///< A map of first values for variables that are Local.
   const char* key;                ///< The game's name for the flow, unique in its world. It is saved with it.
   const troupe_wake* asleep_until;
-  int32_t has_seed;  ///< Needed only for a seed of 0.
-  int32_t seed;      ///< Ink's `storySeed`. By default each flow has one of its own.
+  int32_t has_seed;      ///< Needed only for a seed of 0.
+  int32_t seed;          ///< Ink's `storySeed`. By default each flow has one of its own.
+  const char* language;  ///< As for `troupe_flow_set_language`.
 } troupe_spawn_options;
 
-/// The flow is `TROUPE_READY`. It lives until it is despawned, a load replaces the world's flows, or the world is
-/// freed.
+/// The flow is `TROUPE_READY`. It lives until it is despawned, a load replaces it, or the world is freed.
 TROUPE_API troupe_code troupe_world_spawn(troupe_world* world, const troupe_spawn_options* options,
                                           troupe_flow_id* flow);
 /// By its key, as after a load. It fails as `TROUPE_UNKNOWN_NAME` if no flow has that.
@@ -654,6 +686,35 @@ TROUPE_API troupe_code troupe_flow_sleep_until(troupe_world* world, troupe_flow_
 /// offer may expire. It is `TROUPE_FOREVER` if time alone cannot move the flow on.
 TROUPE_API troupe_code troupe_flow_next_wake(troupe_world* world, troupe_flow_id flow, int64_t* delay);
 
+// ---- Translation ----
+
+/// The same story, whose flows can be in the languages of some `.po`, `.xlf` or `.csv` files, and whose turns have
+/// utterances, even if `count` is 0. Its logic and saves are those of `story`. The options may give `read_file`.
+/// Only the library troupe_c_locale has this, since it needs ICU. In troupe_c it fails as `TROUPE_UNSUPPORTED`.
+TROUPE_API troupe_code troupe_story_translate(const troupe_story* story, const char* const* catalogs, size_t count,
+                                              const troupe_story_options* options, troupe_story** translation);
+/// Fills `tags` with an array of strings, such as "fr-CA".
+TROUPE_API troupe_code troupe_story_languages(const troupe_story* story, troupe_value* tags);
+
+/// Words the flow's turns in the nearest language to `tag` that the story has: "fr" for "fr-CA", or else the source
+/// language. `turn` gets the latest turn reworded, whose picks still hold, and may be NULL. No save has the language.
+TROUPE_API troupe_code troupe_flow_set_language(troupe_world* world, troupe_flow_id flow, const char* tag,
+                                                troupe_turn* turn, troupe_future* when);
+/// Fills `tag` with that nearest one, which is empty for the source language.
+TROUPE_API troupe_code troupe_flow_language(troupe_world* world, troupe_flow_id flow, troupe_value* tag,
+                                            troupe_future* when);
+
+// Accessors. An *utterance* is one message of a translated story as it was said, so its id and variant can name audio.
+// A turn has those of its lines and then those of its choices. A line of glued pieces has one for each.
+TROUPE_API size_t troupe_turn_utterance_count(const troupe_turn* turn);
+/// As in the catalog of the flow's language.
+TROUPE_API const char* troupe_turn_utterance_id(const troupe_turn* turn, size_t utterance, size_t* size);
+/// The branch that each select took, such as "yes-2". It is empty if the message has none.
+TROUPE_API const char* troupe_turn_utterance_variant(const troupe_turn* turn, size_t utterance, size_t* size);
+TROUPE_API int troupe_turn_utterance_is_choice(const troupe_turn* turn, size_t utterance);
+/// The index of its line, or of its choice.
+TROUPE_API size_t troupe_turn_utterance_index(const troupe_turn* turn, size_t utterance);
+
 // ---- Ticks. One gathers the moves for a lockstep world's next tick, and holds the result of its last. ----
 
 TROUPE_API troupe_tick* troupe_tick_new(void);
@@ -685,8 +746,7 @@ TROUPE_API troupe_save* troupe_save_new(void);
 TROUPE_API void troupe_save_free(troupe_save* save);
 /// An accessor. A save is JSON text.
 TROUPE_API const char* troupe_save_data(const troupe_save* save, size_t* size);
-/// Fills `messages` with an array of strings: one for each resource whose `save_key` failed, and which a load will
-/// lose.
+/// Fills `messages` with a string for each resource whose `save_key` failed, and which a load will lose.
 TROUPE_API troupe_code troupe_save_failures(const troupe_save* save, troupe_value* messages);
 /// Replaces a file whole or not at all, and syncs it to the disk.
 TROUPE_API troupe_code troupe_save_write(const troupe_save* save, const char* path);

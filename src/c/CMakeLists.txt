@@ -1,33 +1,46 @@
-# The C API, as a static and a shared library. Neither passes C++ headers or options on to its users.
-add_library(troupe_c_static STATIC)
-add_library(troupe_c SHARED)
+# The C API. Its libraries pass no C++ headers or options on to their users.
+set(definitions TROUPE_C_BUILDING TROUPE_C_VERSION="${PROJECT_VERSION}"
+                TROUPE_C_HAS_ACTORS=$<BOOL:${TROUPE_BUILD_ACTORS}>)
+
+# troupe::NAME, which is shared, and troupe::NAME_static: this folder, one way to translate, and the libraries for that.
+function(troupe_c_libraries name translation)
+  add_library(troupe_${name} SHARED $<TARGET_OBJECTS:troupe_c_folder> $<TARGET_OBJECTS:troupe_${name}_translation>)
+  add_library(troupe_${name}_static STATIC)
+  set(troupe_library troupe_${name}_static)
+  troupe_part(${name}_translation translation/${translation})
+  target_compile_definitions(troupe_${name}_translation PRIVATE ${definitions})
+
+  foreach(each ${name} ${name}_static)
+    add_library(troupe::${each} ALIAS troupe_${each})
+    set_target_properties(troupe_${each} PROPERTIES EXPORT_NAME ${each} OUTPUT_NAME troupe_${name})
+    target_include_directories(troupe_${each} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    if(TROUPE_BUILD_ACTORS)
+      target_link_libraries(troupe_${each} PRIVATE troupe::troupe)
+    endif()
+    target_link_libraries(troupe_${each} PRIVATE ${ARGN} troupe::core fmt::fmt)
+  endforeach()
+
+  set_target_properties(troupe_${name} PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  if(WIN32)
+    set_target_properties(troupe_${name} PROPERTIES PREFIX "")  # MinGW would start the name with "lib".
+  elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    # Threads keep buffers whose destructors are in the library, so it stays loaded.
+    target_link_options(troupe_${name} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+    set_target_properties(troupe_${name} PROPERTIES LINK_DEPENDS ${exports})
+  endif()
+endfunction()
+
+troupe_c_libraries(c without_icu.cpp)
+if(TROUPE_BUILD_LOCALE)
+  troupe_c_libraries(c_locale with_icu.cpp troupe::locale)
+  target_sources(troupe_c_locale_static PRIVATE $<TARGET_OBJECTS:troupe_c_folder>)
+endif()
 
 set(troupe_library troupe_c_static)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 troupe_part(c_folder ${sources})
-target_compile_definitions(troupe_c_folder PRIVATE TROUPE_C_BUILDING TROUPE_C_VERSION="${PROJECT_VERSION}"
-                                                   TROUPE_C_HAS_ACTORS=$<BOOL:${TROUPE_BUILD_ACTORS}>)
-target_sources(troupe_c PRIVATE $<TARGET_OBJECTS:troupe_c_folder>)
-
-foreach(name c c_static)
-  add_library(troupe::${name} ALIAS troupe_${name})
-  set_target_properties(troupe_${name} PROPERTIES EXPORT_NAME ${name} OUTPUT_NAME troupe_c)
-  target_include_directories(troupe_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  if(TROUPE_BUILD_ACTORS)
-    target_link_libraries(troupe_${name} PRIVATE troupe::troupe)
-  endif()
-  target_link_libraries(troupe_${name} PRIVATE troupe::core fmt::fmt)
-endforeach()
-
-set_target_properties(troupe_c PROPERTIES SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-if(WIN32)
-  set_target_properties(troupe_c PROPERTIES PREFIX "")  # MinGW would start the name with "lib".
-elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
-  # Threads keep buffers whose destructors are in the library, so it stays loaded.
-  target_link_options(troupe_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                                       LINKER:-z,nodelete)
-  set_target_properties(troupe_c PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-endif()
+target_compile_definitions(troupe_c_folder PRIVATE ${definitions})
 
 # One of the project's own programs in C99. C++ links it, since that has the options of any sanitizer.
 function(troupe_c_program name library)

@@ -8,7 +8,7 @@
 
 namespace troupe::c {
 
-void refuse_null(const char* name) { refuse(fmt::format("'{}' is NULL, and the call needs it", name)); }
+void refuse_null(const char* name) { throw NullRefusal(fmt::format("'{}' is NULL, and the call needs it", name)); }
 
 void refuse_index(const char* what, std::size_t index, std::size_t count) {
   refuse(fmt::format("there is no {} {}; there are {}, counted from 0", what, index, count));
@@ -23,6 +23,12 @@ std::string_view text_in(const char* text, std::size_t size, const char* name) {
   if (size == TROUPE_TO_NUL) return text_in(text, name);
   if (size > PTRDIFF_MAX) refuse(fmt::format("the size of '{}' is negative; give its bytes, or TROUPE_TO_NUL", name));
   return {&need(text, name), size};
+}
+
+std::string_view document_in(const char* text, std::size_t size, const char* name) {
+  std::string_view document = text_in(text, size, name);
+  if (document.ends_with('\0')) document.remove_suffix(1);
+  return document;
 }
 
 std::filesystem::path path_in(const char* path, const char* name) {
@@ -56,11 +62,16 @@ std::map<std::string, Value> variables_in(const troupe_value* variables, const c
 
 Value array_of(const std::vector<std::string>& texts) { return Array(texts.begin(), texts.end()); }
 
-void copy_struct(const void* given, void* known, std::size_t known_size, const char* name) {
+std::size_t checked_size(std::size_t size, const char* name) {
   constexpr std::size_t largest = 1024;
-  const std::size_t size = *static_cast<const std::size_t*>(given);
-  if (size == 0 || size % sizeof(std::size_t) != 0 || size > largest)
+  // The size of a pointer to the struct is the likely mistake.
+  if (size <= sizeof(void*) || size % sizeof(std::size_t) != 0 || size > largest)
     refuse(fmt::format("'{}' has a size of {}; set its first member to its sizeof", name, size));
+  return size;
+}
+
+void copy_struct(const void* given, void* known, std::size_t known_size, const char* name) {
+  const std::size_t size = checked_size(*static_cast<const std::size_t*>(given), name);
   const std::span bytes(static_cast<const unsigned char*>(given), size);
   const std::size_t shared = std::min(size, known_size);
   if (std::ranges::any_of(bytes.subspan(shared), [](unsigned char byte) { return byte != 0; })) {

@@ -99,6 +99,8 @@ const char* inspect_text(const char* function, std::size_t* size, const auto& re
 
 inline std::string_view text_in(const char* text, const char* name) { return &need(text, name); }
 std::string_view text_in(const char* text, std::size_t size, const char* name);
+/// A story or a save, which a game may have stored with the NUL that ends it.
+std::string_view document_in(const char* text, std::size_t size, const char* name);
 inline std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 std::filesystem::path path_in(const char* path, const char* name);
 std::chrono::nanoseconds duration_in(std::int64_t nanoseconds, const char* name);
@@ -121,6 +123,9 @@ inline TurnId turn_id_in(const troupe_turn_id& id) {
 
 inline troupe_flow_id id_of(FlowId flow) { return static_cast<troupe_flow_id>(flow); }
 inline troupe_turn_id id_of(const TurnId& id) { return {id_of(id.flow), id.number, id.era}; }
+
+/// The `size` member of the struct `name`, unless that cannot be its size.
+std::size_t checked_size(std::size_t size, const char* name);
 
 /// Copies as much of a caller's struct as both sides know. The caller may have an older or a newer header.
 void copy_struct(const void* given, void* known, std::size_t known_size, const char* name);

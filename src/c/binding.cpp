@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <span>
 #include <string>
 #include <utility>
@@ -99,9 +100,10 @@ void add_parameter(detail::Binding& binding, BoundFunction& bound, const std::st
   }
   const auto known = std::ranges::find(value_types, type, [](const auto& entry) { return entry.first; });
   if (known == value_types.end()) {
-    refuse(fmt::format("'{}' takes a '{}', which is neither a type of value nor a kind; correct its parameters, or "
-                       "call troupe_builder_kind first",
-                       binding.name, type),
+    std::string types;
+    for (const auto& entry : value_types) types.append(entry.first).append(", ");
+    refuse(fmt::format("'{}' takes a '{}'; write {}or a kind that troupe_builder_kind has already added", binding.name,
+                       type, types),
            TROUPE_UNKNOWN_NAME);
   }
   bound.parameters.push_back({.convert = known->second});
@@ -119,14 +121,18 @@ struct troupe_call {  // NOLINT(readability-identifier-naming): C names it.
 
 namespace {
 
-std::optional<Value> call_bound(const BoundFunction& bound, Call& call, std::span<Value> arguments) {
-  for (std::size_t index = 0; index < bound.parameters.size(); ++index) {
+void convert_arguments(const std::vector<Parameter>& parameters, std::span<Value> arguments) {
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
     try {
-      if (const Conversion convert = bound.parameters[index].convert) convert(arguments[index]);
+      if (const Conversion convert = parameters[index].convert) convert(arguments[index]);
     } catch (const Error& cause) {
       detail::throw_wrong_argument(index, cause);
     }
   }
+}
+
+std::optional<Value> call_bound(const BoundFunction& bound, Call& call, std::span<Value> arguments) {
+  convert_arguments(bound.parameters, arguments);
   troupe_call served{bound, call, arguments};
   for (const CallbackKind& kind : bound.kinds) {
     detail::Resources& resources = *detail::CallAccess::resources(call)[served.registries.size()];
@@ -158,6 +164,8 @@ detail::Binding troupe::c::binding_from(const troupe_binding& given, UserData us
     binding.arity = bound.parameters.size();
   }
   for (const std::string& name : words_of(text_or_empty(given.kinds))) reach(binding, bound, kind_named(kinds, name));
+  if (given.type >= TROUPE_CUE && !bound.parameters.empty())
+    binding.check = std::bind_front(convert_arguments, bound.parameters);
   if (given.function == nullptr) return binding;
   binding.invoke = [bound = std::move(bound)](Call& call, std::span<Value> arguments) {
     return call_bound(bound, call, arguments);

@@ -1,6 +1,7 @@
 #include "c/errors.hpp"
 
 #include <new>
+#include <typeinfo>
 
 #include <fmt/core.h>
 
@@ -11,13 +12,26 @@ static_assert(code_of(ErrorCode::WouldDeadlock) == TROUPE_WOULD_DEADLOCK, "the c
 
 struct ThreadError {
   troupe_code code = TROUPE_OK;
-  std::string message;
+  std::string* message = nullptr;
   bool out_of_memory = false;    // There is no message then.
   bool accessor_failed = false;  // In the innermost callback.
+  int callbacks = 0;             // Under way, one inside another.
   std::uint64_t failures = 0;
 };
 
-thread_local ThreadError thread_error;
+// It has no destructor, since that of a static object may still make a call after the thread's own have run.
+thread_local constinit ThreadError thread_error;
+
+void forget_message() { delete std::exchange(thread_error.message, nullptr); }
+
+void set_error(troupe_code code, std::string message) {
+  thread_local const struct Cleaner {
+    ~Cleaner() { forget_message(); }
+  } cleaner;
+  forget_message();
+  thread_error.message = new std::string(std::move(message));
+  thread_error.code = code;
+}
 
 bool is_core_code(troupe_code code) { return code >= TROUPE_IO && code <= TROUPE_WOULD_DEADLOCK; }
 
@@ -25,19 +39,19 @@ void describe_failure(const char* function) {
   try {
     throw;
   } catch (const Error& error) {
-    thread_error.code = code_of(error.code());
-    thread_error.message = error.what();
+    set_error(code_of(error.code()), error.what());
   } catch (const Refusal& refusal) {
-    thread_error.code = refusal.code;
-    thread_error.message = fmt::format("{}: {}", function, refusal.what());
+    const bool follows_its_cause =
+        thread_error.callbacks != 0 && thread_error.accessor_failed && typeid(refusal) == typeid(NullRefusal);
+    if (follows_its_cause) return;
+    set_error(refusal.code, fmt::format("{}: {}", function, refusal.what()));
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
-    thread_error.code = TROUPE_INVALID_ARGUMENT;
-    thread_error.message = fmt::format("{}: {}", function, error.what());
+    set_error(TROUPE_INVALID_ARGUMENT, fmt::format("{}: {}", function, error.what()));
   } catch (...) {
-    thread_error.code = TROUPE_INVALID_ARGUMENT;
-    thread_error.message = fmt::format("{}: a callback threw; have it return troupe_fail() instead", function);
+    set_error(TROUPE_INVALID_ARGUMENT,
+              fmt::format("{}: a callback threw; have it return troupe_fail() instead", function));
   }
 }
 
@@ -71,9 +85,14 @@ void note_accessor_failure(const char* function) noexcept {
 
 CallbackWatch::CallbackWatch()
     : failures_before_(thread_error.failures),
-      outer_accessor_failed_(std::exchange(thread_error.accessor_failed, false)) {}
+      outer_accessor_failed_(std::exchange(thread_error.accessor_failed, false)) {
+  ++thread_error.callbacks;
+}
 
-CallbackWatch::~CallbackWatch() { thread_error.accessor_failed = outer_accessor_failed_; }
+CallbackWatch::~CallbackWatch() {
+  --thread_error.callbacks;
+  thread_error.accessor_failed = outer_accessor_failed_;
+}
 
 void CallbackWatch::check(troupe_code returned) const {
   if (returned == TROUPE_OK && !thread_error.accessor_failed) return;
@@ -83,7 +102,7 @@ void CallbackWatch::check(troupe_code returned) const {
   }
   if (thread_error.out_of_memory) throw std::bad_alloc();
   const troupe_code code = is_core_code(thread_error.code) ? thread_error.code : TROUPE_INVALID_ARGUMENT;
-  throw Error(static_cast<ErrorCode>(code - TROUPE_IO), thread_error.message);
+  throw Error(static_cast<ErrorCode>(code - TROUPE_IO), troupe_error_message());
 }
 
 UserData own(void* user, troupe_release_fn release) {
@@ -112,12 +131,13 @@ const char* troupe_code_name(troupe_code code) {
 troupe_code troupe_error_code() { return thread_error.code; }
 
 const char* troupe_error_message() {
-  return thread_error.out_of_memory ? "out of memory" : thread_error.message.c_str();
+  if (thread_error.out_of_memory) return "out of memory";
+  return thread_error.message != nullptr ? thread_error.message->c_str() : "";
 }
 
 void troupe_error_clear() {
   thread_error.code = TROUPE_OK;
-  thread_error.message.clear();
+  forget_message();
   thread_error.out_of_memory = false;
   thread_error.accessor_failed = false;
 }

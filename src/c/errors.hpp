@@ -24,6 +24,12 @@ public:
   troupe_code code;
 };
 
+/// In a callback, a null argument is often what a failed accessor gave.
+class NullRefusal : public Refusal {
+public:
+  explicit NullRefusal(const std::string& message) : Refusal(TROUPE_INVALID_ARGUMENT, message) {}
+};
+
 [[noreturn]] void refuse(const std::string& message, troupe_code code = TROUPE_INVALID_ARGUMENT);
 [[noreturn]] void refuse_without_actors();
 

@@ -75,8 +75,7 @@ troupe_code troupe_flow_call(troupe_world* world, troupe_flow_id flow, const cha
                              const troupe_value* arguments, troupe_value* result, troupe_turn* said,
                              troupe_future* when) {
   return attempt(__func__, [&] {
-    const auto store = [value = Into{output(result, when, "result")},
-                        turn = Into{optional_output(said, when)}](CallResult answer) {
+    const auto store = [value = Into{output(result, when, "result")}, turn = Into{native(said)}](CallResult answer) {
       value(std::move(answer.value));
       turn({.lines = std::move(answer.lines), .cues = std::move(answer.cues)});
     };
@@ -110,6 +109,20 @@ troupe_code troupe_flow_cancel(troupe_world* world, troupe_turn_id call, troupe_
 
 troupe_code troupe_flow_last_turn(troupe_world* world, troupe_flow_id flow, troupe_turn* turn, troupe_future* when) {
   return attempt(__func__, [&] { turn_request(world, flow, turn, when, [](auto&& one) { return one.last_turn(); }); });
+}
+
+troupe_code troupe_flow_set_language(troupe_world* world, troupe_flow_id flow, const char* tag, troupe_turn* turn,
+                                     troupe_future* when) {
+  return attempt(__func__, [&] {
+    request(world, when, Into{native(turn)},
+            [&](auto& side) { return side.flow(flow).set_language(std::string(text_in(tag, "tag"))); });
+  });
+}
+
+troupe_code troupe_flow_language(troupe_world* world, troupe_flow_id flow, troupe_value* tag, troupe_future* when) {
+  return attempt(__func__, [&] {
+    request(world, when, Into{output(tag, when, "tag")}, [&](auto& side) { return side.flow(flow).language(); });
+  });
 }
 
 troupe_code troupe_flow_visits(troupe_world* world, troupe_flow_id flow, const char* knot, int32_t* visits,

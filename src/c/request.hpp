@@ -39,11 +39,9 @@ namespace troupe::c {
 inline bool is_no_wait(const troupe_future* when) { return when == TROUPE_NO_WAIT; }  // NOLINT: a cast of C's.
 inline bool is_future(const troupe_future* when) { return when != nullptr && !is_no_wait(when); }
 
-/// Where an answer goes that the caller may do without, or null.
-auto* optional_output(auto* output, const troupe_future* when) { return is_no_wait(when) ? nullptr : native(output); }
-
+/// Where an answer goes. A caller who does not wait may do without it.
 auto* output(auto* output, const troupe_future* when, const char* name) {
-  return is_no_wait(when) ? nullptr : &need(output, name);
+  return is_no_wait(when) ? native(output) : &need(output, name);
 }
 
 /// For a request whose answer C does not get.

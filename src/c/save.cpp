@@ -69,15 +69,15 @@ troupe_code troupe_world_save(troupe_world* world, troupe_save* save, troupe_fut
 troupe_code troupe_world_load(troupe_world* world, const char* data, size_t size, const troupe_load_options* options,
                               troupe_report* report, troupe_future* when) {
   return attempt(__func__, [&] {
-    request(world, when, Into{optional_output(report, when)},
-            [&](auto& side) { return side.load(text_in(data, size, "data"), load_options_in(options)); });
+    request(world, when, Into{native(report)},
+            [&](auto& side) { return side.load(document_in(data, size, "data"), load_options_in(options)); });
   });
 }
 
 troupe_code troupe_world_reload(troupe_world* world, const troupe_story* story, const troupe_load_options* options,
                                 troupe_report* report, troupe_future* when) {
   return attempt(__func__, [&] {
-    request(world, when, Into{optional_output(report, when)},
+    request(world, when, Into{native(report)},
             [&](auto& side) { return side.world.reload(need(story, "story"), load_options_in(options)); });
   });
 }
@@ -92,8 +92,8 @@ troupe_code troupe_flow_save(troupe_world* world, troupe_flow_id flow, troupe_sa
 troupe_code troupe_flow_load(troupe_world* world, troupe_flow_id flow, const char* data, size_t size,
                              const troupe_load_options* options, troupe_report* report, troupe_future* when) {
   return attempt(__func__, [&] {
-    request(world, when, Into{optional_output(report, when)}, [&](auto& side) {
-      return side.flow(flow).load_flow_state(std::string(text_in(data, size, "data")), load_options_in(options));
+    request(world, when, Into{native(report)}, [&](auto& side) {
+      return side.flow(flow).load_flow_state(std::string(document_in(data, size, "data")), load_options_in(options));
     });
   });
 }
@@ -101,7 +101,8 @@ troupe_code troupe_flow_load(troupe_world* world, troupe_flow_id flow, const cha
 troupe_code troupe_story_preview_load(const troupe_story* story, const char* data, size_t size,
                                       const troupe_load_options* options, troupe_report* report) {
   return attempt(__func__, [&] {
-    need(report, "report") = preview_load(need(story, "story"), text_in(data, size, "data"), load_options_in(options));
+    need(report, "report") =
+        preview_load(need(story, "story"), document_in(data, size, "data"), load_options_in(options));
   });
 }
 

@@ -25,9 +25,8 @@ public:
   explicit DirectSide(DirectWorld started) : world(std::move(started)) {}
 
   DirectFlow& flow(troupe_flow_id id) {
-    const auto found = flows_.find(id);
-    if (found == flows_.end()) refuse_missing_flow(id);
-    return found->second;
+    if (last_flow_ == nullptr || id != last_id_) look_up(id);
+    return *last_flow_;
   }
 
   [[nodiscard]] std::optional<troupe_flow_id> find(std::string_view key) const;
@@ -41,10 +40,14 @@ public:
   int calls = 0;  ///< Under way, one inside another.
 
 private:
+  void look_up(troupe_flow_id id);
   troupe_flow_id keep(DirectFlow flow);
 
   boost::unordered_flat_map<troupe_flow_id, DirectFlow> flows_;
   boost::unordered_flat_map<std::string, troupe_flow_id> keys_;
+  // Most steps are of the same flow as the last. Each change to `flows_` clears this.
+  DirectFlow* last_flow_ = nullptr;
+  troupe_flow_id last_id_ = TROUPE_NO_FLOW;
 };
 
 /// All of it is inline, so that a build without the actors links none.

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cstring>
+
 #include "c/arguments.hpp"
 
 using namespace troupe;
@@ -16,6 +19,10 @@ const Choice& choice_of(const troupe_turn* turn, std::size_t choice) {
 }
 
 const Cue& cue_of(const troupe_turn* turn, std::size_t cue) { return element(need(turn, "turn").cues, cue, "cue"); }
+
+const Utterance& utterance_of(const troupe_turn* turn, std::size_t utterance) {
+  return element(need(turn, "turn").utterances, utterance, "utterance");
+}
 
 const AsyncCall& async_of(const troupe_turn* turn) {
   const std::optional<AsyncCall>& call = need(turn, "turn").call;
@@ -133,4 +140,51 @@ size_t troupe_turn_warning_count(const troupe_turn* turn) {
 const char* troupe_turn_warning(const troupe_turn* turn, size_t warning, size_t* size) {
   return inspect_text(__func__, size,
                       [&]() -> auto& { return element(need(turn, "turn").warnings, warning, "warning"); });
+}
+
+size_t troupe_turn_utterance_count(const troupe_turn* turn) {
+  return inspect(__func__, [&] { return need(turn, "turn").utterances.size(); });
+}
+
+const char* troupe_turn_utterance_id(const troupe_turn* turn, size_t utterance, size_t* size) {
+  return inspect_text(__func__, size, [&]() -> auto& { return utterance_of(turn, utterance).id; });
+}
+
+const char* troupe_turn_utterance_variant(const troupe_turn* turn, size_t utterance, size_t* size) {
+  return inspect_text(__func__, size, [&]() -> auto& { return utterance_of(turn, utterance).variant; });
+}
+
+int troupe_turn_utterance_is_choice(const troupe_turn* turn, size_t utterance) {
+  return inspect(__func__, [&] { return utterance_of(turn, utterance).of == Utterance::Of::Choice; });
+}
+
+size_t troupe_turn_utterance_index(const troupe_turn* turn, size_t utterance) {
+  return inspect(__func__, [&] { return utterance_of(turn, utterance).index; });
+}
+
+troupe_code troupe_turn_summarize(const troupe_turn* turn, troupe_turn_summary* summary, troupe_text* texts,
+                                  size_t capacity) {
+  return attempt(__func__, [&] {
+    const Turn& whole = need(turn, "turn");
+    const std::size_t size = checked_size(need(summary, "summary").size, "summary");
+    if (capacity != 0) need(texts, "texts");
+    const troupe_turn_summary all{.size = size,
+                                  .id = id_of(whole.id),
+                                  .status = static_cast<troupe_status>(whole.status),
+                                  .pick_refused = whole.pick_refused,
+                                  .may_expire = whole.may_expire,
+                                  .interrupted = whole.interrupted,
+                                  .line_count = whole.lines.size(),
+                                  .choice_count = whole.choices.size(),
+                                  .cue_count = whole.cues.size(),
+                                  .warning_count = whole.warnings.size(),
+                                  .utterance_count = whole.utterances.size()};
+    std::memcpy(summary, &all, std::min(size, sizeof all));
+    std::size_t written = 0;
+    const auto add = [&](const auto& part) {
+      if (written < capacity) texts[written++] = {part.text.c_str(), part.text.size(), part.tags.size()};
+    };
+    std::ranges::for_each(whole.lines, add);
+    std::ranges::for_each(whole.choices, add);
+  });
 }

@@ -40,7 +40,7 @@ troupe_code troupe_variable_add(troupe_world* world, troupe_flow_id flow, const 
                                 troupe_value* result, troupe_future* when) {
   return attempt(__func__, [&] {
     const std::string variable(text_in(name, "name"));
-    variables_request(world, flow, when, Into{optional_output(result, when)},
+    variables_request(world, flow, when, Into{native(result)},
                       [&](auto&& owner) { return owner.add(variable, need(amount, "amount")); });
   });
 }
@@ -49,7 +49,7 @@ troupe_code troupe_variable_subtract(troupe_world* world, troupe_flow_id flow, c
                                      const troupe_value* amount, troupe_value* result, troupe_future* when) {
   return attempt(__func__, [&] {
     const std::string variable(text_in(name, "name"));
-    variables_request(world, flow, when, Into{optional_output(result, when)},
+    variables_request(world, flow, when, Into{native(result)},
                       [&](auto&& owner) { return owner.subtract(variable, need(amount, "amount")); });
   });
 }

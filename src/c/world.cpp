@@ -1,6 +1,7 @@
 #include "c/world.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -32,7 +33,8 @@ SpawnOptions spawn_options_in(const troupe_spawn_options* options) {
           .locals = variables_in(given.locals, "locals"),
           .key = text_or_empty(given.key),
           .seed = given.has_seed != 0 || given.seed != 0 ? std::optional(given.seed) : std::nullopt,
-          .asleep_until = given.asleep_until != nullptr ? std::optional(wake_in(*given.asleep_until)) : std::nullopt};
+          .asleep_until = given.asleep_until != nullptr ? std::optional(wake_in(*given.asleep_until)) : std::nullopt,
+          .language = text_or_empty(given.language)};
 }
 
 }  // namespace troupe::c
@@ -136,9 +138,9 @@ troupe_code troupe_world_with_registry(troupe_world* world, const char* kind,
       call_back([&] { return function(user, &registry, view<troupe_value>(made)); });
       return made;
     };
-    request(world, when, Into{optional_output(result, when)}, [&](auto& side) {
+    request(world, when, Into{native(result)}, [&](auto& side) {
       if constexpr (Direct<decltype(side)>) {
-        return side.world.template with_registry<CallbackKind>(visit, named.KIND);
+        return side.world.template with_registry<CallbackKind>(std::cref(visit), named.KIND);
       } else {
         return side.world.template registry<CallbackKind>(named.KIND).with(visit);
       }

@@ -109,9 +109,33 @@ void drop_repeats(const Environment& environment, std::vector<SavedCue>& cues) {
   });
 }
 
+/// Faults the flow at the first call whose binding refuses its arguments, and drops the cues from there on.
+void check_calls(const Caller& caller) {
+  const auto passes = [&](std::uint32_t external, std::span<const vm::Value> values) {
+    const Binding& binding = *caller.setup.routes[external].binding;
+    if (!binding.check) return true;
+    try {
+      std::vector<Value> arguments = insist([&] { return to_host(caller.setup, values, caller.holder); });
+      binding.check(arguments);
+      return true;
+    } catch (...) {
+      fault_binding(caller, binding.name);
+      return false;
+    }
+  };
+  vm::Machine& machine = caller.machine;
+  for (std::size_t index = 0; index < machine.effects().size(); ++index) {
+    const vm::Effect& effect = machine.effects()[index];
+    if (effect.external != story::none && !passes(effect.external, effect.values))
+      return machine.keep_first_effects(index);
+  }
+  if (machine.status() == Status::Waiting) passes(machine.called(), machine.arguments());
+}
+
 }  // namespace
 
 void announce_calls(Environment& environment, const Caller& caller, const Resolver* resolver) {
+  check_calls(caller);
   const FlowRecord& flow = caller.flow;
   bool first_queued = true;
   const auto announce = [&](std::uint32_t external, std::span<const vm::Value> values) {

@@ -111,7 +111,7 @@ std::shared_ptr<const vm::Version> DirectCore::last_version() const {
 void DirectCore::check_idle() const {
   if (busy_)
     throw Error(ErrorCode::WouldDeadlock,
-                "a binding or observer cannot use its own direct world; do that after the step returns");
+                "a binding or observer cannot change its own direct world; do that after the step returns");
 }
 
 void DirectCore::serve(Step& step) {
@@ -300,7 +300,7 @@ LoadResult DirectCore::carry_out(LoadRequest request, FlowOwner* target, NewFlow
 }
 
 void DirectCore::despawn_others(const LoadPlan& load) {
-  if (load.begins_era()) era_ = ++eras_;
+  if (load.begins_era()) era_ = eras_.begin();
   for (auto entry = flows_.begin(); entry != flows_.end();) {
     DirectFlowOwner& flow = *(entry++)->second;
     if (!load.keeps(flow.record.id, flow.record.key)) despawn(flow);
@@ -325,8 +325,9 @@ void DirectCore::install_flows(LoadPlan& load, NewFlows* added) {
 
 void DirectCore::install_one_flow(LoadPlan& load, FlowOwner& flow) {
   load.note_target(flow.record.id, flow.record.key);
-  load.restore_flow_cues(flow.record, ++eras_);
-  pipeline::install(*this, *setup_, flow, load.take_state(load.flows().front()), eras_);
+  const std::uint32_t era = eras_.begin();
+  load.restore_flow_cues(flow.record, era);
+  pipeline::install(*this, *setup_, flow, load.take_state(load.flows().front()), era);
 }
 
 }  // namespace troupe::detail

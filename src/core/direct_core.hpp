@@ -15,6 +15,7 @@
 
 #include <troupe/direct.hpp>
 
+#include "core/eras.hpp"
 #include "core/load_plan.hpp"
 #include "core/pipeline.hpp"
 #include "core/root_counts.hpp"
@@ -123,8 +124,8 @@ private:
   std::map<FlowId, DirectFlowOwner*> flows_;
   boost::unordered_flat_set<std::string_view> keys_;  // They point into the flows.
   std::uint64_t spawned_ = 0;
-  std::uint32_t era_ = 0;   // That of the last load of the whole world.
-  std::uint32_t eras_ = 0;  // Counts the loads, of single flows too.
+  Eras eras_{*plan};
+  std::uint32_t era_ = eras_.begin();  // That of the last load of the whole world.
   std::shared_ptr<OrphanRecipes> orphans_ = std::make_shared<OrphanRecipes>();
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::uint32_t visits_ = 0;

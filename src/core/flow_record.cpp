@@ -106,7 +106,7 @@ private:
     if (turn.era != flow_.era) {
       throw Error(
           ErrorCode::Stale,
-          fmt::format("this {} is from before a load, and is superseded; ask the flow for its last turn", what));
+          fmt::format("this {} is from before a load, or from another world; ask the flow for its last turn", what));
     }
     if (turn.number != flow_.state.answers) {
       throw Error(ErrorCode::Stale,

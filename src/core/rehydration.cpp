@@ -57,7 +57,7 @@ Resolved Rehydration::resolve(const ResourceStore& store, const HostContext& con
     }
   } catch (...) {
     insist([&] {
-      report_.failures.push_back({HandleAccess::make(recipe.token), "resolve threw: " + current_exception_message()});
+      report_.failures.push_back({HandleAccess::make(recipe.token), "resolve failed: " + current_exception_message()});
     });
     return {};
   }

@@ -6,6 +6,7 @@
 #include "core/names.hpp"
 #include "core/setup.hpp"
 #include "core/story_data.hpp"
+#include "core/story_file.hpp"
 #include "save/identities.hpp"
 #include "story/disassemble.hpp"
 #include "story/files.hpp"
@@ -59,10 +60,13 @@ const std::vector<story::Address>& detail::StoryData::result_uses() const {
 }
 
 Story Story::load(const std::filesystem::path& path, const CompileOptions& options) {
-  const std::string bytes = story::read_file(path, options.limits);
-  if (boost::iequals(path.extension().string(), ".ink")) return from_source(bytes, path, options);
+  return detail::story_of_file(story::read_file(path, options.limits), path, options);
+}
+
+Story detail::story_of_file(std::string_view bytes, const std::filesystem::path& path, const CompileOptions& options) {
+  if (boost::iequals(path.extension().string(), ".ink")) return Story::from_source(bytes, path, options);
   try {
-    return from_json(bytes, options.limits);
+    return Story::from_json(bytes, options.limits);
   } catch (const Error& error) {
     const bool may_be_source = error.code() == ErrorCode::BadStory && !bytes.empty() && !story::looks_compiled(bytes);
     throw Error(error.code(),

@@ -1,6 +1,7 @@
 // A load's result, as sentences and as JSON.
 
 #include <algorithm>
+#include <map>
 #include <span>
 
 #include <boost/json/value_from.hpp>
@@ -66,7 +67,13 @@ std::vector<std::string> LoadResult::losses() const {
     for (const std::string& sentence : flow.moved_effects)
       lines.push_back(fmt::format("for {}, {}", flow_name(flow), sentence));
   }
-  add(rehydration.dead_by_resolve, "{} is dead: its kind could not resolve it");
+  std::map<std::string, std::string> causes;
+  for (const HandleFailure& failure : rehydration.failures)
+    causes.emplace(to_string(Value(failure.token)), fmt::format(" ({})", failure.message));
+  for (const Handle& token : rehydration.dead_by_resolve) {
+    const std::string name = to_string(Value(token));
+    lines.push_back(fmt::format("{} is dead: its kind could not resolve it{}", name, causes[name]));
+  }
   add(rehydration.dead_by_unregistered_kind, "{} is dead: its kind is not registered");
   add(rehydration.unsaved, "{} is held by a resource, and its own recipe is missing; save the two together");
   return lines;

@@ -121,6 +121,7 @@ public:
   [[nodiscard]] std::string_view error() const { return outcome_.error.text(); }
   [[nodiscard]] const Transcript& transcript() const { return output_.transcript; }
   [[nodiscard]] std::span<const Effect> effects() const { return output_.effects; }
+  void keep_first_effects(std::size_t count) { output_.effects.resize(count); }
   [[nodiscard]] const Value& result() const { return outcome_.result; }
   [[nodiscard]] bool pick_refused() const { return outcome_.refused; }
   /// False if the step only found that the flow must go on sleeping.

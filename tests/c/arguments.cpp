@@ -56,6 +56,7 @@ troupe_code code_after(Result (*function)(Parameters...), std::type_identity_t<P
 
 template <class... Parameters, class Result>
 void check_all_null(std::string_view name, Result (*function)(Parameters...)) {
+  if (sizeof...(Parameters) == 0) return;
   INFO(name);
   const troupe_code code = code_after(function, Parameters{}...);
   if (name.ends_with("_free") || !(std::is_pointer_v<Parameters> || ...)) {
@@ -119,6 +120,28 @@ TEST_CASE("a wrong argument is named, and changes nothing") {
   CHECK(game.choose(0) == "Go\n");
 }
 
+TEST_CASE("a pick from another world is stale, also after loads") {
+  const Side side = each_side();
+  Game first("* [Leave] Bye. -> END", side);
+  Game second("* [Kill the king] He dies. -> END", side);
+  for (Game* game : {&first, &second}) game->start(), game->advance();
+  for (int loads = 0; loads < 2; ++loads) {
+    CHECK_THAT(outcome(troupe_flow_choose(second.world, troupe_turn_id_of(first.turn), 0, 0, Turn(), TROUPE_WAIT)),
+               Contains("stale: ") && Contains("another world"));
+    for (Game* game : {&first, &second}) {
+      must(game->load(game->save() + '\0'));
+      must(troupe_flow_last_turn(game->world, game->flow, game->turn, TROUPE_WAIT));
+    }
+  }
+  CHECK(second.choose(0) == "He dies.\n");
+}
+
+TEST_CASE("a direct world fills a turn that nobody waits for") {
+  Game game("One.\nTwo.", Side::Direct);
+  game.start();
+  CHECK(game.after(troupe_flow_advance(game.world, game.flow, TROUPE_BY_LINE, game.turn, TROUPE_NO_WAIT)) == "One.\n");
+}
+
 TEST_CASE("options may come from an older or a newer header") {
   Game game("-> END\n== inn\nWarm. -> END", Side::Direct);
   must(game.try_start());
@@ -136,7 +159,7 @@ TEST_CASE("options may come from an older or a newer header") {
   must(troupe_world_spawn(game.world, &newer.known, &game.flow));
   CHECK(game.advance() == "Warm.\n");
 
-  for (const std::size_t size : {std::size_t{0}, std::size_t{3}, std::size_t{1} << 20}) {
+  for (const std::size_t size : {std::size_t{0}, std::size_t{3}, sizeof(void*), std::size_t{1} << 20}) {
     newer.known.size = size;
     CHECK_THAT(outcome(troupe_world_spawn(game.world, &newer.known, &game.flow)), Contains("to its sizeof"));
   }

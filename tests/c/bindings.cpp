@@ -102,6 +102,12 @@ TEST_CASE("a binding's failure faults its flow, and says why") {
     };
     CHECK_THAT(said_with(careless), Contains("troupe_value_int: expected an int, found a string"));
   }
+  SECTION("the first accessor, and not the call that got its NULL") {
+    const Function chained = [](void*, troupe_call* call, troupe_value* result) {
+      return troupe_registry_mint(troupe_call_registry(call, "Npc"), call, result);
+    };
+    CHECK_THAT(said_with(chained), Contains("does not reach the kind 'Npc'"));
+  }
   SECTION("but not an accessor's failure before it, or one that it clears") {
     troupe_value_int(nullptr);
     const Function careful = [](void* user, troupe_call* call, troupe_value* result) {
@@ -111,6 +117,26 @@ TEST_CASE("a binding's failure faults its flow, and says why") {
     };
     CHECK(said_with(first_argument) + said_with(careful) == "two\ntwo\n");
   }
+}
+
+TEST_CASE("a turn has no cue or async call whose arguments have the wrong types") {
+  Game game(R"(EXTERNAL ring(bell)
+EXTERNAL ask(question)
+~ ring("tin")
+~ ring(1)
+~ ring("brass")
+-> END
+== asking
+~ ask(2)
+-> END)",
+            each_side());
+  game.bind({.name = "ring", .type = TROUPE_CUE, .parameters = "string"});
+  game.bind({.name = "ask", .type = TROUPE_ASYNC, .parameters = "string"});
+  game.start();
+  CHECK_THAT(game.advance(), Contains("'ring' failed: argument 1: expected a string, found an int"));
+  CHECK(troupe_turn_cue_count(game.turn) == 1);
+  CHECK_THAT(game.jump("asking"), Contains("'ask' failed: argument 1: expected a string"));
+  CHECK(troupe_turn_status(game.turn) == TROUPE_FAULTED);
 }
 
 TEST_CASE("a wrong binding is refused, and each user pointer is released once") {

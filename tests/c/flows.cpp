@@ -46,6 +46,14 @@ TEST_CASE("a flow plays by turn and by line") {
   REQUIRE(troupe_turn_choice_tag_count(game.turn, 0) == 1);
   CHECK(troupe_turn_choice_tag(game.turn, 0, 0, nullptr) == std::string("coin"));
 
+  troupe_turn_summary summary{.size = offsetof(troupe_turn_summary, cue_count), .cue_count = 9};
+  std::array<troupe_text, 3> texts{};
+  must(troupe_turn_summarize(game.turn, &summary, texts.data(), 2));
+  CHECK((summary.status == TROUPE_CHOOSING && summary.line_count == 1 && summary.choice_count == 2));
+  CHECK(summary.cue_count == 9);
+  CHECK(std::string(texts[1].text, texts[1].size) == "Buy");
+  CHECK((texts[1].tag_count == 1 && texts[2].text == nullptr));
+
   const Turn kept;
   must(troupe_turn_set(kept, game.turn));
   CHECK(game.choose(0, TROUPE_BY_LINE) == "Cheers.\n");

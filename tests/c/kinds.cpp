@@ -185,6 +185,8 @@ TEST_CASE("a save rebuilds resources in another world, or reports those that it 
   must(third.game.load(saved));
   must(troupe_report_json(third.game.report, said));
   CHECK_THAT(json_of(said), Contains("not today"));
+  must(troupe_report_losses(third.game.report, said));
+  CHECK_THAT(json_of(said), Contains("could not resolve it (resolve failed: not today)"));
   CHECK(third.live == 0);
 
   first.refuses = true;

@@ -54,6 +54,19 @@ TEST_CASE("a story and its includes come from the engine's own files") {
   }));
 }
 
+TEST_CASE("the engine's paths keep their scheme, and take either slash") {
+  Pack pack{{{"res://tales/main.ink", "INCLUDE ../top.ink\nINCLUDE troupe.ink"},
+             {"res://top.ink", "TODO: top"},
+             {"user://main.ink", "INCLUDE ../top.ink"},
+             {"Assets/Ink/main.ink", "INCLUDE a.ink"},
+             {"Assets/Ink/a.ink", "Hi."}}};
+  Story story;
+  must(pack.load("res://tales/main.ink", story));
+  CHECK(pack.heard == std::vector<std::string>{"2 res://top.ink:1"});
+  CHECK_THAT(outcome(pack.load("user://main.ink", story)), Contains("there is no file user://../top.ink"));
+  must(pack.load("Assets\\Ink\\main.ink", story));
+}
+
 TEST_CASE("a story that cannot be had gives its cause") {
   Pack pack{{{"bad.ink", "Hello.\n-> nowhere"}, {"outer.ink", "INCLUDE locked.ink"}, {"long.ink", "Hello, hello."}}};
   Story story;
@@ -62,8 +75,10 @@ TEST_CASE("a story that cannot be had gives its cause") {
   CHECK(story == nullptr);
   CHECK_THAT(outcome(pack.load("none.ink", story)), Contains("io: ") && Contains("none.ink"));
   CHECK_THAT(outcome(pack.load("outer.ink", story)), Contains("outer.ink:1:") && Contains("the pack is locked"));
+  pack.files["a.ink.txt"] = "Hello.";
+  CHECK_THAT(outcome(pack.load("a.ink.txt", story)), Contains("a.ink.txt: ") && Contains("a name that ends in .ink"));
   pack.options.most_bytes = 5;
-  CHECK(pack.load("long.ink", story) != TROUPE_OK);
+  CHECK(pack.load("long.ink", story) == TROUPE_LIMIT);
   pack.options.read_file = nullptr;
   CHECK(pack.load("long.ink", story) == TROUPE_IO);
 }

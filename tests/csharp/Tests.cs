@@ -107,7 +107,7 @@ EXTERNAL crash()
             Throws<InvalidOperationException>(() => kept.Get<float>(0));
             turn = flow.Resolve(turn.Call, "because");
             Same("because", Text(turn));
-            Has("'crash' failed: InvalidOperationException: ouch", turn.Error);
+            Has("'crash' failed: InvalidOperationException: ouch (at Tests", turn.Error);
             flow = world.Spawn();
             Has("offline", flow.Fail(flow.Advance().Call, "offline").Error);
         }
@@ -166,6 +166,17 @@ EXTERNAL crash()
         }
     }
 
+    public static void ReadsALongTurn()
+    {
+        string[] lines = Enumerable.Range(1, 100).Select(count => new string('é', count * 20)).ToArray();
+        using (World world = Describe(string.Join("\n", lines) + "\n+ Last").Start())
+        {
+            Turn turn = world.Spawn().Advance();
+            Same(string.Join("\n", lines), Text(turn));
+            Same("Last", turn.Choices.Single().Text);
+        }
+    }
+
     public static void ReadsTheEnginesFiles()
     {
         var files = new Dictionary<string, string>
@@ -176,9 +187,112 @@ EXTERNAL crash()
         FileReader read = path => files.TryGetValue(path, out string text) ? Encoding.UTF8.GetBytes(text) : null;
         Has("a/main.ink:2:", Story.Load("a/main.ink", read).Warnings.Single());
         Same("hi", Story.Load("a/é.ink", read).Tags().Single());
+        FileReader throwing = path => read(path) ?? throw new System.IO.FileNotFoundException();
+        Same(0, Story.FromSource("INCLUDE troupe.ink\nHi.", readFile: throwing).Warnings.Count);
         Same(ErrorCode.Io, Throws<TroupeException>(() => Story.Load("b.ink", read)).Code);
         Has("story.ink:1:", Throws<TroupeException>(() => Story.FromSource("-> nowhere")).Message);
         Same(ErrorCode.BadStory, Throws<TroupeException>(() => Story.FromJson("{}")).Code);
+    }
+
+#if TROUPE_LOCALE
+    public static void Translates(Runtime runtime)
+    {
+        const string french = "id,source,translation,language\nhi,Hello.,Salut à toi.,fr\ngo,Go,Aller,fr\n";
+        Story story = Story.FromSource("Hello. #line:hi\n+ [Go #line:go]\n- -> END")
+            .Translate(new[] { "é.csv" }, path => path == "é.csv" ? Encoding.UTF8.GetBytes(french) : null);
+        Same("fr", story.Languages().Single());
+        using (World world = new WorldBuilder(story).Start(runtime))
+        {
+            Flow flow = world.Spawn(language: "fr-CA");
+            Turn turn = flow.Advance();
+            Same("Salut à toi.|Aller|fr", $"{Text(turn)}|{turn.Choices[0].Text}|{flow.Language()}");
+            var said = turn.Utterances.Select(one => $"{one.Id} {one.IsChoice} {one.Index} {one.Variant}");
+            Same("hi False 0 |go True 0 ", string.Join("|", said));
+            Same("Go", flow.SetLanguage("en").Choices[0].Text);
+            Same(Status.Ended, flow.Choose(turn.Choices[0]).Status);
+        }
+    }
+#else
+    public static void SaysHowToGetTranslation()
+    {
+        Has("TROUPE_LOCALE", Throws<TroupeException>(() => Story.FromSource("Hi.").Translate(new string[0])).Message);
+    }
+#endif
+
+    public static void ConvertsNumbers()
+    {
+        WorldBuilder builder = Describe("EXTERNAL f(a)\n{f(3)}\n{f(\"x\")}\n== function same(x)\n~ return x")
+            .Pure("f", "any", call =>
+            {
+                Throws<TroupeException>(() => call.Get<int>(1));
+                return call.Get<double>(0) / 2 + call.Get<long>(0);
+            });
+        using (World world = builder.Start())
+        {
+            Flow flow = world.Spawn();
+            Turn turn = flow.Advance();
+            Same("4.5", Text(turn));
+            Has("argument 0 is a String, which Get<Double> cannot give", turn.Error);
+            foreach (object five in new object[] { 5L, 5u, (byte)5, DayOfWeek.Friday })
+                Same(5, flow.Call("same", five));
+            Has("as a string", Throws<ArgumentException>(() => flow.Call("same", ulong.MaxValue)).Message);
+            Same(null, flow.Call("same", null));
+        }
+    }
+
+    public static void FindsTheHandleOfAnObject(Runtime runtime)
+    {
+        var wat = new StringBuilder("Wat");
+        using (World world = DescribeNpcs(new ConcurrentQueue<string>()).Start(runtime))
+        {
+            Same(null, world.HandleOf("Npc", wat));
+            Handle handle = world.Mint("Npc", wat);
+            Same(handle, world.HandleOf("Npc", wat));
+            Same(null, world.HandleOf("Npc", new StringBuilder("Wat")));
+            Has("holds a System.Text.StringBuilder", Throws<TroupeException>(() => world.Mint("Npc", "Wat")).Message);
+        }
+    }
+
+    public static void KeepsWorldsApartOnOneLoop()
+    {
+        using (var loop = new FrameLoop())
+        using (var runtime = new Runtime(2))
+        using (WorldBuilder builder = Describe("EXTERNAL ring()\n~ ring()\n+ Go -> END").Cue("ring").EventsTo(loop))
+        using (World first = builder.Start(runtime))
+        using (World second = builder.Start(runtime))
+        {
+            Choice old = first.Spawn().Advance().Choices[0];
+            first.Dispose();
+            Flow flow = second.Spawn();
+            flow.Advance();
+            Same(ErrorCode.Stale, Throws<TroupeException>(() => flow.Choose(old)).Code);
+            second.Load(second.Save());
+            var turns = new List<Turn>();
+            loop.Drain(TimeSpan.MaxValue, turns.Add);
+            Same(second, turns.Single().World);
+            Same("True ring", $"{turns[0].Restored} {turns[0].Cues.Single().Name}");
+        }
+        using (World world = Describe("Hi.").Start())
+            Has("EventsTo", Throws<InvalidOperationException>(() => world.Spawn().Posted.Advance()).Message);
+    }
+
+    public static void DisposesOfAThreadedWorldFromABinding()
+    {
+        var destroyed = new BlockingCollection<object>();
+        using (var loop = new FrameLoop())
+        using (var runtime = new Runtime(2))
+        {
+            World world = null;
+            world = Describe("EXTERNAL quit()\n~ quit()")
+                .Kind<object>("Thing", null, null, destroyed.Add)
+                .Action("quit", "", call => world.Dispose(), pinnedTo: loop)
+                .EventsTo(loop).Start(runtime);
+            Handle held = world.Mint("Thing", "lamp");
+            world.Spawn().Posted.Advance();
+            while (destroyed.Count == 0) loop.Drain(TimeSpan.MaxValue, turn => { });
+            Same("lamp", destroyed.Single());
+            held.Dispose();
+        }
     }
 
     public static void DisposesOfAWorldFromItsOwnBinding()

@@ -95,7 +95,8 @@ class Windows(unittest.TestCase):
 
     def test_what_the_build_lacks_says_so(self):
         self.assertIn("without the server", self.troupe("serve", "inn.ink", "--db", "x", status=1))
-        self.assertIn("--direct", self.troupe("bench", "inn.ink", status=1))
+        if os.environ["TROUPE_HAS_ACTORS"] == "false":
+            self.assertIn("--direct", self.troupe("bench", "inn.ink", status=1))
         report = json.loads(self.troupe("bench", "inn.ink", "--direct", "--json", "--plays", "5", "--turns", "1"))
         self.assertEqual(report["turns"], 5)
 
