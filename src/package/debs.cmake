@@ -31,6 +31,7 @@ troupe_deb(core libtroupe-core-dev "The C++ headers, and the library that needs 
 troupe_deb(actors libtroupe-dev "The C++ library with its actors, the test kit, and the static C library."
            "libtroupe-core-dev ${same}, libtroupe-c-dev ${same}, libcaf-dev")
 if(TARGET troupe_locale)
+  troupe_deb(c_locale libtroupe-c-locale-dev "The C library, shared, with translation." "libtroupe-c-dev ${same}")
   troupe_deb(locale libtroupe-locale-dev "The static libraries that translate stories."
              "libtroupe-dev ${same}, libcsv-dev, libgettextpo-dev, libicu-dev, libpugixml-dev")
 endif()

@@ -19,7 +19,7 @@ endfunction()
 
 troupe_install(troupe_cli command)
 troupe_install(troupe_c c)
-troupe_install(troupe_c_locale c)
+troupe_install(troupe_c_locale c_locale)
 troupe_install(troupe_core core)
 troupe_install(troupe_locale locale)
 troupe_install(troupe_c_locale_static locale)

@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_custom_target(troupe_benchmarks)
+add_dependencies(troupe_benchmarks c_bench)
 
 # One optimised program, built only on request.
 function(troupe_benchmark name)

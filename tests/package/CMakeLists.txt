@@ -17,6 +17,11 @@ target_link_libraries(my_game PRIVATE troupe::troupe)
 add_executable(my_direct_game alone.cpp)
 target_link_libraries(my_direct_game PRIVATE troupe::core)
 
+if(TARGET troupe::locale)
+  add_executable(my_translated_game toll.cpp)
+  target_link_libraries(my_translated_game PRIVATE troupe::troupe troupe::locale)
+endif()
+
 add_library(my_plugin SHARED hello.cpp)
 target_link_libraries(my_plugin PRIVATE troupe::troupe)
 

@@ -1,7 +1,7 @@
 # A user of the C library. Only the static one needs a C++ compiler, to link.
 cmake_minimum_required(VERSION 3.25)
 project(c_consumer C)
-if(COMPONENT STREQUAL c_static)
+if(COMPONENT MATCHES _static)
   enable_language(CXX)
 endif()
 
