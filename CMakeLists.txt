@@ -6,7 +6,8 @@ option(TROUPE_BUILD_ACTORS "Build troupe::troupe, which needs CAF, and not only 
 option(TROUPE_BUILD_COMMAND "Build the troupe command" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_BUILD_TESTS "Build the command, tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TROUPE_BUILD_LOCALE "Build troupe::locale, which translates stories and needs ICU" ${PROJECT_IS_TOP_LEVEL})
-option(TROUPE_WITH_PO "Give troupe::locale the PO format, through libgettextpo, which is under the GPL" ON)
+cmake_dependent_option(TROUPE_BUILD_PO "Build troupe::locale_po, whose libgettextpo is under the GPL"
+                       ${PROJECT_IS_TOP_LEVEL} TROUPE_BUILD_LOCALE OFF)
 cmake_dependent_option(TROUPE_BUILD_SERVER "Build the command's server" ON "TROUPE_BUILD_ACTORS;NOT WIN32" OFF)
 option(TROUPE_INSTALL "Install Troupe, which a project that exports a target that links it needs" ON)
 option(TROUPE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)

@@ -56,7 +56,7 @@ if(TROUPE_BUILD_SERVER)
   add_subdirectory(bench)
 endif()
 
-if(TROUPE_BUILD_LOCALE AND TROUPE_BUILD_ACTORS AND TROUPE_WITH_PO)
+if(TROUPE_BUILD_PO AND TROUPE_BUILD_ACTORS)
   add_subdirectory(locale)
 endif()
 

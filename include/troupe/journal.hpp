@@ -37,8 +37,8 @@ struct FlowChange {
   std::uint64_t label = 0;  ///< That of the `Flow::labelled` through which the step was asked for, or else 0.
   /// With a save: the id of each of the turn's choices, as in `Story::source_map`.
   std::vector<std::string> choice_ids = {};
-  /// With a save, for a flow in the source language of a translated story: what `Story::reword` needs for each of the
-  /// turn's lines and then its choices. They hold variables' values, so keep them from players.
+  /// With a save of a translated story, whose `turn` is always in the source language here: what `Story::reword` needs
+  /// for each of its lines and then its choices. They hold variables' values, so keep them from players.
   std::vector<std::string> notes = {};
 };
 

@@ -34,13 +34,17 @@ boost::json::value to_json(const Value& value);
 /// Variables, as an object with a member for each.
 boost::json::object to_json(const std::map<std::string, Value>& variables);
 
-/// The reverse of `to_json`. A handle that it gives names a token and does not keep it alive.
+/// `{"id", "variant"}`.
+boost::json::value to_json(const Utterance& said);
+
+/// The reverse of `to_json` for a value. A handle that it gives names a token and does not keep it alive.
 /// Throws `InvalidArgument` for a number that ink cannot hold, or a `$` object of any other form.
 Value value_from_json(const boost::json::value& json);
 
 /// A turn as the events that `troupe play --json` prints: `{"line", "tags"}` for each line, with
 /// `{"cue", "arguments"}` among them; `{"warning"}` for each warning; and then, unless the flow is ready to go
 /// on, one of `{"choices": [{"text", "tags"}]}`, `{"call", "arguments"}`, `{"sleeping"}`, `{"end"}` and `{"error"}`.
+/// In a translated story, each line and choice also has `"utterances"`.
 boost::json::array to_events(const Turn& turn, const boost::json::storage_ptr& storage = {});
 
 }  // namespace troupe

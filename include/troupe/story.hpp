@@ -46,6 +46,7 @@ struct ExternalInfo {
 struct Reworded {
   std::string text;
   std::vector<Utterance> utterances;
+  bool exact = false;  ///< Its notes fitted, so it was not known by its text alone.
 };
 
 /// A loaded story. It never changes and copies share it, so any thread and any number of worlds may use it.

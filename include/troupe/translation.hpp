@@ -33,13 +33,18 @@ struct CatalogEntry {
   std::string comment = {};  ///< The writer's.
   std::string context = {};  ///< What its slots stand for, and what it is glued to; a line for each.
   std::string translator_comment = {};
+  std::string status = {};  ///< That a reviewer gave it, such as XLIFF's `final`. It lasts until the source changes.
   std::vector<std::pair<std::string, std::string>> other_columns = {};  ///< That somebody added to a CSV file.
 
   bool operator==(const CatalogEntry&) const = default;
 };
 
-/// A story's messages in one language. The extension of a file's name gives its format: `.po` or `.pot` for gettext,
-/// `.xlf` or `.xliff` for XLIFF 2.0, and `.csv`.
+/// Lets catalogs be read and written as PO from now on, in the whole process. It is in `troupe::locale_po`, which links
+/// libgettextpo. That is under the GPL, and no other part of Troupe's libraries links any such code.
+void use_po_catalogs();
+
+/// A story's messages in one language. The extension of a file's name gives its format: `.xlf` or `.xliff` for
+/// XLIFF 2.0; `.csv`; or after `use_po_catalogs`, `.po` or `.pot` for gettext.
 struct MessageCatalog {
   /// Throws `Io` or `Limit`; or `InvalidArgument`, with the file and the place, if it is not of its format.
   static MessageCatalog load(const std::filesystem::path& path, const LoadLimits& limits = {});
@@ -71,11 +76,11 @@ struct CatalogUpdate {
   std::size_t translated = 0;
   std::size_t to_review = 0;
   std::size_t obsolete = 0;
-  std::vector<std::string> warnings;  ///< Each starts with its place in the story.
+  std::vector<std::string> warnings;  ///< Each starts with its place in the story or the catalog.
 };
 
 /// Gives a catalog an entry for each of the story's messages. Those that it had keep their ids and translations, also
-/// if they moved; those whose source changed need review; and translations that are left over become obsolete.
+/// if they moved; those that changed or are broken need review; and translations that are left over become obsolete.
 /// A message that is new to it takes the id that it has in `ids_from`, if that is given.
 CatalogUpdate update_catalog(MessageCatalog& catalog, const Story& story, const MessageCatalog* ids_from = nullptr);
 
@@ -87,7 +92,7 @@ struct CatalogProblem {
   enum class Kind : std::uint8_t {
     Missing,     ///< The message has no translation.
     Stale,       ///< Its translation needs review, or is of another source.
-    WrongSlots,  ///< Its translation leaves out a slot or select, or has a case that cannot happen.
+    WrongSlots,  ///< Its translation leaves out a slot, a select or a plural form, or has a case that cannot happen.
     Broken,      ///< Its translation is no MessageFormat, or names what the story lacks. `translated` refuses it.
   };
 
@@ -109,6 +114,7 @@ struct ScriptLine {
   std::string variant;  ///< As in an `Utterance`.
   std::string text;
   bool fixed = true;  ///< If not, its text has a `{slot}` that only play can fill.
+  bool ready = true;  ///< If not, it has no translation yet, and its text is the source's.
   std::string kind;
   std::string knot;
   std::string comment;

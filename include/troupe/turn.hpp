@@ -122,6 +122,7 @@ struct CallResult {
   Value value;
   std::vector<Line> lines;
   std::vector<Cue> cues;
+  std::vector<Utterance> utterances = {};  ///< Of the lines. Empty unless the story is `translated`.
 };
 
 }  // namespace troupe

@@ -7,6 +7,8 @@
 #include <boost/nowide/args.hpp>
 #include <fmt/core.h>
 
+#include <troupe/translation.hpp>
+
 #include "bench.hpp"
 #include "compile.hpp"
 #include "console.hpp"
@@ -59,6 +61,9 @@ void add_locale_option(CLI::App& command, std::vector<std::filesystem::path>& fi
 int main(int argc, char** argv) {
   const boost::nowide::args as_utf8(argc, argv);
   troupe::cli::prepare_streams();
+#if TROUPE_HAS_PO
+  troupe::use_po_catalogs();
+#endif
   CLI::App app("Plays, compiles and serves stories written in inkle's ink.", "troupe");
   app.set_version_flag("--version", "troupe " TROUPE_VERSION);
   app.require_subcommand(1);
@@ -113,7 +118,7 @@ int main(int argc, char** argv) {
       command->add_flag("--check", strings.check, "Write nothing; exit with 1 if a message is missing, stale or wrong");
   command->add_flag("--pseudo", strings.pseudo, "Translate by putting an accent on each letter")->excludes(check);
   command
-      ->add_option("--from", strings.from, "A file to take ids from, and for a new file in its language, translations")
+      ->add_option("--from", strings.from, "A file to take ids from, and if it is in the same language, translations")
       ->excludes(check);
   command->add_option("--script", strings.script, "Also write a recording script for each speaker in this folder")
       ->excludes(check);

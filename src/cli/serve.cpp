@@ -75,6 +75,10 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   add_scope_option(*command, serve.policy, "isolated");
   command->add_flag("--watch", serve.watch, "Reload the story whenever it is saved, whatever that loses")
       ->needs("story");
+  command->add_option("--locale", serve.locales, "A translation of the story; repeat it for each language")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->needs("story");
   option("--recover-at", serve.recover_at, "The knot for a flow whose place an edit has removed");
   names("--cue", serve.cues, "Externals that reach the client among a turn's lines");
   names("--async", serve.asyncs, "Externals that wait for your back end's answer");

@@ -314,7 +314,8 @@ vm::Request FlowRecord::request_for(const Setup& setup, const Order& order, std:
   return request;
 }
 
-void FlowRecord::fill_last_turn(Turn& turn, const Setup& setup, vm::Holder* holder, SpareText* spare) const {
+void FlowRecord::fill_last_turn(Turn& turn, const Setup& setup, LanguageId in, vm::Holder* holder,
+                                SpareText* spare) const {
   turn.id = turn_id();
   turn.status = state.status;
   turn.pick_refused = false;
@@ -327,7 +328,7 @@ void FlowRecord::fill_last_turn(Turn& turn, const Setup& setup, vm::Holder* hold
   turn.utterances.clear();
   const auto offer = state.status == Status::Choosing ? state.choices : std::span<const vm::PendingChoice>();
   if (setup.languages() != nullptr) [[unlikely]] {
-    read_translated(state.said, offer, setup, language, turn, spare);
+    read_translated(state.said, offer, setup, in, turn, spare);
   } else {
     read_transcript(state.said, SourceWords{}, turn, spare);
     read_choices(offer, SourceWords{}, turn, spare);
@@ -339,9 +340,9 @@ void FlowRecord::fill_last_turn(Turn& turn, const Setup& setup, vm::Holder* hold
                state.call_resumed};
 }
 
-void FlowRecord::fill_turn(Turn& turn, const vm::Machine& machine, const Setup& setup, vm::Holder* holder,
-                           SpareText* spare) const {
-  fill_last_turn(turn, setup, holder, spare);
+void FlowRecord::fill_turn(Turn& turn, const vm::Machine& machine, const Setup& setup, LanguageId in,
+                           vm::Holder* holder, SpareText* spare) const {
+  fill_last_turn(turn, setup, in, holder, spare);
   if (!machine.woke()) {
     turn.lines.clear();
     std::erase_if(turn.utterances, [](const Utterance& said) { return said.of == Utterance::Of::Line; });
@@ -353,13 +354,19 @@ void FlowRecord::fill_turn(Turn& turn, const vm::Machine& machine, const Setup& 
 
 Turn FlowRecord::last_turn(const Setup& setup, vm::Holder* holder) const {
   Turn turn;  // Braces would first fill all of it with zeros, which is a measurable part of a short step.
-  fill_last_turn(turn, setup, holder, nullptr);
+  fill_last_turn(turn, setup, language, holder, nullptr);
   return turn;
 }
 
-Turn FlowRecord::turn_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) const {
+Turn FlowRecord::source_turn(const Setup& setup) const {
   Turn turn;
-  fill_turn(turn, machine, setup, holder, nullptr);
+  fill_last_turn(turn, setup, LanguageId::Source, nullptr, nullptr);
+  return turn;
+}
+
+Turn FlowRecord::source_turn_of(const vm::Machine& machine, const Setup& setup) const {
+  Turn turn;
+  fill_turn(turn, machine, setup, LanguageId::Source, nullptr, nullptr);
   return turn;
 }
 
@@ -380,8 +387,8 @@ CallResult result_of(const vm::Machine& machine, const Setup& setup, LanguageId 
   Turn said;
   setup.languages() != nullptr ? read_translated(machine.transcript(), {}, setup, language, said, nullptr)
                                : read_transcript(machine.transcript(), SourceWords{}, said, nullptr);
-  return {vm::to_host(setup.script(), machine.result(), holder), std::move(said.lines),
-          cues_of(machine, setup, holder)};
+  return {vm::to_host(setup.script(), machine.result(), holder), std::move(said.lines), cues_of(machine, setup, holder),
+          std::move(said.utterances)};
 }
 
 }  // namespace troupe::detail

@@ -61,11 +61,12 @@ struct FlowRecord {
 
   /// The flow's latest turn, apart from what is only said once.
   [[nodiscard]] Turn last_turn(const Setup& setup, vm::Holder* holder) const;
-  /// The turn of a step that has just committed.
-  [[nodiscard]] Turn turn_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) const;
-  // The same two, written over any earlier turn. `spare` may be null.
-  void fill_last_turn(Turn& turn, const Setup& setup, vm::Holder* holder, SpareText* spare) const;
-  void fill_turn(Turn& turn, const vm::Machine& machine, const Setup& setup, vm::Holder* holder,
+  // For the journal, in the source language: the same, and the turn of a step that has just committed.
+  [[nodiscard]] Turn source_turn(const Setup& setup) const;
+  [[nodiscard]] Turn source_turn_of(const vm::Machine& machine, const Setup& setup) const;
+  // Those two in any language, written over any earlier turn. `spare` may be null.
+  void fill_last_turn(Turn& turn, const Setup& setup, LanguageId in, vm::Holder* holder, SpareText* spare) const;
+  void fill_turn(Turn& turn, const vm::Machine& machine, const Setup& setup, LanguageId in, vm::Holder* holder,
                  SpareText* spare) const;
 
   /// How the flow's roots differ from those last reported, which they then become.

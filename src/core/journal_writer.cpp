@@ -25,8 +25,7 @@ Save journaled_save(const Setup& setup, const FlowRecord& flow) {
 }
 
 void add_state(FlowChange& change, const Setup& setup, const FlowRecord& flow) {
-  if (setup.languages() != nullptr && flow.language == LanguageId::Source)
-    change.notes = lasting_notes(setup, flow.state);
+  if (setup.languages() != nullptr) change.notes = lasting_notes(setup, flow.state);
   change.save = journaled_save(setup, flow);
   if (flow.state.status != Status::Choosing) return;
   const save::Identities& identities = stage_of(setup).identities;
@@ -48,7 +47,7 @@ Awaited awaited_by(const Step& step) {
 }
 
 FlowChange change_between_steps(const Setup& setup, const FlowRecord& flow) {
-  FlowChange change{.key = flow.key, .turn = flow.last_turn(setup, nullptr)};
+  FlowChange change{.key = flow.key, .turn = flow.source_turn(setup)};
   add_state(change, setup, flow);
   return change;
 }
@@ -57,7 +56,7 @@ FlowChange change_by(const Step& step) {
   const FlowRecord& flow = step.flow->record;
   if (step.is_call()) return change_between_steps(*step.setup, flow);
   FlowChange change{.key = flow.key,
-                    .turn = flow.turn_of(step.machine, *step.setup, nullptr),
+                    .turn = flow.source_turn_of(step.machine, *step.setup),
                     .waking = step.options.waking,
                     .label = step.options.label};
   if (step.machine.woke()) add_state(change, *step.setup, flow);

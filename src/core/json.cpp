@@ -181,6 +181,8 @@ Value value_from_json(const json::value& json) {
   return {};
 }
 
+json::value to_json(const Utterance& said) { return json::object{{"id", said.id}, {"variant", said.variant}}; }
+
 json::array to_events(const Turn& turn, const json::storage_ptr& storage) {
   json::array events(storage);
   events.reserve(turn.cues.size() + turn.lines.size() + turn.warnings.size() + 1);
@@ -195,7 +197,7 @@ json::array to_events(const Turn& turn, const json::storage_ptr& storage) {
   const auto with_utterances = [&](json::object event, Utterance::Of of, std::size_t index) {
     json::array all;
     for (; said != turn.utterances.end() && said->of == of && said->index == index; ++said)
-      all.push_back(json::object{{"id", said->id}, {"variant", said->variant}});
+      all.push_back(to_json(*said));
     if (!all.empty()) event["utterances"] = std::move(all);
     return event;
   };

@@ -248,8 +248,9 @@ void finish_turn(Step& step, Turn& turn) {
   const bool woke = step.machine.woke();
   // A new turn is no reason to give up the spare strings, which it would only take with it.
   SpareText* const spare = turn.id.flow != FlowId{} ? &step.spare_text : nullptr;
+  const FlowRecord& flow = step.flow->record;
   if (woke || !step.options.waking)
-    insist([&] { step.flow->record.fill_turn(turn, step.machine, *step.setup, step.environment->holder(), spare); });
+    insist([&] { flow.fill_turn(turn, step.machine, *step.setup, flow.language, step.environment->holder(), spare); });
   if (woke && step.environment->has_listener())
     emit(step, insist([&] { return Event{.what = turn, .woke = step.options.waking}; }));
 }

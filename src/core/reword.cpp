@@ -57,7 +57,7 @@ std::string Story::nearest_language(std::string_view tag) const {
 
 Reworded Story::reword(std::string_view text, std::string_view language, std::string_view notes) const {
   const detail::Languages* languages = data_->languages.get();
-  if (languages == nullptr) return {std::string(text), {}};
+  if (languages == nullptr) return {.text = std::string(text)};
   detail::SourceText source{.text = text, .choice_site = story::none};
   std::string bytes;
   const std::string_view digits = notes.substr(std::min(notes.size(), checksum_digits));
@@ -67,7 +67,7 @@ Reworded Story::reword(std::string_view text, std::string_view language, std::st
     std::memcpy(&source.choice_site, bytes.data() + 1, sizeof source.choice_site);
     source.notes = std::string_view(bytes).substr(heading_bytes);
   }
-  Reworded reworded;
+  Reworded reworded{.exact = !bytes.empty()};
   std::string scratch;
   reworded.text = languages->word(languages->nearest(language), source, scratch, reworded.utterances);
   return reworded;

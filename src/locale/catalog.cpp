@@ -12,24 +12,26 @@ namespace troupe {
 namespace locale {
 namespace {
 
-struct CatalogFormat {
-  void (*read)(std::string_view, MessageCatalog&);
-  std::string (*write)(const MessageCatalog&);
-};
+constexpr std::string_view id_field = "id";
+
+void for_each_line(std::string_view text, const auto& visit) {
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    visit(line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+}
 
 CatalogFormat format_of(const std::filesystem::path& name) {
   const std::string extension = boost::to_lower_copy(name.extension().string());
   if (extension == ".xlf" || extension == ".xliff") return {read_xliff, write_xliff};
   if (extension == ".csv") return {read_csv, write_csv};
   if (extension == ".po" || extension == ".pot") {
-#ifdef TROUPE_WITH_PO
-    return {read_po, write_po};
-#else
+    if (const CatalogFormat* format = po_format) return *format;
     throw Error(ErrorCode::InvalidArgument,
-                fmt::format("{}: this build has no PO format; convert the file to .xlf or .csv with 'troupe strings "
-                            "--from', or build with TROUPE_WITH_PO",
-                            name.generic_string()));
-#endif
+                fmt::format("{0}: this program does not read PO, whose library is under the GPL; convert the file with "
+                            "'troupe strings STORY --from {0} -o {1}.xlf'",
+                            name.generic_string(), name.stem().generic_string()));
   }
   throw Error(
       ErrorCode::InvalidArgument,
@@ -52,6 +54,25 @@ void read_location(std::string_view location, CatalogEntry& entry) {
   if (colon == std::string_view::npos) return;
   entry.file = location.substr(0, colon);
   std::from_chars(location.data() + colon + 1, location.data() + location.size(), entry.line);
+}
+
+std::string comments_of(const CatalogEntry& entry) {
+  std::string comments = fmt::format("{}: {}", id_field, entry.id);
+  for (const NoteField& field : note_fields)
+    for_each_line(entry.*field.member,
+                  [&](std::string_view line) { add_line(comments, fmt::format("{}: {}", field.name, line)); });
+  return comments;
+}
+
+void read_comments(std::string_view comments, CatalogEntry& entry) {
+  for_each_line(comments, [&](std::string_view line) {
+    const std::size_t colon = line.find(": ");
+    if (colon == std::string_view::npos) return;
+    const std::string_view name = line.substr(0, colon);
+    if (name == id_field) entry.id = line.substr(colon + 2);
+    if (const auto* field = std::ranges::find(note_fields, name, &NoteField::name); field != std::end(note_fields))
+      add_line(entry.*field->member, line.substr(colon + 2));
+  });
 }
 
 }  // namespace locale

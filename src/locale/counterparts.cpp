@@ -7,6 +7,8 @@
 #include <span>
 #include <tuple>
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "align/align.hpp"
@@ -76,22 +78,15 @@ public:
       : now_(now), olds_(catalog.entries), found_(now.entries.size()), used_(olds_.size()) {}
 
   std::vector<Counterpart> run() {
-    const auto id_and_source = [](const CatalogEntry& entry) { return entry.id + '\n' + entry.source; };
+    set_aside_empty_copies();
     pair_by([](const CatalogEntry& entry) { return entry.id; },
             [&](std::size_t index) { return now_.authored[index]; });
-    const std::vector<std::pair<std::uint32_t, std::uint32_t>> aligned = align_outlines();
-    for (const auto& [now, old] : aligned) {
-      if (now_.entries[now].source == olds_[old].source && is_same_kind(now_.entries[now], olds_[old])) pair(now, old);
-    }
-    pair_by(id_and_source);
-    pair_by([](const CatalogEntry& entry) { return entry.kind + '\n' + entry.knot + '\n' + entry.source; });
-    // A long text means the same wherever it goes, as does a value. "Yes" in another scene may not.
-    const auto stands_alone = [&](std::size_t index) {
-      constexpr std::size_t long_enough = 24;
-      const CatalogEntry& entry = now_.entries[index];
-      return entry.source.size() >= long_enough || entry.kind == to_string(Message::Kind::String);
-    };
-    pair_by([](const CatalogEntry& entry) { return entry.kind + '\n' + entry.source; }, stands_alone);
+    const Pairs aligned = align_outlines();
+    // Twins are first told apart by who says them, or by where they are printed.
+    pair_unchanged(aligned, [](const CatalogEntry& entry) {
+      return is_string(entry) ? entry.context : boost::to_lower_copy(entry.speaker);
+    });
+    pair_unchanged(aligned, [](const CatalogEntry& /*entry*/) { return std::string(); });
     // A tool may have dropped an entry's notes, or its id.
     pair_by([](const CatalogEntry& entry) { return entry.source; }, [](std::size_t) { return true; },
             [](const CatalogEntry& old) { return old.kind.empty(); });
@@ -105,6 +100,36 @@ public:
   }
 
 private:
+  using Pairs = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
+
+  static bool is_string(const CatalogEntry& entry) { return entry.kind == to_string(Message::Kind::String); }
+
+  /// A translator may paste a row at the end of a sheet, and leave the first as it was.
+  void set_aside_empty_copies() {
+    boost::unordered_flat_set<std::pair<std::string_view, std::string_view>> translated;
+    for (const CatalogEntry& old : olds_) {
+      if (!old.id.empty() && !old.translation.empty()) translated.emplace(old.id, old.source);
+    }
+    for (std::size_t old = 0; old < olds_.size(); ++old)
+      used_[old] = olds_[old].translation.empty() && translated.contains({olds_[old].id, olds_[old].source});
+  }
+
+  /// Pairs entries that have the same source and the same `setting`, from the surest sign to the least.
+  void pair_unchanged(const Pairs& aligned, std::string (*setting)(const CatalogEntry&)) {
+    const auto text = [&](const CatalogEntry& entry) { return entry.source + '\n' + setting(entry); };
+    for (const auto& [now, old] : aligned) {
+      if (text(now_.entries[now]) == text(olds_[old]) && is_same_kind(now_.entries[now], olds_[old])) pair(now, old);
+    }
+    pair_by([&](const CatalogEntry& entry) { return entry.id + '\n' + text(entry); });
+    pair_by([&](const CatalogEntry& entry) { return entry.kind + '\n' + entry.knot + '\n' + text(entry); });
+    // A long text means the same wherever it goes, as does a value. "Yes" in another scene may not.
+    const auto stands_alone = [&](std::size_t index) {
+      constexpr std::size_t long_enough = 24;
+      return now_.entries[index].source.size() >= long_enough || is_string(now_.entries[index]);
+    };
+    pair_by([&](const CatalogEntry& entry) { return entry.kind + '\n' + text(entry); }, stands_alone);
+  }
+
   /// A line can become a choice's text, and no value can become either.
   static bool is_same_kind(const CatalogEntry& one, const CatalogEntry& other) {
     const auto is_said = [](const CatalogEntry& entry) {
@@ -146,8 +171,8 @@ private:
   }
 
   /// Each of the story's entries that has a counterpart, with that.
-  [[nodiscard]] std::vector<std::pair<std::uint32_t, std::uint32_t>> align_outlines() const {
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
+  [[nodiscard]] Pairs align_outlines() const {
+    Pairs pairs;
     if (is_up_to_date()) return pairs;
     const EntryOutline before(olds_);
     const EntryOutline after(now_.entries);
@@ -201,6 +226,11 @@ private:
 
 std::vector<Counterpart> find_counterparts(const StoryEntries& now, const MessageCatalog& catalog) {
   return EntryMatcher(now, catalog).run();
+}
+
+bool has_changed(const CatalogEntry& old, const CatalogEntry& now) {
+  return old.source != now.source ||
+         (!old.speaker.empty() && !now.speaker.empty() && !boost::iequals(old.speaker, now.speaker));
 }
 
 }  // namespace troupe::locale

@@ -16,4 +16,7 @@ struct Counterpart {
 /// For each of the story's entries. The catalog may be of any version of the story, and in any order.
 std::vector<Counterpart> find_counterparts(const StoryEntries& now, const MessageCatalog& catalog);
 
+/// Whether a translation needs review for its counterpart: the words differ, or somebody else says them.
+bool has_changed(const CatalogEntry& old, const CatalogEntry& now);
+
 }  // namespace troupe::locale

@@ -7,6 +7,8 @@
 #include <map>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
@@ -39,7 +41,13 @@ struct Table {
   }
 };
 
-std::vector<Row> read_rows(std::string_view text, char delimiter, const MessageCatalog& catalog) {
+/// Where a table starts in its text, and what parts its cells.
+struct Heading {
+  std::size_t start;
+  char delimiter;
+};
+
+std::vector<Row> read_rows(std::string_view text, Heading heading, const MessageCatalog& catalog) {
   const auto on_cell = [](void* bytes, std::size_t size, void* data) {
     auto& table = *static_cast<Table*>(data);
     std::string_view cell(static_cast<const char*>(bytes), size);
@@ -53,9 +61,10 @@ std::vector<Row> read_rows(std::string_view text, char delimiter, const MessageC
   Table table;
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  csv_set_delim(&parser, static_cast<unsigned char>(delimiter));
+  csv_set_delim(&parser, static_cast<unsigned char>(heading.delimiter));
   csv_set_space_func(&parser, [](unsigned char c) { return c == ' ' ? 1 : 0; });
-  const std::size_t read = csv_parse(&parser, text.data(), text.size(), on_cell, on_row, &table);
+  const std::string_view rows = text.substr(heading.start);
+  const std::size_t read = heading.start + csv_parse(&parser, rows.data(), rows.size(), on_cell, on_row, &table);
   const bool sound = read == text.size() && csv_fini(&parser, on_cell, on_row, &table) == 0;
   csv_free(&parser);
   if (table.failure) std::rethrow_exception(table.failure);
@@ -68,17 +77,26 @@ std::vector<Row> read_rows(std::string_view text, char delimiter, const MessageC
   return std::move(table.rows);
 }
 
-/// Spreadsheets use a semicolon where the comma is the decimal sign.
-char find_delimiter(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(",;\t\n \""), text.size()));
-  const std::string_view header = text.substr(0, text.find('\n'));
-  return std::ranges::max({',', ';', '\t'}, {}, [&](char sign) { return std::ranges::count(header, sign); });
-}
-
 /// Also takes those of translate-toolkit's `po2csv`.
 std::string column_name(const std::string& heading) {
   const std::string name = boost::to_lower_copy(boost::trim_copy(heading));
   return name == "target" ? "translation" : name == "context" ? "id" : name;
+}
+
+/// A title may stand above the headings. Spreadsheets use a semicolon where the comma is the decimal sign.
+Heading find_heading(std::string_view text, const MessageCatalog& catalog) {
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    std::string line(text.substr(start, end - start));
+    std::erase(line, '"');
+    for (const char delimiter : {',', ';', '\t'}) {
+      Row names;
+      boost::split(names, line, [&](char c) { return c == delimiter; });
+      const auto has = [&](std::string_view name) { return std::ranges::count(names, name, column_name) == 1; };
+      if (has("source") && has("translation")) return {start, delimiter};
+    }
+  }
+  refuse_catalog(catalog, 0, "no row has one heading 'source' and one 'translation'; put the headings back");
 }
 
 void read_cell(const std::string& column, const std::string& heading, std::string cell, CatalogEntry& entry,
@@ -90,14 +108,15 @@ void read_cell(const std::string& column, const std::string& heading, std::strin
       {"previous source", &CatalogEntry::previous_source},
       {"translator comment", &CatalogEntry::translator_comment}};
   const auto* note = std::ranges::find(note_fields, column, &NoteField::name);
+  boost::trim(cell, std::locale::classic());
   if (const auto member = members.find(column); member != members.end()) {
     if (!cell.empty()) entry.*member->second = std::move(cell);
   } else if (note != std::end(note_fields)) {
     entry.*note->member = std::move(cell);
   } else if (column == "status") {
-    boost::to_lower(cell);
-    entry.needs_review = cell.find(review_status) != std::string::npos && cell != "reviewed";
-    entry.obsolete = cell.find(obsolete_status) != std::string::npos;
+    entry.needs_review = boost::icontains(cell, review_status) && !boost::iequals(cell, "reviewed");
+    entry.obsolete = boost::icontains(cell, obsolete_status);
+    if (!entry.needs_review && !entry.obsolete) entry.status = std::move(cell);
   } else if (column == "location") {
     read_location(cell, entry);
   } else if (column == "language") {
@@ -121,16 +140,10 @@ void CsvWriter::add_row(const std::vector<std::string_view>& cells) {
 }
 
 void read_csv(std::string_view text, MessageCatalog& catalog) {
-  if (text.starts_with("sep=")) text.remove_prefix(std::min(text.find('\n'), text.size()));
-  std::vector<Row> rows = read_rows(text, find_delimiter(text), catalog);
-  if (rows.empty()) return;
-  Row headings = rows.front();
+  std::vector<Row> rows = read_rows(text, find_heading(text, catalog), catalog);
+  const Row headings = rows.at(0);
   Row columns;
   for (const std::string& heading : headings) columns.push_back(column_name(heading));
-  for (const char* needed : {"source", "translation"}) {
-    if (std::ranges::count(columns, needed) != 1)
-      refuse_catalog(catalog, 1, fmt::format("the first row must name one column '{}'; put its heading back", needed));
-  }
   for (Row& row : std::span(rows).subspan(1)) {
     CatalogEntry entry;
     for (std::size_t index = 0; index < row.size(); ++index) {
@@ -165,7 +178,8 @@ std::string write_csv(const MessageCatalog& catalog) {
     const std::string status =
         fmt::format("{}{}{}", entry.obsolete ? obsolete_status : "", entry.obsolete && entry.needs_review ? " " : "",
                     entry.needs_review ? review_status : "");
-    row = {entry.id, entry.source, entry.translation, status, entry.previous_source, location};
+    row = {entry.id, entry.source, entry.translation, status.empty() ? entry.status : status, entry.previous_source,
+           location};
     for (const NoteField& field : note_fields) row.emplace_back(entry.*field.member);
     row.insert(row.end(), {entry.translator_comment, catalog.language});
     row.resize(width);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <fmt/format.h>
@@ -48,7 +49,28 @@ std::string comment_at(const story::Tree& tree, story::SourceLine where) {
   return text;
 }
 
-std::string context_of(const StoryMessages& story, const Message& message) {
+/// For each group of values, the first few messages that have a slot for one.
+using Printers = boost::unordered_flat_map<Holder, std::vector<const Message*>>;
+
+Printers printers_in(const StoryMessages& story) {
+  constexpr std::size_t most = 3;
+  Printers printers;
+  for (const Message& message : story.all) {
+    for (const Argument& argument : message.arguments) {
+      if (argument.is_select() || argument.expression->holder == none) continue;
+      std::vector<const Message*>& found = printers[story.values.group_of(argument.expression->holder)];
+      if (found.size() < most && (found.empty() || found.back() != &message)) found.push_back(&message);
+    }
+  }
+  return printers;
+}
+
+std::string context_of(const StoryMessages& story, const Printers& printers, const Message& message) {
+  // A choice that says just what it offers has only the offer's message.
+  const auto source_of = [&](MessageId id) {
+    const Message& other = story.all[id];
+    return other.source.empty() && other.choice != none ? story.all[other.choice].source : other.source;
+  };
   std::vector<std::string> lines;
   if (!message.list.empty()) lines.push_back(fmt::format("An item of the list {}.", message.list));
   if (message.choice != none) lines.push_back(fmt::format("Said on picking: {}", story.all[message.choice].source));
@@ -61,8 +83,13 @@ std::string context_of(const StoryMessages& story, const Message& message) {
       lines.push_back(fmt::format("{{{}}} is {}", argument.name, argument.expression->ink));
     }
   }
-  for (const MessageId id : message.before) lines.push_back("Can be glued after: " + story.all[id].source);
-  for (const MessageId id : message.after) lines.push_back("Can be glued before: " + story.all[id].source);
+  if (const auto found = printers.find(message.group); found != printers.end()) {
+    for (const Message* printer : found->second) {
+      if (printer != &message) lines.push_back("Can go into: " + locale::quoted(printer->source, 200));
+    }
+  }
+  for (const MessageId id : message.before) lines.push_back("Can be glued after: " + source_of(id));
+  for (const MessageId id : message.after) lines.push_back("Can be glued before: " + source_of(id));
   if (message.is_piece && message.before.empty() && message.after.empty())
     lines.emplace_back("Can be joined to other text.");
   return fmt::to_string(fmt::join(lines, "\n"));
@@ -79,6 +106,8 @@ StoryEntries::StoryEntries(const StoryMessages& story) {
     if (message.choice != none && message.exported) spoken_ids[message.choice] = author_id(message);
   }
 
+  const Printers printers = printers_in(story);
+  boost::unordered_flat_map<std::string, std::string> spellings;  // Of each speaker, by its lower case.
   boost::unordered_flat_set<std::string> taken;
   for (MessageId id = 0; id < story.all.size(); ++id) {
     const Message& message = story.all[id];
@@ -94,7 +123,8 @@ StoryEntries::StoryEntries(const StoryMessages& story) {
         .line = message.where.line,
         .speaker = tag_value(message, "speaker"),
         .comment = comment_at(program.tree, message.where),
-        .context = context_of(story, message)});
+        .context = context_of(story, printers, message)});
+    entry.speaker = spellings.try_emplace(boost::to_lower_copy(entry.speaker), entry.speaker).first->second;
     if (!spoken_ids[id].empty() && (entry.id.empty() || entry.id == spoken_ids[id]))
       entry.id = spoken_ids[id] + "-choice";
     if (!entry.id.empty() && !taken.insert(entry.id).second) {
@@ -138,8 +168,8 @@ std::string place_of(const CatalogEntry& entry) {
   return entry.knot.empty() ? "at the top of the story" : fmt::format("in '{}'", entry.knot);
 }
 
-std::string quoted(std::string_view text) {
-  const std::string_view start = story::first_code_points(text, 40);
+std::string quoted(std::string_view text, std::size_t letters) {
+  const std::string_view start = story::first_code_points(text, letters);
   return fmt::format("'{}{}'", start, start.size() < text.size() ? "..." : "");
 }
 

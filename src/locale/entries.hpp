@@ -23,6 +23,6 @@ std::string derived_id(const CatalogEntry& entry, std::uint32_t attempt);
 /// For messages: `story.ink:12`, or its knot for a story from JSON.
 std::string place_of(const CatalogEntry& entry);
 /// The start of a text, in quotes.
-std::string quoted(std::string_view text);
+std::string quoted(std::string_view text, std::size_t letters = 40);
 
 }  // namespace troupe::locale

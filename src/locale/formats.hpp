@@ -2,6 +2,7 @@
 
 // Each reader takes UTF-8 without a byte-order mark, and fills in a catalog that has its name.
 
+#include <atomic>
 #include <string>
 #include <string_view>
 
@@ -9,8 +10,13 @@
 
 namespace troupe::locale {
 
-void read_po(std::string_view text, MessageCatalog& catalog);
-std::string write_po(const MessageCatalog& catalog);
+struct CatalogFormat {
+  void (*read)(std::string_view text, MessageCatalog& catalog);
+  std::string (*write)(const MessageCatalog& catalog);
+};
+
+/// Null until `use_po_catalogs`, so that only a program which calls that links the format's library.
+inline std::atomic<const CatalogFormat*> po_format;
 
 void read_xliff(std::string_view text, MessageCatalog& catalog);
 std::string write_xliff(const MessageCatalog& catalog);
@@ -36,6 +42,11 @@ inline constexpr NoteField note_fields[] = {{"kind", &CatalogEntry::kind},
                                             {"speaker", &CatalogEntry::speaker},
                                             {"comment", &CatalogEntry::comment},
                                             {"note", &CatalogEntry::context}};
+
+/// An entry's id and notes as a PO file's comments, each line of which starts with its field's name. The id is there
+/// because translate-toolkit's converters keep comments and drop `msgctxt`.
+std::string comments_of(const CatalogEntry& entry);
+void read_comments(std::string_view comments, CatalogEntry& entry);
 
 /// Adds a line to a text that may be empty.
 inline void add_line(std::string& text, std::string_view line) { text.append(text.empty() ? "" : "\n").append(line); }

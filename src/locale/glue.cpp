@@ -49,7 +49,7 @@ public:
   std::vector<Join> joins_after(const Piece& piece, bool& open) {
     constexpr int most_steps = 512;
     std::vector<Join> joins;
-    ways_.assign(1, {piece.end, piece.has_inner_glue, !piece.has_inner_glue});
+    ways_.assign(1, {piece.end, piece.has_inner_glue || piece.ends_with_glue, !piece.has_inner_glue});
     for (int steps = 0; !ways_.empty() && steps < most_steps; ++steps) {
       Way way = ways_.back();
       ways_.pop_back();
@@ -98,7 +98,8 @@ private:
       return follow(way, *divert, target_of(at));
     } else if (const ContainerId inner = layout_.container_at(at); inner != none) {
       way.at = {inner, 0};
-      way.sole &= entries_[inner] == 0;
+      // A choice's shared text returns to a label of the compiler's, which is no other way in.
+      way.sole &= entries_[inner] == 0 || layout_[inner].container->name.starts_with('$');
     } else if (holder.has(at.index, Command::Glue)) {
       way.glue = true;
     } else if (holder.has(at.index, Command::BeginTag)) {

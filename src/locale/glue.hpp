@@ -13,6 +13,7 @@ struct Piece {
   story::Spot start;
   story::Spot end;  ///< Just after it.
   bool starts_with_glue = false;
+  bool ends_with_glue = false;  ///< In the text that it shares with its choice, which is not at `end`.
   bool has_inner_glue = false;  ///< In a branch, so it joins only sometimes.
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 
 #include <fmt/core.h>
 #include <unicode/locid.h>
@@ -65,7 +66,7 @@ struct Grammar::Rules {
 
   icu::number::LocalizedNumberFormatter numbers;
   std::array<std::unique_ptr<icu::PluralRules>, 2> plurals;
-  std::array<Small, 1000> small;
+  std::array<Small, small_numbers> small;
 };
 
 Grammar::Grammar(std::string tag) : tag_(std::move(tag)), rules_(std::make_unique<Rules>(locale_of(tag_))) {
@@ -83,6 +84,15 @@ void Grammar::write_number(double number, std::string& out) const {
 std::string Grammar::plural_form(double number, bool ordinal) const {
   const Rules::Small* known = rules_->find(number);
   return known != nullptr ? known->forms[ordinal ? 1 : 0] : rules_->form(number, ordinal);
+}
+
+bool has_grammar(const std::string& tag) {
+  const icu::Locale wanted = locale_of(tag);
+  std::int32_t count = 0;
+  const icu::Locale* all = icu::Locale::getAvailableLocales(count);
+  return std::any_of(all, all + count, [&](const icu::Locale& one) {
+    return std::string_view(one.getLanguage()) == wanted.getLanguage();
+  });
 }
 
 bool falls_back_to(std::string_view specific, std::string_view general) {

@@ -23,6 +23,9 @@ public:
   /// Such as `one`, `few` or `other`.
   [[nodiscard]] std::string plural_form(double number, bool ordinal) const;
 
+  /// Every form that a whole number has, but for some that only millions do, has a number below this.
+  static constexpr int small_numbers = 1000;
+
 private:
   struct Rules;
 
@@ -30,6 +33,9 @@ private:
   bool spaced_;
   std::unique_ptr<const Rules> rules_;
 };
+
+/// Whether ICU knows the language of a tag.
+bool has_grammar(const std::string& tag);
 
 /// Whether a catalog in language `general` stands in for one in `specific`, as `fr` does for `fr-CA` and for itself.
 bool falls_back_to(std::string_view specific, std::string_view general);

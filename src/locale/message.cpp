@@ -135,6 +135,11 @@ std::string_view to_string(Message::Kind kind) {
   return names[static_cast<std::size_t>(kind)];
 }
 
+std::uint32_t Message::argument_named(std::string_view name) const {
+  const auto found = std::ranges::find(arguments, name, &Argument::name);
+  return found == arguments.end() ? none : static_cast<std::uint32_t>(found - arguments.begin());
+}
+
 void name_arguments(Message& message, bool may_change) {
   may_change |= any_part(message.parts, [](const Part& part) { return part.expression && part.expression->calls; });
   ArgumentNamer(message, !may_change).name(message.parts, false);

@@ -41,6 +41,8 @@ struct Message {
   enum class Kind : std::uint8_t { Line, Choice, String, ListItem };
 
   [[nodiscard]] bool is_constant() const { return arguments.empty(); }
+  /// In `arguments`, or `none`.
+  [[nodiscard]] std::uint32_t argument_named(std::string_view name) const;
   /// A string that is the same in every use, or a list's item. It is known by its text, since it makes no notes.
   [[nodiscard]] bool is_value() const {
     return kind == Kind::ListItem || (kind == Kind::String && parts.size() == 1 && is_constant());
@@ -52,7 +54,7 @@ struct Message {
   story::SourceLine where = {};
   std::vector<std::string> tags = {};
   std::string_view list = {};          ///< Of an item.
-  std::vector<Holder> groups = {};     ///< Of the slots that can print it.
+  Holder group = none;                 ///< Of the slots that can print it.
   bool is_piece = false;               ///< Glue or `+` joins it to text that only play can tell.
   std::vector<MessageId> before = {};  ///< Such text, where it is known.
   std::vector<MessageId> after = {};

@@ -47,22 +47,19 @@ public:
   PatternReader(const icu::MessagePattern& parsed, const std::string& language, Pattern& out)
       : parsed_(parsed), text_(parsed.getPatternString()), language_(language), out_(out) {}
 
-  /// Reads the message that starts at a part.
-  std::vector<Node> read_message(std::int32_t start, const Node* parent = nullptr) {
+  /// Reads the message that starts at a part. `plural` is the nearest around it, if any is.
+  std::vector<Node> read_message(std::int32_t start, const Node* plural = nullptr, bool in_select = false) {
     std::vector<Node> nodes;
     const std::int32_t limit = parsed_.getLimitPartIndex(start);
     std::int32_t from = parsed_.getPart(start).getLimit();
     for (std::int32_t index = start + 1;; ++index) {
       const icu::MessagePattern::Part& part = parsed_.getPart(index);
-      if (part.getIndex() > from) {
-        if (nodes.empty() || nodes.back().kind != Node::Kind::Text) nodes.emplace_back();
-        nodes.back().text += utf8_of(text_.tempSubStringBetween(from, part.getIndex()));
-      }
+      if (part.getIndex() > from)
+        add_text(utf8_of(text_.tempSubStringBetween(from, part.getIndex())), in_select ? plural : nullptr, nodes);
       if (index == limit) return nodes;
-      if (part.getType() == UMSGPAT_PART_TYPE_REPLACE_NUMBER && parent != nullptr)
-        nodes.push_back({.kind = Node::Kind::Count, .name = parent->name, .offset = parent->offset});
+      if (part.getType() == UMSGPAT_PART_TYPE_REPLACE_NUMBER && plural != nullptr) nodes.push_back(count_of(*plural));
       if (part.getType() == UMSGPAT_PART_TYPE_ARG_START) {
-        nodes.push_back(read_argument(index));
+        nodes.push_back(read_argument(index, plural));
         index = parsed_.getLimitPartIndex(index);
       }
       from = parsed_.getPart(index).getLimit();
@@ -70,7 +67,23 @@ public:
   }
 
 private:
-  Node read_argument(std::int32_t start) {
+  static Node count_of(const Node& plural) {
+    return {.kind = Node::Kind::Count, .name = plural.name, .offset = plural.offset};
+  }
+
+  /// ICU takes a `#` for text in a select inside a plural, where every translator means the number.
+  static void add_text(std::string_view text, const Node* counted, std::vector<Node>& nodes) {
+    for (const char c : text) {
+      if (c == '#' && counted != nullptr) {
+        nodes.push_back(count_of(*counted));
+        continue;
+      }
+      if (nodes.empty() || nodes.back().kind != Node::Kind::Text) nodes.emplace_back();
+      nodes.back().text += c;
+    }
+  }
+
+  Node read_argument(std::int32_t start, const Node* plural) {
     const std::int32_t limit = parsed_.getLimitPartIndex(start);
     const std::string name = utf8_of(parsed_.getSubstring(parsed_.getPart(start + 1)));
     const auto [known, added] = numbers_.try_emplace(name, out_.names.size());
@@ -100,7 +113,7 @@ private:
                         "an exact number as =2",
                         one.key));
       }
-      one.nodes = read_message(index, &node);
+      one.nodes = node.kind == Node::Kind::Select ? read_message(index, plural, true) : read_message(index, &node);
     }
     return node;
   }
@@ -162,6 +175,13 @@ Pattern Pattern::parse(std::string_view text, const std::string& language) {
   Pattern pattern;
   pattern.nodes = PatternReader(parsed, language, pattern).read_message(0);
   return pattern;
+}
+
+bool is_key_of(std::string_view key, std::string_view text) {
+  return (key == "yes" && text == "true") || std::ranges::equal(key, text, [](char in_key, char c) {
+           const bool is_sign = (c >= ' ' && c < '0') || (c > '9' && c < 'A');
+           return in_key == c || (in_key == '_' && is_sign);
+         });
 }
 
 const Pattern::Case& other_case(const Pattern::Node& node) {

@@ -52,6 +52,9 @@ struct Pattern {
   std::vector<std::string> names;  ///< Of its arguments.
 };
 
+/// Whether a select's key stands for a value. A key cannot hold a space or a sign, so an underscore stands for one.
+bool is_key_of(std::string_view key, std::string_view text);
+
 /// The case that a select or a plural takes when no other fits. ICU makes sure that there is one.
 const Pattern::Case& other_case(const Pattern::Node& node);
 

@@ -40,21 +40,36 @@ vm::NotedValue guess_value(std::string_view text) {
 /// Matches messages at places in one text, by backtracking. White space does not count.
 class Matcher {
 public:
-  Matcher(const StoryMessages& story, std::string_view text) : story_(story), text_(text) {}
+  Matcher(const StoryMessages& story, const boost::unordered_flat_set<std::string_view>& values, std::string_view text)
+      : story_(story), values_(values), text_(text) {}
 
   /// Unless `to_end`, it may stop at any break between words. `fixed` becomes how much was the message's own text.
+  /// Of the ways to part a text among slots, it takes that which leaves fewest with words that the story does not know.
   std::optional<Phrase> match(MessageId id, std::size_t start, bool to_end, std::size_t& fixed) {
+    to_end_ = to_end;
+    most_unknown_ = SIZE_MAX;
+    std::optional<Phrase> best = match_once(id, start, fixed);
+    while (best && to_end && best->fillings.size() > 1 && found_unknown_ > 0) {
+      most_unknown_ = found_unknown_ - 1;
+      std::size_t its_fixed = 0;
+      std::optional<Phrase> better = match_once(id, start, its_fixed);
+      if (!better || its_fixed < fixed) break;
+      best = std::move(better);
+    }
+    return best;
+  }
+
+private:
+  std::optional<Phrase> match_once(MessageId id, std::size_t start, std::size_t& fixed) {
     const Message& message = story_.all[id];
     phrase_ = {.message = id};
     phrase_.fillings.resize(message.arguments.size());
-    to_end_ = to_end;
     if (!match({&message.parts, 0, nullptr}, start, 0, 0)) return std::nullopt;
     fixed = fixed_;
     phrase_.span = without_white_ends(text_.substr(start, end_ - start));
     return phrase_.span.empty() ? std::nullopt : std::optional(std::move(phrase_));
   }
 
-private:
   /// The parts that are still to match.
   struct Rest {
     const Parts* parts;
@@ -74,6 +89,7 @@ private:
     if (rest.index == rest.parts->size()) {
       fixed_ = fixed;
       end_ = at;
+      found_unknown_ = unknown_;
       return to_end_ ? past_space(at) == text_.size() : is_break(text_, at);
     }
     const Part& part = (*rest.parts)[rest.index++];
@@ -105,7 +121,14 @@ private:
 
   bool match_slot(const Part& part, const Rest& rest, std::size_t at, std::size_t fixed, int depth) {
     const auto ends_at = [&](std::size_t end) {
-      if (!match(rest, end, fixed, depth)) return false;
+      // So that a step takes no longer in a long text.
+      constexpr std::size_t longest_value = 200;
+      const std::string_view words = text_.substr(at, std::min(end - at, longest_value));
+      const std::size_t before = unknown_;
+      unknown_ += values_.contains(words) || guess_value(words).kind != vm::NotedValue::Kind::Text ? 0 : 1;
+      const bool fits = --steps_left_ >= 0 && unknown_ <= most_unknown_ && match(rest, end, fixed, depth);
+      unknown_ = before;
+      if (!fits) return false;
       Filling& filling = phrase_.fillings[part.argument];
       const std::size_t start = at - (at > 0 && is_white(text_[at - 1]) && end > at && !follows_space(rest) ? 1 : 0);
       filling = {none, true, guess_value(text_.substr(start, end - start))};
@@ -126,12 +149,16 @@ private:
   }
 
   const StoryMessages& story_;
+  const boost::unordered_flat_set<std::string_view>& values_;
   std::string_view text_;
   Phrase phrase_;
+  std::size_t unknown_ = 0;  // How many of the slots so far hold unknown words.
+  std::size_t most_unknown_ = 0;
+  std::size_t found_unknown_ = 0;
   bool to_end_ = false;
   std::size_t fixed_ = 0;
   std::size_t end_ = 0;
-  std::int64_t steps_left_ = 200'000;  // For the whole text, so that no string of the host's can take long.
+  std::int64_t steps_left_ = 400'000;  // For the whole text, so that no string of the host's can take long.
 };
 
 }  // namespace
@@ -141,20 +168,22 @@ Recogniser::Recogniser(const StoryMessages& story) : story_(story) {
     const Message& message = story.all[id];
     const std::string_view anchor = anchors_.emplace_back(longest_word(message.parts));
     if (!message.has_words || id == story.list_joiner) continue;
-    if (message.kind == Message::Kind::String && message.is_value())
-      constants_.emplace(without_white_ends(message.parts.front().text), id);
+    if (message.is_value()) {
+      const std::string_view text = without_white_ends(message.parts.front().text);
+      values_.insert(text);
+      if (message.kind == Message::Kind::String) constants_.insert({{{text, message.group}, id}, {{text, none}, id}});
+    }
     worded_.push_back(id);
     // "{noun}s" would fit a player who is called James.
     const auto is_slot = [](const Argument& argument) { return !argument.is_select(); };
     const bool too_loose = anchor.size() < 2 && std::ranges::any_of(message.arguments, is_slot);
-    for (const Holder group : message.groups) {
-      if (!too_loose && (groups_[group].empty() || groups_[group].back() != id)) groups_[group].push_back(id);
-    }
+    if (!too_loose && message.group != none) groups_[message.group].push_back(id);
   }
 }
 
-MessageId Recogniser::constant(std::string_view text) const {
-  const auto found = constants_.find(text);
+MessageId Recogniser::constant(std::string_view text, Holder group) const {
+  auto found = constants_.find({text, group});
+  if (found == constants_.end()) found = constants_.find({text, none});
   return found != constants_.end() ? found->second : none;
 }
 
@@ -162,7 +191,7 @@ Phrases Recogniser::line(std::string_view text, MessageId near) const { return a
 
 Phrases Recogniser::choice(std::string_view text, MessageId offer) const {
   std::size_t fixed = 0;
-  std::optional<Phrase> phrase = Matcher(story_, text).match(offer, 0, true, fixed);
+  std::optional<Phrase> phrase = Matcher(story_, values_, text).match(offer, 0, true, fixed);
   return phrase ? Phrases{std::move(*phrase)} : Phrases();
 }
 
@@ -183,7 +212,7 @@ Phrases Recogniser::among(std::string_view text, std::span<const MessageId> all,
     std::ranges::stable_sort(candidates, {},
                              [&](MessageId id) { return id <= near ? near - id : 4 * std::size_t{id - near}; });
 
-  Matcher matcher(story_, text);
+  Matcher matcher(story_, values_, text);
   std::size_t most_fixed = 0;
   const auto best_at = [&](std::size_t at, bool to_end) {
     std::optional<Phrase> best;

@@ -2,7 +2,10 @@
 
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "locale/phrase.hpp"
 #include "locale/story_messages.hpp"
@@ -20,8 +23,8 @@ public:
   [[nodiscard]] Phrases choice(std::string_view text, MessageId offer) const;
   /// A string that is printed in a slot of this group.
   [[nodiscard]] Phrases value(std::string_view text, Holder group) const;
-  /// The message of a constant string, or `none`.
-  [[nodiscard]] MessageId constant(std::string_view text) const;
+  /// The message of a constant string, or `none`. Of several, it takes that of the group.
+  [[nodiscard]] MessageId constant(std::string_view text, Holder group) const;
 
 private:
   [[nodiscard]] Phrases among(std::string_view text, std::span<const MessageId> all, MessageId near) const;
@@ -30,7 +33,8 @@ private:
   std::vector<std::string_view> anchors_;  // By message: the longest word that it always has.
   std::vector<MessageId> worded_;
   boost::unordered_flat_map<Holder, std::vector<MessageId>> groups_;
-  boost::unordered_flat_map<std::string_view, MessageId> constants_;
+  boost::unordered_flat_map<std::pair<std::string_view, Holder>, MessageId> constants_;  // With `none`, the first.
+  boost::unordered_flat_set<std::string_view> values_;  // Of constant strings and list items.
 };
 
 }  // namespace troupe::locale

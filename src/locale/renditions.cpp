@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "locale/counterparts.hpp"
+#include "locale/rendition_checker.hpp"
 
 namespace troupe {
 namespace locale {
@@ -29,9 +30,9 @@ Pattern parse_translation(const Message& message, std::string_view text, const s
   }
 }
 
-std::uint32_t argument_named(const Message& message, std::string_view name) {
-  const auto found = std::ranges::find(message.arguments, name, &Argument::name);
-  return found == message.arguments.end() ? none : static_cast<std::uint32_t>(found - message.arguments.begin());
+bool is_spreadsheet_error(std::string_view text) {
+  constexpr std::array errors{"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A", "#ERROR!"};
+  return std::ranges::count(errors, text) > 0 || (text.starts_with("Err:5") && text.size() == 7);
 }
 
 /// The source as a pattern, which needs no parsing.
@@ -66,7 +67,7 @@ Rendition source_rendition(const Message& message) {
 class Renditions::CatalogReader {
 public:
   CatalogReader(Renditions& all, const StoryMessages& story, const MessageCatalog& catalog, Language& language)
-      : all_(all), story_(story), catalog_(catalog), language_(language) {}
+      : all_(all), story_(story), catalog_(catalog), language_(language), checker_(story) {}
 
   void run() {
     const std::vector<Counterpart> found = find_counterparts(all_.entries, catalog_);
@@ -78,8 +79,10 @@ public:
       const std::string_view text = old != nullptr ? without_white_ends(old->translation) : "";
       if (text.empty()) {
         report(Problem::Missing, old != nullptr ? "translate it" : "it is new; run 'troupe strings' to add it");
-      } else if (old->source != entry_->source) {
-        report(Problem::Stale, "its source has changed; run 'troupe strings', and review it");
+      } else if (is_spreadsheet_error(text)) {
+        report(Problem::Missing, "a spreadsheet took it for a formula; type it again, after an apostrophe");
+      } else if (has_changed(*old, *entry_)) {
+        report(Problem::Stale, "its source or its speaker has changed; run 'troupe strings', and review it");
       } else if (old->needs_review) {
         report(Problem::Stale, "review it, and clear its mark");
       } else {
@@ -112,26 +115,16 @@ private:
     } catch (const Error& error) {
       return report(Problem::Broken, error.what());
     }
-    check_cases(message, *rendition, rendition->pattern.nodes);
-    for (const Argument& argument : message.arguments) {
-      const auto uses = [&](const std::string& name) { return std::ranges::count(rendition->pattern.names, name) > 0; };
-      // A plural on `coins`, or a language that needs none, does without the writer's test of `coins`.
-      const bool is_replaced =
-          argument.expression != nullptr && argument.is_select() && uses(argument.expression->name);
-      if (uses(argument.name) || is_replaced) continue;
-      // ICU reads l'{item} as the start of a quotation, and the player would see the braces.
-      if (text.find("'{" + argument.name) != std::string_view::npos)
-        return report(Problem::Broken,
-                      fmt::format("an apostrophe hides {{{0}}}; write it twice, as in l''{{{0}}}", argument.name));
-      report(Problem::WrongSlots,
-             fmt::format("it leaves out {{{0}}}; put that in, or write {{{0}, select, other {{}}}} if it is not needed",
-                         argument.name));
+    for (const Fault& fault : checker_.faults_of(message, *rendition)) {
+      report(fault.kind, fault.what);
+      if (fault.kind == Problem::Broken) return;
     }
     language_.wordings[message_].rendition = all_.renditions_.emplace_back(std::move(rendition)).get();
   }
 
   Rendition::Source source_of(const Message& message, const std::string& name) {
-    const std::uint32_t argument = argument_named(message, name);
+    const std::uint32_t argument = message.argument_named(name);
+    if (message_ == story_.list_joiner && name == "last") return {};
     if (argument != none) {
       // A slot in a branch that was not taken has no value, and its variable has.
       const Argument& own = message.arguments[argument];
@@ -146,10 +139,10 @@ private:
       std::vector<std::string> slots;
       slots.reserve(message.arguments.size());
       for (const Argument& each : message.arguments) slots.push_back('{' + each.name + '}');
-      throw Error(
-          ErrorCode::InvalidArgument,
-          fmt::format("{{{}}} is no slot of the message and no variable of the story; {}", name,
-                      slots.empty() ? "check its spelling" : fmt::format("its slots are {}", fmt::join(slots, ", "))));
+      throw Error(ErrorCode::InvalidArgument,
+                  fmt::format("{{{}}} is no slot of the message and no variable of the story; {}", name,
+                              slots.empty() ? "check how the story spells it now"
+                                            : fmt::format("its slots are {}", fmt::join(slots, ", "))));
     }
     const auto number =
         static_cast<std::uint32_t>(std::ranges::find(all_.variables, variable) - all_.variables.begin());
@@ -158,26 +151,11 @@ private:
     return {argument, number};
   }
 
-  void check_cases(const Message& message, const Rendition& rendition, const std::vector<Pattern::Node>& nodes) {
-    for (const Pattern::Node& node : nodes) {
-      const bool named = node.kind != Pattern::Node::Kind::Text && node.kind != Pattern::Node::Kind::Count;
-      const std::uint32_t index = named ? rendition.sources[node.name].argument : none;
-      const Argument* select =
-          index != none && message.arguments[index].is_select() ? &message.arguments[index] : nullptr;
-      const auto is_known = [&](const Pattern::Case& one) { return std::ranges::count(select->keys, one.key) > 0; };
-      if (select != nullptr &&
-          (node.kind != Pattern::Node::Kind::Select || !std::ranges::all_of(node.cases, is_known))) {
-        report(Problem::WrongSlots, fmt::format("{{{}}} is a select whose cases are {}; keep those as they are",
-                                                select->name, fmt::join(select->keys, ", ")));
-      }
-      for (const Pattern::Case& one : node.cases) check_cases(message, rendition, one.nodes);
-    }
-  }
-
   Renditions& all_;
   const StoryMessages& story_;
   const MessageCatalog& catalog_;
   Language& language_;
+  RenditionChecker checker_;
   const CatalogEntry* entry_ = nullptr;
   MessageId message_ = none;
 };
@@ -188,6 +166,10 @@ Renditions::Renditions(const StoryMessages& story, std::span<const MessageCatalo
   for (std::size_t index = 0; index < catalogs.size(); ++index) {
     const MessageCatalog& catalog = catalogs[index];
     Language& language = languages[index + 1];
+    if (catalog.language.empty() && catalog.entries.empty()) {
+      throw Error(ErrorCode::InvalidArgument,
+                  fmt::format("{} has no messages; save it again, or make it with 'troupe strings'", catalog.name));
+    }
     if (!catalog.language.empty()) {
       const std::string tag = language_tag(catalog.language);
       if (const auto twin = std::ranges::find(languages, tag, &Language::tag); twin != languages.end()) {

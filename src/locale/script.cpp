@@ -90,7 +90,7 @@ private:
       Variant variant = so_far;
       if (node.cases.size() > 1) add_to_variant(variant.name, one.key);
       std::vector<Rest> inner = rest;
-      inner.push_back({one.nodes, &one});
+      inner.push_back({one.nodes, node.kind == Node::Kind::Select ? rest.back().plural : &one});
       taken_.push_back({&node, &one});
       list(std::move(variant), std::move(inner));
       taken_.resize(earlier);
@@ -113,29 +113,38 @@ RecordingScript recording_script(const Story& story, std::span<const MessageCata
   renditions.refuse_broken();
   const locale::Renditions::Language& language = renditions.languages[catalogs.empty() ? 0 : 1];
   RecordingScript script;
+  std::size_t waiting = 0;
   for (std::size_t index = 0; index < renditions.entries.entries.size(); ++index) {
     const CatalogEntry& entry = renditions.entries.entries[index];
     const locale::MessageId id = renditions.entries.messages[index];
     const locale::Wording& wording = language.wordings[id];
     if (id == messages.list_joiner || (!messages.all[id].has_words && wording.rendition->grammar == nullptr)) continue;
+    const bool ready = language.grammar == nullptr || wording.rendition->grammar != nullptr;
+    waiting += ready ? 0 : 1;
     locale::VariantLister lister(*wording.rendition);
     for (auto& [variant, text, fixed] : lister.run())
-      script.lines.push_back({entry.speaker, wording.id, std::move(variant), std::move(text), fixed, entry.kind,
+      script.lines.push_back({entry.speaker, wording.id, std::move(variant), std::move(text), fixed, ready, entry.kind,
                               entry.knot, entry.comment});
     if (!lister.was_cut_short()) continue;
     script.warnings.push_back(
         fmt::format("{}: warning: the script has only the first {} variants of {}; split the line to record it",
                     locale::place_of(entry), locale::most_variants, locale::quoted(entry.source)));
   }
+  if (waiting > 0) {
+    script.warnings.push_back(
+        fmt::format("{}: warning: messages with no translation to play, which are not ready to record: {}",
+                    catalogs.front().name, waiting));
+  }
   return script;
 }
 
 std::string RecordingScript::to_csv(std::string_view speaker) const {
   locale::CsvWriter out;
-  out.add_row({"id", "variant", "text", "fixed", "kind", "knot", "comment"});
+  out.add_row({"id", "variant", "text", "fixed", "ready", "kind", "knot", "comment"});
   for (const ScriptLine& line : lines) {
     if (line.speaker == speaker)
-      out.add_row({line.id, line.variant, line.text, line.fixed ? "yes" : "no", line.kind, line.knot, line.comment});
+      out.add_row({line.id, line.variant, line.text, line.fixed ? "yes" : "no", line.ready ? "yes" : "no", line.kind,
+                   line.knot, line.comment});
   }
   return out.text();
 }

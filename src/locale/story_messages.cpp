@@ -22,7 +22,9 @@ using story::Spot;
 struct Reading {
   Parts& parts;
   std::vector<std::string>& tags;
-  bool glued = false;
+  bool is_branch = false;
+  bool glued_in_branch = false;
+  bool ends_with_glue = false;
 };
 
 bool is_solid(const Part& part) { return part.spot != none || part.kind == Part::Kind::Select; }
@@ -103,8 +105,8 @@ private:
   MessageId add(Message message, Spot at) {
     message.scope = layout_[at.container].scope;
     message.where = program_.line_of(at);
-    if (const Holder result = out_.values.result_of(message.scope); result != none && message.groups.empty())
-      message.groups.push_back(out_.values.group_of(result));
+    if (const Holder result = out_.values.result_of(message.scope); result != none && message.group == none)
+      message.group = out_.values.group_of(result);
     out_.all.push_back(std::move(message));
     return static_cast<MessageId>(out_.all.size() - 1);
   }
@@ -132,9 +134,11 @@ private:
       const std::size_t parts = message.parts.size();
       const bool is_glue = has(at, Command::Glue);
       if (!read_part(at, reading)) break;
-      piece.has_inner_glue |= std::exchange(reading.glued, false) && !is_glue;
+      const bool ends_with_glue = std::exchange(reading.ends_with_glue, false);
+      piece.has_inner_glue = reading.glued_in_branch;
       piece.starts_with_glue |= is_glue && piece.start == Spot{};
       if (std::ranges::none_of(std::span(message.parts).subspan(parts), is_solid)) continue;
+      piece.ends_with_glue = ends_with_glue;
       if (piece.start == Spot{}) piece.start = start;
       piece.end = at;
     }
@@ -205,7 +209,7 @@ private:
       if (tag != nullptr && has({at.container, at.index + 2}, Command::EndTag))
         reading.tags.emplace_back(without_white_ends(tag->text));
     } else if (has(at, Command::Glue)) {
-      reading.glued = true;
+      (reading.is_branch ? reading.glued_in_branch : reading.ends_with_glue) = true;
     } else if (const auto* divert = node<story::Divert>(at)) {
       const ContainerId target = divert->through_variable ? none : program_.target_of(at);
       if (target != none && layout_[target].role == Role::SharedText && !layout_.holds(target, at.container)) {
@@ -230,7 +234,9 @@ private:
 
   void read_all(Spot at, std::uint32_t end, Reading& reading) {
     while (!is_end(at) && at.index < end) {
+      const std::size_t parts = reading.parts.size();
       if (!read_part(at, reading)) at = after(at);
+      reading.ends_with_glue &= std::ranges::none_of(std::span(reading.parts).subspan(parts), is_solid);
     }
   }
 
@@ -270,9 +276,9 @@ private:
     Part select{.kind = Part::Kind::Select, .expression = condition};
     bool solid = false;
     for (const ContainerId branch : branches) {
-      Reading inner{select.branches.emplace_back(), reading.tags};
+      Reading inner{select.branches.emplace_back(), reading.tags, true};
       if (branch != none) read_all({branch, 0}, none, inner);
-      reading.glued |= inner.glued;
+      reading.glued_in_branch |= inner.glued_in_branch;
       solid |= std::ranges::any_of(inner.parts, is_solid);
     }
     if (solid) {
@@ -299,7 +305,7 @@ private:
     strings_seen_[layout_.number(at)] = true;
     const Holder holder = out_.values.string_at(at);
     Message message{.kind = Message::Kind::String,
-                    .groups = {out_.values.group_of(holder)},
+                    .group = out_.values.group_of(holder),
                     .is_piece = out_.values.is_joined(holder)};
     read_string(at, {message.parts, message.tags});
     if (!out_.values.is_printed(holder) || std::ranges::none_of(message.parts, is_solid)) return;
@@ -307,14 +313,13 @@ private:
     constant ? add_constant(std::move(message), at) : void(add(std::move(message), at));
   }
 
-  /// A variable holds only the text, so all that have the same text are one message.
+  /// A variable holds only the text, so all that have the same text and can reach the same slots are one message.
   void add_constant(Message message, Spot at) {
     message.parts.front().spot = none;
-    const auto [found, added] = constant_strings_.try_emplace(without_white_ends(message.parts.front().text));
+    const auto [found, added] =
+        constant_strings_.try_emplace({without_white_ends(message.parts.front().text), message.group});
     if (added) return void(found->second = add(std::move(message), at));
-    Message& first = out_.all[found->second];
-    first.is_piece |= message.is_piece;
-    if (first.groups.back() != message.groups.front()) first.groups.push_back(message.groups.front());
+    out_.all[found->second].is_piece |= message.is_piece;
   }
 
   /// Where each `LIST` is declared.
@@ -337,14 +342,16 @@ private:
         out_.items[item] = add({.kind = Message::Kind::ListItem,
                                 .parts = {{.text = program_.lists.item(item).name}},
                                 .list = list.name,
-                                .groups = {out_.values.group_of(ValueFlow::items_of(id))}},
+                                .group = out_.values.group_of(ValueFlow::items_of(id))},
                                last);
       }
     }
     if (last == Spot{}) return;
     static const Expression items{
         .ink = "the items so far, when a list of several is printed", .name = "items", .is_variable = true};
-    static const Expression item{.ink = "the next one", .name = "item", .is_variable = true};
+    static const Expression item{.ink = "the next one; {last, select, yes {...} other {...}} can tell the last",
+                                 .name = "item",
+                                 .is_variable = true};
     out_.list_joiner = add({.kind = Message::Kind::ListItem,
                             .parts = {{.kind = Part::Kind::Slot, .expression = &items},
                                       {.text = ", "},
@@ -359,7 +366,7 @@ private:
   std::vector<bool> in_line_;  // By container: it holds no more than some words of one line.
   std::vector<bool> strings_seen_;
   std::vector<Piece> pieces_;
-  boost::unordered_flat_map<std::string_view, MessageId> constant_strings_;
+  boost::unordered_flat_map<std::pair<std::string_view, Holder>, MessageId> constant_strings_;
 };
 
 }  // namespace

@@ -4,8 +4,10 @@
 #include <array>
 
 #include <boost/unordered/unordered_flat_set.hpp>
+#include <fmt/core.h>
 
 #include "locale/counterparts.hpp"
+#include "locale/renditions.hpp"
 
 namespace troupe {
 namespace locale {
@@ -41,8 +43,8 @@ void carry_over(const CatalogEntry& old, CatalogEntry& entry) {
   entry.translation = old.translation;
   entry.translator_comment = old.translator_comment;
   entry.other_columns = old.other_columns;
-  entry.needs_review = !old.translation.empty() && (old.needs_review || old.source != entry.source);
-  if (!entry.needs_review) return;
+  entry.needs_review = !old.translation.empty() && (old.needs_review || has_changed(old, entry));
+  if (!entry.needs_review) return void(entry.status = old.status);
   const bool knows_earlier = old.needs_review && (!old.previous_source.empty() || old.source == entry.source);
   entry.previous_source = knows_earlier ? old.previous_source : old.source;
 }
@@ -64,6 +66,22 @@ void borrow_ids(const StoryEntries& now, const MessageCatalog& own, const Messag
   }
 }
 
+/// A broken translation is marked for review, or one variable that the writer renamed would stop the whole language.
+void check_language(const StoryMessages& messages, MessageCatalog& catalog, std::vector<std::string>& warnings) {
+  if (!has_grammar(language_tag(catalog.language))) {
+    warnings.push_back(fmt::format("{}: warning: ICU has no plurals or numbers for '{}'; check that this is its tag",
+                                   catalog.name, catalog.language));
+  }
+  const Renditions renditions(messages, {&catalog, 1});
+  boost::unordered_flat_set<std::string_view> broken;
+  for (const CatalogProblem& problem : renditions.languages[1].problems) {
+    if (problem.kind != CatalogProblem::Kind::Broken) continue;
+    broken.emplace(problem.id);
+    warnings.push_back(problem.message + ". It is marked for review");
+  }
+  for (CatalogEntry& entry : catalog.entries) entry.needs_review |= broken.contains(entry.id);
+}
+
 }  // namespace
 }  // namespace locale
 
@@ -82,7 +100,6 @@ CatalogUpdate update_catalog(MessageCatalog& catalog, const Story& story, const 
     if (found[index].entry == nullptr) continue;
     used[found[index].entry - catalog.entries.data()] = true;
     locale::carry_over(*found[index].entry, entry);
-    if (!entry.translation.empty()) ++(entry.needs_review ? update.to_review : update.translated);
   }
   for (std::size_t index = 0; index < used.size(); ++index) {
     const CatalogEntry& old = catalog.entries[index];
@@ -94,6 +111,10 @@ CatalogUpdate update_catalog(MessageCatalog& catalog, const Story& story, const 
     ++update.obsolete;
   }
   catalog.entries = std::move(now.entries);
+  if (!catalog.language.empty()) locale::check_language(messages, catalog, update.warnings);
+  for (const CatalogEntry& entry : std::span(catalog.entries).first(update.messages)) {
+    if (!entry.translation.empty()) ++(entry.needs_review ? update.to_review : update.translated);
+  }
   return update;
 }
 

@@ -288,6 +288,7 @@ private:
     stack_.resize(std::min(stack_.size(), ended.operands));
     if (!is_string) return;
     evaluating_ = true;
+    flow_.literals_.insert(ended.text);
     push({.holder = ended.holder, .ink = fmt::format("\"{}\"", ended.text.substr(0, 400))});
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -40,6 +41,9 @@ public:
   [[nodiscard]] Holder result_of(story::ContainerId function) const;
   [[nodiscard]] bool has_temporary(story::ContainerId scope, std::string_view name) const;
 
+  /// The first text of each string in the source.
+  [[nodiscard]] const std::set<std::string_view>& literals() const { return literals_; }
+
   [[nodiscard]] bool is_printed(Holder holder) const { return holder != none && printed_[holder]; }
   /// Whether a `+` can join it to something else.
   [[nodiscard]] bool is_joined(Holder holder) const { return joined_[holder]; }
@@ -54,6 +58,7 @@ private:
   boost::unordered_flat_map<std::uint32_t, Expression> expressions_;  // By spot number, as is the next.
   boost::unordered_flat_map<std::uint32_t, Holder> strings_;
   boost::unordered_flat_map<Name, Holder> named_;  // A global's scope is `none`, and a result has no name.
+  std::set<std::string_view> literals_;
   std::vector<bool> printed_;
   std::vector<bool> joined_;
   std::vector<Holder> groups_;

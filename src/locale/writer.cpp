@@ -22,14 +22,6 @@ std::optional<double> number_in(const vm::NotedValue& value) {
   return std::nullopt;
 }
 
-/// A key cannot hold a space or a sign, so an underscore stands for one.
-bool is_key_of(std::string_view key, std::string_view text) {
-  return std::ranges::equal(key, text, [](char in_key, char c) {
-    const bool is_sign = (c >= ' ' && c < '0') || (c > '9' && c < 'A');
-    return in_key == c || (in_key == '_' && is_sign);
-  });
-}
-
 bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
 
 }  // namespace
@@ -106,7 +98,7 @@ void Writer::write_nodes(const std::vector<Pattern::Node>& nodes, Saying& saying
     case Kind::Text: out_ += node.text; break;
     case Kind::Value: write_operand(node, saying); break;
     case Kind::Count: count ? saying.rendition.grammar->write_number(*count, out_) : write_operand(node, saying); break;
-    default: write_case(node, saying);
+    default: write_case(node, saying, count);
     }
   }
 }
@@ -131,14 +123,13 @@ Writer::Operand Writer::operand_of(const Pattern::Node& node, const Saying& sayi
   return {};
 }
 
-void Writer::write_case(const Pattern::Node& node, Saying& saying) {
+void Writer::write_case(const Pattern::Node& node, Saying& saying, std::optional<double> count) {
   const Operand operand = operand_of(node, saying);
   const auto find = [&](const auto& fits) {
     const auto found = std::ranges::find_if(node.cases, fits);
     return found != node.cases.end() ? &*found : nullptr;
   };
   const Pattern::Case* taken = nullptr;
-  std::optional<double> number;
   if (node.kind == Pattern::Node::Kind::Select) {
     const Phrases* printed =
         operand.filling != nullptr && operand.value.text.empty() ? &operand.filling->printed : nullptr;
@@ -146,15 +137,15 @@ void Writer::write_case(const Pattern::Node& node, Saying& saying) {
                                      ? spanning(printed->front().span, printed->back().span)
                                      : without_white_ends(operand.value.text);
     taken = find([&](const Pattern::Case& one) { return is_key_of(one.key, key); });
-  } else if ((number = number_in(operand.value))) {
-    taken = find([&](const Pattern::Case& one) { return one.exact == number; });
-    *number -= node.offset;
-    const std::string form = saying.rendition.grammar->plural_form(*number, node.kind == Pattern::Node::Kind::Ordinal);
+  } else if ((count = number_in(operand.value))) {
+    taken = find([&](const Pattern::Case& one) { return one.exact == count; });
+    *count -= node.offset;
+    const std::string form = saying.rendition.grammar->plural_form(*count, node.kind == Pattern::Node::Kind::Ordinal);
     if (taken == nullptr) taken = find([&](const Pattern::Case& one) { return one.key == form; });
   }
   if (taken == nullptr) taken = &other_case(node);
   if (node.cases.size() > 1) add_to_variant(saying.variant, taken->key);
-  write_nodes(taken->nodes, saying, number);
+  write_nodes(taken->nodes, saying, count);
 }
 
 void Writer::write_operand(const Pattern::Node& node, Saying& saying) {
@@ -184,7 +175,7 @@ void Writer::write_string(const vm::NotedValue& value, Holder group, const Varia
   Phrases phrases;
   std::string_view unused;
   if (!text.empty() && (value.detail.empty() || !book_.sites.read(value.text, value.detail, false, phrases, unused))) {
-    const MessageId constant = book_.recogniser.constant(text);
+    const MessageId constant = book_.recogniser.constant(text, group);
     if (constant != none && text.size() == value.text.size()) return write_phrase({constant, text}, variables);
     phrases = constant != none ? Phrases{{constant, text}} : book_.recogniser.value(text, group);
   }
@@ -210,15 +201,26 @@ void Writer::write_list(const vm::NotedValue& list, const Variables* variables) 
       continue;
     }
     const Rendition& joiner = *language_.wordings[id].rendition;
-    const bool keeps_order = !joiner.pattern.nodes.empty() &&
-                             joiner.pattern.nodes.front().kind == Pattern::Node::Kind::Value &&
-                             joiner.sources[joiner.pattern.nodes.front().name].argument == 0;
+    const std::vector<Pattern::Node>& nodes = joiner.pattern.nodes;
+    const bool keeps_order = !nodes.empty() && nodes.front().kind == Pattern::Node::Kind::Value &&
+                             joiner.sources[nodes.front().name].argument == 0;
     const std::string so_far = keeps_order ? "" : out_.substr(start);
     if (!keeps_order) out_.resize(start);
-    for (const Pattern::Node& node : joiner.pattern.nodes) {
-      const std::uint32_t argument =
-          node.kind == Pattern::Node::Kind::Value ? joiner.sources[node.name].argument : none;
-      argument == 1 ? write_item(item, variables) : void(out_ += argument == 0 ? so_far : node.text);
+    write_join(nodes, {joiner, so_far, item, items.done()}, variables);
+  }
+}
+
+void Writer::write_join(const std::vector<Pattern::Node>& nodes, const Join& join, const Variables* variables) {
+  for (const Pattern::Node& node : nodes) {
+    const std::uint32_t argument =
+        node.kind == Pattern::Node::Kind::Value ? join.rendition.sources[node.name].argument : none;
+    if (!node.cases.empty()) {
+      const auto yes = std::ranges::find(node.cases, "yes", &Pattern::Case::key);
+      write_join((join.is_last && yes != node.cases.end() ? *yes : other_case(node)).nodes, join, variables);
+    } else if (argument == 1) {
+      write_item(join.item, variables);
+    } else {
+      out_ += argument == 0 ? join.so_far : node.text;
     }
   }
 }

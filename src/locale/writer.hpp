@@ -55,14 +55,23 @@ private:
     Holder group = none;
   };
 
+  /// One use of the message that joins a list's items.
+  struct Join {
+    const Rendition& rendition;
+    std::string_view so_far;
+    story::ItemId item;
+    bool is_last;
+  };
+
   void write_phrases(std::string_view text, const Phrases& phrases, const Variables* variables);
   void write_gap(std::string_view gap);
   void write_phrase(const Phrase& phrase, const Variables* variables);
   void write_nodes(const std::vector<Pattern::Node>& nodes, Saying& saying, std::optional<double> count);
-  void write_case(const Pattern::Node& node, Saying& saying);
+  void write_case(const Pattern::Node& node, Saying& saying, std::optional<double> count);
   void write_operand(const Pattern::Node& node, Saying& saying);
   void write_string(const vm::NotedValue& value, Holder group, const Variables* variables);
   void write_list(const vm::NotedValue& list, const Variables* variables);
+  void write_join(const std::vector<Pattern::Node>& nodes, const Join& join, const Variables* variables);
   void write_item(story::ItemId item, const Variables* variables);
   [[nodiscard]] Operand operand_of(const Pattern::Node& node, const Saying& saying) const;
 

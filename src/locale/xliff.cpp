@@ -56,6 +56,8 @@ void read_note(pugi::xml_node note, CatalogEntry& entry) {
            text_in(note));
 }
 
+bool is_approval(std::string_view state) { return state == "reviewed" || state == "final"; }
+
 CatalogEntry read_unit(pugi::xml_node unit) {
   CatalogEntry entry{.id = unit.attribute("name").as_string(unit.attribute("id").value())};
   entry.obsolete = std::string_view(unit.attribute("type").value()) == obsolete_type;
@@ -70,14 +72,44 @@ CatalogEntry read_unit(pugi::xml_node unit) {
     entry.source += source;
     entry.translation += name == "ignorable" && target.empty() ? source : target;
     lacks_a_part |= name == "segment" && target.empty();
-    entry.needs_review |= std::string_view(node.attribute("subState").value()) == review_state &&
-                          std::string_view(node.attribute("state").as_string("initial")) == "initial";
+    const std::string_view state = node.attribute("state").as_string("initial");
+    entry.needs_review |= state == "initial" && std::string_view(node.attribute("subState").value()) == review_state;
+    if (name == "segment") entry.status = is_approval(state) ? state : "";
     return false;
   });
   if (entry.translation.find_first_not_of(" \t\n") == std::string::npos) entry.translation.clear();
   entry.needs_review |= lacks_a_part && !entry.translation.empty();
   if (!entry.needs_review) entry.previous_source.clear();
   return entry;
+}
+
+/// XLIFF 1 is what translate-toolkit makes of a PO file, and what many tools still save.
+void read_version_1_unit(pugi::xml_node unit, MessageCatalog& catalog) {
+  const pugi::xml_node target = child_named(unit, "target");
+  CatalogEntry entry{.source = text_in(child_named(unit, "source")), .translation = text_in(target)};
+  if (std::string_view(unit.attribute("restype").value()) == "x-gettext-domain-header") {
+    constexpr std::string_view field = "\nLanguage: ";
+    const std::string header = '\n' + entry.translation;
+    const std::size_t start = std::min(header.find(field), header.size()) + field.size();
+    if (catalog.language.empty() && start < header.size())
+      catalog.language = header.substr(start, header.find('\n', start) - start);
+    return;
+  }
+  entry.needs_review =
+      !entry.translation.empty() && std::string_view(target.attribute("state").value()).starts_with("needs-");
+  for_each_inside(unit, [&](pugi::xml_node node) {
+    const std::string_view name = local_name(node);
+    const std::string_view type = node.attribute("context-type").value();
+    if (type == "sourcefile") entry.file = text_in(node);
+    if (type == "linenumber") entry.line = node.text().as_uint();
+    if (name == "note" && std::string_view(node.attribute("from").value()) == "developer") {
+      read_comments(text_in(node), entry);
+    } else if (name == "note") {
+      add_line(entry.translator_comment, text_in(node));
+    }
+    return name == "context-group";
+  });
+  catalog.entries.push_back(std::move(entry));
 }
 
 /// A unit's id may hold few characters, and an author's may hold any.
@@ -115,7 +147,9 @@ void write_unit(const CatalogEntry& entry, std::size_t number, pugi::xml_node un
   if (notes.first_child().empty()) unit.remove_child(notes);
 
   pugi::xml_node segment = unit.append_child("segment");
-  segment.append_attribute("state") = entry.translation.empty() || entry.needs_review ? "initial" : "translated";
+  segment.append_attribute("state") = entry.translation.empty() || entry.needs_review ? "initial"
+                                      : is_approval(entry.status)                     ? entry.status.c_str()
+                                                                                      : "translated";
   if (entry.needs_review) segment.append_attribute("subState") = review_state;
   segment.append_child("source").text() = entry.source.c_str();
   if (!entry.translation.empty()) segment.append_child("target").text() = without_controls(entry.translation).c_str();
@@ -134,15 +168,16 @@ void read_xliff(std::string_view text, MessageCatalog& catalog) {
         fmt::format("this is not XML ({}); mend it there, and write < as &lt; in text", parsed.description()));
   }
   const pugi::xml_node top = document.document_element();
-  const std::string_view version = top.attribute("version").value();
-  if (local_name(top) != "xliff" || !version.starts_with("2."))
-    refuse_catalog(catalog, 0,
-                   fmt::format("this is not XLIFF 2 (its version is '{}'); save it as XLIFF 2.0, or as PO", version));
+  if (local_name(top) != "xliff")
+    refuse_catalog(catalog, 0, fmt::format("this is XML, but its top is <{}>; save it as XLIFF 2.0", top.name()));
   catalog.language = top.attribute("trgLang").value();
   catalog.source_language = top.attribute("srcLang").as_string("en");
   for_each_inside(top, [&](pugi::xml_node node) {
-    if (local_name(node) == "unit") catalog.entries.push_back(read_unit(node));
-    return local_name(node) == "file" || local_name(node) == "group";
+    const std::string_view name = local_name(node);
+    if (name == "unit") catalog.entries.push_back(read_unit(node));
+    if (name == "trans-unit") read_version_1_unit(node, catalog);
+    if (catalog.language.empty()) catalog.language = node.attribute("target-language").value();
+    return name == "file" || name == "body" || name == "group";
   });
 }
 

@@ -33,7 +33,8 @@ troupe_deb(actors libtroupe-dev "The C++ library with its actors, the test kit, 
 if(TARGET troupe_locale)
   troupe_deb(c_locale libtroupe-c-locale-dev "The C library, shared, with translation." "libtroupe-c-dev ${same}")
   troupe_deb(locale libtroupe-locale-dev "The static libraries that translate stories."
-             "libtroupe-dev ${same}, libcsv-dev, libgettextpo-dev, libicu-dev, libpugixml-dev")
+             "libtroupe-dev ${same}, libcsv-dev, libicu-dev, libpugixml-dev")
+  set(CPACK_DEBIAN_LOCALE_PACKAGE_SUGGESTS libgettextpo-dev)
 endif()
 set(CPACK_DEBIAN_ACTORS_PACKAGE_SUGGESTS catch2)
 include(CPack)

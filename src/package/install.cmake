@@ -22,6 +22,7 @@ troupe_install(troupe_c c)
 troupe_install(troupe_c_locale c_locale)
 troupe_install(troupe_core core)
 troupe_install(troupe_locale locale)
+troupe_install(troupe_locale_po locale)
 troupe_install(troupe_c_locale_static locale)
 troupe_install(troupe_c_static actors)
 if(TROUPE_BUILD_ACTORS)
@@ -42,7 +43,15 @@ install(FILES ${PROJECT_BINARY_DIR}/package/troupe-config.cmake ${PROJECT_BINARY
               ${CMAKE_CURRENT_LIST_DIR}/find_caf.cmake ${CMAKE_CURRENT_LIST_DIR}/FindCAF.cmake
               ${CMAKE_CURRENT_LIST_DIR}/from_headers.cmake
         DESTINATION ${package_folder} COMPONENT common)
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/troupe RENAME copyright COMPONENT common)
+file(READ LICENSE copyright)
+if(TROUPE_BUILD_PO)
+  string(APPEND copyright "
+The troupe command links GNU gettext's libgettextpo, so that program as a whole is distributed under the GNU General
+Public License, version 3 or later; see /usr/share/common-licenses/GPL-3. Of the libraries, only troupe::locale_po links it.
+")
+endif()
+file(CONFIGURE OUTPUT package/copyright CONTENT "@copyright@" @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/copyright DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/troupe COMPONENT common)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(${CMAKE_CURRENT_LIST_DIR}/debs.cmake)

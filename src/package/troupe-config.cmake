@@ -14,6 +14,8 @@ function(troupe_load component)
     # These are linked already, and need nothing found.
   elseif(component STREQUAL core)
     troupe_find_core_libraries()
+  elseif(component STREQUAL locale_po)
+    troupe_load(locale)
   elseif(component STREQUAL c_locale_static)
     troupe_load(c_static)
     if(NOT troupe_problem)

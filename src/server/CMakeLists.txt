@@ -25,6 +25,10 @@ set_source_files_properties(${store_sources} PROPERTIES UNITY_GROUP store)
 target_include_directories(troupe_server PRIVATE . ${PostgreSQL_INCLUDE_DIRS} INTERFACE ..)
 target_link_libraries(troupe_server PUBLIC troupe::troupe PRIVATE Boost::url fmt::fmt OpenSSL::Crypto
                       SQLite::SQLite3 ${CMAKE_DL_LIBS})
+if(TROUPE_BUILD_LOCALE)
+  target_link_libraries(troupe_server PRIVATE troupe::locale)
+endif()
+target_compile_definitions(troupe_server PRIVATE TROUPE_HAS_LOCALE=$<BOOL:${TROUPE_BUILD_LOCALE}>)
 troupe_warnings(troupe_server)
 # g++ 12 takes the allocator of Asio's coroutine frames for a mismatched pair, once it has inlined half of it.
 target_compile_options(troupe_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)

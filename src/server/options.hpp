@@ -13,8 +13,9 @@ namespace troupe::server {
 
 /// What `troupe serve` is told. docs/server.md explains each.
 struct Options {
-  std::filesystem::path story;         ///< If empty, the stories are those in the database.
-  std::string database = "troupe.db";  ///< A file, or a URL that may have a password in it.
+  std::filesystem::path story;                 ///< If empty, the stories are those in the database.
+  std::vector<std::filesystem::path> locales;  ///< Of that story.
+  std::string database = "troupe.db";          ///< A file, or a URL that may have a password in it.
   std::string host = "127.0.0.1";
   std::uint16_t port = 8080;
   std::string advertise;

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 troupe_suite(locale ${sources})
-target_link_libraries(locale_tests PRIVATE troupe::locale)
+target_link_libraries(locale_tests PRIVATE troupe::locale_po)
 target_compile_definitions(locale_tests PRIVATE TROUPE_COMMAND="$<TARGET_FILE:troupe_cli>")
 add_dependencies(locale_tests troupe_cli)

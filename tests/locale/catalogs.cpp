@@ -45,7 +45,7 @@ Story second_draft() {
 }
 
 Strings problems_of(std::string_view translation) {
-  const Story story = Story::from_source("VAR n = 1\nVAR g = 0\nI have {n}{n > 1: coins}.\n");
+  const Story story = Story::from_source("VAR n = 1\nVAR g = \"old man\" // Or child.\nI have {n}{n > 1: coins}.\n");
   MessageCatalog catalog = catalog_of(story);
   catalog.entries[0].id = "have";
   catalog.entries[0].translation = translation;
@@ -87,6 +87,47 @@ TEST_CASE("a catalog of an earlier draft plays, without what has changed") {
   CHECK(flow.choose(1).text() == "t6\nThe landlord yawns, and then locks the door.\n");
 }
 
+TEST_CASE("a translation stays with its speaker, and needs review if another says the line") {
+  const auto draft = [](std::string_view lines) { return Story::from_source(fmt::format("Far?\n{}End.\n", lines)); };
+  MessageCatalog catalog = numbered(draft("Ready.\n"));
+  update_catalog(catalog, draft("Ready. #speaker: Anna\n"));
+  const std::string annas = catalog.entries[1].id;
+  update_catalog(catalog, draft("Ready. #speaker: Boris\nReady. #speaker: anna\n"));
+  CHECK(translations_of(catalog) == Strings{"t0", "", "t1", "t2"});
+  CHECK(catalog.entries[2].id == annas);
+  update_catalog(catalog, draft("Ready. #speaker: Boris\nReady. #speaker: Carl\n"));
+  CHECK(translations_of(catalog) == Strings{"t0", "", "t1?", "t2"});
+}
+
+TEST_CASE("a merge marks a translation whose variable is gone, so that the rest still plays") {
+  MessageCatalog catalog = catalog_of(Story::from_source("VAR g = 1\nReady.\nGo.\n"), "fr",
+                                      {{"Ready.", "{g, select, 1 {Prête} other {Prêt}}."}, {"Go.", "Va."}});
+  const Story renamed = Story::from_source("VAR sex = 1\nReady.\nGo.\n");
+  const CatalogUpdate update = update_catalog(catalog, renamed);
+  CHECK(update.to_review == 1);
+  CHECK_THAT(update.warnings.at(0), Contains("{g} is no slot"));
+  CHECK(flow_in(translated(renamed, catalog), "fr").advance().text() == "Ready.\nVa.\n");
+}
+
+TEST_CASE("a reviewer's status lasts until the source changes, and a pasted row counts") {
+  const std::string name = GENERATE("fr.xlf", "fr.csv");
+  MessageCatalog catalog = catalog_of(Story::from_source("The fire is low. #line:a\n"));
+  catalog.entries.push_back(catalog.entries[0]);
+  catalog.entries[1].translation = "Feu.";
+  catalog.entries[1].status = "final";
+  update_catalog(catalog, Story::from_source("The fire is low. #line:a\n"));
+  catalog = MessageCatalog::parse(catalog.to_text(name), name);
+  CHECK(translations_of(catalog) == Strings{"Feu."});
+  CHECK(catalog.entries[0].status == "final");
+  update_catalog(catalog, Story::from_source("The fire is out. #line:a\n"));
+  CHECK(catalog.entries[0].status.empty());
+}
+
+TEST_CASE("a tag that ICU does not know is warned of") {
+  MessageCatalog catalog{.language = "jp"};
+  CHECK_THAT(update_catalog(catalog, Story::from_source("Hi.\n")).warnings.at(0), Contains("'jp'"));
+}
+
 TEST_CASE("a new language takes the ids of an older one") {
   MessageCatalog french = numbered(Story::from_source(first_draft));
   update_catalog(french, second_draft());
@@ -97,6 +138,7 @@ TEST_CASE("a new language takes the ids of an older one") {
 }
 
 TEST_CASE("each format keeps all of an entry") {
+  use_po_catalogs();
   const std::string name = GENERATE("fr-CA.po", "fr-CA.xlf", "fr-CA.csv");
   const MessageCatalog catalog{
       .language = "fr-CA",
@@ -135,10 +177,10 @@ TEST_CASE("no cell of a CSV file is a formula") {
   CHECK_THAT(catalog.to_text("a.csv"), Contains(R"("'-1","'=A1","'+1")") && Contains(R"("'@x")"));
 }
 
-TEST_CASE("a spreadsheet may change the delimiter, the order and the columns") {
+TEST_CASE("a spreadsheet may change the delimiter, the order and the columns, and add a title") {
   MessageCatalog catalog = MessageCatalog::parse(
-      "\xEF\xBB\xBF;;;;\r\nTranslation;Done by;Language;ID;Source\r\n;;;;\r\n\"Oui; \"\"bien\"\"\";Eve;fr;x1;Yes, "
-      "fine\r\n\r\n",
+      "\xEF\xBB\xBFThe \"Inn\", act 1, draft 2\r\n;;;;\r\nTranslation;Done by;Language;ID;Source\r\n;;;;\r\n"
+      "\"Oui; \"\"bien\"\"\";Eve;\" fr \";x1;\"Yes, fine \"\r\n\r\n",
       "a.csv");
   update_catalog(catalog, Story::from_source("Yes, fine\n"));
   catalog = MessageCatalog::parse(catalog.to_text("a.csv"), "a.csv");
@@ -166,8 +208,14 @@ TEST_CASE("the check names what is missing, has the wrong slots or is broken") {
   CHECK(problems_of("{n, plural, one {#} other {#s}}").empty());
   CHECK(problems_of("Some.") == Strings{"wrong slots", "wrong slots"});
   CHECK(problems_of("{n}{if_n, select, oui {s} other {}}") == Strings{"wrong slots"});
-  for (const char* broken :
-       {"{n", "{nn}", "{n, plural, one {x}}", "{n, plural, un {x} other {y}}", "{n, nombre}", "l'{n}"})
+  CHECK(problems_of("#NAME?") == Strings{"missing"});
+  for (const char* sound : {"{n, plural, other {#}}", "{n, plural, =0 {} =1 {} other {#}}",
+                            "{n}{g, select, old_man {} other {}}", "{n}{g, select, child {} other {}}", "{n} '{'x'}'"})
+    CHECK(problems_of(sound).empty());
+  for (const char* wrong : {"{n, plural, =1 {un} other {#}}", "{n}{g, select, vieux {} other {}}", "{n}}"})
+    CHECK(problems_of(wrong) == Strings{"wrong slots"});
+  for (const char* broken : {"{n", "{nn}", "{n, plural, one {x}}", "{n, plural, un {x} other {y}}", "{n, nombre}",
+                             "l'{n}", "{n} l'{n} d'ici"})
     CHECK(problems_of(broken) == Strings{"broken"});
   CHECK(problems_of(std::string(100'000, '{')) == Strings{"broken"});
 }

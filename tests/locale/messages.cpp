@@ -54,6 +54,13 @@ TEST_CASE("glued pieces are one message where the joins are fixed") {
   CHECK(flow_in(translated(story, catalog), "de").advance().text() == "Wir eilten heim.\nNext.\n");
 }
 
+TEST_CASE("glue at the end of a choice's text is a fixed join") {
+  CHECK(sources_of("* Go <>\n  on.\n* Stay <> here\n  now.\n- End.\n") ==
+        Strings{"Go", "Go on.", "Stay here", "now.", "End."});
+  MessageCatalog catalog = catalog_of(Story::from_source("* Run\n* Walk\n- <> home.\n"));
+  CHECK(entry_of(catalog, "home.").context == "Can be glued after: Run\nCan be glued after: Walk");
+}
+
 TEST_CASE("other glue is warned of, and has its neighbours as context") {
   const Story story = Story::from_source("* [A] I run\n* [B] I walk\n- <> to the door.\n-> END\n");
   MessageCatalog catalog{.language = "fr"};

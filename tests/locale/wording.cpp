@@ -56,6 +56,41 @@ TEST_CASE("Russian plurals, ordinals and numbers") {
         Strings{"zwei\u00adtausend\u00adeins; 2001; 2.000"});
 }
 
+TEST_CASE("a select inside a plural has its number, and yes stands for true") {
+  CHECK(first_page("VAR n = 3\nVAR wet = true\n{n} friends.\n", "fr",
+                   {{"{n} friends.", "{n, plural, offset:1 other {{wet, select, yes {# mouillées} other {#}}}}."}}) ==
+        "2 mouillées.\n");
+}
+
+TEST_CASE("a list's last item can be joined in its own way") {
+  CHECK(first_page("LIST bag = (a), (b), (c)\n{bag}\n", "pl",
+                   {{"{items}, {item}", "{items}{last, select, yes { i } other {, }}{item}"}}) == "a, b i c\n");
+}
+
+TEST_CASE("strings with the same text are apart if they never reach the same slot") {
+  const Story story =
+      Story::from_source("VAR weight = \"light\"\nVAR thing = \"light\"\nIt is {weight}.\nA {thing}.\n");
+  MessageCatalog catalog = catalog_of(story, "fr", {{"It is {weight}.", "{weight}"}, {"A {thing}.", "{thing}"}});
+  REQUIRE(catalog.entries.size() == 4);
+  CHECK(catalog.entries[3].context == "Can go into: 'A {thing}.'");
+  catalog.entries[2].translation = "léger";
+  catalog.entries[3].translation = "lampe";
+  CHECK(flow_in(translated(story, catalog), "fr").advance().text() == "léger\nlampe\n");
+}
+
+TEST_CASE("a loaded choice parts two slots by the story's own strings") {
+  const Story story = translate("VAR a = \"old man\"\nVAR b = \"red hat\"\n* [Give {a} {b}] -> END\n", "fr",
+                                {{"Give {a} {b}", "{b} à {a}"}, {"old man", "Papi"}, {"red hat", "Béret"}});
+  for (const auto& [name, expected] : Phrasing{{"old man", "Béret à Papi"}, {"Mary Ann", "Béret à Mary Ann"}}) {
+    DirectFlow saved = flow_for(story);
+    saved.set("a", name);
+    saved.advance();
+    DirectFlow loaded = flow_in(story, "fr");
+    loaded.load_flow_state(saved.save_flow_state().json);
+    CHECK(loaded.last_turn().choices.at(0).text == expected);
+  }
+}
+
 TEST_CASE("Arabic has six plural forms, and its own digits") {
   CHECK(lines_for("ar-EG",
                   "{n, plural, zero {لا شيء} one {عملة} two {عملتان} few {# عملات} many {# عملةً} other {# عملة}}",
@@ -177,13 +212,16 @@ TEST_CASE("a journal's notes word a stored turn later, and nothing else's") {
   DirectFlow flow = direct(story)
                         .journal([&](JournalRecord record) { changes.push_back(std::move(record.flow.value())); })
                         .start()
-                        .spawn();
-  flow.advance();
+                        .spawn({.language = "fr"});
+  CHECK(page_of(flow.advance()) == french_shop);
   const FlowChange& change = changes.at(0);
+  CHECK(change.turn.choices.at(1).text == "Rest");
   REQUIRE(change.notes.size() == 3);
   CHECK(story.reword(change.turn.lines[0].text, "fr", change.notes[0]).text == "Tu es fatiguée, avec 2 sous.");
   CHECK(story.reword("Rest", "fr-CA", change.notes[2]).text == "Assise");
   CHECK(story.reword("Rest", "fr", change.notes[0]).text == "Assis");
+  CHECK(story.reword("Rest", "fr", change.notes[2]).exact);
+  CHECK_FALSE(story.reword("Rest", "fr", change.notes[0]).exact);
   CHECK(story.reword("Buy the sword?", "fr", "rubbish").text == "Acheter l'épée ?");
   CHECK(story.reword("Rest", "", change.notes[2]).utterances.size() == 1);
   CHECK(story.nearest_language("fr-BE") == "fr");
@@ -191,7 +229,9 @@ TEST_CASE("a journal's notes word a stored turn later, and nothing else's") {
 
 TEST_CASE("a call's lines are in the flow's language") {
   DirectFlow flow = flow_in(translate("-> END\n=== function bark()\nHalt!\n", "fr", {{"Halt!", "Halte !"}}), "fr");
-  CHECK(flow.call("bark").lines.at(0).text == "Halte !");
+  const CallResult barked = flow.call("bark");
+  CHECK(barked.lines.at(0).text == "Halte !");
+  CHECK(barked.utterances.size() == 1);
 }
 
 TEST_CASE("each utterance is in the recording script, with its text") {
@@ -208,6 +248,7 @@ TEST_CASE("each utterance is in the recording script, with its text") {
     CHECK(std::ranges::count(script.lines, "Ann", &ScriptLine::speaker) == (language.empty() ? 4 : 8));
     CHECK(script.lines.back().text == "Count {n}");
     CHECK_FALSE(script.lines.back().fixed);
+    CHECK(script.lines.back().ready == language.empty());
     DirectFlow flow = flow_in(translated(story, french), language);
     Turn turn = flow.advance();
     CHECK(turn.utterances.at(0).variant == (language.empty() ? "1-other" : "1-other-other-other"));

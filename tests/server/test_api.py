@@ -331,6 +331,7 @@ class OpenApi(ServerTest):
             "import_flow": {"save": server.ok("GET", path_of(turn, "/save"))}, "jump": {"knot": "holding"},
             "swap_story": {}, "upload_version": {"source": self.story.read_text() + "=== more\n-> END\n"},
             "activate_version": {}, "roll_back": {}, "change_world": {"open": True}, "create_world": {},
+            "set_language": {"language": "fr"},
             "import_world": {"save": server.ok("GET", "/v1/worlds/w/save")}}
         operations = {operation["operationId"]: (method.upper(), path, operation)
                       for path, methods in self.document["paths"].items() for method, operation in methods.items()}

@@ -108,7 +108,7 @@ class Isolation(ServerTest):
         other = server.ok("POST", OTHER, {})
         server.stop()
         self.sql("WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 60000) INSERT INTO flows "
-                 "SELECT i, world, '', '', latest, turn, status, version, places, tokens, save "
+                 "SELECT i, world, '', '', latest, turn, status, version, places, tokens, save, language "
                  "FROM n, flows WHERE id = 1")
         server = self.serve(None)
         with ThreadPoolExecutor(1) as pool:

@@ -11,22 +11,23 @@ DOCS = Path(__file__).parents[2] / "docs"
 MANUAL = (DOCS / "server.md").read_text()
 
 
+def follow(test: ServerTest, page: str, server: Server) -> None:
+    shown = "".join(re.findall(r"```console\n(.*?)```", page, re.S)).splitlines()
+    script = "\n".join(f"{line[2:]}; echo" for line in shown if line.startswith("$ "))
+    result = subprocess.run(["bash", "-e", "-c", script.replace(":8080", f":{server.port}")], text=True, check=True,
+                            env=os.environ | {"TROUPE_ADMIN_TOKEN": ADMIN, "no_proxy": "127.0.0.1"},
+                            stdout=subprocess.PIPE, timeout=PATIENCE)
+    printed = [line for line in re.sub("[0-9a-f]{48}", "…", result.stdout).splitlines() if line]
+    test.assertGreater(len(printed), 3)
+    test.assertEqual(printed, [line for line in shown if not line.startswith("$ ")])
+
+
 class Manual(ServerTest):
     def test_the_walk_through_prints_what_it_shows(self) -> None:
-        self.follow(MANUAL, self.serve(re.findall(r"```ink\n(.*?)```", MANUAL, re.S)[0]))
+        follow(self, MANUAL, self.serve(re.findall(r"```ink\n(.*?)```", MANUAL, re.S)[0]))
 
     def test_the_patch_prints_what_it_shows(self) -> None:
-        self.follow((DOCS / "server-stories.md").read_text(), self.serve(None, file=""))
-
-    def follow(self, page: str, server: Server) -> None:
-        shown = "".join(re.findall(r"```console\n(.*?)```", page, re.S)).splitlines()
-        script = "\n".join(f"{line[2:]}; echo" for line in shown if line.startswith("$ "))
-        result = subprocess.run(["bash", "-e", "-c", script.replace(":8080", f":{server.port}")], text=True, check=True,
-                                env=os.environ | {"TROUPE_ADMIN_TOKEN": ADMIN, "no_proxy": "127.0.0.1"},
-                                stdout=subprocess.PIPE, timeout=PATIENCE)
-        printed = [line for line in re.sub("[0-9a-f]{48}", "…", result.stdout).splitlines() if line]
-        self.assertGreater(len(printed), 3)
-        self.assertEqual(printed, [line for line in shown if not line.startswith("$ ")])
+        follow(self, (DOCS / "server-stories.md").read_text(), self.serve(None, file=""))
 
     def test_it_names_every_route_flag_and_metric(self) -> None:
         server = self.serve("barter.ink")

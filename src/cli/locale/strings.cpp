@@ -19,23 +19,31 @@ namespace {
 
 [[noreturn]] void refuse_strings(const std::string& message) { throw Error(ErrorCode::InvalidArgument, message); }
 
-/// The output's catalog as it stands; or for a new file, that of `--from` if it is of the same language.
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+bool is_template(const StringsCommand& command) { return command.output.extension() == ".pot"; }
+
+/// The output's catalog as it stands, in the language that it is to have.
 MessageCatalog starting_catalog(const StringsCommand& command, const MessageCatalog* from) {
   const std::string name = command.output.generic_string();
   const std::string language = command.language.empty() ? "" : language_tag(command.language);
   MessageCatalog catalog;
   if (std::filesystem::exists(command.output) || command.check) {
     catalog = MessageCatalog::load(command.output);
-  } else if (from != nullptr && (language.empty() || language == from->language)) {
-    catalog = *from;
+  } else if (from != nullptr) {
+    catalog.source_language = from->source_language;
   }
   catalog.name = name;
   if (!language.empty() && !catalog.language.empty() && language != catalog.language)
     refuse_strings(fmt::format("{} is in '{}', and --language says '{}'; name a file for each language", name,
                                catalog.language, language));
   if (!language.empty()) catalog.language = language;
+  if (catalog.language.empty() && from != nullptr && !is_template(command)) catalog.language = from->language;
+  if (command.check) assume_language(catalog);
   if (catalog.language.empty() && command.pseudo) catalog.language = "en-XA";
-  if (catalog.language.empty() && command.output.extension() != ".pot")
+  if (catalog.language.empty() && !is_template(command))
     refuse_strings(
         fmt::format("{} needs a language; give one, as in --language fr, or write a template named .pot", name));
   if (!command.source_language.empty()) catalog.source_language = language_tag(command.source_language);
@@ -57,8 +65,35 @@ int check(const Story& story, const std::vector<MessageCatalog>& catalogs) {
   return counts.empty() ? 0 : 1;
 }
 
+/// Gives a catalog the entries of another in its language. A translation that only it had stays, but is not played.
+void convert(const Story& story, MessageCatalog from, MessageCatalog& catalog) {
+  const CatalogUpdate update = update_catalog(from, story);
+  for (const std::string& warning : update.warnings) {
+    if (warning.starts_with(from.name + ": entry")) write_error(warning);
+  }
+  update_catalog(catalog, story);
+  std::size_t replaced = 0;
+  for (std::size_t index = 0; index < update.messages; ++index) {
+    const CatalogEntry& own = catalog.entries[index];
+    CatalogEntry& theirs = from.entries[index];
+    if (own.translation.empty() || own.translation == theirs.translation) continue;
+    if (theirs.translation.empty()) {
+      theirs.translation = own.translation;
+      theirs.needs_review = true;
+    } else {
+      ++replaced;
+    }
+  }
+  if (replaced > 0)
+    write_error(fmt::format("{}: {} replaced from {}", catalog.name, counted(replaced, "translation"), from.name));
+  catalog.entries = std::move(from.entries);
+}
+
 void write_catalog(const StringsCommand& command, const Story& story, MessageCatalog& catalog,
                    const MessageCatalog* from) {
+  if (from != nullptr && !is_template(command) && has_translations(*from) &&
+      (from->language.empty() || from->language == catalog.language))
+    convert(story, *from, catalog);
   CatalogUpdate update = update_catalog(catalog, story, from);
   for (const std::string& warning : update.warnings) write_error(warning);
   if (command.pseudo) {
@@ -67,8 +102,8 @@ void write_catalog(const StringsCommand& command, const Story& story, MessageCat
     update = update_catalog(catalog, story);
   }
   replace_file(command.output, catalog.to_text(command.output));
-  write_error(fmt::format("{}: {} messages, {} translated, {} to review, {} obsolete", catalog.name, update.messages,
-                          update.translated, update.to_review, update.obsolete));
+  write_error(fmt::format("{}: {}, {} translated, {} to review, {} obsolete", catalog.name,
+                          counted(update.messages, "message"), update.translated, update.to_review, update.obsolete));
 }
 
 /// A name that is safe in any folder, and that differs from those `taken` in more than case.
@@ -98,7 +133,15 @@ void write_scripts(const std::filesystem::path& folder, const Story& story,
       refuse_strings(fmt::format("the script of '{}' would replace {}; give --script a folder of its own", speaker,
                                  catalogs.front().name));
     replace_file(file, script.to_csv(speaker));
-    write_error(fmt::format("{}: {} lines to record", file.generic_string(), script.lines.size()));
+    write_error(fmt::format("{}: {} to record", file.generic_string(), counted(script.lines.size(), "line")));
+  }
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
+    std::error_code missing;
+    if (file.extension() != ".csv" || taken.contains(boost::to_lower_copy(file.stem().string())) ||
+        std::filesystem::equivalent(file, catalogs.front().name, missing))
+      continue;
+    write_error(fmt::format("{}: warning: this is the script of no speaker in the story; delete it if it is an old one",
+                            file.generic_string()));
   }
 }
 

@@ -5,14 +5,14 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <ranges>
 
 #include <fmt/core.h>
 
 #include "locale/formats.hpp"
 #include "story/files.hpp"
 
-namespace troupe::locale {
+namespace troupe {
+namespace locale {
 namespace {
 
 /// One use of libgettextpo, which keeps its state in globals, and reads and writes only files that have names.
@@ -86,14 +86,6 @@ std::string without_last_newline(std::string text) {
   return text;
 }
 
-void for_each_line(std::string_view text, const auto& visit) {
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    visit(line);
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
-}
-
 CatalogEntry read_message(po_message_t message) {
   CatalogEntry entry{.id = or_empty(po_message_msgctxt(message)),
                      .source = po_message_msgid(message),
@@ -108,20 +100,13 @@ CatalogEntry read_message(po_message_t message) {
     entry.file.append(index > 0 ? " " : "").append(po_filepos_file(place));
     if (po_filepos_start_line(place) != SIZE_MAX) entry.line = static_cast<std::uint32_t>(po_filepos_start_line(place));
   }
-  for_each_line(po_message_extracted_comments(message), [&](std::string_view line) {
-    const std::size_t colon = line.find(": ");
-    const auto* field = std::ranges::find(note_fields, line.substr(0, colon), &NoteField::name);
-    if (field != std::end(note_fields) && colon != std::string_view::npos)
-      add_line(entry.*field->member, line.substr(colon + 2));
-  });
+  // Given no template, csv2po tells twins apart by their places.
+  if (entry.line != 0 && entry.id.starts_with(entry.file + ':')) entry.id.clear();
+  read_comments(po_message_extracted_comments(message), entry);
   return entry;
 }
 
 po_message_t make_message(const CatalogEntry& entry) {
-  std::string notes;
-  for (const NoteField& field : note_fields)
-    for_each_line(entry.*field.member,
-                  [&](std::string_view line) { add_line(notes, fmt::format("{}: {}", field.name, line)); });
   po_message_t message = po_message_create();
   po_message_set_msgctxt(message, entry.id.c_str());
   po_message_set_msgid(message, entry.source.c_str());
@@ -129,7 +114,7 @@ po_message_t make_message(const CatalogEntry& entry) {
   po_message_set_fuzzy(message, entry.needs_review ? 1 : 0);
   po_message_set_obsolete(message, entry.obsolete ? 1 : 0);
   po_message_set_comments(message, entry.translator_comment.c_str());
-  po_message_set_extracted_comments(message, notes.c_str());
+  po_message_set_extracted_comments(message, comments_of(entry).c_str());
   if (!entry.previous_source.empty()) po_message_set_prev_msgid(message, entry.previous_source.c_str());
   if (entry.line != 0) po_message_add_filepos(message, entry.file.c_str(), entry.line);
   return message;
@@ -154,8 +139,6 @@ po_message_t make_header(const MessageCatalog& catalog) {
   po_message_set_comments(message, catalog.header_comment.c_str());
   return message;
 }
-
-}  // namespace
 
 void read_po(std::string_view text, MessageCatalog& catalog) {
   PoSession session;
@@ -189,4 +172,12 @@ std::string write_po(const MessageCatalog& catalog) {
   return session.write();
 }
 
-}  // namespace troupe::locale
+}  // namespace
+}  // namespace locale
+
+void use_po_catalogs() {
+  static constexpr locale::CatalogFormat format{locale::read_po, locale::write_po};
+  locale::po_format = &format;
+}
+
+}  // namespace troupe

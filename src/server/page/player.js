@@ -75,11 +75,13 @@ class Pane {
     this.path = `${view.path}/flows/${flow}`;
     $("h2", this.root).textContent = this.root.ariaLabel = `Flow ${flow}`;
     $(".close", this.root).onclick = () => view.close(flow);
+    $(".language", this.root).onchange = (event) => this.setLanguage(event.target.value);
     this.root.onkeydown = (event) => {
-      if (event.target.matches("input") || event.ctrlKey || event.altKey || event.metaKey || event.repeat) return;
+      if (event.target.matches("input, select") || event.ctrlKey || event.altKey || event.metaKey || event.repeat) return;
       if (/^[1-9]$/.test(event.key)) this.root.querySelectorAll(".choice")[event.key - 1]?.click();
     };
     $("#panes").append(this.root);
+    this.showLanguages().catch(() => { /* Reading the flow says why. */ });
     // The latest lines stay in view when the window, or an error above, changes the pane's size.
     const transcript = $(".transcript", this.root);
     new ResizeObserver(() => { transcript.scrollTop = transcript.scrollHeight; }).observe(transcript);
@@ -100,6 +102,26 @@ class Pane {
     } catch (error) {
       this.fail(error);
     }
+  }
+
+  /** Offers the story's languages, if it has any. */
+  async showLanguages() {
+    const { language, languages } = await api("GET", `${this.path}/language`);
+    const tags = [...new Set(["", ...languages, language])];
+    const select = $(".language", this.root);
+    select.hidden = tags.length === 1;
+    if (!select.hidden) select.replaceChildren(...tags.map((tag) => new Option(tag || "Source", tag, false, tag === language)));
+  }
+
+  async setLanguage(language) {
+    try {
+      await api("PUT", `${this.path}/language`, { language });
+    } catch (error) {
+      return this.fail(error);
+    }
+    this.turn = 0;
+    $(".transcript", this.root).replaceChildren();
+    await this.read();
   }
 
   async answer(route, body) {
@@ -124,7 +146,7 @@ class Pane {
     if (turn <= this.turn) return;
     const tags = (of) => of.tags.map((tag) => element("span", "tag", tag));
     const block = element("div", "");
-    const say = (className, ...parts) => block.append(element("p", className, ...parts));
+    const say = (className, ...parts) => block.append(Object.assign(element("p", className, ...parts), { dir: "auto" }));
     if (refused) say("aside", "Another flow has taken that choice away.");
     // A choice's text is often the turn's first line already.
     else if (pick?.text && !events[0].line?.startsWith(pick.text)) say("picked", pick.text);
@@ -287,6 +309,7 @@ class View {
   async showStory() {
     const { story, version, held_back: heldBack } = await api("GET", this.path);
     const { name } = await api("GET", `stories/${story}`);
+    await Promise.allSettled([...this.panes.values()].map((pane) => pane.showLanguages()));
     if (this.stopper.signal.aborted) return;
     $("#story-name").textContent = `${name}, version ${version}`;
     if (this.editError) report("The edit was refused, so the old story is still running.", this.editError);

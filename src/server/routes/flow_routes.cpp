@@ -8,6 +8,7 @@
 
 #include <troupe/json.hpp>
 
+#include "routes/turn_reader.hpp"
 #include "routes/values.hpp"
 #include "secrets.hpp"
 #include "worlds/call_ids.hpp"
@@ -73,17 +74,20 @@ Task<HttpResponse> read_transcript(Exchange& exchange) {
     co_await exchange.stored_world();
     throw no_such_flow(exchange.path);
   }
-  const Page<StoredTurn> page = co_await store.turns(exchange.path.flow, exchange.context.options.transcript_turns,
-                                                     exchange.number("after"), exchange.page_size());
-  const auto shown = [&](const StoredTurn& turn) {
-    return parse_json(exchange.admin ? turn.body : for_player(turn.body));
-  };
+  Page<StoredTurn> page = co_await store.turns(exchange.path.flow, exchange.context.options.transcript_turns,
+                                               exchange.number("after"), exchange.page_size());
+  TurnReader reader = co_await TurnReader::of(exchange);
+  for (StoredTurn& turn : page.items) turn.body = co_await reader.show(std::move(turn.body));
+  const auto shown = [](const StoredTurn& turn) { return parse_json(turn.body); };
   co_return page_response("turns", page, shown, &StoredTurn::number);
 }
 
 Task<HttpResponse> call_function(Exchange& exchange) {
   const LockedFlow flow = co_await exchange.live_flow();
   const std::vector<Value> arguments = co_await arguments_for(exchange);
+  // A call's lines are not stored, so the runtime words them.
+  if (!exchange.world().version().story.languages().empty())
+    co_await exchange.context.loop.completion(flow->runtime().set_language(flow->identity().language));
   co_await exchange.begin_change();
   CallResult result = co_await exchange.context.loop.answer(flow->runtime().call(exchange.text("function"), arguments));
   co_return co_await exchange.conclude(call_response(std::move(result)));
@@ -145,7 +149,8 @@ std::vector<Route> flow_routes() {
       {"GET", "/v1/calls", "list_calls", Access::Admin, list_calls,
        "List the async calls that flows of any world are waiting on.", "Calls", {page_after, page_limit}},
       {"GET", "/v1/worlds/{world}/flows/{flow}/transcript", "read_transcript", Access::Player, read_transcript,
-       "List a flow's turns, oldest first.", "Transcript", {page_after, page_limit}},
+       "List a flow's turns, oldest first.", "Transcript",
+       {page_after, page_limit, other_language}},
       {"POST", "/v1/worlds/{world}/flows/{flow}/call", "call_function", Access::Admin, call_function,
        "Run an ink function, and leave the flow where it is.", "CallResult",
        {{"function", "string", "Its name.", true}, arguments_field}},

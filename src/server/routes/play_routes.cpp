@@ -8,6 +8,7 @@
 #include "finally.hpp"
 #include "routes/values.hpp"
 #include "secrets.hpp"
+#include "worlds/wording.hpp"
 
 namespace troupe::server {
 namespace {
@@ -63,8 +64,8 @@ std::string stored_key(const Exchange& exchange) {
   if (exchange.has("key") && (key.empty() || key.size() > longest_key))
     throw bad_request(fmt::format("'key' must have from 1 to {} bytes", longest_key));
   if (exchange.admin) return key;
-  if (exchange.fields.size() > (key.empty() ? 0 : 1))
-    throw Refusal(403, "forbidden", "only the admin token may give a new flow anything but a 'key'");
+  if (exchange.fields.size() > exchange.fields.count("key") + exchange.fields.count("language"))
+    throw Refusal(403, "forbidden", "only the admin token may give a new flow anything but a 'key' and a 'language'");
   check_unguessable("'key'", key);
   check_unguessable("an Idempotency-Key", exchange.request.idempotency_key);
   return key.empty() ? key : "sha256:" + digest(key);
@@ -94,6 +95,7 @@ Task<HttpResponse> rejoin(Exchange& exchange, ResidentFlow& flow) {
   co_await flow.load();
   exchange.check_live(flow);
   co_await exchange.begin_change();
+  if (exchange.has("language")) flow.set_language(exchange.text("language"));
   flow.set_token_digests(with_digest(flow.identity().digests, exchange.issue_token()));
   co_return co_await exchange.conclude(text_response(flow.turn().body));
 }
@@ -108,7 +110,7 @@ Task<HttpResponse> start_flow(Exchange& exchange, std::string key) {
   spawn.arguments = co_await arguments_for(exchange);
   spawn.locals = co_await variables_for(exchange);
   if (exchange.has("seed")) spawn.seed = Value(exchange.number("seed")).as<std::int32_t>();
-  FlowIdentity identity{std::move(key), exchange.issue_token()};
+  FlowIdentity identity{std::move(key), exchange.issue_token(), exchange.text("language")};
   const LockedFlow flow = co_await exchange.world().add_flow(std::move(identity), std::move(spawn));
   StepRequest request{"create"};
   co_return co_await take_step(exchange, *flow, std::move(request), [](const Flow& it) { return it.advance(); }, 201);
@@ -116,6 +118,7 @@ Task<HttpResponse> start_flow(Exchange& exchange, std::string key) {
 
 Task<HttpResponse> create_flow(Exchange& exchange) {
   const std::string key = stored_key(exchange);
+  checked_language(exchange.text("language"));
   co_await enter_world(exchange);
   if (key.empty()) co_return co_await start_flow(exchange, key);
   ResidentWorld& world = exchange.world();
@@ -130,6 +133,22 @@ Task<HttpResponse> create_flow(Exchange& exchange) {
 
 Task<HttpResponse> read_flow(Exchange& exchange) {
   const LockedFlow flow = co_await exchange.live_flow();
+  co_return co_await exchange.conclude(text_response(flow->turn().body));
+}
+
+Task<HttpResponse> read_language(Exchange& exchange) {
+  const LockedFlow flow = co_await exchange.load_flow();
+  boost::json::object body;
+  body["language"] = flow->identity().language;
+  body["languages"] = boost::json::value_from(exchange.world().version().story.languages());
+  co_return co_await exchange.conclude(json_response(body));
+}
+
+Task<HttpResponse> change_language(Exchange& exchange) {
+  std::string tag = checked_language(exchange.text("language"));
+  const LockedFlow flow = co_await exchange.live_flow();
+  co_await exchange.begin_change();
+  flow->set_language(std::move(tag));
   co_return co_await exchange.conclude(text_response(flow->turn().body));
 }
 
@@ -202,6 +221,7 @@ std::vector<Route> play_routes() {
   const Field turn{"turn", "integer", "The turn that this answers. It makes a retry harmless.", true};
   const Field optional_turn{turn.name, turn.type, turn.description};
   const Field knot{"knot", "string", "A knot or knot.stitch.", true};
+  const Field language{"language", "string", "The flow's from now on: a tag such as fr-CA, or empty for the source."};
   // clang-format off
   return {
       {"POST", "/v1/worlds/{world}/flows/{flow}/choose", "choose", Access::Player, choose,
@@ -214,9 +234,15 @@ std::vector<Route> play_routes() {
         {"knot", "string", "Where to start."},
         arguments_field,
         {"variables", "object", "First values for the flow's own variables."},
-        {"seed", "integer", "Ink's story seed."}}, true},
+        {"seed", "integer", "Ink's story seed."},
+        language}, true},
       {"GET", "/v1/worlds/{world}/flows/{flow}", "read_flow", Access::Player, read_flow,
-       "Get the latest turn.", "Turn"},
+       "Get the latest turn.", "Turn", {other_language}},
+      {"GET", "/v1/worlds/{world}/flows/{flow}/language", "read_language", Access::Player, read_language,
+       "Get the flow's language, and those that its story has.", "Language"},
+      {"PUT", "/v1/worlds/{world}/flows/{flow}/language", "set_language", Access::Player, change_language,
+       "Change the flow's language, and get the latest turn in it.", "Turn",
+       {{language.name, language.type, language.description, true}}},
       {"POST", "/v1/worlds/{world}/flows/{flow}/jump", "jump", Access::Admin, jump,
        "Drop what the flow is doing, and run from a knot.", "Turn", {knot, arguments_field, optional_turn}},
       {"POST", "/v1/worlds/{world}/flows/{flow}/interrupt", "interrupt", Access::Admin, interrupt,

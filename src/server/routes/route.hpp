@@ -48,6 +48,7 @@ std::vector<Route> service_routes();
 
 inline const Field page_after{"after", "integer", "The `next` of the page before."};
 inline const Field page_limit{"limit", "integer", "The most to give, from 1 to 1,000. The default is 100."};
+inline const Field other_language{"language", "string", "The one to read in, in place of the flow's own."};
 inline const Field arguments_field{"arguments", "array", "Its arguments."};
 inline const Field story_field{"story", "string", "The story to make a new world from. The default is `default`."};
 

@@ -10,6 +10,7 @@
 #include "finally.hpp"
 #include "log.hpp"
 #include "routes/fields.hpp"
+#include "routes/turn_reader.hpp"
 #include "secrets.hpp"
 
 namespace troupe::server {
@@ -217,8 +218,10 @@ Task<HttpResponse> Router::dispatch(const Route& route, Exchange& exchange) {
   const bool keyed = route.method != "GET" && !exchange.request.idempotency_key.empty();
   Task<HttpResponse> handled = keyed ? handle_once(route, exchange) : route.handle(exchange);
   HttpResponse response = co_await std::move(handled);
-  if (!exchange.admin && (route.answer == "Turn" || route.answer == "NewFlow"))
-    response.body = for_player(std::move(response.body));
+  if (route.answer == "Turn" || route.answer == "NewFlow") {
+    TurnReader reader = co_await TurnReader::of(exchange);
+    response.body = co_await reader.show(std::move(response.body));
+  }
   if (!exchange.issued_token.empty())
     response.body.insert(response.body.size() - 1, fmt::format(R"(,"token":"{}")", exchange.issued_token));
   co_return response;

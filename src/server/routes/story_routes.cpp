@@ -13,9 +13,12 @@ std::string normal_path(std::string name) {
   return std::filesystem::path(name).lexically_normal().generic_string();
 }
 
+/// `bundle` has the active version's, if there is one, which an upload of translations alone keeps.
 void read_files(const Exchange& exchange, Bundle& bundle) {
-  if (int{exchange.has("files")} + int{exchange.has("source")} + int{exchange.has("json")} != 1)
-    throw bad_request("give the story as one of 'files', 'source' and 'json'");
+  const int given = int{exchange.has("files")} + int{exchange.has("source")} + int{exchange.has("json")};
+  if (given == 0 && exchange.has("translations") && !bundle.files.empty()) return;
+  if (given != 1) throw bad_request("give the story as one of 'files', 'source' and 'json'");
+  bundle.files.clear();
   if (!exchange.has("files")) {
     const bool compiled = exchange.has("json");
     bundle.main = compiled ? "story.json" : "story.ink";
@@ -33,15 +36,28 @@ void read_files(const Exchange& exchange, Bundle& bundle) {
         fmt::format("'files' has no '{}'; give the name of the file to start from as 'main'", bundle.main));
 }
 
+void read_translations(const boost::json::object& given, Bundle& bundle) {
+  for (const auto& file : given) {
+    if (file.value().is_string()) {
+      bundle.translations[file.key()] = file.value().get_string();
+    } else if (file.value().is_null()) {
+      bundle.translations.erase(file.key());
+    } else {
+      throw bad_request("'translations' must have each catalog's text under its file's name, or null to remove it");
+    }
+  }
+}
+
 /// The story in the body. It can include only what the body has, and troupe.ink.
 Task<StoryVersion> uploaded_version(const Exchange& exchange, std::string story) {
   Catalog& catalog = exchange.context.catalog;
   Bundle bundle{.settings = Settings::from(exchange.context.options)};
-  read_files(exchange, bundle);
   if (catalog.stories().contains(story)) {
     const VersionPtr active = co_await catalog.version_if_it_compiles(story, catalog.story(story).active);
-    if (active) bundle.settings = active->bundle.settings;
+    if (active) bundle = active->bundle;
   }
+  read_files(exchange, bundle);
+  if (exchange.has("translations")) read_translations(exchange.fields.at("translations").as_object(), bundle);
   bundle.settings.read(exchange.fields);
   co_return co_await catalog.compile(std::move(bundle));
 }
@@ -55,6 +71,7 @@ boost::json::object version_json(const StoredStory& story, const StoryVersion& v
   body["name"] = version.bundle.main;
   body["knots"] = boost::json::value_from(version.story.knots());
   body["variables"] = boost::json::value_from(version.story.variables());
+  body["languages"] = boost::json::value_from(version.story.languages());
   boost::json::array& warnings = body["warnings"].emplace_array();
   for (const Diagnostic& warning : version.story.warnings()) warnings.emplace_back(to_string(warning));
   return body;
@@ -104,6 +121,7 @@ Task<HttpResponse> read_version(Exchange& exchange) {
   const VersionPtr version = co_await catalog.version(exchange.path.story, exchange.path.version);
   boost::json::object body = version_json(catalog.story(exchange.path.story), *version);
   body["files"] = boost::json::value_from(version->bundle.files);
+  body["translations"] = boost::json::value_from(version->bundle.translations);
   co_return json_response(body);
 }
 
@@ -196,6 +214,8 @@ std::vector<Route> story_routes() {
        {{"files", "object", "The text of the main file and of each include, by its path."},
         {"main", "string", "Which of `files` to start from. The default is the only one, or story.ink."},
         source, json,
+        {"translations", "object",
+         "The text of each catalog to add to the active version's, by its file's name; or null to remove it."},
         {"scope", "string", "As --scope. This and those below are as in the active version unless given."},
         {"cues", "array", "As --cue."},
         {"asyncs", "array", "As --async."},

@@ -5,9 +5,11 @@
 
 #include "finally.hpp"
 #include "routes/fields.hpp"
+#include "routes/turn_reader.hpp"
 #include "routes/values.hpp"
 #include "secrets.hpp"
 #include "worlds/turns.hpp"
+#include "worlds/wording.hpp"
 
 namespace troupe::server {
 namespace {
@@ -110,10 +112,12 @@ private:
     if (!player_.empty() && !has_digest(identity->digests, player_)) co_return last_event("revoked");
 
     std::string text = unresumable ? "" : resumability_news(false);
+    TurnReader reader(service_, world_, identity->language, player_.empty());
     for (StoredTurn& turn : page.items) {
       if (after_ == turn.number) continue;
       if (after_ && turn.number - 1 != *after_) text += event("gap", "{}");
-      text += event("turn", player_.empty() ? std::move(turn.body) : for_player(std::move(turn.body)), turn.number);
+      const std::string shown = co_await reader.show(std::move(turn.body));
+      text += event("turn", shown, turn.number);
       after_ = turn.number;
     }
     behind_ = page.more;
@@ -142,10 +146,12 @@ public:
 
 protected:
   Task<std::string> news(Subscribers::Subscription& /*subscription*/) override {
-    const HistoryPage page = co_await store_.history(topic_.first, after_);
+    HistoryPage page = co_await store_.history(topic_.first, after_);
     std::string text = after_ ? "" : event("ready", "{}", page.through);
     if (page.gap) text += event("gap", "{}", page.gap);
-    for (const HistoryPage::Item& item : page.items) {
+    TurnReader as_said(service_, "", std::nullopt, true);
+    for (HistoryPage::Item& item : page.items) {
+      if (has_notes(item.body)) item.body = co_await as_said.show(std::move(item.body));
       const bool names_world = topic_.first == 0 && !item.world.empty();
       // A world's name needs no escaping.
       text += event(item.name,

@@ -7,6 +7,7 @@
 
 #include <troupe/json.hpp>
 
+#include "routes/turn_reader.hpp"
 #include "routes/values.hpp"
 #include "worlds/call_ids.hpp"
 #include "worlds/handles.hpp"
@@ -52,7 +53,9 @@ Task<HttpResponse> import_flow(Exchange& exchange) {
   co_await exchange.begin_change();
   const LoadResult loaded = co_await flow->replace(save, how);
   boost::json::object body = loaded.to_json();
-  body["turn"] = parse_json(flow->turn().body);
+  TurnReader reader = co_await TurnReader::of(exchange);
+  const std::string turn = co_await reader.show(flow->turn().body);
+  body["turn"] = parse_json(turn);
   co_return co_await exchange.conclude(json_response(body));
 }
 

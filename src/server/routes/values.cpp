@@ -117,7 +117,8 @@ Task<std::string> variables_text(Context& context, std::map<std::string, Value> 
 }
 
 HttpResponse call_response(CallResult result) {
-  const Turn said{.lines = std::move(result.lines), .cues = std::move(result.cues)};
+  const Turn said{
+      .lines = std::move(result.lines), .cues = std::move(result.cues), .utterances = std::move(result.utterances)};
   return json_response(boost::json::object{{"result", to_json(result.value)}, {"events", to_events(said)}});
 }
 

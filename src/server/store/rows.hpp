@@ -105,7 +105,8 @@ inline constexpr std::size_t longest_key = 256;
 
 struct FlowIdentity {
   std::string key;
-  std::string digests;  ///< Of its tokens.
+  std::string digests;        ///< Of its tokens.
+  std::string language = {};  ///< The tag that its player asked for, which a version may or may not have.
 };
 
 /// A flow's status is that of its latest turn, or else this.

@@ -18,7 +18,7 @@ namespace {
   "flows.turn "
 #define TROUPE_FLOW                                                                                               \
   "SELECT id, key, digests, status, flows.version, flows.places, flows.tokens, flows.save, e.version, e.places, " \
-  "e.tokens, e.save, e.flow, (SELECT 1 FROM alarms WHERE alarms.flow = id), " TROUPE_LATEST_TURN                  \
+  "e.tokens, e.save, e.flow, (SELECT 1 FROM alarms WHERE alarms.flow = id), language, " TROUPE_LATEST_TURN        \
   "FROM flows LEFT JOIN earlier_saves AS e ON e.flow = id " TROUPE_JOIN_LATEST_TURN
 
 // A page by id says `world IN ($1, $1)` and `ORDER BY world, id`. Given `=`, PostgreSQL would go through the rows of
@@ -43,7 +43,8 @@ FlowSummary summary_in(Rows& row) {
 StoredVersion version_in(Rows& row) { return {row.text(0), row.number(1), row.text(2), row.number(3), row.text(4)}; }
 
 StoredFlow flow_in(Rows& row) {
-  StoredFlow flow{row.number(0), {row.text(1), row.text(2)}, row.text(3), turn_at(row, 14), flow_save_at(row, 4)};
+  StoredFlow flow{
+      row.number(0), {row.text(1), row.text(2), row.text(14)}, row.text(3), turn_at(row, 15), flow_save_at(row, 4)};
   if (row.flag(12)) flow.earlier = flow_save_at(row, 8);
   flow.has_alarm = row.flag(13);
   return flow;
@@ -186,9 +187,11 @@ Task<Entries> SqlReader::entries(WorldNumber world) {
 Task<std::optional<FlowIdentity>> SqlReader::identity(std::string world, FlowNumber flow) {
   return read<std::optional<FlowIdentity>>([world = std::move(world), flow](Sql& sql) {
     return sql
-        .select("SELECT key, digests FROM flows JOIN worlds ON worlds.id = world WHERE flows.id = $1 AND name = $2",
-                {flow, world})
-        ->first([](Rows& row) { return FlowIdentity{row.text(0), row.text(1)}; });
+        .select(
+            "SELECT key, digests, language FROM flows JOIN worlds ON worlds.id = world WHERE flows.id = $1 AND name = "
+            "$2",
+            {flow, world})
+        ->first([](Rows& row) { return FlowIdentity{row.text(0), row.text(1), row.text(2)}; });
   });
 }
 

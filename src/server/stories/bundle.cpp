@@ -69,6 +69,8 @@ Bundle Bundle::from_text(std::string_view text) {
   Bundle bundle{std::string(json.at("main").as_string()),
                 boost::json::value_to<std::map<std::string, std::string>>(json.at("files"))};
   bundle.settings.read(json.as_object());
+  if (const boost::json::value* translations = json.as_object().if_contains("translations"))
+    bundle.translations = boost::json::value_to<std::map<std::string, std::string>>(*translations);
   return bundle;
 }
 
@@ -76,6 +78,7 @@ std::string Bundle::to_text() const {
   boost::json::object json = settings.to_json();
   json["main"] = main;
   json["files"] = boost::json::value_from(files);
+  if (!translations.empty()) json["translations"] = boost::json::value_from(translations);
   return boost::json::serialize(json);
 }
 

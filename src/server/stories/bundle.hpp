@@ -43,6 +43,7 @@ struct Bundle {
   std::string main;                          ///< Ink source if its name ends in `.ink`, and otherwise compiled JSON.
   std::map<std::string, std::string> files;  ///< By their paths from the main file's folder.
   Settings settings;
+  std::map<std::string, std::string> translations = {};  ///< Catalogs, by the names that give their formats.
 };
 
 }  // namespace troupe::server

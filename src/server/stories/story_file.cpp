@@ -39,6 +39,13 @@ StoryVersion StoryFile::read() {
     throw Error(ErrorCode::Io, fmt::format("{} is not a regular file; name one that is", options_.story.string()));
   }
   bundle.files.emplace(bundle.main, std::move(*text));
+  for (const std::filesystem::path& locale : options_.locales) {
+    const std::filesystem::path name = proximate(locale, absolute(options_.story).parent_path());
+    times_.emplace(locale, saved_time(locale));
+    text = contents(locale);
+    if (!text) throw Error(ErrorCode::Io, fmt::format("cannot read {}; check --locale", name.generic_string()));
+    bundle.translations.emplace(name.generic_string(), std::move(*text));
+  }
   return StoryVersion::compile(std::move(bundle), read_beside);
 }
 

@@ -8,7 +8,7 @@
 
 namespace troupe::server {
 
-/// The file that the server was given, with its includes, as they were when last read.
+/// The file that the server was given, with its includes and translations, as they were when last read.
 class StoryFile {
 public:
   explicit StoryFile(const Options& options) : options_(options) {}

@@ -7,6 +7,7 @@
 
 #include <troupe/direct.hpp>
 #include <troupe/timer.hpp>
+#include <troupe/translation.hpp>
 
 #include "secrets.hpp"
 #include "store/rows.hpp"
@@ -63,10 +64,22 @@ Story story_in(Bundle& bundle, const FileResolver& more_files) {
   return Story::from_source(main, bundle.main, {.resolver = resolver});
 }
 
+Story with_translations(Story story, const Bundle& bundle) {
+  if (bundle.translations.empty()) return story;
+#if TROUPE_HAS_LOCALE
+  std::vector<MessageCatalog> catalogs;
+  for (const auto& [name, text] : bundle.translations) catalogs.push_back(MessageCatalog::parse(text, name));
+  return translated(story, catalogs);
+#else
+  throw Error(ErrorCode::InvalidArgument,
+              "this build of troupe has no translation; use one that is built with TROUPE_BUILD_LOCALE");
+#endif
+}
+
 }  // namespace
 
 StoryVersion StoryVersion::compile(Bundle bundle, const FileResolver& more_files) {
-  Story story = story_in(bundle, more_files);
+  Story story = with_translations(story_in(bundle, more_files), bundle);
   DirectWorld scratch = configured(direct(story), story, bundle.settings).start();
   std::set<std::string, std::less<>> ints;
   for (const auto& [name, value] : scratch.spawn(bundle.settings.recover_at).variables()) {

@@ -14,7 +14,7 @@ namespace troupe::server {
 /// A bundle that has been compiled, and whose settings fit its story.
 struct StoryVersion {
   /// Any thread may call it. An include that the bundle lacks is asked of `more_files`, and added to it.
-  /// Throws as `Story::from_source` and `WorldBuilder::start` do.
+  /// Throws as `Story::from_source`, `translated` and `WorldBuilder::start` do.
   static StoryVersion compile(Bundle bundle, const FileResolver& more_files = {});
 
   /// A world with this version's policy, kinds and externals.

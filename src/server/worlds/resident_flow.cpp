@@ -11,6 +11,7 @@
 #include "worlds/handles.hpp"
 #include "worlds/resident_world.hpp"
 #include "worlds/trial.hpp"
+#include "worlds/wording.hpp"
 
 namespace troupe::server {
 
@@ -22,6 +23,9 @@ FlowRecord::FlowRecord(FlowChange given) : change(std::move(given)) {
   offer.reserve(change.turn.choices.size());
   for (auto id = change.choice_ids.begin(); Choice & choice : change.turn.choices)
     offer.push_back({std::move(*id++), std::move(choice.text)});
+  if (!change.notes.empty()) {
+    for (auto notes = change.notes.end() - std::ssize(offer); OfferedChoice & choice : offer) choice.notes = *notes++;
+  }
   change.turn.choices = std::vector<Choice>();
   change.turn.lines = std::vector<Line>();
 }
@@ -198,6 +202,8 @@ bool ResidentFlow::begins_turn(FlowRecord& record) const {
                                  !change.waking && change.label == 0;
   if (!shows_stored_turn) return runtime_turn_ != change.turn.id;
   record.text.drop_lines();
+  std::vector<std::string>& notes = record.change.notes;
+  if (!notes.empty()) notes.erase(notes.begin(), notes.end() - std::ssize(record.offer));
   if (state_ != State::Converting) return false;
   return !record.text.ends_like(turn_.body) || (!call_id_.empty() && call_id_ != call_id_of(number_, turn_));
 }
@@ -207,9 +213,11 @@ void ResidentFlow::write_turn(FlowRecord& record) {
   AwaitedStep* step = awaited_ != nullptr && awaited_->label == record.change.label ? awaited_ : nullptr;
   Changes& changes = world_.changes();
   std::string pick;
+  std::vector<std::string>& notes = record.change.notes;
   if (step != nullptr && step->request.pick) {
     const OfferedChoice& picked = offer_.at(*step->request.pick);
     pick = pick_member(*step->request.pick + 1, picked);
+    if (!picked.notes.empty()) notes.push_back(picked.notes);
     if (!turn.pick_refused) changes.picks.emplace_back(world_.row().story, picked.id);
   }
   if (turn.status == Status::Waiting) {
@@ -220,6 +228,9 @@ void ResidentFlow::write_turn(FlowRecord& record) {
   ++turn_.number;
   turn_.request = step != nullptr ? step->request.name : "";
   turn_.body = record.text.body(number_, turn_.number, turn.pick_refused, pick);
+  if (!notes.empty())
+    turn_.body =
+        with_notes(turn_.body, {world_.row().story, world_.version().number, identity_.language, std::move(notes)});
   changes.history.push_back({"turn", turn_.body, number_, turn_.number, turn_.request});
   if (step != nullptr) step->answer = turn_.body;
   if (step != nullptr && step->request.receipt) {
@@ -262,6 +273,11 @@ void ResidentFlow::renew_alarm() { write_alarm(true); }
 
 void ResidentFlow::set_token_digests(std::string digests) {
   identity_.digests = std::move(digests);
+  world_.changes().flows[number_].identity = identity_;
+}
+
+void ResidentFlow::set_language(std::string tag) {
+  identity_.language = std::move(tag);
   world_.changes().flows[number_].identity = identity_;
 }
 

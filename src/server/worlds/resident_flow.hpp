@@ -96,6 +96,7 @@ public:
   void apply(FlowRecord& record, std::uint64_t seen);
 
   void set_token_digests(std::string digests);
+  void set_language(std::string tag);
   /// Replaces its stored alarm with what it is waiting for now.
   void renew_alarm();
   /// These end with the change on the disk, and the flow gone.

@@ -33,7 +33,8 @@ std::string joined(std::initializer_list<std::string_view> parts) {
 
 }  // namespace
 
-TurnText::TurnText(const Turn& turn, const std::vector<std::string>& ids) {
+TurnText::TurnText(Turn& turn, const std::vector<std::string>& ids) {
+  turn.utterances.clear();
   std::array<unsigned char, usual_turn_bytes> buffer;
   boost::json::monotonic_resource memory(buffer.data(), buffer.size());
   const boost::json::array all = to_events(turn, &memory);

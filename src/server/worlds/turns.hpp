@@ -17,7 +17,8 @@ namespace troupe::server {
 /// What the runtime says of a turn, as JSON.
 struct TurnText {
   TurnText() = default;
-  TurnText(const Turn& turn, const std::vector<std::string>& choice_ids);
+  /// Drops the utterances, which depend on the language that the turn is read in.
+  TurnText(Turn& turn, const std::vector<std::string>& choice_ids);
 
   /// For a turn that ends with an async call.
   void add_call_id(std::string_view id);
@@ -37,6 +38,7 @@ struct TurnText {
 struct OfferedChoice {
   std::string id;
   std::string text;
+  std::string notes = {};  ///< In a translated story.
 };
 
 /// `number` counts from 1.

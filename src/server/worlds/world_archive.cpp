@@ -8,6 +8,7 @@
 #include <troupe/timer.hpp>
 
 #include "worlds/call_ids.hpp"
+#include "worlds/wording.hpp"
 #include "worlds/world_cache.hpp"
 
 namespace troupe::server {
@@ -90,8 +91,9 @@ Task<> WorldExport::write_flows(Stream& stream) {
     std::string text;
     for (const StoredFlow& flow : page.items) {
       const std::string save = co_await context_.catalog.with_its_places(world_.story, flow.save);
-      text += fmt::format(R"({}{{"flow":{},"key":{},"turn":{},"save":{}}})", last != 0 ? "," : "", flow.number,
-                          json_string(flow.identity.key), flow.turn.number, save);
+      text += fmt::format(R"({}{{"flow":{},"key":{},"language":{},"turn":{},"save":{}}})", last != 0 ? "," : "",
+                          flow.number, json_string(flow.identity.key), json_string(flow.identity.language),
+                          flow.turn.number, save);
       last = flow.number;
     }
     if (!text.empty()) co_await stream.write(std::move(text));
@@ -146,6 +148,8 @@ Task<bool> WorldImport::read_flow(Trial& trial, const boost::json::value& json) 
   flow.key = member_of(json, "key", boost::json::kind::string).get_string();
   if (flow.key.size() > longest_key)
     refuse_archive(fmt::format("the key of flow {} has over {} bytes", flow.old_number, longest_key));
+  if (json.get_object().contains("language"))
+    flow.language = checked_language(member_of(json, "language", boost::json::kind::string).get_string());
   flow.turn = std::max<std::int64_t>(number_of(json, "turn"), 1);
   flow.save.json = boost::json::serialize(member_of(json, "save", boost::json::kind::object));
   Outcome outcome = co_await trial.load_save(flow.save.json);
@@ -183,7 +187,7 @@ Task<boost::json::object> WorldImport::write() {
     std::vector<Token> held;
     world_.replace_tokens(held, flow.save.tokens);
     FlowWrite& write = world_.write_flow(number);
-    write.identity = {std::move(flow.key), ""};
+    write.identity = {std::move(flow.key), "", std::move(flow.language)};
     write.status = flow.status;
     write.save = {{}, std::move(flow.save)};
     world_.changes().history.push_back({"turn", flow.text.body(number, flow.turn, false, ""), number, flow.turn});

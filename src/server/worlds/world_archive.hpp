@@ -52,6 +52,7 @@ private:
   struct ImportedFlow {
     FlowNumber old_number = 0;
     std::string key;
+    std::string language;
     std::int64_t turn = 0;
     std::string_view status;
     TurnText text;

@@ -39,18 +39,19 @@ CommitStatements::CommitStatements()
                       "UPDATE worlds SET name = NULL FROM given WHERE id = world"),
       whole_flows_(
           "id bigint, world bigint, key bytea, digests text, latest bigint, turn bigint, status text, version bigint, "
-          "places text, tokens bytea, save bytea",
+          "places text, tokens bytea, save bytea, language text",
           "INSERT INTO flows SELECT * FROM given ON CONFLICT (id) DO UPDATE SET digests = excluded.digests, "
           "latest = excluded.latest, turn = excluded.turn, status = excluded.status, version = excluded.version, "
-          "places = excluded.places, tokens = excluded.tokens, save = excluded.save"),
+          "places = excluded.places, tokens = excluded.tokens, save = excluded.save, language = excluded.language"),
       // A null leaves its column as it is.
       changed_flows_(
           "id bigint, digests text, latest bigint, turn bigint, status text, version bigint, places text, "
-          "tokens bytea, save bytea",
+          "tokens bytea, save bytea, language text",
           "UPDATE flows AS f SET digests = coalesce(g.digests, f.digests), latest = coalesce(g.latest, f.latest), "
           "turn = coalesce(g.turn, f.turn), status = coalesce(g.status, f.status), "
           "version = coalesce(g.version, f.version), places = coalesce(g.places, f.places), "
-          "tokens = coalesce(g.tokens, f.tokens), save = coalesce(g.save, f.save) FROM given AS g WHERE f.id = g.id"),
+          "tokens = coalesce(g.tokens, f.tokens), save = coalesce(g.save, f.save), "
+          "language = coalesce(g.language, f.language) FROM given AS g WHERE f.id = g.id"),
       dropped_earlier_("id bigint", "DELETE FROM earlier_saves USING given WHERE flow = id"),
       earlier_("flow bigint, version bigint, places text, tokens bytea, save bytea",
                "INSERT INTO earlier_saves SELECT * FROM given"),
@@ -137,15 +138,17 @@ void CommitStatements::add_world(const Changes& changes) {
 void CommitStatements::add_flow(WorldNumber world, FlowNumber flow, const FlowWrite& write) {
   const LatestTurn latest = latest_[flow];
   const auto digests = write.identity ? std::optional<std::string_view>(write.identity->digests) : std::nullopt;
+  const auto language = write.identity ? std::optional<std::string_view>(write.identity->language) : std::nullopt;
   if (const std::optional<FlowSave>& save = write.save; save && write.identity && latest.position) {
     whole_flows_.add(flow, world, write.identity->key, digests, latest.position, latest.number, write.status,
-                     save->author.version, save->author.places, list_text(save->saved.tokens), save->saved.json);
+                     save->author.version, save->author.places, list_text(save->saved.tokens), save->saved.json,
+                     language);
   } else if (save) {
     changed_flows_.add(flow, digests, latest.position, latest.number, write.status, save->author.version,
-                       save->author.places, list_text(save->saved.tokens), save->saved.json);
+                       save->author.places, list_text(save->saved.tokens), save->saved.json, language);
   } else if (digests || write.status) {
     constexpr std::nullopt_t same = std::nullopt;
-    changed_flows_.add(flow, digests, same, same, write.status, same, same, same, same);
+    changed_flows_.add(flow, digests, same, same, write.status, same, same, same, same, language);
   }
   if (write.earlier) {
     dropped_earlier_.add(flow);

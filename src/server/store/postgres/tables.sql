@@ -27,7 +27,8 @@ CREATE TABLE entries (world bigint NOT NULL, name bytea NOT NULL, tokens bytea N
 CREATE UNIQUE INDEX entries_by_name ON entries (world, sha256(name));
 CREATE TABLE flows (
   id bigint PRIMARY KEY, world bigint NOT NULL, key bytea NOT NULL, digests text NOT NULL, latest bigint NOT NULL,
-  turn bigint, status text, version bigint, places text, tokens bytea, save bytea) WITH (fillfactor = 70);
+  turn bigint, status text, version bigint, places text, tokens bytea, save bytea, language text NOT NULL DEFAULT '')
+  WITH (fillfactor = 70);
 -- Most saves are a few kilobytes. Left to the default they would be cut up into another table, at every turn.
 ALTER TABLE flows ALTER key SET STORAGE MAIN, ALTER digests SET STORAGE MAIN, ALTER tokens SET STORAGE MAIN,
   ALTER save SET STORAGE MAIN;

@@ -4,7 +4,7 @@
 INSERT INTO worlds (name, story, forgotten)
   SELECT name, 'default', coalesce((SELECT min(position) - 1 FROM old_history), 0) FROM old_worlds;
 INSERT INTO entries SELECT id, e.name, tokens, save FROM old_entries AS e JOIN worlds ON worlds.name = world;
-INSERT INTO flows SELECT f.id, worlds.id, key, digests, latest, turn, status, 0, '', tokens, save
+INSERT INTO flows SELECT f.id, worlds.id, key, digests, latest, turn, status, 0, '', tokens, save, ''
   FROM old_flows AS f JOIN worlds ON name = world;
 INSERT INTO alarms SELECT flow, world, time FROM old_alarms JOIN flows ON id = flow;
 INSERT INTO waits SELECT id, entry, flow FROM old_waits JOIN worlds ON name = world;

@@ -27,7 +27,8 @@ CREATE TABLE entries (world INTEGER, name TEXT, tokens TEXT NOT NULL, save TEXT 
 -- `digests` are the SHA-256 of the flow's bearer tokens. `latest` is its last turn's position in `history`.
 CREATE TABLE flows (
   id INTEGER PRIMARY KEY, world INTEGER NOT NULL, key TEXT NOT NULL, digests TEXT NOT NULL,
-  latest INTEGER NOT NULL DEFAULT 0, turn INTEGER, status TEXT, version INTEGER, places TEXT, tokens TEXT, save TEXT);
+  latest INTEGER NOT NULL DEFAULT 0, turn INTEGER, status TEXT, version INTEGER, places TEXT, tokens TEXT, save TEXT,
+  language TEXT NOT NULL DEFAULT '');
 CREATE INDEX flows_by_world ON flows (world);
 CREATE UNIQUE INDEX flows_by_key ON flows (world, key) WHERE key <> '';
 CREATE INDEX flows_waiting ON flows (id) WHERE status = 'waiting';

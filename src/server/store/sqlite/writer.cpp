@@ -83,8 +83,9 @@ std::int64_t SqliteWriter::append(WorldNumber world, const HistoryEvent& event, 
 void SqliteWriter::write_flow(WorldNumber world, FlowNumber flow, const FlowWrite& write) {
   if (write.identity) {
     database_.run(
-        "INSERT INTO flows (id, world, key, digests) VALUES (?, ?, ?, ?4) ON CONFLICT (id) DO UPDATE SET digests = ?4",
-        flow, world, write.identity->key, write.identity->digests);
+        "INSERT INTO flows (id, world, key, digests, language) VALUES (?, ?, ?, ?4, ?5) "
+        "ON CONFLICT (id) DO UPDATE SET digests = ?4, language = ?5",
+        flow, world, write.identity->key, write.identity->digests, write.identity->language);
   }
   if (const std::optional<FlowSave>& save = write.save) {
     const LatestTurn latest = latest_[flow];
