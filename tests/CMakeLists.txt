@@ -4,9 +4,10 @@ find_package(Catch2 2 REQUIRED)
 add_compile_options($<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 
 if(TROUPE_HEADERS_FROM)
-  add_library(catch_main STATIC main.cpp)
+  # An object and no archive, since MinGW's ar takes a minute to index it.
+  add_library(catch_main OBJECT main.cpp)
   add_library(Catch2::Catch2WithMain ALIAS catch_main)
-  target_link_libraries(catch_main PUBLIC Catch2::Catch2)
+  target_link_libraries(catch_main PUBLIC Catch2::Catch2 INTERFACE $<TARGET_OBJECTS:catch_main>)
 endif()
 
 add_library(troupe_test_main INTERFACE)
