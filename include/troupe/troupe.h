@@ -1,23 +1,23 @@
 #ifndef TROUPE_TROUPE_H
 #define TROUPE_TROUPE_H
 
-// Troupe's C API, in C99. docs/engines.md is its guide. These rules hold unless a function says otherwise.
-//
-// Errors   A function that can fail returns a `troupe_code`, and `troupe_error_message` then says why. An *accessor*
-//          returns what it reads instead: for a null or wrong argument it gives 0 or NULL, and sets the thread's error
-//          too. No exception leaves the library, and neither an exception nor a `longjmp` may leave a callback.
-// Owners   What a function with a `**` parameter or a name in `_new` gives you is yours, until you pass it to its
-//          `_free`, which ignores NULL. Objects may be freed in any order. A `const` pointer that Troupe gives is a
-//          *view*: it is valid until the object that it came from changes or is freed, or the callback that got it
-//          returns. Troupe copies whatever you pass in. A call that fails sets its `**` output to NULL, and leaves
-//          other outputs as they were.
-// Text     It is UTF-8, and paths are too. Text that Troupe gives ends in a NUL, and `size`, which may be NULL, gets
-//          its length in bytes. Text that you give ends in a NUL too, unless it has a `size`.
-// Structs  Set `size` to the struct's `sizeof`, and whatever you do not use to zero, which is each member's default.
-//          Later versions only add members at the end. NULL stands for options that are all defaults.
-// Threads  Any number of threads may read an object through `const` at once. A call that changes one must have it to
-//          itself. The section on each object gives the exceptions.
-// Times    They are in nanoseconds.
+/// @file
+/// Troupe's C API, in C99. docs/engines.md is its guide. These rules hold unless a function says otherwise.
+///
+/// - Errors. A function that can fail returns a `troupe_code`, and `troupe_error_message` then says why. An *accessor*
+///   returns what it reads instead: for a null or wrong argument it gives 0 or NULL, and sets the thread's error too.
+///   No exception leaves the library, and neither an exception nor a `longjmp` may leave a callback.
+/// - Owners. What a function with a `**` parameter or a name in `_new` gives you is yours, until you pass it to its
+///   `_free`, which ignores NULL. Objects may be freed in any order. A `const` pointer that Troupe gives is a *view*:
+///   it is valid until the object that it came from changes or is freed, or the callback that got it returns. Troupe
+///   copies whatever you pass in. A call that fails sets its `**` output to NULL, and leaves others as they were.
+/// - Text. It is UTF-8, and paths are too. Text that Troupe gives ends in a NUL, and `size`, which may be NULL, gets
+///   its length in bytes. Text that you give ends in a NUL too, unless it has a `size`.
+/// - Structs. Set `size` to the struct's `sizeof`, and whatever you do not use to zero, which is each member's default.
+///   Later versions only add members at the end. NULL stands for options that are all defaults.
+/// - Threads. Any number of threads may read an object through `const` at once. A call that changes one must have it to
+///   itself. The section on each object gives the exceptions.
+/// - Times. They are in nanoseconds.
 
 #include <stddef.h>
 #include <stdint.h>
@@ -62,7 +62,9 @@ typedef struct troupe_world troupe_world;
 /// callback any more; or at once, if it refuses the callback. It may be NULL.
 typedef void (*troupe_release_fn)(void* user);
 
-// ---- The library, and errors. Any thread may call these. ----
+/// @name The library, and errors
+/// Any thread may call these.
+/// @{
 
 typedef int32_t troupe_code;
 enum {
@@ -99,10 +101,12 @@ TROUPE_API void troupe_error_clear(void);
 /// then calls `troupe_error_clear`.
 TROUPE_API troupe_code troupe_fail(const char* message);
 
-// ---- Values ----
+/// @}
 
-// A value holds anything that a story can, and belongs to no story. It is also how Troupe hands over text and lists of
-// names: you give it a value to fill. One that holds a handle which Troupe gave out keeps that resource alive.
+/// @name Values
+/// A value holds anything that a story can, and belongs to no story. It is also how Troupe hands over text and lists of
+/// names: you give it a value to fill. One that holds a handle which Troupe gave out keeps that resource alive.
+/// @{
 
 typedef int32_t troupe_type;
 enum {
@@ -176,7 +180,11 @@ TROUPE_API troupe_code troupe_value_keys(const troupe_value* value, troupe_value
 TROUPE_API troupe_code troupe_value_to_string(const troupe_value* value, troupe_value* text);
 TROUPE_API troupe_code troupe_value_to_json(const troupe_value* value, troupe_value* text);
 
-// ---- Stories. One never changes, and its builders and worlds keep what they need of it. ----
+/// @}
+
+/// @name Stories
+/// One never changes, and its builders and worlds keep what they need of it.
+/// @{
 
 enum { TROUPE_SEVERITY_ERROR, TROUPE_SEVERITY_WARNING, TROUPE_SEVERITY_TODO };
 
@@ -224,10 +232,12 @@ TROUPE_API troupe_code troupe_story_externals(const troupe_story* story, troupe_
 /// Those at the top of a knot or `knot.stitch`; or of the story, if `knot` is NULL.
 TROUPE_API troupe_code troupe_story_tags(const troupe_story* story, const char* knot, troupe_value* tags);
 
-// ---- Turns ----
+/// @}
 
-// A turn is what one step of a flow said, and where it stopped. Give the same one to step after step, of any flows: its
-// memory is used again. It keeps alive the handles in it.
+/// @name Turns
+/// A turn is what one step of a flow said, and where it stopped. Give the same one to step after step, of any flows:
+/// its memory is used again. It keeps alive the handles in it.
+/// @{
 
 /// Names a flow within its world, also across saves. Ids rise from 1.
 typedef uint64_t troupe_flow_id;
@@ -321,7 +331,10 @@ typedef struct troupe_turn_summary {
 TROUPE_API troupe_code troupe_turn_summarize(const troupe_turn* turn, troupe_turn_summary* summary, troupe_text* texts,
                                              size_t capacity);
 
-// ---- Events ----
+/// @}
+
+/// @name Events
+/// @{
 
 enum {
   TROUPE_EVENT_TURN,
@@ -344,7 +357,11 @@ typedef struct troupe_event {
 
 typedef void (*troupe_event_fn)(void* user, const troupe_event* event);
 
-// ---- Runtimes: the worker threads of threaded worlds. Any number of threads may use one at once. ----
+/// @}
+
+/// @name Runtimes
+/// The worker threads of threaded worlds. Any number of threads may use one at once.
+/// @{
 
 typedef struct troupe_runtime_options {
   size_t size;
@@ -365,11 +382,13 @@ TROUPE_API troupe_code troupe_runtime_free(troupe_runtime* runtime);
 TROUPE_API int64_t troupe_runtime_now(const troupe_runtime* runtime);
 TROUPE_API troupe_code troupe_runtime_advance_clock(troupe_runtime* runtime, int64_t by);
 
-// ---- Frame loops ----
+/// @}
 
-// A loop is the game thread's place in Troupe. It queues the events of threaded worlds, and runs the callbacks that are
-// *pinned* to it, inside `troupe_loop_drain`, `troupe_loop_pump` and any request that its thread waits for. Only the
-// thread that made it may drain, pump or free it.
+/// @name Frame loops
+/// A loop is the game thread's place in Troupe. It queues the events of threaded worlds, and runs the callbacks that
+/// are *pinned* to it, inside `troupe_loop_drain`, `troupe_loop_pump` and any request that its thread waits for. Only
+/// the thread that made it may drain, pump or free it.
+/// @{
 
 TROUPE_API troupe_code troupe_loop_new(troupe_loop** loop);
 /// Stops the worlds that use it. A callback may not call it.
@@ -382,7 +401,10 @@ TROUPE_API troupe_code troupe_loop_pump(troupe_loop* loop, int64_t budget);
 /// An accessor.
 TROUPE_API size_t troupe_loop_queued_events(const troupe_loop* loop);
 
-// ---- Handle kinds ----
+/// @}
+
+/// @name Handle kinds
+/// @{
 
 /// A kind of the game's objects, its *resources*, which stories hold by handles. A resource is any pointer but NULL.
 /// In one world, no two of a kind's callbacks and of the bindings that reach it run at once. They run on the calling
@@ -410,8 +432,12 @@ typedef struct troupe_kind {
 /// Give it the resource's own value, and not a copy.
 TROUPE_API troupe_code troupe_visit(troupe_visitor* visitor, const troupe_value* value);
 
-// A registry is one kind's live resources in one world. It is valid only in the callback that got it, on that thread. A
-// query may not mint or remove, or change a resource.
+/// @}
+
+/// @name Registries
+/// A registry is one kind's live resources in one world. It is valid only in the callback that got it, on that thread.
+/// A query may not mint or remove, or change a resource.
+/// @{
 
 /// Fills `handle` with a new one, also for a pointer that has one already: `troupe_registry_find` gives that. Troupe
 /// owns the resource from here on, and destroys it if the call fails, unless `registry` is NULL and so names no kind.
@@ -426,7 +452,10 @@ TROUPE_API troupe_code troupe_registry_find(troupe_registry* registry, int (*mat
 /// An accessor.
 TROUPE_API size_t troupe_registry_count(troupe_registry* registry);
 
-// ---- Bindings ----
+/// @}
+
+/// @name Bindings
+/// @{
 
 enum {
   TROUPE_PURE = 1,  ///< It depends only on its arguments, and may run again.
@@ -478,7 +507,11 @@ TROUPE_API troupe_code troupe_call_recheck_at(troupe_call* call, int64_t time);
 /// For a float that rises or falls steadily with the clock: it is checked again when its comparisons could change.
 TROUPE_API troupe_code troupe_call_changes_at_rate(troupe_call* call, double per_second);
 
-// ---- Builders. One describes a world, and can start any number, which share its callbacks. ----
+/// @}
+
+/// @name Builders
+/// One describes a world, and can start any number, which share its callbacks.
+/// @{
 
 enum {
   TROUPE_POLICY_GLOBALS,  ///< Flows share variables, and have their own counts and random numbers. The default.
@@ -528,17 +561,19 @@ TROUPE_API troupe_code troupe_builder_events_to(troupe_builder* builder, troupe_
 /// A threaded world then moves in `troupe_world_tick`s.
 TROUPE_API troupe_code troupe_builder_lockstep(troupe_builder* builder);
 
-// ---- Requests and futures ----
+/// @}
 
-// A function whose last parameter is `when` is a *request*. A direct world carries it out at once, and fills the
-// outputs that it is given. For a threaded world, `when` is one of these:
-//
-// - TROUPE_WAIT. It returns with the answer. In any callback but a drain's, it fails as `TROUPE_WOULD_DEADLOCK`.
-// - TROUPE_NO_WAIT. It returns at once, and fills no output, so those may be NULL. Only the world's events then have
-//   the turn, so give its builder `on_event` or `events_to`. A failure goes to the runtime's `on_error`.
-// - A future. It returns at once. Keep its outputs until `troupe_future_wait` fills them, or the future is freed.
-//
-// A request that is refused at once returns its code, whatever `when` is, and leaves a future idle.
+/// @name Requests and futures
+/// A function whose last parameter is `when` is a *request*. A direct world carries it out at once, and fills the
+/// outputs that it is given. For a threaded world, `when` is one of these:
+///
+/// - TROUPE_WAIT. It returns with the answer. In any callback but a drain's, it fails as `TROUPE_WOULD_DEADLOCK`.
+/// - TROUPE_NO_WAIT. It returns at once, and fills no output, so those may be NULL. Only the world's events then have
+///   the turn, so give its builder `on_event` or `events_to`. A failure goes to the runtime's `on_error`.
+/// - A future. It returns at once. Keep its outputs until `troupe_future_wait` fills them, or the future is freed.
+///
+/// A request that is refused at once returns its code, whatever `when` is, and leaves a future idle.
+/// @{
 
 #define TROUPE_WAIT ((troupe_future*)0)
 #define TROUPE_NO_WAIT ((troupe_future*)1)
@@ -550,10 +585,12 @@ TROUPE_API void troupe_future_free(troupe_future* future);
 /// Fills the request's outputs and returns its code; or returns `TROUPE_PENDING` after `timeout`, which may be 0.
 TROUPE_API troupe_code troupe_future_wait(troupe_future* future, int64_t timeout);
 
-// ---- Worlds ----
+/// @}
 
-// A world is one story's shared state and its flows. Any number of threads may use a threaded one at once. One thread
-// at a time may use a direct one, whose callbacks may read it but not change it.
+/// @name Worlds
+/// A world is one story's shared state and its flows. Any number of threads may use a threaded one at once. One thread
+/// at a time may use a direct one, whose callbacks may read it but not change it.
+/// @{
 
 /// With a runtime the world is *threaded*: each flow is an actor. With NULL it is *direct*: all runs on the caller's
 /// thread. It fails as `TROUPE_BAD_BINDING` with every external that is unbound or bound wrongly.
@@ -627,9 +664,11 @@ TROUPE_API troupe_code troupe_world_with_registry(troupe_world* world, const cha
 /// Destroys each resource that nothing holds, as the end of any flow does.
 TROUPE_API troupe_code troupe_world_collect(troupe_world* world, troupe_future* when);
 
-// ---- Flows ----
+/// @}
 
-// A story error is no failure of a step: it gives a turn that is `TROUPE_FAULTED`. `arguments` is an array, or NULL.
+/// @name Flows
+/// A story error is no failure of a step: it gives a turn that is `TROUPE_FAULTED`. `arguments` is an array, or NULL.
+/// @{
 
 /// How far a step runs.
 typedef int32_t troupe_pace;
@@ -686,7 +725,10 @@ TROUPE_API troupe_code troupe_flow_sleep_until(troupe_world* world, troupe_flow_
 /// offer may expire. It is `TROUPE_FOREVER` if time alone cannot move the flow on.
 TROUPE_API troupe_code troupe_flow_next_wake(troupe_world* world, troupe_flow_id flow, int64_t* delay);
 
-// ---- Translation ----
+/// @}
+
+/// @name Translation
+/// @{
 
 /// The same story, whose flows can be in the languages of some `.po`, `.xlf` or `.csv` files, and whose turns have
 /// utterances, even if `count` is 0. Its logic and saves are those of `story`. The options may give `read_file`.
@@ -715,7 +757,11 @@ TROUPE_API int troupe_turn_utterance_is_choice(const troupe_turn* turn, size_t u
 /// The index of its line, or of its choice.
 TROUPE_API size_t troupe_turn_utterance_index(const troupe_turn* turn, size_t utterance);
 
-// ---- Ticks. One gathers the moves for a lockstep world's next tick, and holds the result of its last. ----
+/// @}
+
+/// @name Ticks
+/// One gathers the moves for a lockstep world's next tick, and holds the result of its last.
+/// @{
 
 TROUPE_API troupe_tick* troupe_tick_new(void);
 TROUPE_API void troupe_tick_free(troupe_tick* tick);
@@ -740,7 +786,10 @@ TROUPE_API troupe_flow_id troupe_tick_refused_flow(const troupe_tick* tick, size
 TROUPE_API troupe_code troupe_tick_refused_code(const troupe_tick* tick, size_t index);
 TROUPE_API const char* troupe_tick_refused_message(const troupe_tick* tick, size_t index, size_t* size);
 
-// ---- Saves, and the reports of loads ----
+/// @}
+
+/// @name Saves, and the reports of loads
+/// @{
 
 TROUPE_API troupe_save* troupe_save_new(void);
 TROUPE_API void troupe_save_free(troupe_save* save);
@@ -795,6 +844,8 @@ TROUPE_API size_t troupe_report_flow_count(const troupe_report* report);
 TROUPE_API troupe_flow_id troupe_report_flow(const troupe_report* report, size_t index);
 /// If not, it kept its variables and lost its place.
 TROUPE_API int troupe_report_flow_resumed(const troupe_report* report, size_t index);
+
+/// @}
 
 // NOLINTEND(modernize-use-using, readability-identifier-naming, performance-no-int-to-ptr)
 
