@@ -30,7 +30,7 @@ def no_stale_answer(history: History, world: str) -> Iterator[str]:
     """No answer shows fewer trades than one that had come before its request was sent."""
     answers = sorted(of_kind(history, world, "trade", "quay", "globals", "audit"), key=lambda each: each.end)
     ends = [each.end for each in answers]
-    most = [0, *accumulate(map(trades_seen, answers), max)]
+    most: list[int] = [0, *accumulate(map(trades_seen, answers), max)]
     for each in answers:
         if trades_seen(each) < (least := most[bisect_left(ends, each.start)] + (each.kind == "trade")):
             yield f"stale {each.kind} in {world}: {trades_seen(each)} trades, and there must be at least {least}"

@@ -90,6 +90,7 @@ class Trial:
         self.chance = random.Random(options.seed)
         self.history = History()
         self.recoveries: dict[str, list[float]] = defaultdict(list)
+        self.violations: list[str] = []
         self.patches = 0
         self.admin = self.client(self.nodes[0], "", "admin")
         self.admin.insist("upload", "POST", "/v1/stories/default/versions", {"source": STORY})
@@ -211,9 +212,8 @@ class Trial:
                 raise Failure(f"a node stopped with status {node.process.returncode}")
             node.start()
         self.await_play(self.nodes)
-        for each in self.history.attempts[:]:
-            if each.start > start and each.error not in ("", "refused"):
-                raise Failure(f"failed request in a rolling restart: {each}")
+        self.violations += [f"failed request in a rolling restart: {each}" for each in self.history.attempts[:]
+                            if each.start > start and each.error not in ("", "refused")]
 
     def strike(self, fault: str) -> None:
         """At a node that has one of the busy worlds."""
@@ -271,7 +271,7 @@ def run(options: argparse.Namespace, folder: Path) -> list[str]:
         kinds = options.only or Trial.FAULTS
         faults = [kinds[number % len(kinds)] for number in range(options.faults)]
         trial.chance.shuffle(faults)
-        violations: list[str] = []
+        violations = trial.violations
         try:
             trial.start_clients()
             for number, fault in enumerate(faults, 1):
@@ -285,7 +285,7 @@ def run(options: argparse.Namespace, folder: Path) -> list[str]:
         violations[:0] = trial.check_answers()
         print(json.dumps(trial.summary() | {"violations": len(violations), "first": violations[:10]}, indent=1))
         shutil.copy(trial.postgres.folder / "log", folder / "postgres.log")
-        return violations
+    return violations
 
 
 def main() -> None:
