@@ -2,6 +2,7 @@
 
 // What the routes see of HTTP. Framing, origins and the limits on connections are dealt with in http/.
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -80,8 +81,9 @@ public:
   virtual Task<> serve(Handler handler, BodyLimit body_limit) = 0;
   /// Has each answer from now on close its connection, so that no client sends a request just as `drain` closes that.
   virtual void keep_no_connections() = 0;
-  /// Takes no more requests, closes the streams, and answers the requests in hand.
-  virtual void drain() = 0;
+  /// Takes no more requests, closes the streams, and answers the requests in hand. A client that has connected and not
+  /// yet asked has the `grace` to do so.
+  virtual void drain(std::chrono::seconds grace) = 0;
   [[nodiscard]] virtual bool draining() const = 0;
 };
 

@@ -29,7 +29,8 @@ Task<> obey(asio::signal_set& signals, Service& service, HttpServer& http) {
   log(Level::Info, "draining");
   http.keep_no_connections();
   co_await service.begin_stopping();
-  http.drain();
+  // A server by itself is down until it has stopped, but a node has handed its worlds over.
+  http.drain(std::chrono::seconds(service.context.leases.shared() ? 10 : 1));
 }
 
 Task<> serve(asio::signal_set& signals, Service& service, HttpServer& http) {

@@ -222,6 +222,17 @@ class Ownership(NodesTest):
         resumed = Listener(other.port, f"{WORLD}/events", headers={"Last-Event-ID": stream.last_id})
         self.assertEqual(resumed.next("turn"), turn)
 
+    def test_a_node_that_is_stopping_answers_a_client_that_had_connected(self) -> None:
+        servers = self.nodes(2)
+        turn = servers[0].create()
+        owner, _ = self.owner_first(servers)
+        slow = Client(owner.port)
+        slow.connection.connect()
+        owner.process.terminate()
+        with self.assertRaises(subprocess.TimeoutExpired):
+            owner.process.wait(3)
+        self.assertEqual(slow.choose(turn, 1)["turn"], 2)
+
     def test_a_node_that_froze_inside_a_commit_holds_nobody_up(self) -> None:
         servers = self.nodes(2)
         turn = servers[0].create()

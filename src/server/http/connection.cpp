@@ -199,7 +199,7 @@ void Connection::drain() {
   draining_ = true;
   error_code ignored;
   // A client that has only just connected is about to ask, and could not tell whether a request had been taken.
-  if (phase_ == Phase::Idle && (!has_asked_ || socket_.available(ignored) > 0)) return allow(linger_time);
+  if (phase_ == Phase::Idle && (!has_asked_ || socket_.available(ignored) > 0)) return allow(site_.drain_grace);
   if (phase_ == Phase::Idle || phase_ == Phase::Streaming) close();
 }
 

@@ -28,6 +28,7 @@ struct Site {
   HttpServer::Handler handler;
   HttpServer::BodyLimit body_limit;
   bool keeps_connections = true;
+  std::chrono::seconds drain_grace{};
 };
 
 /// One client's requests, in turn. Until it is admitted to one of the site's slots, it is served only `/healthz`.

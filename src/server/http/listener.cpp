@@ -73,7 +73,8 @@ public:
 
   void keep_no_connections() override { site_.keeps_connections = false; }
 
-  void drain() override {
+  void drain(std::chrono::seconds grace) override {
+    site_.drain_grace = grace;
     // Closing would reset those that the kernel has accepted.
     boost::system::error_code none_left;
     std::ignore = acceptor_.non_blocking(true, none_left);

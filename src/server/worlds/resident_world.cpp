@@ -32,7 +32,7 @@ void ResidentWorld::Transaction::end() {
   lock_.reset();
 }
 
-WorldPtr ResidentWorld::make(Context& context, StoredWorld row, LeasePtr lease, std::function<void()> on_gone) {
+WorldPtr ResidentWorld::make(Context& context, StoredWorld row, const LeasePtr& lease, std::function<void()> on_gone) {
   auto world = std::make_shared<ResidentWorld>(context, std::move(row), lease, std::move(on_gone));
   world->queue_->on_failure = [weak = std::weak_ptr(world)] {
     if (const WorldPtr failed = weak.lock()) failed->abandon();

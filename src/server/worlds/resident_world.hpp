@@ -43,7 +43,7 @@ public:
   };
 
   /// It calls `on_gone` once. It is abandoned when its lease ends, if it needs one.
-  static std::shared_ptr<ResidentWorld> make(Context& context, StoredWorld row, LeasePtr lease,
+  static std::shared_ptr<ResidentWorld> make(Context& context, StoredWorld row, const LeasePtr& lease,
                                              std::function<void()> on_gone);
   ResidentWorld(Context& context, StoredWorld row, LeasePtr lease, std::function<void()> on_gone);
 

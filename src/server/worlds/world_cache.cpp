@@ -69,11 +69,11 @@ LeasePtr WorldCache::lease_of(const std::string& name) const {
   return lease;
 }
 
-WorldPtr WorldCache::make(StoredWorld row, LeasePtr lease) {
+WorldPtr WorldCache::make(StoredWorld row, const LeasePtr& lease) {
   // What was read under a lease that has ended may be out of date.
   if (lease && lease->ended()) throw storage_failed();
   auto on_gone = [this, name = row.name] { worlds_.erase(name); };
-  return ResidentWorld::make(context_, std::move(row), std::move(lease), std::move(on_gone));
+  return ResidentWorld::make(context_, std::move(row), lease, std::move(on_gone));
 }
 
 const ResidentWorld* WorldCache::peek(const std::string& name) const {
@@ -85,12 +85,12 @@ Task<WorldPtr> WorldCache::find(std::string name) {
   if (const auto found = worlds_.find(name); found != worlds_.end()) co_return found->second;
   const auto lock = co_await names_.lock(name);
   if (const auto found = worlds_.find(name); found != worlds_.end()) co_return found->second;
-  LeasePtr lease = lease_of(name);
+  const LeasePtr lease = lease_of(name);
   std::optional<StoredWorld> row = co_await context_.store->world(name);
   if (!row) co_return nullptr;
   // Its last node may have known of a later activation, and judging it by an earlier one would move it back.
   co_await context_.catalog.refresh();
-  const WorldPtr world = make(std::move(*row), std::move(lease));
+  const WorldPtr world = make(std::move(*row), lease);
   co_return worlds_[name] = world;
 }
 
@@ -129,7 +129,7 @@ Task<std::unique_ptr<WorldDraft>> WorldCache::draft(std::string name, std::strin
                                                     std::optional<VersionNumber> version) {
   if (worlds_.contains(name)) co_return nullptr;
   auto lock = co_await names_.lock(name);
-  LeasePtr lease = lease_of(name);
+  const LeasePtr lease = lease_of(name);
   const std::optional<StoredWorld> stored = co_await context_.store->world(name);
   if (stored) co_return nullptr;
 
@@ -140,7 +140,7 @@ Task<std::unique_ptr<WorldDraft>> WorldCache::draft(std::string name, std::strin
   row.number = co_await context_.store->new_world_number();
   row.judged = current.activation;
   row.judge_again = row.version != current.active;
-  WorldPtr world = make(std::move(row), std::move(lease));
+  WorldPtr world = make(std::move(row), lease);
   ResidentWorld::Transaction all = co_await world->begin_transaction();
   if (context_.committer.totals.worlds + drafts_ >= context_.options.max_worlds) {
     world->abandon();

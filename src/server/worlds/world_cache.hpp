@@ -61,7 +61,7 @@ private:
   friend WorldDraft;
 
   [[nodiscard]] LeasePtr lease_of(const std::string& name) const;
-  WorldPtr make(StoredWorld row, LeasePtr lease);
+  WorldPtr make(StoredWorld row, const LeasePtr& lease);
   Task<> judge_if_quick(WorldPtr world);
   void evict_idle_worlds(Moment before);
   static Task<> unload(WorldPtr world);

@@ -7,6 +7,7 @@ namespace troupe::server {
 /// Throws `Io` if libpq cannot be loaded, or lacks the function.
 void* libpq_function(const char* name);
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member of that name.
 #define TROUPE_LIBPQ(name) decltype(&PQ##name) name = reinterpret_cast<decltype(&PQ##name)>(libpq_function("PQ" #name))
 
 /// libpq's functions, without their prefix. It is loaded only when it is needed, since it brings some twenty more
