@@ -11,8 +11,7 @@ Coverage::Coverage(Story story)
     : story_(std::move(story)), unvisited_(std::make_shared<std::vector<std::string>>(story_.knots())) {
   const story::Program& program = detail::StoryAccess::data(story_).script.program;
   std::erase_if(*unvisited_, [&](const std::string& knot) {
-    return knot.starts_with("troupe_") || knot == "wait_until" || knot == "wait_for_timer" || knot == "offer_until" ||
-           knot == "offer_for_timer" || std::ranges::count(program.externals, knot, &story::External::name) > 0;
+    return story::is_standard_knot(knot) || std::ranges::count(program.externals, knot, &story::External::name) > 0;
   });
   for (const std::string& knot : *unvisited_) {
     if (program.containers[detail::find_knot(program, knot)].visits != story::none) continue;

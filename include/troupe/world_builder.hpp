@@ -27,6 +27,7 @@ inline constexpr std::size_t default_most_events = 100'000;
 
 class Setup;
 struct BuilderAccess;
+struct CheckAccess;
 
 /// What the first world of a plan has prepared for the next. A copy is empty, since its plan may come to differ.
 struct Prepared {
@@ -156,6 +157,7 @@ public:
 
 private:
   friend detail::BuilderAccess;
+  friend detail::CheckAccess;
 
   detail::WorldPlan& edited() {
     plan_.prepared.setup = nullptr;

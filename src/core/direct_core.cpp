@@ -92,13 +92,14 @@ std::vector<Token> DirectRoots::take_snapshot() {
   return counts_.end_snapshot();
 }
 
-DirectCore::DirectCore(const Story& story, const WorldPlan& plan) : DirectCore(Setup::for_world(story, plan)) {}
+DirectCore::DirectCore(const Story& story, const WorldPlan& plan) : DirectCore(Setup::for_world(story, plan)) {
+  refuse_what_needs_a_runtime(plan);
+}
 
 DirectCore::DirectCore(std::shared_ptr<const Setup> setup)
     : Environment(setup->plan, WorldId{}, setup->plan->seed ? *setup->plan->seed : fresh_entropy(),
                   setup->has_kinds() ? std::make_shared<DirectRoots>() : nullptr),
       setup_(std::move(setup)) {
-  refuse_what_needs_a_runtime(*plan);
   pipeline::start_world(*this, *setup_, shared_);
   for (std::size_t kind = 0; kind < plan->kinds.size(); ++kind)
     registries_.push_back(std::make_unique<RegistryOwner>(make_store(kind)));
@@ -128,6 +129,7 @@ void DirectCore::play(FlowOwner& flow, const Order& order, std::optional<Pace> p
     const BorrowedStep borrowed;
     Step& step = *borrowed;
     pipeline::begin(step, *this, *setup_, flow, flow.record.request_for(*setup_, order, pace), {});
+    if (probe != nullptr) step.machine.attach(*probe);
     step.machine.take_world(shared_.world, false);
     for (Step::Need need = pipeline::run(step); need != Step::Need::Nothing; need = pipeline::run(step)) {
       if (need == Step::Need::Call) serve(step);

@@ -58,8 +58,12 @@ public:
   using NewFlows = std::vector<std::unique_ptr<DirectFlowOwner>>;
 
   DirectCore(const Story& story, const WorldPlan& plan);
+  /// Whatever the plan has that needs a runtime must do no harm: a pinned kind runs on the caller's thread.
+  explicit DirectCore(std::shared_ptr<const Setup> setup);
 
-  [[nodiscard]] Time now() const override { return std::chrono::steady_clock::now() - started_; }
+  [[nodiscard]] Time now() const override {
+    return manual_time ? *manual_time : std::chrono::steady_clock::now() - started_;
+  }
   std::uint64_t entropy() override { return fresh_entropy(); }
   [[nodiscard]] std::uint64_t last_commit() const override { return shared_.world.sequence; }
   [[nodiscard]] std::shared_ptr<const vm::Version> last_version() const override;
@@ -91,10 +95,14 @@ public:
   LoadResult load_flow(FlowOwner& flow, std::string_view text, const LoadOptions& options);
   LoadResult reload(const Story& story, const LoadOptions& options);
 
+  // For the checker. It may replace the state only while no token has had a holder, since that reports no roots.
+  [[nodiscard]] vm::WorldState& world() { return shared_.world; }
+  [[nodiscard]] const ResourceStore& store(std::size_t kind) const { return *registries_[kind]->store; }
+  vm::Probe* probe = nullptr;       ///< Watches every step.
+  std::optional<Time> manual_time;  ///< Stands in for the clock.
+
 private:
   class Busy;
-
-  explicit DirectCore(std::shared_ptr<const Setup> setup);
 
   void check_idle() const;
 

@@ -196,7 +196,8 @@ enum class Control : std::uint8_t {
 #define TROUPE_OPERATOR_WITH_INT_ROW(name, spelling, X) X(name##Int, Int,    Unused, Nothing, Nothing, Next)
 // clang-format on
 
-enum class Op : std::uint8_t { TROUPE_OPCODES(TROUPE_ENUMERATOR) };
+/// `Break` has no row, since no program holds it. See vm/probe.hpp.
+enum class Op : std::uint8_t { TROUPE_OPCODES(TROUPE_ENUMERATOR) Break };
 
 /// An opcode's row of the table.
 struct OpTraits {

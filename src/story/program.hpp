@@ -28,6 +28,15 @@ enum FixedCounter : std::uint32_t {
 inline constexpr std::string_view expiry_knot = "troupe_expiry";
 inline constexpr std::string_view expiry_condition = "troupe_condition";
 
+/// The function of troupe.ink that only the checker gives a meaning to.
+inline constexpr std::string_view assert_function = "troupe_assert";
+
+/// Whether a knot or function is one of troupe.ink's.
+constexpr bool is_standard_knot(std::string_view name) {
+  return name.starts_with("troupe_") || name == "wait_until" || name == "wait_for_timer" || name == "offer_until" ||
+         name == "offer_for_timer";
+}
+
 /// Constant text, which the program holds.
 struct Literal {
   std::string_view text;

@@ -27,6 +27,7 @@ Stop Machine::refuel() {
   if (check_.reviewing && review_.run == Review::Run::Onward && ++review_.slices > most_rehearsed_slices) throw Fault{};
   budget_.fuel -= static_cast<std::int64_t>(std::exchange(stack_.searched, 0) / 2);
   check_limits();
+  if (probe_ != nullptr) probe_->on_yield();
   budget_.granted = work_done();
   const std::uint64_t jumps_left = rules_->limits.step_jumps - budget_.granted / cost::jump;
   const std::uint64_t more = std::min(slice_jumps, jumps_left) * cost::jump;

@@ -261,19 +261,27 @@ template <Op op>
   }
 }
 
+/// Gives the instruction that the breakpoint stands for.
+[[TROUPE_COLD, TROUPE_NOINLINE]] const Instruction* Machine::pass_breakpoint() {
+  probe_->on_break(moment());
+  return &code_[next_];
+}
+
 Stop Machine::interpret() {
-  for (Address at = next_;;) {
-    next_ = at++;
-    const Instruction& instruction = code_[next_];
-    switch (instruction.op) {
-#define TROUPE_DISPATCH(name, ...)                                           \
-  case Op::name:                                                             \
-    if (const Halt halt = dispatch<Op::name>(instruction, at)) return *halt; \
+  Address at = next_ + 1;
+  for (const Instruction* instruction = &fetched_[next_];;) {
+    switch (instruction->op) {
+#define TROUPE_DISPATCH(name, ...)                                            \
+  case Op::name:                                                              \
+    if (const Halt halt = dispatch<Op::name>(*instruction, at)) return *halt; \
     break;
       TROUPE_OPCODES(TROUPE_DISPATCH)
 #undef TROUPE_DISPATCH
+    case Op::Break: instruction = pass_breakpoint(); continue;
     default: TROUPE_UNREACHABLE();
     }
+    next_ = at++;
+    instruction = &fetched_[next_];
   }
 }
 

@@ -12,7 +12,8 @@ namespace troupe::vm {
 [[TROUPE_FLATTEN]] void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
   rules_ = &rules;
   program_ = &rules.script.program;
-  code_ = program_->code.data();
+  code_ = fetched_ = program_->code.data();
+  probe_ = nullptr;
   flow_ = &flow;
   request_ = std::move(request);
   ran_again_ = expects_world_ = false;
@@ -279,6 +280,7 @@ void Machine::fail(std::string_view message) {
     }
     return;
   }
+  if (probe_ != nullptr) probe_->on_fault(moment(), message);
   outcome_.error = Value::string(message, where());
   if (checking_condition() && !rehearsing()) end_condition();
   outcome_.woke = true;
@@ -324,6 +326,10 @@ std::string Machine::where() const {
       trace += "\n  called from " + program_->describe(program_->origin(frames[depth].return_to - 1));
   }
   return trace;
+}
+
+Probe::Moment Machine::moment() const {
+  return {next_, {operands_.begin(), operands_.end()}, stack_.frames(), rehearsing()};
 }
 
 [[TROUPE_ALWAYS_INLINE]] inline void Machine::park(std::uint64_t sequence) {

@@ -13,6 +13,7 @@
 #include "vm/flow_state.hpp"
 #include "vm/forecast.hpp"
 #include "vm/operand_stack.hpp"
+#include "vm/probe.hpp"
 #include "vm/rehearsal.hpp"
 #include "vm/review.hpp"
 #include "vm/rules.hpp"
@@ -57,6 +58,11 @@ public:
   /// rest of it changes only at `commit`.
   void begin(const Rules& rules, FlowState& flow, Request request);
   void share_world(const Version& version) { view_.share_world(version); }
+  /// Has a probe watch the step that has just begun.
+  void attach(Probe& probe) {
+    probe_ = &probe;
+    fetched_ = probe.code();
+  }
   /// A binding may need the world, so the program cannot show that the step will do without it.
   void expect_world() { expects_world_ = true; }
   /// If the step's reads are `stale` it starts again, from its last action if it has had one. If that runs out of
@@ -181,6 +187,7 @@ private:
   Halt blocked();
   void warn(const std::string& message);
   [[nodiscard]] std::string where() const;
+  [[nodiscard]] Probe::Moment moment() const;
 
   // budget.cpp: the limits on work and memory.
   /// Work between two chances for other flows to run: about a tenth of a millisecond.
@@ -202,6 +209,7 @@ private:
 
   // interpreter.cpp: the dispatch loop, and what each opcode does.
   Stop interpret();
+  const story::Instruction* pass_breakpoint();
   template <story::Op op>
   Halt dispatch(const story::Instruction& instruction, Address& at);
   template <story::Op op>
@@ -391,6 +399,8 @@ private:
   const Rules* rules_ = nullptr;
   const story::Program* program_ = nullptr;
   const story::Instruction* code_ = nullptr;
+  const story::Instruction* fetched_ = nullptr;  // The same, or a probe's copy.
+  Probe* probe_ = nullptr;
   FlowState* flow_ = nullptr;
   Request request_;
   ContextView view_;

@@ -91,6 +91,11 @@ public:
     }
   }
 
+  /// The memory that a copy takes, apart from the objects of its values.
+  [[nodiscard]] std::size_t bytes() const {
+    return directory_.size() * sizeof(std::uint32_t) + pages_.size() * sizeof(Page);
+  }
+
   void add_to(Needs& needs) const {
     needs.add(directory_);
     needs.add(pages_);
