@@ -95,6 +95,8 @@ if(TROUPE_HEADERS_FROM)
   troupe_part(boost_json ${PROJECT_BINARY_DIR}/boost_json.cpp)
 endif()
 
+add_subdirectory(src/check)
+
 if(TROUPE_BUILD_LOCALE)
   add_subdirectory(src/locale)
 endif()
@@ -116,7 +118,7 @@ elseif(TROUPE_BUILD_TESTS)
   # The core's tests use the part of the test kit that needs no runtime.
   add_library(troupe_testing STATIC actors/testing/helpers.cpp)
   add_library(troupe::testing ALIAS troupe_testing)
-  target_link_libraries(troupe_testing PUBLIC troupe::core PRIVATE fmt::fmt)
+  target_link_libraries(troupe_testing PUBLIC troupe::check PRIVATE fmt::fmt)
 endif()
 
 add_subdirectory(src/c)

@@ -38,6 +38,7 @@ add_subdirectory(core)
 add_subdirectory(c)
 add_subdirectory(save)
 add_subdirectory(edits)
+add_subdirectory(check)
 add_subdirectory(platforms)
 
 if(TROUPE_BUILD_ACTORS)

@@ -13,9 +13,14 @@
 #include <string_view>
 #include <vector>
 
+#include <troupe/check.hpp>
 #include <troupe/runtime.hpp>
 
 namespace troupe::testing {
+
+/// The story checker, which takes the builder of any world, with its bindings. See <troupe/check.hpp>.
+using troupe::check;
+using troupe::replay;
 
 /// The seeds from 1 to `count`. In the environment, `TROUPE_SEEDS` gives another count, and `TROUPE_SEED`
 /// gives one seed to replay.

@@ -3,6 +3,7 @@
 /// @file
 /// The whole public API.
 
+#include <troupe/check.hpp>
 #include <troupe/compile.hpp>
 #include <troupe/coroutine.hpp>
 #include <troupe/direct.hpp>

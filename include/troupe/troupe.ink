@@ -95,3 +95,8 @@ EXTERNAL troupe_due(troupe_timer)
 
 === function troupe_due(troupe_timer) ===
 ~ return true
+
+// ~ troupe_assert(gold >= 0, "the purse is overdrawn")
+// Does nothing in play. `troupe check` reports any way to get here with the condition false.
+=== function troupe_assert(troupe_condition, troupe_message) ===
+~ return

@@ -11,7 +11,7 @@ target_compile_definitions(troupe_cli PRIVATE TROUPE_VERSION="${PROJECT_VERSION}
                            TROUPE_HAS_ACTORS=$<BOOL:${TROUPE_BUILD_ACTORS}> TROUPE_HAS_SERVER=$<BOOL:${TROUPE_BUILD_SERVER}>
                            TROUPE_HAS_PO=$<BOOL:${TROUPE_BUILD_PO}>)
 target_link_libraries(troupe_cli PRIVATE $<TARGET_NAME_IF_EXISTS:troupe_server> $<TARGET_NAME_IF_EXISTS:troupe>
-                                         troupe::core CLI11::CLI11 fmt::fmt)
+                                         troupe::check CLI11::CLI11 fmt::fmt)
 troupe_warnings(troupe_cli)
 
 if(TROUPE_BUILD_LOCALE)

@@ -10,10 +10,12 @@
 #include <troupe/translation.hpp>
 
 #include "bench.hpp"
+#include "check.hpp"
 #include "compile.hpp"
 #include "console.hpp"
 #include "inspect.hpp"
 #include "play.hpp"
+#include "replay.hpp"
 #include "scope_option.hpp"
 #include "terminal.hpp"
 #include "translation.hpp"
@@ -26,13 +28,18 @@ namespace {
 
 constexpr const char* any_story = "A .ink file, compiled JSON, or the story.js of a web export";
 
+/// A value that does not parse is wrong usage.
+auto parse_option(const std::string& name, const auto& parse) {
+  try {
+    return parse();
+  } catch (const troupe::Error& error) {
+    throw CLI::ValidationError(name, error.what());
+  }
+}
+
 void add_stub_option(CLI::App& command, troupe::cli::Stubs& stubs) {
   const auto parse = [&stubs](const std::vector<std::string>& arguments) {
-    try {
-      stubs = troupe::cli::parse_stubs(arguments);
-    } catch (const troupe::Error& error) {
-      throw CLI::ValidationError("--stub", error.what());
-    }
+    stubs = parse_option("--stub", [&] { return troupe::cli::parse_stubs(arguments); });
   };
   command.add_option_function<std::vector<std::string>>("--stub", parse, "What an external gives; repeat it for each")
       ->type_name("NAME=VALUE")
@@ -56,6 +63,51 @@ void add_locale_option(CLI::App& command, std::vector<std::filesystem::path>& fi
       ->allow_extra_args(false);
 }
 
+/// Adds the flags of a `CheckWorld`, apart from `--stub`. Gives them.
+std::vector<CLI::Option*> add_world_options(CLI::App& command, troupe::cli::CheckWorld& world) {
+  troupe::cli::add_scope_option(command, world.policy, "globals");
+  return {
+      command.get_option("--scope")->each([&world](const std::string& name) { world.scope = name; }),
+      command.add_option("--flows", world.flows, "Flows of one world, whose turns come in any order: 1")
+          ->check(CLI::Range(std::size_t{1}, troupe::CheckOptions::most_flows)),
+      command.add_option("--start", world.starts, "The knot where a flow starts; repeat it for each in turn")
+          ->type_name("KNOT")
+          ->allow_extra_args(false),
+      command.add_option("--assert", world.assertions, "Ink that must be true after every step; repeat it for each")
+          ->type_name("EXPRESSION")
+          ->allow_extra_args(false)};
+}
+
+void add_check_command(CLI::App& app, troupe::cli::CheckCommand& check, int& status) {
+  CLI::App* command = app.add_subcommand("check", "Search a story for errors, broken assertions, traps and dead text");
+  command->add_option("story", check.story, any_story)->required();
+  add_world_options(*command, check.world);
+  command->add_option("--stub", check.world.stubs, "The values that an external may give; repeat it for each")
+      ->type_name("NAME=V1,V2")
+      ->allow_extra_args(false);
+  command->add_option("--seconds", check.seconds, "The most time to search for")
+      ->check(CLI::Range(0.001, 1e8, "POSITIVE"))
+      ->capture_default_str();
+  command->add_option("--states", check.states, "The most steps to run")->check(CLI::Range(1.0, 1e18, "POSITIVE"));
+  command->add_option("--threads", check.threads, "Threads to search on: one a core")->check(CLI::Range(1, 1024));
+  command->add_option("--memory", check.megabytes, "The most megabytes to keep states in")
+      ->check(CLI::Range(1, 1 << 24, "POSITIVE"))
+      ->capture_default_str();
+  command->add_flag("--no-traps", check.no_traps, "Do not report traps, or flows that sleep for ever");
+  command->add_option("--plays", check.plays, "Random plays, for the odds of each ending: 10000 with --html or --lcov")
+      ->check(CLI::Range(0.0, 1e18, "NONNEGATIVE"));
+  command->add_flag("--random", check.random, "Only play at random");
+  command->add_flag("--unreached", check.unreached, "List all that was not reached, and not only the first few");
+  command->add_flag("--json", check.json, "Print one JSON object");
+  command->add_option("--html", check.html, "Write a page with the source, the endings and a map")->type_name("FILE");
+  command->add_option("--junit", check.junit, "Write the findings as JUnit XML")->type_name("FILE");
+  command->add_option("--lcov", check.lcov, "Write the lines reached as an lcov tracefile")->type_name("FILE");
+  command->callback([&] {
+    parse_option("--stub", [&] { return troupe::cli::parse_stub_lists(check.world.stubs); });
+    status = troupe::cli::check(check);
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -64,7 +116,7 @@ int main(int argc, char** argv) {
 #if TROUPE_HAS_PO
   troupe::use_po_catalogs();
 #endif
-  CLI::App app("Plays, compiles and serves stories written in inkle's ink.", "troupe");
+  CLI::App app("Plays, checks, compiles and serves stories written in inkle's ink.", "troupe");
   app.set_version_flag("--version", "troupe " TROUPE_VERSION);
   app.require_subcommand(1);
   app.allow_windows_style_options(false);
@@ -84,7 +136,22 @@ int main(int argc, char** argv) {
       ->needs(load);
   command->add_flag("--drop-carried", play.drop_carried, "Forget the saved state that this story has no place for")
       ->needs(load);
-  command->callback([&] { status = troupe::cli::play(play); });
+  troupe::cli::CheckWorld replayed;
+  std::string steps;
+  CLI::Option* replay =
+      command->add_option("--replay", steps, "Take these steps, as troupe check gives them, and read none")
+          ->type_name("STEPS")
+          ->excludes("--load", "--save", "--by-line", "--locale");
+  for (CLI::Option* option : add_world_options(*command, replayed)) option->needs(replay);
+  command->callback([&, stubs = command->get_option("--stub")] {
+    replayed.stubs = stubs->results();
+    const auto parse = [&] { return troupe::Replay::parse(play.seed.value_or(1), steps); };
+    status =
+        *replay ? troupe::cli::play_replay(play, replayed, parse_option("--replay", parse)) : troupe::cli::play(play);
+  });
+
+  troupe::cli::CheckCommand checking;
+  add_check_command(app, checking, status);
 
   troupe::cli::InspectCommand inspect;
   troupe::WorldPolicy inspected_scope;

@@ -1,5 +1,8 @@
 #include "stubs.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include <boost/json/parse.hpp>
 #include <fmt/core.h>
 
@@ -7,16 +10,48 @@
 
 namespace troupe::cli {
 
+namespace {
+
+/// The name, and the text after it.
+std::pair<std::string, std::string> split_stub(const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  if (equals == 0 || equals == argument.npos)
+    throw Error(ErrorCode::InvalidArgument, fmt::format("expected NAME=VALUE, found '{}'", argument));
+  return {argument.substr(0, equals), argument.substr(equals + 1)};
+}
+
+Value stub_value(const std::string& text) {
+  boost::json::error_code not_json;
+  const boost::json::value json = boost::json::parse(text, not_json);
+  return not_json ? Value(text) : value_from_json(json);
+}
+
+}  // namespace
+
 Stubs parse_stubs(const std::vector<std::string>& arguments) {
   Stubs stubs;
   for (const std::string& argument : arguments) {
-    const std::size_t equals = argument.find('=');
-    if (equals == 0 || equals == argument.npos)
-      throw Error(ErrorCode::InvalidArgument, fmt::format("expected NAME=VALUE, found '{}'", argument));
-    const std::string text = argument.substr(equals + 1);
+    const auto [name, text] = split_stub(argument);
+    stubs[name] = stub_value(text);
+  }
+  return stubs;
+}
+
+std::map<std::string, std::vector<Value>> parse_stub_lists(const std::vector<std::string>& arguments) {
+  std::map<std::string, std::vector<Value>> stubs;
+  for (const std::string& argument : arguments) {
+    const auto [name, text] = split_stub(argument);
+    std::vector<Value>& values = stubs[name];
     boost::json::error_code not_json;
-    const boost::json::value json = boost::json::parse(text, not_json);
-    stubs[argument.substr(0, equals)] = not_json ? Value(text) : value_from_json(json);
+    if (const boost::json::value list = boost::json::parse('[' + text + ']', not_json);
+        !not_json && !list.get_array().empty()) {
+      for (const boost::json::value& value : list.get_array()) values.push_back(value_from_json(value));
+      continue;
+    }
+    for (std::size_t at = 0, end = 0; at <= text.size(); at = end + 1) {
+      end = std::min(text.find(',', at), text.size());
+      values.push_back(stub_value(text.substr(at, end - at)));
+    }
   }
   return stubs;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// How `play` and `bench` stand in for the game that a story was written for.
+// How `play`, `check` and `bench` stand in for the game that a story was written for.
 
 #include <map>
 #include <span>
@@ -17,6 +17,9 @@ using Stubs = std::map<std::string, Value>;
 
 /// Reads `NAME=VALUE`s. A value is JSON if it parses as that, and otherwise a string. Throws `InvalidArgument`.
 Stubs parse_stubs(const std::vector<std::string>& arguments);
+
+/// Reads `NAME=V1,V2`s in the same way. A comma inside a JSON value is part of it, if all the values are JSON.
+std::map<std::string, std::vector<Value>> parse_stub_lists(const std::vector<std::string>& arguments);
 
 /// The externals that nothing serves: no stub, no ink fallback and not `Timer`. Throws `UnknownName` for a stub of an
 /// external that the story does not call.

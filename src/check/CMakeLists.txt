@@ -1,0 +1,17 @@
+add_library(troupe_check STATIC)
+add_library(troupe::check ALIAS troupe_check)
+set_target_properties(troupe_check PROPERTIES EXPORT_NAME check)
+target_link_libraries(troupe_check PUBLIC troupe::core PRIVATE fmt::fmt Threads::Threads)
+
+foreach(type html css js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/report.${type})
+  file(READ page/report.${type} report_${type})
+endforeach()
+file(READ page/map.js map_js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/map.js)
+string(CONFIGURE "${report_html}" page @ONLY)
+configure_file(page.cpp.in page.cpp @ONLY)
+
+set(troupe_library troupe_check)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+troupe_part(check_folder ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)

@@ -1,0 +1,51 @@
+#include "check/stub_answers.hpp"
+
+#include <algorithm>
+
+namespace troupe::checker {
+
+StubAnswers::StubAnswers(const CheckOptions& options) {
+  for (const auto& [name, values] : options.stubs) radix_ = std::max<Code>(radix_, values.size());
+}
+
+void StubAnswers::begin_step(Code code) {
+  left_ = code;
+  given_ = 0;
+  weight_ = 1;
+  sizes_.clear();
+  missing_ = {};
+  overflowed_ = ended_ = false;
+}
+
+const Value* StubAnswers::next(std::string_view name, const std::vector<Value>& values) {
+  if (values.empty()) missing_ = name;
+  if (values.size() < 2 || ended_) return values.empty() ? nullptr : values.data();
+  overflowed_ = weight_ > UINT64_MAX / radix_;
+  if (overflowed_) return values.data();
+  const Code digit = left_ % radix_ % values.size();
+  sizes_.push_back(static_cast<std::uint32_t>(values.size()));
+  given_ += digit * weight_;
+  left_ /= radix_;
+  weight_ *= radix_;
+  return &values[digit];
+}
+
+std::vector<std::uint32_t> StubAnswers::digits(Code code) const {
+  std::vector<std::uint32_t> all;
+  for (; code != 0; code /= radix_) all.push_back(static_cast<std::uint32_t>(code % radix_));
+  return all;
+}
+
+StubAnswers::Code StubAnswers::code_of(std::span<const std::uint32_t> digits) const {
+  Code code = 0;
+  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
+    if (*digit >= radix_ || code > (UINT64_MAX - *digit) / radix_) {
+      throw Error(ErrorCode::InvalidArgument,
+                  "the replay asks for a value that no stub has; give it the stubs that the check had");
+    }
+    code = code * radix_ + *digit;
+  }
+  return code;
+}
+
+}  // namespace troupe::checker

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "check/distance.hpp"
+#include "check/model.hpp"
+#include "check/outcome.hpp"
+#include "vm/probe.hpp"
+
+namespace troupe::checker {
+
+/// Fills in the outcome of each step from breakpoints. One that has nothing more to tell is taken out, so the search
+/// soon runs at the speed of play.
+class Tracer final : public vm::Probe {
+public:
+  /// What only the world that it watches can tell, or needs to hear.
+  class World {
+  public:
+    /// The story is about to draw a random number, or to set the seed. Returns whether the seed is still the host's.
+    virtual bool note_draw() = 0;
+    /// An instruction is about to write a cell that an assertion reads.
+    virtual void note_write(Address address) = 0;
+    [[nodiscard]] virtual Time now() const = 0;
+
+  protected:
+    ~World() = default;
+  };
+
+  Tracer(const Model& model, Coverage& coverage, World& world);
+  virtual ~Tracer() = default;
+
+  void begin_step(std::uint32_t flow);
+  /// What runs from now on is an assertion, and no part of the story.
+  void end_step() { in_step_ = false; }
+  /// Has `passed` list each instruction of a step that reaches a passage, or stops that.
+  void list_passages(bool on);
+
+  [[nodiscard]] const story::Instruction* code() const override { return code_.data(); }
+  void on_break(const Moment& moment) override;
+  void on_fault(const Moment& moment, std::string_view message) override;
+  void on_yield() override;
+
+  Outcome outcome;
+  Address last_stop = none;  ///< The step's last `End` or `Done`.
+  std::vector<Address> passed;
+  /// A long step is cut short after this, or once several have run away. Without it, none is.
+  std::optional<Clock::time_point> deadline;
+
+private:
+  /// Why an instruction has a breakpoint.
+  enum Mark : std::uint16_t {
+    Fresh = 1,
+    Listed = 2,
+    Measured = 4,  ///< It is part of a condition that has not yet gone both ways.
+    Draws = 8,
+    Stops = 16,
+    Asserts = 32,
+    Writes = 64,
+    CallsHost = 128,
+  };
+
+  [[nodiscard]] unsigned first_marks(Address address) const;
+  void set_marks(Address address, unsigned marks);
+  void measure(const Moment& moment);
+  std::optional<Distance> take_distance(const Moment& moment, std::size_t from_top);
+  void note_distance(Address decision, Distance distance);
+  void note_assert(const Moment& moment);
+  void note_call(std::uint32_t external);
+  void add_fault(Cause cause, std::string_view message);
+
+  const Model& model_;
+  Coverage& coverage_;
+  World& world_;
+  std::vector<story::Instruction> code_;
+  std::vector<std::uint16_t> marks_;
+  std::vector<Address> outcomes_;                   // By address, for one that is `Measured`: what it feeds.
+  std::vector<std::optional<Distance>> distances_;  // Of the operands that are conditions, by their place in the stack.
+  std::vector<std::uint64_t> listed_in_;            // By address: the last step that listed it.
+  std::uint64_t step_ = 0;
+  std::uint32_t flow_ = 0;
+  std::uint32_t yields_ = 0;
+  bool in_step_ = false;
+};
+
+}  // namespace troupe::checker
