@@ -74,7 +74,7 @@ namespace Troupe
         }
 
         /// <summary>
-        /// The same story, whose flows can be in the languages of some <c>.po</c>, <c>.xlf</c> or <c>.csv</c> files,
+        /// The same story, whose flows can be in the languages of some <c>.xlf</c> or <c>.csv</c> files,
         /// and whose lines have utterances. It needs the binding to be compiled with <c>TROUPE_LOCALE</c>.
         /// </summary>
         public Story Translate(IReadOnlyList<string> catalogs, FileReader readFile = null)

@@ -692,7 +692,7 @@ TROUPE_API troupe_code troupe_flow_jump(troupe_world* world, troupe_flow_id flow
 TROUPE_API troupe_code troupe_flow_interrupt(troupe_world* world, troupe_flow_id flow, const char* knot,
                                              const troupe_value* arguments, troupe_pace pace, troupe_turn* turn,
                                              troupe_future* when);
-/// Runs an ink function, and leaves the flow where it is. `said` gets only its lines and cues, and may be NULL.
+/// Runs an ink function, and leaves the flow where it is. `said` gets only its lines, cues and utterances, or is NULL.
 TROUPE_API troupe_code troupe_flow_call(troupe_world* world, troupe_flow_id flow, const char* function,
                                         const troupe_value* arguments, troupe_value* result, troupe_turn* said,
                                         troupe_future* when);
@@ -730,7 +730,7 @@ TROUPE_API troupe_code troupe_flow_next_wake(troupe_world* world, troupe_flow_id
 /// @name Translation
 /// @{
 
-/// The same story, whose flows can be in the languages of some `.po`, `.xlf` or `.csv` files, and whose turns have
+/// The same story, whose flows can be in the languages of some `.xlf` or `.csv` files, and whose turns have
 /// utterances, even if `count` is 0. Its logic and saves are those of `story`. The options may give `read_file`.
 /// Only the library troupe_c_locale has this, since it needs ICU. In troupe_c it fails as `TROUPE_UNSUPPORTED`.
 TROUPE_API troupe_code troupe_story_translate(const troupe_story* story, const char* const* catalogs, size_t count,

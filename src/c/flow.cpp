@@ -77,7 +77,9 @@ troupe_code troupe_flow_call(troupe_world* world, troupe_flow_id flow, const cha
   return attempt(__func__, [&] {
     const auto store = [value = Into{output(result, when, "result")}, turn = Into{native(said)}](CallResult answer) {
       value(std::move(answer.value));
-      turn({.lines = std::move(answer.lines), .cues = std::move(answer.cues)});
+      turn({.lines = std::move(answer.lines),
+            .cues = std::move(answer.cues),
+            .utterances = std::move(answer.utterances)});
     };
     request(world, when, store, [&](auto& side) {
       return side.flow(flow).call(std::string(text_in(function, "function")), arguments_in(arguments));

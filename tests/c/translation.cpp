@@ -4,7 +4,8 @@ namespace c_api {
 namespace {
 
 constexpr std::string_view greeting =
-    "VAR rich = true\nYou are {rich:rich|poor}. #line:purse\n+ [Go #line:go]\n- -> END";
+    "VAR rich = true\nYou are {rich:rich|poor}. #line:purse\n+ [Go #line:go]\n- -> END\n== function hail()\nHi. "
+    "#line:hail";
 
 troupe_code read_french(void* /*user*/, const char* path, troupe_value* bytes) {
   if (path != std::string_view("fr.csv")) return TROUPE_OK;
@@ -56,6 +57,10 @@ TEST_CASE("lines and choices have ids, with no catalog too") {
   CHECK(troupe_turn_utterance_id(game.turn, 1, nullptr) == std::string("go"));
   CHECK(troupe_turn_utterance_is_choice(game.turn, 1));
   CHECK(troupe_turn_utterance_index(game.turn, 1) == 0);
+
+  must(troupe_flow_call(game.world, game.flow, "hail", nullptr, Value(), game.turn, TROUPE_WAIT));
+  REQUIRE(troupe_turn_utterance_count(game.turn) == 1);
+  CHECK(troupe_turn_utterance_id(game.turn, 0, nullptr) == std::string("hail"));
 }
 
 #else
