@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <troupe/detail/utf8_path.hpp>
+
 namespace troupe::c {
 
 void refuse_null(const char* name) { throw NullRefusal(fmt::format("'{}' is NULL, and the call needs it", name)); }
@@ -31,10 +33,7 @@ std::string_view document_in(const char* text, std::size_t size, const char* nam
   return document;
 }
 
-std::filesystem::path path_in(const char* path, const char* name) {
-  const std::string_view text = text_in(path, name);
-  return std::u8string(text.begin(), text.end());
-}
+std::filesystem::path path_in(const char* path, const char* name) { return detail::utf8_path(text_in(path, name)); }
 
 std::chrono::nanoseconds duration_in(std::int64_t nanoseconds, const char* name) {
   if (nanoseconds < 0) refuse(fmt::format("'{}' is negative; give a number of nanoseconds", name));

@@ -8,6 +8,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
+#include <troupe/detail/utf8_path.hpp>
 #include <troupe/files.hpp>
 
 #include "check_summary.hpp"
@@ -82,7 +83,7 @@ std::map<std::string, std::string> read_sources(const std::vector<std::string>& 
   std::map<std::string, std::string> sources;
   for (const std::string& file : files) {
     std::ostringstream text;
-    if (text << std::ifstream(std::filesystem::path(file), std::ios::binary).rdbuf()) sources[file] = text.str();
+    if (text << std::ifstream(detail::utf8_path(file), std::ios::binary).rdbuf()) sources[file] = text.str();
   }
   return sources;
 }

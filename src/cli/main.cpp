@@ -14,6 +14,7 @@
 #include "compile.hpp"
 #include "console.hpp"
 #include "inspect.hpp"
+#include "path_options.hpp"
 #include "play.hpp"
 #include "replay.hpp"
 #include "scope_option.hpp"

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "path_options.hpp"
 #include "server/server.hpp"
 
 namespace troupe::cli {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include <troupe/detail/utf8_path.hpp>
+
 #include "compiler/directives.hpp"
 #include "compiler/odd_spaces.hpp"
 #include "compiler/parser.hpp"
@@ -15,6 +17,7 @@ namespace troupe::compiler {
 namespace {
 
 namespace fs = std::filesystem;
+using detail::utf8_path;
 
 /// A file may be included many times, so a few small files could otherwise ask for millions of reads.
 constexpr std::size_t most_includes = 10'000;
@@ -26,11 +29,11 @@ std::string scheme_of(const fs::path& path) {
   return end == text.npos ? "" : text.substr(0, end + 3);
 }
 
-fs::path after_scheme(const fs::path& path) { return path.string().substr(scheme_of(path).size()); }
+fs::path after_scheme(const fs::path& path) { return utf8_path(path.string().substr(scheme_of(path).size())); }
 std::string name_of_file(const fs::path& path) { return scheme_of(path) + after_scheme(path).generic_string(); }
 
 fs::path normalised(const fs::path& path) {
-  return scheme_of(path) + after_scheme(path).lexically_normal().generic_string();
+  return utf8_path(scheme_of(path) + after_scheme(path).lexically_normal().generic_string());
 }
 
 class Includer {
@@ -112,7 +115,7 @@ private:
   [[nodiscard]] fs::path path_of(const Item& include) const {
     std::string written(std::get<Include>(include.value).file);
     std::ranges::replace(written, '\\', '/');
-    return normalised(scheme_ + (folder_ / written).string());
+    return normalised(utf8_path(scheme_ + (folder_ / utf8_path(written)).string()));
   }
 
   std::optional<std::string> read(const Item& include, const fs::path& path) {

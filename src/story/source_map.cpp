@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <troupe/detail/utf8_path.hpp>
+
 #include "story/hash.hpp"
 #include "story/outliner.hpp"
 #include "story/utf8.hpp"
@@ -133,8 +135,9 @@ Outline link_outline(std::vector<Element> elements, SourceMap::Entrances& entran
 SourceMap map_source(const Program& program) {
   SourceMap map;
   map.outline = link_outline(list_elements(program, map), map.entrances);
-  for (const std::filesystem::path file : program.tree.files) {
-    const std::filesystem::path folder = std::filesystem::path(program.tree.files.front()).parent_path();
+  for (const std::string& name : program.tree.files) {
+    const std::filesystem::path file = detail::utf8_path(name);
+    const std::filesystem::path folder = detail::utf8_path(program.tree.files.front()).parent_path();
     const std::filesystem::path relative = file.lexically_normal().lexically_relative(folder.lexically_normal());
     map.files.push_back((relative.empty() ? file.filename() : relative).generic_string());
   }
