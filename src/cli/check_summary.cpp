@@ -8,7 +8,7 @@
 namespace troupe::cli {
 namespace {
 
-std::string counted(std::uint64_t count, std::string_view noun) {
+std::string so_many(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
@@ -50,7 +50,7 @@ std::string list_unreached(const CheckReport& report, Reach reach, std::string_v
   constexpr std::size_t few = 5;
   const std::vector<std::string> parts = unreached_parts(report, reach);
   if (parts.empty()) return {};
-  std::string text = fmt::format("{} ({}):\n", heading, counted(report.lines(reach), "line"));
+  std::string text = fmt::format("{} ({}):\n", heading, so_many(report.lines(reach), "line"));
   const std::size_t shown = all || parts.size() <= few + 1 ? parts.size() : few;
   for (std::size_t index = 0; index < shown; ++index) text += parts[index];
   if (shown < parts.size()) text += fmt::format("  and {} more, which --unreached lists\n", parts.size() - shown);
@@ -59,7 +59,7 @@ std::string list_unreached(const CheckReport& report, Reach reach, std::string_v
 
 std::string list_odds(const CheckReport& report) {
   if (report.plays.total == 0) return {};
-  std::string text = fmt::format("Of {}:\n", counted(report.plays.total, "random play"));
+  std::string text = fmt::format("Of {}:\n", so_many(report.plays.total, "random play"));
   const auto add = [&](std::uint64_t plays, const std::string& what) {
     text += fmt::format("  {:6.2f}%  {}\n",
                         100.0 * static_cast<double>(plays) / static_cast<double>(report.plays.total), what);
@@ -91,9 +91,9 @@ std::string summarize_check(const CheckReport& report, const std::string& play, 
   text += list_unreached(report, Reach::Missed, "The search did not get to", all);
   text += list_odds(report);
   text += fmt::format("{}. Reached {} of {} and {}, in {} and {:.1f} s.\n",
-                      report.findings.empty() ? "No findings" : counted(report.findings.size(), "finding"),
-                      with_commas(report.lines(Reach::Reached)), counted(report.lines(), "line"),
-                      counted(report.endings.size(), "ending"), counted(report.states, "state"), report.seconds);
+                      report.findings.empty() ? "No findings" : so_many(report.findings.size(), "finding"),
+                      with_commas(report.lines(Reach::Reached)), so_many(report.lines(), "line"),
+                      so_many(report.endings.size(), "ending"), so_many(report.states, "state"), report.seconds);
   if (report.exhaustive) return text + "Exhaustive: every state was tried.\n";
   text += "Not exhaustive, and bounded by:\n";
   for (const std::string& bound : report.bounds) text += fmt::format("  {}\n", bound);
