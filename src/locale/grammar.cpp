@@ -9,6 +9,7 @@
 #include <unicode/locid.h>
 #include <unicode/numberformatter.h>
 #include <unicode/plurrule.h>
+#include <unicode/uloc.h>
 
 #include <troupe/translation.hpp>
 
@@ -87,12 +88,11 @@ std::string Grammar::plural_form(double number, bool ordinal) const {
 }
 
 bool has_grammar(const std::string& tag) {
-  const icu::Locale wanted = locale_of(tag);
-  std::int32_t count = 0;
-  const icu::Locale* all = icu::Locale::getAvailableLocales(count);
-  return std::any_of(all, all + count, [&](const icu::Locale& one) {
-    return std::string_view(one.getLanguage()) == wanted.getLanguage();
-  });
+  const std::string language = locale_of(tag).getLanguage();
+  for (std::int32_t index = 0; index < uloc_countAvailable(); ++index) {
+    if (falls_back_to(uloc_getAvailable(index), language)) return true;
+  }
+  return false;
 }
 
 bool falls_back_to(std::string_view specific, std::string_view general) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -35,7 +36,7 @@ struct Phrase {
 
 /// From the start of one view to the end of another, in the same text.
 inline std::string_view spanning(std::string_view first, std::string_view last) {
-  return {first.data(), static_cast<std::size_t>(last.data() + last.size() - first.data())};
+  return {std::to_address(first.begin()), std::to_address(last.end())};
 }
 
 }  // namespace troupe::locale

@@ -99,7 +99,8 @@ private:
     for (const char c : part.text) {
       if (is_white(c)) continue;
       at = past_space(at);
-      if (at == text_.size() || text_[at++] != c) return false;
+      if (at == text_.size() || text_[at] != c) return false;
+      ++at;
       ++fixed;
     }
     return (part.text.empty() || !is_white(part.text.back()) || is_break(text_, at)) &&

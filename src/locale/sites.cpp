@@ -104,7 +104,8 @@ private:
       for (const char c : piece) {
         if (is_white(c)) continue;
         while (size < rest_.size() && is_white(rest_[size])) ++size;
-        if (size == rest_.size() || rest_[size++] != c) return false;
+        if (size == rest_.size() || rest_[size] != c) return false;
+        ++size;
       }
     }
     span = rest_.substr(0, size);

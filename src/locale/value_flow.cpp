@@ -1,7 +1,7 @@
 #include "locale/value_flow.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <ranges>
 
 #include <boost/pending/disjoint_sets.hpp>
 #include <fmt/format.h>
@@ -89,7 +89,7 @@ private:
 
   std::vector<Expression> pop(std::size_t count) {
     std::vector<Expression> popped(std::min(count, stack_.size()));
-    for (auto one = popped.rbegin(); one != popped.rend(); ++one) *one = pop();
+    for (Expression& one : std::views::reverse(popped)) one = pop();
     return popped;
   }
 

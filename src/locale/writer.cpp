@@ -1,7 +1,6 @@
 #include "locale/writer.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 #include "story/read_real.hpp"
@@ -13,13 +12,10 @@ namespace {
 using ValueKind = vm::NotedValue::Kind;
 
 std::optional<double> number_in(const vm::NotedValue& value) {
-  const char* const end = value.text.data() + value.text.size();
-  if (std::int64_t whole = 0; value.kind == ValueKind::Int && std::from_chars(value.text.data(), end, whole).ptr == end)
-    return static_cast<double>(whole);
-  // Ink prints what is not finite as a word.
-  if (value.kind == ValueKind::Float && value.text.find_first_not_of("0123456789.E+-") == std::string_view::npos)
-    return story::read_real<double>(value.text);
-  return std::nullopt;
+  // Ink prints a float that is not finite as a word.
+  const bool is_number = value.kind == ValueKind::Int ||
+                         (value.kind == ValueKind::Float && value.text.find_first_of("IN") == std::string_view::npos);
+  return is_number ? std::optional(story::read_real<double>(value.text)) : std::nullopt;
 }
 
 bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
@@ -137,7 +133,7 @@ void Writer::write_case(const Pattern::Node& node, Saying& saying, std::optional
                                      ? spanning(printed->front().span, printed->back().span)
                                      : without_white_ends(operand.value.text);
     taken = find([&](const Pattern::Case& one) { return is_key_of(one.key, key); });
-  } else if ((count = number_in(operand.value))) {
+  } else if (count = number_in(operand.value); count) {
     taken = find([&](const Pattern::Case& one) { return one.exact == count; });
     *count -= node.offset;
     const std::string form = saying.rendition.grammar->plural_form(*count, node.kind == Pattern::Node::Kind::Ordinal);

@@ -2,6 +2,7 @@
 """Measures translation on stories that you supply. docs/translation.md has the figures.
 
 usage: translation.py TROUPE pseudo STORY...          plays each with and without a pseudo-translation
+       translation.py TROUPE rate STORY...            times the same
        translation.py TROUPE history GIT_DIR STORY    carries a translation through each commit of a game
 """
 
@@ -13,11 +14,13 @@ import re
 import subprocess
 import sys
 import tempfile
+import unicodedata
 from pathlib import Path
 from typing import Any
 
 PLAYS = 20
 TURNS = 60
+RUNS = 5
 Event = dict[str, Any]
 Row = dict[str, str]
 
@@ -45,16 +48,28 @@ def texts(event: Event) -> list[str]:
     return [event["line"]] if "line" in event else [choice["text"] for choice in event.get("choices", [])]
 
 
+def letters(text: str) -> str:
+    """Without accents, and without the digits and signs that a number's form may change."""
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFD", text))).replace("ꝗ", "q").replace("Ꝗ", "Q")
+
+
 def shape(event: Event) -> object:
-    """All of an event but its wording."""
-    return next(iter(event)), event.get("tags"), [choice["tags"] for choice in event.get("choices", [])]
+    """All of an event that a pseudo-translation must leave alone."""
+    tags = [event.get("tags"), *(choice["tags"] for choice in event.get("choices", []))]
+    return next(iter(event)), tags, [letters(text) for text in texts(event)]
+
+
+def pseudo_catalog(troupe: str, story: str, folder: Path) -> str:
+    catalog = folder / "pseudo.xlf"
+    catalog.unlink(missing_ok=True)
+    subprocess.run([troupe, "strings", story, "-o", catalog, "--pseudo"], check=True, stderr=subprocess.DEVNULL)
+    return str(catalog)
 
 
 def pseudo(troupe: str, stories: list[str], folder: Path) -> bool:
     sound = True
-    for number, story in enumerate(stories):
-        catalog = str(folder / f"{number}.po")
-        subprocess.run([troupe, "strings", story, "-o", catalog, "--pseudo"], check=True, stderr=subprocess.DEVNULL)
+    for story in stories:
+        catalog = pseudo_catalog(troupe, story, folder)
         lines = 0
         same = True
         left: collections.Counter[str] = collections.Counter()
@@ -63,10 +78,29 @@ def pseudo(troupe: str, stories: list[str], folder: Path) -> bool:
             same &= list(map(shape, source)) == list(map(shape, accented))
             lines += sum(bool(re.search("[A-Za-z]", text)) for event in source for text in texts(event))
             left.update(text for event in accented for text in texts(event) if re.search("[A-Za-z]", text))
-        print(f"{story}: {'the same' if same else 'OTHER'} picks; {left.total()} of {lines} lines keep an ASCII letter")
+        print(f"{story}: {'the same' if same else 'ANOTHER'} play; {left.total()} of {lines} lines keep an ASCII letter")
         for text, count in left.most_common(3):
             print(f"    {count} times: {text[:150]}")
-        sound &= same and left.total() * 100 < max(lines, 1)
+        sound &= same and left.total() * 100 < lines
+    return sound
+
+
+def rate(troupe: str, stories: list[str], folder: Path) -> bool:
+    """The two take turns, and the best run of each counts."""
+    def turns_a_second(*arguments: str) -> float:
+        command = [troupe, "bench", *arguments, "--json", "--turns", str(TURNS), "--scope", "isolated"]
+        figures = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+        return float(figures["turns"] / figures["seconds"])
+
+    sound = True
+    for story in stories:
+        catalog = pseudo_catalog(troupe, story, folder)
+        for name, options in ("direct", ["--direct"]), ("actors", ["--flows", "1000", "--threads", "2"]):
+            bench = story, "--plays", "2000", *options
+            runs = [(turns_a_second(*bench), turns_a_second(*bench, "--locale", catalog)) for _ in range(RUNS)]
+            source, translated = map(max, zip(*runs))
+            print(f"{story}, {name}: {source:,.0f} turns a second, and {translated:,.0f}: {translated / source:.2f}")
+            sound &= 2 * translated >= source
     return sound
 
 
@@ -105,15 +139,18 @@ def history(troupe: str, git_dir: str, story: str, folder: Path) -> bool:
                     for row in rows)
         translate_all(catalog, before := rows)
     print(f"{git_dir}: {merges} merges kept {kept} of {unchanged} unchanged lines, with their ids")
-    return kept * 100 >= unchanged * 99
+    return unchanged > 0 and kept * 100 >= unchanged * 99
 
 
 def main() -> int:
-    if len(sys.argv) < 4 or sys.argv[2] not in ("pseudo", "history"):
+    if len(sys.argv) < 4 or sys.argv[2] not in ("pseudo", "rate", "history"):
         sys.exit(__doc__)
     troupe, what, *rest = sys.argv[1:]
     with tempfile.TemporaryDirectory() as name:
-        met = pseudo(troupe, rest, Path(name)) if what == "pseudo" else history(troupe, rest[0], rest[1], Path(name))
+        if what == "history":
+            met = history(troupe, rest[0], rest[1], Path(name))
+        else:
+            met = (pseudo if what == "pseudo" else rate)(troupe, rest, Path(name))
     return 0 if met else 1
 
 

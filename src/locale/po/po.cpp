@@ -32,14 +32,14 @@ public:
   void read(std::string_view text) {
     if (std::fwrite(text.data(), 1, text.size(), scratch_.get()) != text.size() || std::fflush(scratch_.get()) != 0)
       throw Error(ErrorCode::Io, "cannot write a temporary file for a PO catalog; make room in /tmp");
-    std::rewind(scratch_.get());
+    rewind();
     file.reset(po_file_read(path().c_str(), &handler));
   }
 
   std::string write() {
     po_file_write(file.get(), path().c_str(), &handler);
     if (fault) throw Error(ErrorCode::Io, "cannot write a PO catalog: " + fault->text);
-    std::rewind(scratch_.get());
+    rewind();
     return story::read_file(path(), {.file_bytes = SIZE_MAX});
   }
 
@@ -56,6 +56,11 @@ private:
                        std::size_t /*its_line*/, std::size_t /*its_column*/, int /*its_multiline*/,
                        const char* /*its_text*/) {
     note(severity, message, file, line, column, multiline, text);
+  }
+
+  void rewind() {
+    if (std::fseek(scratch_.get(), 0, SEEK_SET) != 0)
+      throw Error(ErrorCode::Io, "cannot read back a temporary file for a PO catalog; check the disk that /tmp is on");
   }
 
   [[nodiscard]] std::string path() const { return fmt::format("/dev/fd/{}", fileno(scratch_.get())); }
