@@ -67,7 +67,7 @@ struct Grammar::Rules {
 
   icu::number::LocalizedNumberFormatter numbers;
   std::array<std::unique_ptr<icu::PluralRules>, 2> plurals;
-  std::array<Small, small_numbers> small;
+  std::array<Small, 1000> small;
 };
 
 Grammar::Grammar(std::string tag) : tag_(std::move(tag)), rules_(std::make_unique<Rules>(locale_of(tag_))) {

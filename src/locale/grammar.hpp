@@ -23,9 +23,6 @@ public:
   /// Such as `one`, `few` or `other`.
   [[nodiscard]] std::string plural_form(double number, bool ordinal) const;
 
-  /// Every form that a whole number has, but for some that only millions do, has a number below this.
-  static constexpr int small_numbers = 1000;
-
 private:
   struct Rules;
 

@@ -84,8 +84,9 @@ bool RenditionChecker::can_be_value(const std::string& key) {
 }
 
 void RenditionChecker::check_plural(const Node& node) {
+  constexpr int enough = 120;  // By then every language has shown its forms, but for those of fractions and millions.
   std::map<std::string, int> missing;  // With the first number that takes each.
-  for (int number = 0; number < Grammar::small_numbers; ++number) {
+  for (int number = 0; number < enough; ++number) {
     const std::string form = rendition_->grammar->plural_form(number, node.kind == Node::Kind::Ordinal);
     const auto takes_it = [&](const Pattern::Case& one) {
       return one.key == form || one.exact == number + node.offset;

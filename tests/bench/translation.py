@@ -78,7 +78,7 @@ def pseudo(troupe: str, stories: list[str], folder: Path) -> bool:
             same &= list(map(shape, source)) == list(map(shape, accented))
             lines += sum(bool(re.search("[A-Za-z]", text)) for event in source for text in texts(event))
             left.update(text for event in accented for text in texts(event) if re.search("[A-Za-z]", text))
-        print(f"{story}: {'the same' if same else 'ANOTHER'} play; {left.total()} of {lines} lines keep an ASCII letter")
+        print(f"{story}: {'the same' if same else 'OTHER'} play; {left.total()} of {lines} lines keep an ASCII letter")
         for text, count in left.most_common(3):
             print(f"    {count} times: {text[:150]}")
         sound &= same and left.total() * 100 < lines
@@ -98,7 +98,7 @@ def rate(troupe: str, stories: list[str], folder: Path) -> bool:
         for name, options in ("direct", ["--direct"]), ("actors", ["--flows", "1000", "--threads", "2"]):
             bench = story, "--plays", "2000", *options
             runs = [(turns_a_second(*bench), turns_a_second(*bench, "--locale", catalog)) for _ in range(RUNS)]
-            source, translated = map(max, zip(*runs))
+            source, translated = max(run[0] for run in runs), max(run[1] for run in runs)
             print(f"{story}, {name}: {source:,.0f} turns a second, and {translated:,.0f}: {translated / source:.2f}")
             sound &= 2 * translated >= source
     return sound

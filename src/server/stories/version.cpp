@@ -68,6 +68,7 @@ Story with_translations(Story story, const Bundle& bundle) {
   if (bundle.translations.empty()) return story;
 #if TROUPE_HAS_LOCALE
   std::vector<MessageCatalog> catalogs;
+  catalogs.reserve(bundle.translations.size());
   for (const auto& [name, text] : bundle.translations) catalogs.push_back(MessageCatalog::parse(text, name));
   return translated(story, catalogs);
 #else
