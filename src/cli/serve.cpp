@@ -34,7 +34,7 @@ void run_server(server::Options options) {
 constexpr const char* only_for_sqlite =
     "this command is for a SQLite file; back up and restore PostgreSQL with its own tools, such as pg_dump";
 
-const std::string& sqlite_file(const std::string& database) {
+std::string sqlite_file(const std::string& database) {
   if (!server::is_url(database)) return database;
   throw Error(ErrorCode::InvalidArgument, only_for_sqlite);
 }
