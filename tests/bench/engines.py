@@ -35,8 +35,8 @@ def engines(rig: Rig, report: Report) -> None:
     plays = PLAYS // 4
 
     def binding() -> Json:
-        return json.loads(output_of("env", f"LD_LIBRARY_PATH={build / 'lib'}", "mono", build / "csharp/Bench.exe", story,
-                                    plays, TURNS, "play"))
+        mono = ("env", f"LD_LIBRARY_PATH={build / 'lib'}", "mono")
+        return json.loads(output_of(*mono, build / "csharp/Bench.exe", story, plays, TURNS, "play"))
 
     for name in (name for name in rig.peers if name.startswith("C#")):
         ours, theirs = best_rates(binding, lambda: json.loads(output_of(*rig.peers[name], story, plays, TURNS, "play")),
