@@ -177,6 +177,15 @@ Pattern Pattern::parse(std::string_view text, const std::string& language) {
   return pattern;
 }
 
+bool is_tidy(std::string_view text) {
+  char last = 0;
+  for (const char c : text) {
+    if (c == '\t' || c == '\n' || (c == ' ' && last == ' ')) return false;
+    last = c;
+  }
+  return true;
+}
+
 bool is_key_of(std::string_view key, std::string_view text) {
   return (key == "yes" && text == "true") || std::ranges::equal(key, text, [](char in_key, char c) {
            const bool is_sign = (c >= ' ' && c < '0') || (c > '9' && c < 'A');

@@ -36,6 +36,7 @@ struct Pattern {
     std::vector<Case> cases = {};
     double offset = 0;
     std::shared_ptr<const NumberStyle> style = {};
+    bool is_tidy = false;  ///< Its text is known to pass `locale::is_tidy`.
   };
 
   struct Case {
@@ -51,6 +52,9 @@ struct Pattern {
   std::vector<Node> nodes;
   std::vector<std::string> names;  ///< Of its arguments.
 };
+
+/// Whether all of a text's white space is single spaces.
+bool is_tidy(std::string_view text);
 
 /// Whether a select's key stands for a value. A key cannot hold a space or a sign, so an underscore stands for one.
 bool is_key_of(std::string_view key, std::string_view text);

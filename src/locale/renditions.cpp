@@ -61,6 +61,19 @@ Rendition source_rendition(const Message& message) {
   return made;
 }
 
+void mark_tidy_texts(std::vector<Pattern::Node>& nodes) {
+  for (Pattern::Node& node : nodes) {
+    node.is_tidy = is_tidy(node.text);
+    for (Pattern::Case& one : node.cases) mark_tidy_texts(one.nodes);
+  }
+}
+
+std::optional<std::string_view> constant_text(const Message& message, const Rendition& rendition) {
+  if (!message.is_constant() || !rendition.sources.empty()) return std::nullopt;
+  if (rendition.grammar == nullptr || rendition.pattern.nodes.empty()) return "";
+  return rendition.pattern.nodes.front().text;
+}
+
 }  // namespace
 
 /// Gives a language the wordings of its own catalog.
@@ -198,6 +211,12 @@ Renditions::Renditions(const StoryMessages& story, std::span<const MessageCatalo
   for (Language& language : std::span(languages).subspan(1)) by_length.push_back(&language);
   std::ranges::sort(by_length, {}, [](const Language* one) { return one->tag.size(); });
   for (Language* language : by_length) fall_back(*language);
+
+  for (const std::unique_ptr<Rendition>& rendition : renditions_) mark_tidy_texts(rendition->pattern.nodes);
+  for (Language& language : languages) {
+    for (MessageId id = 0; id < story.all.size(); ++id)
+      language.wordings[id].constant = constant_text(story.all[id], *language.wordings[id].rendition);
+  }
 }
 
 /// The language that it falls back to has done so already.

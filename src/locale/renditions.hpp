@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "locale/entries.hpp"
@@ -29,6 +31,8 @@ struct Rendition {
 struct Wording {
   const Rendition* rendition = nullptr;  ///< Its own, that of a language that it falls back to, or the source's.
   std::string id;
+  /// Set if it always reads the same, which is all that most lines need. Empty if that is as the source does.
+  std::optional<std::string_view> constant = {};
 };
 
 /// A story's catalogs, parsed and checked against its messages.

@@ -158,10 +158,17 @@ Sites::Sites(const StoryMessages& story, const Renditions& renditions) : story_(
   for (MessageId id = 0; id < story.all.size(); ++id) {
     if (story.all[id].is_value() || id == story.list_joiner) add_each(renditions.variables_of[id], value_variables_);
   }
+  std::vector<std::uint32_t> counts;
   for (MessageId id = 0; id < story.all.size(); ++id) {
     Role role{id};
     add(story.all[id].parts, role, renditions.variables_of[id]);
-    counts_.push_back(role.order);
+    counts.push_back(role.order);
+  }
+  for (const Site& site : sites_) {
+    const Role& role = site.in_line.part != nullptr ? site.in_line : site.in_choice;
+    const Message& message = story.all[role.message];
+    constants_.push_back({message.is_constant() ? role.message : none, role.order,
+                          static_cast<std::uint32_t>(message.source.size()), role.order + 1 == counts[role.message]});
   }
 }
 
@@ -189,21 +196,6 @@ void Sites::add(const Parts& parts, Role& role, const std::vector<std::uint32_t>
     if (part.kind == Part::Kind::Slot) add_each(value_variables_, planned.variables);
     if (is_choice) planned.constant_offer = message.is_constant() && variables.empty();
   }
-}
-
-MessageId Sites::constant_line(std::string_view text, std::string_view notes) const {
-  MessageId message = none;
-  std::uint32_t count = 0;
-  for (vm::NoteReader reader(notes); !reader.done(); ++count) {
-    const vm::Note note = reader.note();
-    if (note.site == none || !note.variables.empty()) return none;
-    const Site& site = sites_[note.site];
-    const Role& role = site.in_line.part != nullptr ? site.in_line : site.in_choice;
-    if (role.order != count || (count > 0 && role.message != message)) return none;
-    message = role.message;
-  }
-  const bool whole = message != none && count == counts_[message] && story_.all[message].is_constant();
-  return whole && story_.all[message].source.size() == text.size() ? message : none;
 }
 
 bool Sites::read(std::string_view text, std::string_view notes, bool in_choice, Phrases& phrases,

@@ -48,20 +48,51 @@ public:
     if (source.text.empty()) return source.text;
     const Renditions::Language& language = language_of(id);
     const MessageId offer = source.choice_site != none ? offers_[source.choice_site] : none;
-    const MessageId constant = source.of == Utterance::Of::Line ? book_.sites.constant_line(source.text, source.notes)
-                               : offer != none && book_.story.all[offer].is_constant() ? offer
-                                                                                       : none;
-    if (constant != none && language.wordings[constant].rendition->sources.empty()) {
-      const Wording& wording = language.wordings[constant];
-      const std::vector<Pattern::Node>& nodes = wording.rendition->pattern.nodes;
-      utterances.push_back({source.of, source.index, wording.id});
-      return wording.rendition->grammar == nullptr || nodes.empty() ? source.text : nodes.front().text;
+    if (source.of == Utterance::Of::Line) {
+      const std::string_view worded = word_constants(language, source, scratch, utterances);
+      if (!worded.empty()) return worded;
+    } else if (offer != none && language.wordings[offer].constant) {
+      return say_constant(language.wordings[offer], source, source.text, utterances);
     }
     Writer(book_, language, source, scratch, utterances).write(offer);
     return language.grammar == nullptr ? source.text : scratch;
   }
 
 private:
+  static std::string_view say_constant(const Wording& wording, const detail::SourceText& source, std::string_view span,
+                                       std::vector<Utterance>& utterances) {
+    Utterance& said = utterances.emplace_back();
+    said.of = source.of;
+    said.index = source.index;
+    said.id.append(wording.id);
+    const std::string_view text = wording.constant.value_or("");
+    return text.empty() ? span : text;
+  }
+
+  /// Words a line that is one constant message, or several that are glued. For any other it gives nothing.
+  std::string_view word_constants(const Renditions::Language& language, const detail::SourceText& source,
+                                  std::string& scratch, std::vector<Utterance>& utterances) const {
+    const std::size_t earlier = utterances.size();
+    std::string_view worded;
+    const auto add = [&](MessageId message, std::string_view span) {
+      const Wording& wording = language.wordings[message];
+      if (!wording.constant) return false;
+      const std::string_view text = say_constant(wording, source, span, utterances);
+      if (worded.empty()) {
+        worded = text;
+        return true;
+      }
+      if (language.grammar != nullptr && !language.grammar->is_spaced()) return false;
+      if (worded.data() != scratch.data()) scratch = worded;
+      if (source.text[span.data() - source.text.data() - 1] == ' ') scratch += ' ';
+      worded = scratch += text;
+      return true;
+    };
+    if (book_.sites.for_each_constant(source.text, source.notes, add)) return worded;
+    utterances.resize(earlier);
+    return {};
+  }
+
   [[nodiscard]] const Renditions::Language& language_of(detail::LanguageId id) const {
     const auto found = std::ranges::find(ids_, id);
     // A reload may have taken the flow's own away.

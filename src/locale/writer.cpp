@@ -40,7 +40,15 @@ void Writer::write(MessageId offer) {
     if (gap > 0 && gap + 1 < out_.size() && out_[gap] == ' ' && is_wide(out_[gap - 1]) && is_wide(out_[gap + 1]))
       out_.erase(gap, 1);
   }
-  out_.resize(vm::tidy_in_place(out_).size());
+  if (!is_tidy_) out_.resize(vm::tidy_in_place(out_).size());
+  if (out_.ends_with(' ')) out_.pop_back();
+}
+
+/// White space is tidied where two texts meet, since going over the whole line again takes longer than wording it.
+void Writer::add(std::string_view text, bool tidy) {
+  is_tidy_ &= tidy;
+  if (text.starts_with(' ') && (out_.empty() || out_.back() == ' ')) text.remove_prefix(1);
+  out_ += text;
 }
 
 void Writer::write_phrases(std::string_view text, const Phrases& phrases, const Variables* variables) {
@@ -55,7 +63,7 @@ void Writer::write_phrases(std::string_view text, const Phrases& phrases, const 
 
 void Writer::write_gap(std::string_view gap) {
   if (gap == " " && language_.grammar != nullptr && !language_.grammar->is_spaced()) gaps_.push_back(out_.size());
-  out_ += gap;
+  if (!gap.empty()) add(gap, is_tidy(gap));
 }
 
 void Writer::write_phrase(const Phrase& phrase, const Variables* variables) {
@@ -84,14 +92,14 @@ void Writer::write_phrase(const Phrase& phrase, const Variables* variables) {
   // A sentence that has no translation stays whole, with what is in its slots.
   out_.resize(start);
   gaps_.resize(gaps);
-  out_ += phrase.span;
+  add(phrase.span, is_tidy(phrase.span));
 }
 
 void Writer::write_nodes(const std::vector<Pattern::Node>& nodes, Saying& saying, std::optional<double> count) {
   using Kind = Pattern::Node::Kind;
   for (const Pattern::Node& node : nodes) {
     switch (node.kind) {
-    case Kind::Text: out_ += node.text; break;
+    case Kind::Text: add(node.text, node.is_tidy); break;
     case Kind::Value: write_operand(node, saying); break;
     case Kind::Count: count ? saying.rendition.grammar->write_number(*count, out_) : write_operand(node, saying); break;
     default: write_case(node, saying, count);
@@ -162,7 +170,7 @@ void Writer::write_operand(const Pattern::Node& node, Saying& saying) {
   } else if (value.kind == ValueKind::List) {
     write_list(value, &variables);
   } else {
-    out_ += value.text;
+    add(value.text, is_tidy(value.text));
   }
 }
 
@@ -216,7 +224,7 @@ void Writer::write_join(const std::vector<Pattern::Node>& nodes, const Join& joi
     } else if (argument == 1) {
       write_item(join.item, variables);
     } else {
-      out_ += argument == 0 ? join.so_far : node.text;
+      argument == 0 ? add(join.so_far, true) : add(node.text, node.is_tidy);
     }
   }
 }

@@ -63,6 +63,7 @@ private:
     bool is_last;
   };
 
+  void add(std::string_view text, bool tidy);
   void write_phrases(std::string_view text, const Phrases& phrases, const Variables* variables);
   void write_gap(std::string_view gap);
   void write_phrase(const Phrase& phrase, const Variables* variables);
@@ -82,6 +83,7 @@ private:
   std::vector<Utterance>& utterances_;
   int worded_depth_ = 0;  // How many messages with words of their own it is inside. Only the outermost are utterances.
   int depth_ = 0;
+  bool is_tidy_ = true;            // All that is in `out_` was.
   std::vector<std::size_t> gaps_;  // Where a space stands between two pieces, in a language that has none.
 };
 

@@ -119,7 +119,7 @@ def translate_all(catalog: Path, rows: list[Row]) -> None:
 
 def history(troupe: str, git_dir: str, story: str, folder: Path) -> bool:
     """A line is unchanged as often as both commits have its source. It is kept if its translation needs no review."""
-    git = ["git", "--git-dir", git_dir]
+    git = ["git", "-C", git_dir]
     log = subprocess.check_output([*git, "log", "--reverse", "--first-parent", "--format=%H", "--", "*.ink"], text=True)
     catalog = folder / "fr.csv"
     before: list[Row] = []

@@ -62,6 +62,14 @@ TEST_CASE("a select inside a plural has its number, and yes stands for true") {
         "2 mouillées.\n");
 }
 
+TEST_CASE("white space is tidied as ink does it, wherever it comes from") {
+  const std::string_view ink = "VAR a = \"\"\nVAR b = \"x  y\"\nOne {a} two {a}\nSee {b}\nThree {a}.\n";
+  CHECK(first_page(
+            ink, "fr",
+            {{"One {a} two {a}", "{a} Un {a} deux {a}"}, {"See {b}", "Voir {b}"}, {"Three {a}.", "Trois \t{a}  ."}}) ==
+        "Un deux\nVoir x y\nTrois .\n");
+}
+
 TEST_CASE("a list's last item can be joined in its own way") {
   CHECK(first_page("LIST bag = (a), (b), (c)\n{bag}\n", "pl",
                    {{"{items}, {item}", "{items}{last, select, yes { i } other {, }}{item}"}}) == "a, b i c\n");
