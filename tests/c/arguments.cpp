@@ -62,7 +62,9 @@ void check_all_null(std::string_view name, Result (*function)(Parameters...)) {
   if (name.ends_with("_free") || !(std::is_pointer_v<Parameters> || ...)) {
     CHECK(code == TROUPE_OK);
   } else {
-    CHECK(code == TROUPE_INVALID_ARGUMENT);
+    const bool needs_actors = name.starts_with("troupe_runtime_") || name.starts_with("troupe_loop_");
+    const bool lacked = !TROUPE_C_HAS_ACTORS && needs_actors && code == TROUPE_UNSUPPORTED;
+    CHECK((lacked || code == TROUPE_INVALID_ARGUMENT));
     CHECK_THAT(troupe_error_message(), Contains(std::string(name)));
   }
 }
