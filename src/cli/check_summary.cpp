@@ -86,6 +86,8 @@ std::string summarize_check(const CheckReport& report, const std::string& play, 
                         finding.replay.steps_text());
   }
   text += list_unreached(report, Reach::Unlinked, "Nothing leads to", all);
+  if (report.lines(Reach::Unlinked) > report.lines() / 2)
+    text += "If your game starts the story at a knot, check it from there with --start KNOT.\n\n";
   text +=
       list_unreached(report, Reach::Impossible, "No play can reach, since the conditions on the way never hold", all);
   text += list_unreached(report, Reach::Missed, "The search did not get to", all);

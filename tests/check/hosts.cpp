@@ -30,11 +30,9 @@ TEST_CASE("a host's own state is reset, and played back to") {
 }
 
 TEST_CASE("a fault that a host's state will not repeat is left out") {
-  int level = 3;
+  int calls = 0;
   auto builder = direct(Story::from_source(well_source));
-  builder.action("draw", [&] { --level; }).query("level", [&] {
-    return level == 0 ? std::exchange(level, -1) : level;
-  });
+  builder.action("draw", [] {}).query("level", [&] { return ++calls == 2 ? 0 : 1; });
   const CheckReport report = check(builder, by_steps({.most_states = 2000}));
   CHECK_THAT(report, testing::finds_nothing());
   CHECK_THAT(bounds_of(report), Contains("did not happen again"));
