@@ -64,6 +64,15 @@ void restart(const Environment& environment, const Setup& setup, FlowRecord& flo
   flow.restart(setup, options, story_seed(environment.seed + flow.state.answers, flow.id));
 }
 
+/// For a host that is showing the choices which a reload has changed. It has had the turn's lines already.
+Event new_offer(Environment& environment, const Setup& setup, const FlowRecord& flow) {
+  Turn turn = flow.last_turn(setup, environment.holder());
+  turn.lines.clear();
+  turn.warnings.clear();
+  std::erase_if(turn.utterances, [](const Utterance& said) { return said.of == Utterance::Of::Line; });
+  return {.what = std::move(turn)};
+}
+
 /// Whether anyone will ask which Local variables the step changed.
 [[TROUPE_ALWAYS_INLINE]] inline bool local_changes_matter(const Step& step) {
   return !step.environment->observers.empty() || (step.is_call() && step.flow->record.has_conditions());
@@ -296,10 +305,14 @@ void install(Environment& environment, const Setup& setup, FlowOwner& flow, vm::
     state.answers = before.answers;
     state.call_resumed = before.call_resumed;
   }
+  const bool offer_changed = era == flow.record.era && before.status == Status::Choosing &&
+                             (state.status != Status::Choosing || state.answers != before.answers);
   flow.record.state = std::move(state);
   flow.record.era = era;
   report_roots(environment, flow.record, false);
   flow.recheck_after(FlowEdit::Loaded);
+  if (offer_changed && environment.has_listener())
+    environment.emit(insist([&] { return new_offer(environment, setup, flow.record); }));
   if (in_flight || flow.record.state.status != Status::Waiting) return;
   // Whatever the host began for the call is lost with the process or the state that was replaced.
   Turn turn = insist([&] { return flow.record.last_turn(setup, environment.holder()); });

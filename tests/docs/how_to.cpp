@@ -33,11 +33,24 @@ struct Ecs {
   std::map<Entity, std::string> names = {};
 };
 
+/// Removes its entity when it is destroyed.
+class OwnedEntity {
+public:
+  OwnedEntity(Ecs& ecs, Entity entity) : entity(entity), ecs_(&ecs) {}
+  OwnedEntity(OwnedEntity&& other) noexcept : entity(other.entity), ecs_(std::exchange(other.ecs_, nullptr)) {}
+  ~OwnedEntity() {
+    if (ecs_ != nullptr) ecs_->names.erase(entity);
+  }
+
+  Entity entity;
+
+private:
+  Ecs* ecs_;
+};
+
 struct Npc {
   static constexpr std::string_view KIND = "Npc";
-  struct Resource {
-    Entity entity;
-  };
+  using Resource = OwnedEntity;
   using SaveKey = std::pair<Entity, std::string>;
 
   static std::optional<SaveKey> save_key(const troupe::HostContext& context, const Resource& npc) {
@@ -46,7 +59,7 @@ struct Npc {
   static std::optional<Resource> resolve(troupe::LoadContext& context, const SaveKey& key) {
     const Entity entity = context.host<Ecs>().create(key.second);
     context.remap().insert(key.first, entity);
-    return Resource{entity};
+    return OwnedEntity(context.host<Ecs>(), entity);
   }
 };
 
@@ -79,7 +92,7 @@ TEST_CASE("how to follow entity ids through a load") {
   TestRuntime runtime;
   const troupe::World old_world = cursed_world(runtime, loop, before);
   const Entity maud = before.create("Maud");
-  old_world.set("maud", old_world.registry<Npc>().mint({maud}).get()).get();
+  old_world.set("maud", old_world.registry<Npc>().mint({before, maud}).get()).get();
   old_world.set("curse", old_world.registry<Curse>().mint({maud}).get()).get();
 
   const troupe::World world = cursed_world(runtime, loop, after);
@@ -87,6 +100,9 @@ TEST_CASE("how to follow entity ids through a load") {
   const auto curse = world.registry<Curse>().get(world.get("curse").get().as<troupe::Handle>()).get();
   CHECK(curse.value().victim == 101);
   CHECK(after.names.at(101) == "Maud");
+
+  world.load(world.save().get().json).get();
+  CHECK(after.names == std::map<Entity, std::string>{{102, "Maud"}});
 }
 
 struct Scene {
