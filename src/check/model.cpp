@@ -28,6 +28,7 @@ const CheckOptions& validated(const Story& story, const CheckOptions& options) {
   for (const auto& [name, values] : options.stubs) static_cast<void>(story.external(name));
   return options;
 }
+const CheckOptions& validated(const Story& story, CheckOptions&& options) = delete;
 
 /// The plan without those who listen, and with all of it on the caller's thread.
 detail::WorldPlan for_checking(detail::WorldPlan plan) {

@@ -48,8 +48,9 @@ std::size_t bytes_in(const vm::State& state) { return state.variables.bytes() + 
 bool find_shown(const vm::FlowState& flow, const auto& visit) {
   if (flow.status != Status::Choosing) return false;
   std::uint32_t index = 0;
-  return std::ranges::any_of(flow.choices, [&](const vm::PendingChoice& choice) {
-    return choice.shown() && index <= UINT16_MAX && visit(static_cast<std::uint16_t>(index++), choice);
+  return std::ranges::any_of(flow.choices, [&](const vm::PendingChoice& choice) -> bool {
+    if (!choice.shown() || index > UINT16_MAX) return false;
+    return visit(static_cast<std::uint16_t>(index++), choice);
   });
 }
 

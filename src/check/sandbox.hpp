@@ -50,7 +50,7 @@ public:
   };
 
   Sandbox(const Model& model, Coverage& coverage, Purpose purpose);
-  virtual ~Sandbox() = default;
+  ~Sandbox() = default;
 
   /// Goes back to before the first step, and makes some moves that have been made from there before.
   void start(std::int32_t seed, std::span<const Move> moves = {});

@@ -1,6 +1,7 @@
 // Working out `CheckOptions::assertions` after a step, and finding the write that broke one.
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -79,14 +80,14 @@ void Sandbox::swap_watched(std::uint32_t flow, std::vector<vm::Value>& values) {
 /// The step's last write that found the assertion true; or the declaration of its variable, if it was false from the
 /// start; or `none`, if it is the passing of turns that has made it so.
 Address Sandbox::blame(const Model::Assertion& assertion, std::uint32_t mover, std::uint32_t flow) {
-  for (auto write = writes_.rbegin(); write != writes_.rend(); ++write) {
-    if (!std::ranges::binary_search(assertion.cells, model.written_at(write->at))) continue;
+  for (auto& write : std::views::reverse(writes_)) {
+    if (!std::ranges::binary_search(assertion.cells, model.written_at(write.at))) continue;
     // The collector must not see the handles of an earlier moment.
-    if (std::ranges::any_of(write->before, vm::holds_tokens)) return write->at;
-    swap_watched(mover, write->before);
+    if (std::ranges::any_of(write.before, vm::holds_tokens)) return write.at;
+    swap_watched(mover, write.before);
     const bool held = !failure_of(assertion, flow);
-    swap_watched(mover, write->before);
-    if (held) return write->at;
+    swap_watched(mover, write.before);
+    if (held) return write.at;
   }
   if (flows_[mover]->record.state.answers > 1 || assertion.cells.empty()) return none;
   const story::ContainerId declarations = model.program.layout.child(0, story::made_names::declarations);

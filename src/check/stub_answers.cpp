@@ -1,6 +1,7 @@
 #include "check/stub_answers.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace troupe::checker {
 
@@ -38,12 +39,12 @@ std::vector<std::uint32_t> StubAnswers::digits(Code code) const {
 
 StubAnswers::Code StubAnswers::code_of(std::span<const std::uint32_t> digits) const {
   Code code = 0;
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    if (*digit >= radix_ || code > (UINT64_MAX - *digit) / radix_) {
+  for (const std::uint32_t digit : std::views::reverse(digits)) {
+    if (digit >= radix_ || code > (UINT64_MAX - digit) / radix_) {
       throw Error(ErrorCode::InvalidArgument,
                   "the replay asks for a value that no stub has; give it the stubs that the check had");
     }
-    code = code * radix_ + *digit;
+    code = code * radix_ + digit;
   }
   return code;
 }

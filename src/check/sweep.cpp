@@ -1,6 +1,7 @@
 #include "check/sweep.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace troupe::checker {
 
@@ -66,9 +67,9 @@ Snapshot Sweep::recall(NodeId node) {
     way.push_back(node);
   for (; trail_.back().first != node; trail_.pop_back()) snapshot_bytes_ -= trail_.back().second.bytes();
   sandbox_.restore(trail_.back().second);
-  for (auto next = way.rbegin(); next != way.rend(); ++next) {
-    if (Move move = graph_.nodes[*next].move; sandbox_.allows(move)) doubts |= sandbox_.take(move).doubts;
-    snapshot_bytes_ += trail_.emplace_back(*next, sandbox_.snapshot()).second.bytes();
+  for (const auto next : std::views::reverse(way)) {
+    if (Move move = graph_.nodes[next].move; sandbox_.allows(move)) doubts |= sandbox_.take(move).doubts;
+    snapshot_bytes_ += trail_.emplace_back(next, sandbox_.snapshot()).second.bytes();
   }
   return trail_.back().second;
 }

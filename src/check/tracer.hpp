@@ -29,7 +29,7 @@ public:
   };
 
   Tracer(const Model& model, Coverage& coverage, World& world);
-  virtual ~Tracer() = default;
+  ~Tracer() = default;
 
   void begin_step(std::uint32_t flow);
   /// What runs from now on is an assertion, and no part of the story.
