@@ -58,13 +58,16 @@ class Node:
         self.start()
 
     def start(self) -> None:
+        """One that cannot reach the database in time exits, and is started again as systemd would."""
+        wait_until(f"the start of {self.host.address}", self.launch)
+
+    def launch(self) -> bool:
         with self.log.open("a") as log:
             self.process = subprocess.Popen(self.command, stdout=subprocess.PIPE, stderr=log,
                                             env=os.environ | {"TROUPE_ADMIN_TOKEN": ADMIN})
         assert self.process.stdout
         with self.process.stdout as output:
-            if not output.readline():
-                raise Failure(f"a node did not start: {self.log.read_text()[-500:]}")
+            return bool(output.readline())
 
     def kill(self) -> None:
         self.process.kill()
@@ -252,10 +255,10 @@ class Trial:
         return self.admin.insist("final", "GET", f"/v1/worlds/{world}/{path}")
 
     def summary(self) -> Json:
-        logged = Counter(json.loads(line)["event"] for node in self.nodes for line in node.log.read_text().splitlines())
+        logged = "".join(node.log.read_text() for node in self.nodes)
         return {"answered": Counter(each.kind for each in self.history.operations if each.world),
                 "failed_sendings": Counter(each.error for each in self.history.attempts if each.error),
-                "commits_looked_up": logged["commit_looked_up"],
+                "commits_looked_up": logged.count('"commit_looked_up"'), "failed_starts": logged.count("\ntroupe: "),
                 "seconds_until_play": {
                     fault: {"median": round(statistics.median(times), 2), "most": round(max(times), 2)}
                     for fault, times in sorted(self.recoveries.items())}}
