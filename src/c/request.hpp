@@ -100,9 +100,10 @@ void check_may_wait(const troupe_future* when);
 
 /// Makes a request that only a threaded world has. `ask` takes that side, and gives a future.
 void threaded_request(troupe_world* world, troupe_future* when, const auto& store, const auto& ask) {
-  ThreadedSide& side = threaded_side(need(world, "world"));
+  [[maybe_unused]] ThreadedSide& side = threaded_side(need(world, "world"));
   check_may_wait(when);
-  with_actors([&] { deliver(ask(side), when, store); });
+  // Not `with_actors`, since an unoptimised g++ would still emit, and so link, what a future's answer names.
+  if constexpr (has_actors) deliver(ask(side), when, store);
 }
 
 /// `ask` takes either side, and gives the answer or its future.
