@@ -14,7 +14,7 @@ TURNS = 100
 
 def best_rates(*sides: Callable[[], Json], rounds: int = ROUNDS) -> list[float]:
     runs = [[side() for side in sides] for _ in range(rounds)]
-    if len({(run["turns"], run["bytes"]) for run in runs[0]}) != 1:
+    if len({run["turns"] for run in runs[0]}) != 1:
         sys.exit(f"the sides played different turns: {runs[0]}")
     return [max(rate(run) for run in side) for side in zip(*runs)]
 

@@ -4,14 +4,14 @@
 
 using System;
 using System.Diagnostics;
-using System.Globalization;
+using System.Linq;
 using System.Text;
 using Troupe;
 
 internal sealed class Bench
 {
+    private double seconds;
     private long turns;
-    private long lines;
     private long bytes;
 
     private static int Main(string[] args)
@@ -25,19 +25,22 @@ internal sealed class Bench
         using (WorldBuilder builder = new WorldBuilder(story).Policy(Policy.Isolated).Fallback().Timers())
         using (World world = builder.Start())
         {
-            Run(world, int.Parse(args[1]), int.Parse(args[2]));  // The first run compiles the code.
-            Console.WriteLine(Run(world, int.Parse(args[1]), int.Parse(args[2])));
+            // The first run compiles the code.
+            Bench best = Enumerable.Range(0, 6).Select(_ => Run(world, int.Parse(args[1]), int.Parse(args[2])))
+                .OrderBy(run => run.seconds).First();
+            Console.WriteLine(FormattableString.Invariant(
+                $"{{\"seconds\":{best.seconds},\"turns\":{best.turns},\"bytes\":{best.bytes}}}"));
         }
         return 0;
     }
 
-    private static string Run(World world, int plays, int mostTurns)
+    private static Bench Run(World world, int plays, int mostTurns)
     {
         var bench = new Bench();
         var watch = Stopwatch.StartNew();
         for (int seed = 1; seed <= plays; seed++) bench.Play(world, seed, mostTurns);
-        string seconds = watch.Elapsed.TotalSeconds.ToString("R", CultureInfo.InvariantCulture);
-        return $"{{\"seconds\":{seconds},\"turns\":{bench.turns},\"lines\":{bench.lines},\"bytes\":{bench.bytes}}}";
+        bench.seconds = watch.Elapsed.TotalSeconds;
+        return bench;
     }
 
     private void Play(World world, int seed, int turnsLeft)
@@ -47,11 +50,7 @@ internal sealed class Bench
         for (Turn turn = flow.Advance(); ; turn = flow.Choose(turn.Choices[(int)(random >> 16) % turn.Choices.Count]))
         {
             turns++;
-            foreach (Line line in turn.Lines)
-            {
-                if (line.Text.Length != 0) lines++;
-                bytes += Encoding.UTF8.GetByteCount(line.Text);
-            }
+            foreach (Line line in turn.Lines) bytes += Encoding.UTF8.GetByteCount(line.Text);
             if (--turnsLeft == 0 || turn.Choices.Count == 0) break;
             random = random * 1664525u + 1013904223u;
         }
