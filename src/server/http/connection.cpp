@@ -112,8 +112,8 @@ Task<> Connection::exchange() {
 Task<HttpResponse> Connection::read_and_handle(Parser& parser) {
   phase_ = Phase::Reading;
   allow(patience_);
-  error_code error;
-  co_await http::async_read_header(socket_, buffer_, parser, noting(error));
+  error_code error = parse_received(parser);
+  if (!error && !parser.is_header_done()) co_await http::async_read_header(socket_, buffer_, parser, noting(error));
   check_read(error);
   const RequestHead& head = parser.get();
   HttpRequest request = request_from(head);
@@ -142,10 +142,18 @@ Task<std::string> Connection::read_body(Parser& parser, std::size_t limit) {
     co_await http::async_write(socket_, invitation, noting(error));
     check_read(error);
   }
-  co_await http::async_read(socket_, buffer_, parser, noting(error));
+  error = parse_received(parser);
+  if (!error && !parser.is_done()) co_await http::async_read(socket_, buffer_, parser, noting(error));
   if (error == http::error::body_limit) throw body_too_large(limit, site_.options);
   check_read(error);
   co_return std::move(parser.get().body());
+}
+
+/// Most requests come whole. A read would then only put this one behind all the loop's other work.
+error_code Connection::parse_received(Parser& parser) {
+  error_code error;
+  if (buffer_.size() > 0) buffer_.consume(parser.put(buffer_.data(), error));
+  return error == http::error::need_more ? error_code() : error;
 }
 
 void Connection::check_read(error_code error) const {

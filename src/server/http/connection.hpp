@@ -61,6 +61,7 @@ private:
   Task<> exchange();
   Task<HttpResponse> read_and_handle(Parser& parser);
   Task<std::string> read_body(Parser& parser, std::size_t limit);
+  boost::system::error_code parse_received(Parser& parser);
   void check_read(boost::system::error_code error) const;
   Task<> run_stream(std::function<Task<>(Stream&)> writer);
   Task<> linger();
