@@ -136,7 +136,6 @@ private:
     search_.stopped = true;
     helpers.wait();
     if (sweep_) sweep_->offer_traps();
-    states_left_ = sweep_ ? sweep_->graph().size() - sweep_->graph().expanded : 0;
     sweep_.reset();
   }
 
@@ -188,7 +187,7 @@ private:
                                                                       : "time: it ran out";
     add_if(options_.random_only, "random: it only played at random");
     add_if(!options_.random_only && !finished_ && !out_of_memory_ && seeds_swept_ == 0,
-           fmt::format("{} with at least {} states still to try", limit, std::max<std::uint64_t>(states_left_, 1)));
+           fmt::format("{} with states still to try", limit));
     add_if(out_of_memory_, fmt::format("memory: the states did not fit in {} MB", options_.memory_bytes >> 20));
     const unsigned doubts = search_.doubts;
     add_if((doubts & Seeds) != 0,
@@ -258,7 +257,6 @@ private:
   Runner runner_;
   std::optional<Sweep> sweep_;
   std::uint64_t seeds_swept_ = 0;
-  std::uint64_t states_left_ = 0;
   bool worth_sweeping_ = true;
   bool out_of_memory_ = false;
   bool finished_ = false;

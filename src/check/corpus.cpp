@@ -1,5 +1,7 @@
 #include "check/corpus.hpp"
 
+#include <algorithm>
+
 namespace troupe::checker {
 
 std::uint32_t Corpus::add_entry(Goal goal) {
@@ -32,8 +34,13 @@ void Corpus::add(Waypoint waypoint, const Outcome& outcome) {
     const std::size_t freed = known != by_goal_.end() ? entries_[known->second].bytes : 0;
     if (bytes_ - freed + bytes > most_bytes_) continue;
     const std::uint32_t index = known != by_goal_.end() ? known->second : by_goal_[goal] = add_entry(goal);
+    // A number that was drawn in an earlier step shows itself when the same picks come nearer with another seed.
+    const Waypoint* before = entries_[index].waypoint.get();
+    const bool by_luck = (outcome.doubts & Seeds) != 0 ||
+                         (before != nullptr && before->play.seed != shared->play.seed &&
+                          std::ranges::equal(before->play.moves, shared->play.moves, {}, &Move::site, &Move::site));
     fill(index, shared, bytes);
-    if ((outcome.doubts & Seeds) != 0 && !std::exchange(entries_[index].by_luck, true)) of_luck_.push_back(index);
+    if (by_luck && !std::exchange(entries_[index].by_luck, true)) of_luck_.push_back(index);
   }
 }
 

@@ -46,11 +46,14 @@ std::vector<Finding> Replayer::replay(const Replay& replay, const ReplayListener
   ordinary_.start(replay.seed);
   for (const ReplayStep& step : replay.steps) {
     const auto refuse = [&](const std::string& problem) {
-      throw Error(ErrorCode::InvalidArgument,
-                  fmt::format("step {} of the replay {}; give it the story, seed and options that the check had",
-                              play.moves.size() + 1, problem));
+      const Replay taken{replay.seed, {replay.steps.data(), &step}};
+      throw Error(
+          ErrorCode::InvalidArgument,
+          fmt::format("{}, the replay {}; if the story has changed, check it again, and otherwise give the seed "
+                      "and options that the check had",
+                      taken.steps.empty() ? "at the start" : "after " + taken.steps_text(), problem));
     };
-    if (step.flow >= model_.flows()) refuse(fmt::format("is for flow {:c}, which the world lacks", 'A' + step.flow));
+    if (step.flow >= model_.flows()) refuse(fmt::format("moves flow {:c}, which the world lacks", 'A' + step.flow));
     Move move{step.kind, static_cast<std::uint8_t>(step.flow), static_cast<std::uint16_t>(step.index)};
     move.argument = step.kind == Move::Kind::Wait ? static_cast<std::uint64_t>(step.wait.count())
                                                   : ordinary_.answers().code_of(step.answers);
@@ -97,12 +100,11 @@ Finding Replayer::finding_of(const Fault& fault, const Play& play) const {
 }
 
 std::string Replayer::describe_trap(const Fault& trap, const Play& play) const {
-  std::string turning_point = "from here";
-  if (!play.moves.empty() && play.moves.back().kind == Move::Kind::Pick) {
-    const Move& pick = play.moves.back();
-    turning_point =
-        (pick.flow != trap.flow ? "once another flow picks " : "after ") + model_.passages.describe_choice(pick.site);
-  }
+  // Another flow's pick may only be what let the search show the trap, so it is not blamed.
+  const Move last = play.moves.empty() ? Move{} : play.moves.back();
+  const std::string turning_point = last.kind == Move::Kind::Pick && last.flow == trap.flow
+                                        ? "after " + model_.passages.describe_choice(last.site)
+                                        : "from here";
   return fmt::format("no ending can be reached {}; play goes round for ever at {}", turning_point,
                      to_string(model_.passages.place_of(trap.cause.at)));
 }

@@ -35,7 +35,9 @@ json::object json_of(const ReplayStep& step) {
   if (step.kind == ReplayStep::Kind::Wait) return {{"wait", std::chrono::duration<double>(step.wait).count()}};
   json::object object{{"flow", step.flow}};
   if (step.kind == ReplayStep::Kind::Pick) object["pick"] = step.index + 1;
-  if (!step.answers.empty()) object["answers"] = array_of(step.answers);
+  if (step.answers.empty()) return object;
+  json::array& answers = object["answers"].emplace_array();
+  for (const std::uint32_t answer : step.answers) answers.emplace_back(answer + 1);
   return object;
 }
 
@@ -153,7 +155,9 @@ std::string CheckReport::to_junit(std::string_view name) const {
   for (const Finding& finding : findings) {
     cases += fmt::format(
         "    <testcase classname=\"{}\" name=\"{} at {}\" file=\"{}\" line=\"{}\">\n"
-        "      <failure type=\"{}\" message=\"{}\">{}\nreplay with: --seed {} --replay {}</failure>\n    </testcase>\n",
+        "      <failure type=\"{}\" message=\"{}\">{}\nTo see it, give troupe play the story, any --flows, --start, "
+        "--scope, "
+        "--stub and --assert that the check had, and --seed {} --replay {}</failure>\n    </testcase>\n",
         markup_text(name), to_string(finding.kind), markup_text(to_string(finding.where)),
         markup_text(finding.where.file), finding.where.line, to_string(finding.kind), markup_text(finding.message),
         markup_text(to_string(finding)), finding.replay.seed, finding.replay.steps_text());

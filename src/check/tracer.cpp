@@ -66,11 +66,12 @@ void Tracer::on_break(const Moment& moment) {
   if ((marks_[at] & Measured) != 0) measure(moment);
   const unsigned marks = marks_[at];
   if ((marks & CallsHost) != 0) note_call(code_[at].a);
-  if (!in_step_) return;
-  if ((marks & Fresh) != 0) {
+  // A function that an assertion calls is in use, but no player sees its lines.
+  if ((marks & Fresh) != 0 && (in_step_ || model_.passages.line_at(at) == none)) {
     outcome.new_code |= coverage_.note_run(at);
     set_marks(at, marks & ~Fresh);
   }
+  if (!in_step_) return;
   if ((marks & Listed) != 0 && std::exchange(listed_in_[at], step_) != step_) passed.push_back(at);
   if ((marks & Draws) != 0 && world_.note_draw() && !model_.relevance.reads_in(at, at + 1).empty())
     outcome.doubts |= Seeds;

@@ -88,14 +88,19 @@ std::string summarize_check(const CheckReport& report, const std::string& play, 
   text += list_unreached(report, Reach::Unlinked, "Nothing leads to", all);
   if (report.lines(Reach::Unlinked) > report.lines() / 2)
     text += "If your game starts the story at a knot, check it from there with --start KNOT.\n\n";
-  text +=
-      list_unreached(report, Reach::Impossible, "No play can reach, since the conditions on the way never hold", all);
+  const bool cut_off =
+      std::ranges::any_of(report.findings, [](const Finding& one) { return one.kind != Finding::Kind::Assert; });
+  text += list_unreached(report, Reach::Impossible,
+                         cut_off ? "No play can reach as the story stands, perhaps only because a finding is in the way"
+                                 : "No play can reach, since the conditions on the way never hold",
+                         all);
   text += list_unreached(report, Reach::Missed, "The search did not get to", all);
   text += list_odds(report);
   text += fmt::format("{}. Reached {} of {} and {}, in {} and {:.1f} s.\n",
                       report.findings.empty() ? "No findings" : so_many(report.findings.size(), "finding"),
                       with_commas(report.lines(Reach::Reached)), so_many(report.lines(), "line"),
                       so_many(report.endings.size(), "ending"), so_many(report.states, "state"), report.seconds);
+  if (report.endings.empty()) text += "No ending was seen, so no loop of choices counts as a trap.\n";
   if (report.exhaustive) return text + "Exhaustive: every state was tried.\n";
   text += "Not exhaustive, and bounded by:\n";
   for (const std::string& bound : report.bounds) text += fmt::format("  {}\n", bound);

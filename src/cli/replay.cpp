@@ -63,7 +63,8 @@ int play_replay(const PlayCommand& command, const CheckWorld& world, const Repla
       write_error(to_string(finding));
     }
   }
-  if (findings.empty() && !command.json) write_error("The replay met no fault.");
+  if (findings.empty() && !command.json)
+    write_error("The replay met no error or broken assertion, and no trap was shown.");
   return findings.empty() ? 0 : 1;
 }
 

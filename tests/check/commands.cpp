@@ -42,6 +42,12 @@ TEST_CASE("the command that check prints shows a race, and passes once the story
   CHECK(shell.run(command).status == 0);
 }
 
+TEST_CASE("the summary says when a finding may cut text off, and when no ending was seen") {
+  const Shell shell;
+  shell.write("cut.ink", "VAR z = 0\n{1 / z}\nLater.\n");
+  CHECK_THAT(shell.run("check cut.ink").out, Contains("a finding is in the way") && Contains("No ending was seen"));
+}
+
 TEST_CASE("check writes its reports, and refuses what it cannot do before it searches") {
   const Shell shell;
   CHECK_THAT(shell.run("check inn.ink --html r.html --junit r.xml --lcov r.info --plays 50").out,

@@ -55,6 +55,11 @@ TEST_CASE("it finds one roll in thousands, behind such a count") {
   CHECK(finding.replay.steps_text() == "2x100,1");
 }
 
+TEST_CASE("it finds a roll that is made long before it is tested") {
+  const std::string source = "VAR roll = 0\n~ roll = RANDOM(1, 2000)\n" + riddles(10, "~ score++", "");
+  CHECK(found_deep(source + "{roll == 77 and score == 10: {1 / 0}}\n").replay.picks().size() == 10);
+}
+
 TEST_CASE("it finds the seed that makes the way shortest") {
   const Finding finding = found_deep("- (top)\n+ [Roll] {RANDOM(1, 3000) == 7: {1 / 0}} -> top\n+ [Leave] -> END\n");
   CHECK(finding.replay.picks() == Picks{1});

@@ -101,6 +101,11 @@ VAR lit = true
   CHECK(picks("1 / (2 - LIST_COUNT(bag))") == Picks{1});
 }
 
+TEST_CASE("a function that only an assertion calls is not dead text") {
+  const CheckReport report = checked("-> END\n=== function ok()\n~ return true\n", {.assertions = {"ok()"}});
+  CHECK(passages_that_are(report, Reach::Reached) == Texts{"ok"});
+}
+
 TEST_CASE("an assertion that is wrong, or that would change the story, is refused") {
   const Story story = Story::from_source("VAR gold = 1\n-> END\n=== function spend()\n~ gold--\n~ return true\n");
   const auto run = [&](const std::string& assertion) { return check(story, {.assertions = {assertion}}); };

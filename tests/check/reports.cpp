@@ -30,7 +30,7 @@ TEST_CASE("a replay's text reads back as the same steps") {
 
 TEST_CASE("a replay that the story does not allow names the step") {
   const auto builder = direct(Story::from_source(fork_source));
-  CHECK_THROWS_WITH(replay(builder, Replay::parse(1, "2,3")), Contains("step 3") && Contains("choice 3"));
+  CHECK_THROWS_WITH(replay(builder, Replay::parse(1, "2,3")), Contains("after 2, the replay picks choice 3"));
   CHECK_THROWS_WITH(replay(builder, Replay::parse(1, "A,B")), Contains("flow B"));
   CHECK_THROWS_WITH(replay(builder, Replay::parse(1, "1:2")), Contains("no stub"));
   CHECK(replay(builder, Replay::parse(1, "2")).empty());

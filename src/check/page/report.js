@@ -89,6 +89,11 @@ function showFindings() {
 }
 
 function showEndings() {
+  if (report.plays.total > 0) {
+    const error = (100 / Math.sqrt(report.plays.total)).toFixed(1);
+    const textContent = `The odds are of ${number(report.plays.total)} random plays, so each may be off by ${error} points.`;
+    add(byId("endings"), "p", { className: "note", textContent });
+  }
   const table = add(byId("endings"), "table");
   const addRow = (plays, text, ending) => {
     const row = table.insertRow();
@@ -111,7 +116,10 @@ function showUnreached() {
   groups.delete("reached");
   for (const [reach, passages] of groups) {
     const details = add(byId("unreached"), "details", { open: passages.length <= 10 });
-    add(details, "summary", { textContent: `${reasons[reach]} (${number(passages.length)})` });
+    const lines = report.lines[reach];
+    add(details, "summary", { textContent: `${reasons[reach]} (${number(lines)} line${lines === 1 ? "" : "s"})` });
+    if (reach === "impossible" && report.findings.some((finding) => finding.kind !== "assert"))
+      add(details, "p", { className: "note", textContent: "A finding may be all that is in the way. Mend those first." });
     const table = add(details, "table");
     for (const passage of passages) {
       const row = table.insertRow();
