@@ -82,6 +82,8 @@ public:
   /// For `send_now` and `visit_now`. It succeeds if the actor has nothing to do, and no other thread then runs it until
   /// `give_back`.
   [[nodiscard]] bool borrow();
+  /// The same, for one that another thread may have just borrowed. It tries for a few microseconds.
+  [[nodiscard]] bool borrow_soon();
   /// The same for a loop's thread. It waits a moment, since the worker that sent it a message may still be in the
   /// actor; and longer if the actor `is_waiting` for this thread, and so will soon have nothing to do.
   [[nodiscard]] bool borrow_for_loop(bool is_waiting);
@@ -137,16 +139,23 @@ void send(Receiver& receiver, Message&& message, Lane lane = Lane::InFlight) {
   receiver.post(any_message_for<Receiver>(std::forward<Message>(message)), lane);
 }
 
-/// From an actor on a worker: if `actor` has nothing to do and is not busy, calls `work` as that actor and returns
-/// true. It stands for a message and its answer, without their allocations and their trips through the run queue.
-/// What it is busy waiting for can visit it as an `interrupt`.
-bool visit_now(Actor& actor, const auto& work, bool interrupt = false) {
-  if (!actor.borrow()) return false;
+/// Calls `work` as a borrowed actor, unless that is busy, and gives the actor back. Returns whether it called it.
+bool visit_borrowed(Actor& actor, const auto& work, bool interrupt) {
   const bool free = interrupt || !actor.busy();
   if (free) detail::contain_errors(work);
   actor.give_back();
   return free;
 }
+
+/// From an actor on a worker: if `actor` has nothing to do and is not busy, calls `work` as that actor and returns
+/// true. It stands for a message and its answer, without their allocations and their trips through the run queue.
+/// What it is busy waiting for can visit it as an `interrupt`.
+bool visit_now(Actor& actor, const auto& work, bool interrupt = false) {
+  return actor.borrow() && visit_borrowed(actor, work, interrupt);
+}
+
+/// The same, waiting a few microseconds for the actor.
+bool visit_soon(Actor& actor, const auto& work) { return actor.borrow_soon() && visit_borrowed(actor, work, false); }
 
 /// As `send`, from an actor on a worker. A receiver that has nothing else to do takes the message at once, on this
 /// thread. The message must not make it quit, and must be an interrupt if it may be busy.

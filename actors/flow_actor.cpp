@@ -97,6 +97,13 @@ void FlowActor::receive(JoinTick& join) {
 
 void FlowActor::receive(Resume& resume) { drive(std::move(resume.step)); }
 
+void FlowActor::receive(Conflict& conflict) { try_again(std::move(conflict.step)); }
+
+void FlowActor::try_again(StepPtr step) {
+  step->begin_second_try();
+  drive(std::move(step));
+}
+
 void FlowActor::start(StepPtr step, vm::Request&& request, detail::StepOptions options) {
   // A contended world's steps run one after another anyway, and a tick runs a short step again sooner than keep it.
   options.buffers_writes = step->trip.tick != nullptr ? takes_long_ : affinity() == nullptr;
@@ -112,6 +119,7 @@ void FlowActor::drive(StepPtr step) {
     set_busy(true);
     step = WorldActor::write(std::move(step));
     if (!step) return;
+    if (!step->has_world()) return try_again(std::move(step));
     need = Need::Nothing;
   }
   set_busy(need != Need::Nothing);
@@ -133,7 +141,7 @@ void FlowActor::finish(ActorStep& step) {
   ActorStep::Trip& trip = step.trip;
   lane_.store(step.has_world() ? Lane::Writers : Lane::Readers, std::memory_order_relaxed);
   takes_long_ = step.is_long();
-  const bool waits_on_world = step.has_world() && (!takes_long_ || step.machine.ran_again());
+  const bool waits_on_world = trip.is_second_try || (step.has_world() && (!takes_long_ || step.machine.ran_again()));
   if (!core_->lockstep) core_->affinity.note_step(waits_on_world || trip.used_registry);
   if (step.is_call()) return trip.result.with([&] { return pipeline::finish_call(step); });
   try {

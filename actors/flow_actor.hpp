@@ -158,6 +158,7 @@ public:
   void receive(Wake& wake);
   void receive(JoinTick& join);
   void receive(Resume& resume);
+  void receive(Conflict& conflict);
   template <class T>
   void receive(Read<T>& read) {
     const VersionPtr version = core_->version.get();
@@ -196,6 +197,7 @@ private:
   void start(Run<T>& run, Reply<T> ActorStep::Trip::* reply);
   void start(StepPtr step, vm::Request&& request, detail::StepOptions options);
   void drive(StepPtr step);
+  void try_again(StepPtr step);
   void finish(ActorStep& step);
   void answer(ActorStep& step);
   void finish_set(const Request& request, EditReply& reply, detail::VariableEdit& edit, std::exception_ptr error);

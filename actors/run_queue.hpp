@@ -135,8 +135,7 @@ private:
 };
 
 /// Waits up to some tens of microseconds for `done`, since a thread takes about that long to wake from sleep.
-bool spin_until(const auto& done) {
-  constexpr std::chrono::microseconds patience(40);
+bool spin_until(const auto& done, std::chrono::microseconds patience = std::chrono::microseconds(40)) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!done()) {
     if (std::chrono::steady_clock::now() > deadline) return false;

@@ -51,8 +51,12 @@ void ActorStep::begin(WorldCore& world, detail::FlowOwner& owner, vm::Request&& 
   const detail::Setup& current = *world.admission.setup(permit());
   how.may_run_again = current.rules.logs_guards || world.lockstep;
   pipeline::begin(*this, world, current, owner, std::move(request), how);
-  if (current.has_joint_routes) machine.expect_world();
-  world.version.refresh(version);
+  share_newest_version();
+}
+
+void ActorStep::share_newest_version() {
+  if (setup->has_joint_routes) machine.expect_world();
+  core().version.refresh(version);
   machine.share_world(*version);
 }
 
@@ -110,13 +114,21 @@ bool ActorStep::rewind() {
   return true;
 }
 
+bool ActorStep::deserves_second_try() const {
+  return !trip.is_second_try && trip.tick == nullptr && machine.finished() && !machine.acted() &&
+         options.may_run_again && is_long();
+}
+
+void ActorStep::begin_second_try() {
+  trip.is_second_try = true;
+  rewind();
+  share_newest_version();
+}
+
 void ActorStep::serve(std::span<detail::RegistryOwner* const> owners) {
   pipeline::serve(*this, owners);
   // Having read nothing yet, the step can go on from the newest version, which is the least likely to go stale.
-  if (!has_world() && machine.view().reads().empty() && !machine.view().has_buffered_writes()) {
-    core().version.refresh(version);
-    machine.share_world(*version);
-  }
+  if (!has_world() && machine.view().reads().empty() && !machine.view().has_buffered_writes()) share_newest_version();
 }
 
 }  // namespace troupe::actors

@@ -37,6 +37,7 @@ struct ActorStep : detail::Step {
 
     std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
     bool used_registry = false;
+    bool is_second_try = false;
     std::uint32_t parked_for = story::none;  ///< The pinned registry that it has been put off for, if any.
     bool gathering_registries = false;       ///< It holds some of those that its call needs.
     Holds holds;
@@ -57,6 +58,10 @@ struct ActorStep : detail::Step {
   [[nodiscard]] bool is_observed();
   /// Undoes it and lets go of the world, unless it has called an action. It must take the world again to go on.
   bool rewind();
+  /// Whether, after a conflict, it should run again beside other writers, and not while they wait for it.
+  [[nodiscard]] bool deserves_second_try() const;
+  /// Rewinds it to begin on the newest version.
+  void begin_second_try();
   /// Serves the call that it has stopped at, with the registries that that needs.
   void serve(std::span<detail::RegistryOwner* const> owners);
   /// The registries of that call, if it is a binding's. It runs on the last.
@@ -76,6 +81,7 @@ struct ActorStep : detail::Step {
   Trip trip;
 
 private:
+  void share_newest_version();
   Need run_to_call();
 };
 
@@ -89,6 +95,11 @@ struct Forget : Interrupt {
 
 /// A step that comes back to the flow or world that is waiting for it.
 struct Resume : Interrupt {
+  StepPtr step;
+};
+
+/// A step that the world has sent back to its flow for a second try.
+struct Conflict : Interrupt {
   StepPtr step;
 };
 

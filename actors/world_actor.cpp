@@ -20,18 +20,19 @@ WorldActor::WorldActor(std::shared_ptr<WorldCore> core, const detail::Setup& set
 
 StepPtr WorldActor::write(StepPtr step) {
   WorldActor& self = *step->core().addresses.world();
-  const bool served = visit_now(self, [&] {
-    self.admit(*step);
-    step = self.run(std::move(step));
-  });
-  if (served) return step;
+  const auto serve = [&] {
+    if (self.admit(*step)) step = self.run(std::move(step));
+  };
+  // Another writer's commit is soon over, and costs less to wait for than moving a long step's state to its core.
+  if (visit_now(self, serve) || (step->is_long() && visit_soon(self, serve))) return step;
   send(self, Write{std::move(step)});
   return nullptr;
 }
 
 void WorldActor::receive(Write& write) {
-  admit(*write.step);
-  drive(std::move(write.step));
+  if (admit(*write.step)) return drive(std::move(write.step));
+  const FlowPtr flow = write.step->flow_actor().shared_from_this();
+  send(*flow, Conflict{{}, std::move(write.step)});
 }
 
 void WorldActor::receive(Resume& resume) { drive(std::move(resume.step)); }
@@ -41,9 +42,11 @@ bool WorldActor::is_current(const vm::Version& seen, const auto& cells) const {
   return &seen == &newest || std::ranges::all_of(cells, [&](vm::Cell cell) { return newest.agrees(seen, cell); });
 }
 
-void WorldActor::admit(ActorStep& step) {
+bool WorldActor::admit(ActorStep& step) {
   const bool stale = !is_current(*step.version, step.machine.view().reads());
+  if (stale && step.deserves_second_try()) return false;
   detail::insist([&] { step.machine.take_world(world, stale); });
+  return true;
 }
 
 StepPtr WorldActor::run(StepPtr step) {

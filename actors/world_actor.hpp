@@ -83,7 +83,8 @@ public:
 
   WorldActor(std::shared_ptr<WorldCore> core, const detail::Setup& setup);
 
-  /// Has the world finish a step. It gives the step back if that could be done at once, and otherwise sends it.
+  /// Has the world finish a step, or turn it down for a second try. It gives the step back if that could be done at
+  /// once, and otherwise sends it.
   static StepPtr write(StepPtr step);
 
   // From a handler of a pinned registry.
@@ -124,7 +125,8 @@ private:
 
   /// Whether those cells hold what they did in a version.
   [[nodiscard]] bool is_current(const vm::Version& seen, const auto& cells) const;
-  void admit(ActorStep& step);
+  /// Gives the step the world, unless it conflicts and deserves a second try.
+  bool admit(ActorStep& step);
   /// Gives the step back if it has committed, and otherwise has it return in a message.
   StepPtr run(StepPtr step);
   void drive(StepPtr step);

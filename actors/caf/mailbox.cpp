@@ -116,6 +116,12 @@ bool Mailbox::borrow() {
   return allowed && !pump_ && inbox_.try_unblock();
 }
 
+bool Mailbox::borrow_soon() {
+  if (options().interleaving_seed) return false;
+  // It only reads until the inbox is free, so that it takes no cache line from the thread that has it.
+  return spin_until([&] { return inbox_.blocked() && borrow(); }, std::chrono::microseconds(4));
+}
+
 bool Mailbox::borrow_for_loop(bool is_waiting) {
   if (options().interleaving_seed) return system_.seeded_shortcuts ? borrow() : inbox_.try_unblock();
   // Waking this thread may have taken the core from that worker, and then spinning alone would never succeed.
@@ -209,6 +215,7 @@ Actor::~Actor() {
 void Actor::post(std::unique_ptr<AnyMessage> message, Lane lane) { mailbox_->post(std::move(message), lane); }
 detail::Pump* Actor::pump() const { return mailbox_->pump(); }
 bool Actor::borrow() { return mailbox_->borrow(); }
+bool Actor::borrow_soon() { return mailbox_->borrow_soon(); }
 bool Actor::borrow_for_loop(bool is_waiting) { return mailbox_->borrow_for_loop(is_waiting); }
 bool Actor::has_message() { return mailbox_->has_message(); }
 void Actor::give_back() { mailbox_->give_back(); }

@@ -57,6 +57,7 @@ public:
   bool receive(caf::mailbox_element& element, version::Context* context);
 
   bool borrow();
+  bool borrow_soon();
   bool borrow_for_loop(bool is_waiting);
   bool has_message();
   void give_back();

@@ -298,6 +298,7 @@ class Relay:
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.port = self.listener.getsockname()[1]
         self.marker, self.delivers = b"", False
+        self.doomed: socket.socket | None = None  # It breaks in place of getting its next answer.
         threading.Thread(target=self.accept, args=[port], daemon=True).start()
 
     def accept(self, port: int) -> None:
@@ -311,12 +312,11 @@ class Relay:
         with suppress(OSError), closing(source):
             while data := source.recv(1 << 20):
                 if self.marker and self.marker in data:
-                    self.marker = b""
-                    if self.delivers:
-                        source.shutdown(socket.SHUT_RD)
-                        sink.sendall(data)
-                    source.shutdown(socket.SHUT_RDWR)
-                    return
+                    self.marker, self.doomed = b"", source
+                    if not self.delivers:
+                        return source.shutdown(socket.SHUT_RDWR)
+                if sink is self.doomed:
+                    return sink.shutdown(socket.SHUT_RDWR)
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_RDWR)
 
