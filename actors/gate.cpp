@@ -1,5 +1,6 @@
 #include "actors/gate.hpp"
 
+#include "actors/thread_number.hpp"
 #include "core/insist.hpp"
 #include "core/on_last_release.hpp"
 
@@ -19,11 +20,7 @@ constexpr std::uint64_t in_flight(std::uint64_t counts) { return count_in(counts
 
 }  // namespace
 
-std::uint8_t Gate::shard_of_this_thread() const {
-  static std::atomic<std::uint8_t> threads{0};
-  thread_local const std::uint8_t number = threads++;
-  return number & (thread_shards_ - 1);
-}
+std::uint8_t Gate::shard_of_this_thread() const { return number_of_this_thread() & (thread_shards_ - 1); }
 
 // A request counts itself and then looks at the state. Whoever changes the state does so before it adds up the
 // counts, so one of the two sees the other.

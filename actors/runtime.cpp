@@ -17,41 +17,19 @@ void RuntimeCore::advance_clock(Time by) {
     throw Error(ErrorCode::WrongState, "only a manual clock can be advanced; set RuntimeOptions::clock");
   if (by < Time{}) throw Error(ErrorCode::InvalidArgument, "the clock cannot go back");
   manual_now_ += by.count();
-  for (const auto& world : worlds()) world->clock_moved();
+  for (const auto& world : worlds.all()) world->clock_moved();
 }
 
 std::uint64_t RuntimeCore::entropy() {
   if (!seeded_) return detail::fresh_entropy();
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(seeded_mutex_);
   return (*seeded_)();
 }
 
-bool RuntimeCore::add(const std::shared_ptr<WorldCore>& world) {
-  const std::scoped_lock lock(mutex_);
-  if (!closed_) worlds_.emplace(world->id, world);
-  return !closed_;
-}
-
-void RuntimeCore::remove(WorldId id) {
-  const std::scoped_lock lock(mutex_);
-  worlds_.erase(id);
-}
-
-std::vector<std::shared_ptr<WorldCore>> RuntimeCore::worlds() {
-  const std::scoped_lock lock(mutex_);
-  std::vector<std::shared_ptr<WorldCore>> all;
-  all.reserve(worlds_.size());
-  for (const auto& [id, world] : worlds_) all.push_back(world);
-  return all;
-}
-
 void RuntimeCore::shut_down() {
-  {
-    const std::scoped_lock lock(mutex_);
-    closed_ = true;
-  }
+  worlds.close();
   std::vector<Future<void>> stops;
-  for (const auto& world : worlds()) stops.push_back(world->stop());
+  for (const auto& world : worlds.all()) stops.push_back(world->stop());
   for (Future<void>& stop : stops) stop.get();
   system.shut_down();
 }

@@ -32,7 +32,7 @@ std::shared_ptr<WorldCore> WorldCore::start(const std::shared_ptr<RuntimeCore>& 
   std::ranges::for_each(core->admission.setup(*launching)->binding_pumps, serve_on);
   serve_on(plan.event_pump);
   for (std::size_t index = 0; index < plan.kinds.size(); ++index) serve_on(plan.kind(index).pinned);
-  if (!runtime->add(core)) throw Error(ErrorCode::Gone, "the runtime has been destroyed");
+  if (!runtime->worlds.add(core)) throw Error(ErrorCode::Gone, "the runtime has been destroyed");
   core->addresses.launch(core, *launching);
   return core;
 }
@@ -119,7 +119,7 @@ Future<void> WorldCore::stop() {
 void WorldCore::shut_down(const Lease& lease) {
   admission.gate.shut(lease);
   const auto on_stopped = [self = shared_from_this()] {
-    self->runtime->remove(self->id);
+    self->runtime->worlds.remove(*self);
     self->observers.clear();  // They may hold the world itself.
     std::unique_lock lock(self->stop_mutex_);
     self->stopped_ = true;

@@ -33,8 +33,11 @@ void run_test_job(caf::actor_system& system, std::size_t index) {
 
 /// CAF tells actors apart by their ids, so those of Troupe's own systems count from where no other system's do.
 caf::actor_id next_id_of_own_system() {
-  static std::atomic<caf::actor_id> next{caf::actor_id{1} << 62};
-  return next.fetch_add(1, std::memory_order_relaxed);
+  constexpr caf::actor_id block = 1024;  // A thread takes this many at once, so threads seldom write to one count.
+  static std::atomic<caf::actor_id> next_block{caf::actor_id{1} << 62};
+  thread_local constinit caf::actor_id next = 0;
+  if (next % block == 0) next = next_block.fetch_add(block, std::memory_order_relaxed);
+  return next++;
 }
 
 }  // namespace

@@ -80,6 +80,23 @@ TEST_CASE("writers conflict only over what they read", "[writers]") {
   CHECK(conflicts > 0);
 }
 
+TEST_CASE("a long step that conflicts has one more try without the world, and then takes it", "[writers]") {
+  int most_runs = 0;
+  for_each_seed(10, [&](std::uint64_t seed) {
+    Crowd crowd(seed);
+    Future<Turn> turn = crowd.world.spawn("double_left").advance();
+    int writes = 0;
+    while (!turn.ready()) {
+      crowd.runtime.step_until([&] { return crowd.runs > writes || turn.ready(); });
+      if (!turn.ready()) crowd.world.set("left", ++writes * 10).get();
+    }
+    // Each run but the last was undone by a write.
+    REQUIRE(turn.get().text() == std::to_string((crowd.runs - 1) * 20 + 1) + "\n");
+    most_runs = std::max(most_runs, crowd.runs);
+  });
+  CHECK(most_runs == 3);
+}
+
 TEST_CASE("an addition runs again if its variable is no longer an int", "[writers]") {
   Crowd crowd(1);
   Future<Turn> turn = crowd.world.spawn("bark").advance();

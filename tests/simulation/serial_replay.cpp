@@ -103,8 +103,9 @@ Story make_story(Dice& dice) {
     for (int count = dice.below(most + 1); count > 0; --count)
       (source += dice.one_in(100) ? dice.among(rare_statements) : dice.among(statements)) += '\n';
   };
+  const bool has_long_steps = dice.one_in(4);  // They get a second try after a conflict.
   for (int knot = 0; knot < knots; ++knot) {
-    source += fmt::format("=== k{}\n", knot);
+    source += fmt::format("=== k{}\n{}", knot, has_long_steps ? "-> spin(250) ->\n" : "");
     add_statements(5);
     if (knot + 1 < knots && dice.one_in(3)) {
       source += "+ ->\n";
