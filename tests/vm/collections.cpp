@@ -56,11 +56,13 @@ TEST_CASE("versions of a collection compare, and count their tokens, as a full s
   std::mt19937 random(1);
   std::vector<vm::Value> versions{vm::make_collection(vm::Type::Array, {})};
   const auto entries_of = [](const vm::Value& value) { return value.object<vm::Collection>().entries; };
-  const auto any_version = [&] { return versions[versions.size() - 1 - random() % std::min(versions.size(), 4UL)]; };
+  const auto any_version = [&] {
+    return versions[versions.size() - 1 - random() % std::min<std::size_t>(versions.size(), 4)];
+  };
   for (int step = 0; step < 1500; ++step) {
     const vm::Value before = any_version();
     const vm::Entries old = entries_of(before);
-    const vm::Value nested = versions[random() % std::min(versions.size(), 30UL)];
+    const vm::Value nested = versions[random() % std::min<std::size_t>(versions.size(), 30)];
     const vm::Entries::Entry entry{{}, random() % 8 == 0 ? nested : vm::Value::handle({0, random() % 3})};
     const auto index = static_cast<std::uint32_t>(random() % (old.size() + 1));
     const auto edit = index == old.size() ? 0 : random() % 4;
