@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <troupe/translation.hpp>
+
 #include "support.hpp"
 
 namespace {
@@ -27,6 +29,17 @@ void write_saves(const fs::path& folder, const fs::path& story, char number) {
     write_seed(folder, number + (draw % 2 == 0 ? world->save() : flow.save_flow_state()).json);
 }
 
+void write_catalogs(const fs::path& folder) {
+  use_po_catalogs();
+  for (const char* file : {"fr.xlf", "ru.csv"}) {
+    const MessageCatalog catalog = MessageCatalog::load(fuzz::translated_example() / file);
+    char number = 0;
+    for (const char* name : fuzz::catalog_names) write_seed(folder, number++ + catalog.to_text(name));
+    for (std::size_t entry = 0; entry < catalog.entries.size(); ++entry)
+      write_seed(folder, static_cast<char>(catalog.entries.size() + entry) + catalog.entries[entry].translation);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -35,6 +48,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   const fs::path folder = argv[1];
+  write_catalogs(folder / "catalog");
   char number = 0;
   for (const fs::path& story : fuzz::test_stories()) {
     write_seed(folder / "source", read_save(story));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -30,6 +31,10 @@ std::size_t mutate_json(std::uint8_t* data, std::size_t size, std::size_t room, 
 
 /// Every `.ink` file of the tests, in a fixed order.
 std::vector<std::filesystem::path> test_stories();
+
+/// The folder of a story that has translations.
+inline std::filesystem::path translated_example() { return TROUPE_TESTS_DIR "/../examples/translation"; }
+inline constexpr std::array catalog_names = {"fr.xlf", "fr.csv", "fr.po"};
 
 /// A world with small limits, in which the externals of the tests' stories are bound or fall back.
 DirectWorld world_for(const Story& story);
