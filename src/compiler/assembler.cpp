@@ -55,7 +55,7 @@ const Box& Assembler::open(const Box& parent, std::string_view name, std::uint8_
 }
 
 const Box& Assembler::open_aside(const Box& parent, std::string_view name, std::uint8_t flags) {
-  const Box& box = track({keep(name), flags}, parent, 2);
+  const Box& box = track({.name = keep(name), .flags = flags, .where = where_}, parent, 2);
   parent.content->named.push_back(box.container);
   return box;
 }

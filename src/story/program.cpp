@@ -91,7 +91,9 @@ SourceLine Program::line_of(Spot spot) const {
   // The end of a container has no line of its own, so it takes that of the last node before it.
   for (Spot at = spot; !tree.files.empty() && at.container != none;
        at = {layout[at.container].parent, layout[at.container].index}) {
-    const auto& content = layout[at.container].container->content;
+    const Container& container = *layout[at.container].container;
+    const auto& content = container.content;
+    if (content.empty() && container.where.line != 0) return container.where;
     for (std::size_t index = std::min<std::size_t>(at.index + std::size_t{1}, content.size()); index-- > 0;) {
       if (content[index].where.line != 0) return content[index].where;
     }

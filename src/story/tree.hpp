@@ -119,6 +119,7 @@ struct Container {
   std::string_view label;                   ///< Of a choice's body. JSON has no place for it.
   std::span<const Node> content;            ///< Runs in order.
   std::span<const Container* const> named;  ///< Reached only by name.
+  SourceLine where = {};                    ///< For one of those, its header. An empty one has no other line.
 };
 
 struct ListDefinition {

@@ -28,6 +28,14 @@ TEST_CASE("running out of content is one finding, with its line and the shortest
   CHECK(report.exhaustive);
 }
 
+TEST_CASE("a knot or stitch that is still empty is a finding at its header") {
+  const CheckReport report =
+      checked("-> hall\n=== hall\n+ [Left] -> left\n+ [Down] -> cellar\n= left\nTODO: write it\n=== cellar\nTODO\n");
+  REQUIRE(report.findings.size() == 2);
+  CHECK(report.findings[0].where.line == 5);
+  CHECK(report.findings[1].where.line == 7);
+}
+
 TEST_CASE("an endless loop is one finding, however it is entered") {
   const Story story = Story::from_source(R"(VAR n = 0
 - (top)
