@@ -39,6 +39,12 @@ std::string step_text(const ReplayStep& step, bool names_flows) {
   return text;
 }
 
+std::string_view without_spaces_around(std::string_view text) {
+  constexpr std::string_view spaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
+  return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
 class StepReader {
 public:
   explicit StepReader(std::string_view text) : whole_(text), rest_(text) {}
@@ -95,11 +101,12 @@ private:
 
 Replay Replay::parse(std::int32_t seed, std::string_view steps) {
   Replay replay{seed};
+  steps = without_spaces_around(steps);
   if (steps.empty() || steps.front() < 'A' || steps.front() > 'Z') replay.steps.emplace_back();
   for (std::size_t at = 0; at < steps.size();) {
     const std::size_t end = std::min(steps.find(',', at), steps.size());
-    StepReader(steps.substr(at, end - at)).add_to(replay.steps);
-    at = std::min(steps.find_first_not_of(' ', end + 1), steps.size());
+    StepReader(without_spaces_around(steps.substr(at, end - at))).add_to(replay.steps);
+    at = end + 1;
   }
   return replay;
 }

@@ -50,7 +50,8 @@ std::string list_unreached(const CheckReport& report, Reach reach, std::string_v
   constexpr std::size_t few = 5;
   const std::vector<std::string> parts = unreached_parts(report, reach);
   if (parts.empty()) return {};
-  std::string text = fmt::format("{} ({}):\n", heading, so_many(report.lines(reach), "line"));
+  const std::size_t lines = report.lines(reach);
+  std::string text = fmt::format("{}{}:\n", heading, lines > 0 ? " (" + so_many(lines, "line") + ')' : "");
   const std::size_t shown = all || parts.size() <= few + 1 ? parts.size() : few;
   for (std::size_t index = 0; index < shown; ++index) text += parts[index];
   if (shown < parts.size()) text += fmt::format("  and {} more, which --unreached lists\n", parts.size() - shown);

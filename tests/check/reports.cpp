@@ -24,6 +24,7 @@ TEST_CASE("a replay's text reads back as the same steps") {
   for (const char* text : {"A", "1", "1,3x20,2,2", "A:2,1:1:3", "A,B,B2,+1500ms,A,+7nsx3", "+5s,A", "A,A,1"})
     CHECK(Replay::parse(1, text).steps_text() == text);
   CHECK(Replay::parse(1, "2, 3x2").picks() == Picks{2, 3, 3});
+  CHECK(Replay::parse(1, " B , A2\r\n") == Replay::parse(1, "B,A2"));
   for (const char* text : {"0", "1,,2", "a", "1x", "+5", "+5h", "1:0", "AB", "1x99999999", "99999999999"})
     CHECK_THROWS_MATCHES(Replay::parse(1, text), Error, testing::has_code(ErrorCode::InvalidArgument));
 }
