@@ -15,6 +15,7 @@
 
 #include "check/explorer.hpp"
 #include "check/knot_map.hpp"
+#include "check/overflow.hpp"
 #include "check/random_play.hpp"
 #include "check/replayer.hpp"
 #include "check/shorten.hpp"
@@ -67,8 +68,9 @@ public:
     Replayer replayer(runner_);  // First, since it refuses what the host's own policy would.
     options_.random_only ? only_play() : search();
     runner_.on_tick = {};
-    CheckReport report{.exhaustive = exhaustive_, .flows = model_.flows(), .files = model_.program.tree.files};
-    report.bounds = bounds();
+    CheckReport report{
+        .exhaustive = swept_all_ && overflow_ == none, .flows = model_.flows(), .files = model_.program.tree.files};
+    if (!report.exhaustive) report.bounds = bounds();
     add_findings(report, replayer);
     add_passages(report);
     for (const auto& [address, ending] : search_.endings) report.endings.push_back(ending);
@@ -109,7 +111,8 @@ private:
   }
 
   void search() {
-    // A small story is done before any other thread starts, so its report is the same in every run.
+    // A small story is done before any other thread starts, so its report is the same in every run. One whose steps
+    // are slow must not keep the explorers waiting.
     constexpr std::uint64_t steps_alone = 20'000;
     constexpr std::uint64_t slice = 2000;
     if (options_.plays != 0) {
@@ -117,7 +120,7 @@ private:
       play_at_random(runner_, options_.plays, 0);
       runner_.set_deadline(deadline_);
     }
-    sweep(steps_alone);
+    sweep(steps_alone, search_.after(0.05));
     if (finished_) return;
     Helpers helpers(search_);
     helpers.start(deadline_, [](Runner& runner, unsigned number) {
@@ -128,10 +131,13 @@ private:
       // A sweep gets all of this thread while there are others, and it may yet be exhaustive. Otherwise it gets half of
       // it; and a fifth, once it has been complete for one seed.
       const std::uint64_t ratio = seeds_swept_ > 0 ? 4 : options_.threads > 1 && search_.doubts == 0 ? 0 : 1;
-      const bool sweeps = worth_sweeping_ && swept * ratio <= explored;
-      const std::uint64_t before = runner_.sandbox.steps();
-      sweeps ? sweep(slice) : explorer.explore();
-      (sweeps ? swept : explored) += runner_.sandbox.steps() - before;
+      if (worth_sweeping_ && swept * ratio <= explored) {
+        const std::uint64_t before = runner_.sandbox.steps();
+        sweep(slice, deadline_);
+        swept += runner_.sandbox.steps() - before;
+      } else {
+        explored += explorer.explore();
+      }
     }
     search_.stopped = true;
     helpers.wait();
@@ -139,26 +145,27 @@ private:
     sweep_.reset();
   }
 
-  /// Goes on with the sweep for about so many steps, or begins the next seed's.
-  void sweep(std::uint64_t steps) {
+  /// Goes on with the sweep for about so many steps or until a time, or begins the next seed's.
+  void sweep(std::uint64_t steps, Clock::time_point until) {
     const std::uint64_t last = runner_.sandbox.steps() + steps;
     if (!sweep_) {
       const auto seed = static_cast<std::int32_t>(seeds_swept_ % INT32_MAX + 1);
       runner_.sandbox.start(seed);
       sweep_.emplace(runner_, Play{seed}, options_.memory_bytes / 4 * 3);
     }
-    sweep_->run(SIZE_MAX, [&] { return runner_.sandbox.steps() >= last; });
+    sweep_->run(SIZE_MAX, [&] { return runner_.sandbox.steps() >= last || runner_.last_look() >= until; });
     out_of_memory_ = !sweep_->is_complete() && sweep_->is_full();
     if (!sweep_->is_complete() && !out_of_memory_) return;
     sweep_->offer_traps();
     const unsigned doubts = sweep_->doubts | (out_of_memory_ || has_seen_shuffled_lines() ? 0 : Seeds);
+    if (!out_of_memory_) overflow_ = std::min(overflow_, find_overflows(sweep_->graph()).front());
     sweep_.reset();
     search_.doubts |= doubts;
     seeds_swept_ += out_of_memory_ ? 0 : 1;
     worth_sweeping_ = !out_of_memory_ && (doubts & Seeds) != 0;
     // Luck can make up for these doubts. With only the others, more time would find nothing more.
     finished_ = !out_of_memory_ && (doubts & (Seeds | HostState | ManyAnswers)) == 0;
-    exhaustive_ = finished_ && doubts == 0;
+    swept_all_ = finished_ && doubts == 0;
   }
 
   /// A shuffle that only picks among words is no part of a state, so its lines may take other seeds to reach.
@@ -177,7 +184,6 @@ private:
   }
 
   [[nodiscard]] std::vector<std::string> bounds() const {
-    if (exhaustive_) return {};
     std::vector<std::string> all;
     const auto add_if = [&](bool holds, std::string bound) {
       if (holds) all.push_back(std::move(bound));
@@ -202,20 +208,22 @@ private:
     add_if((doubts & NoAnswer) != 0,
            fmt::format("externals: it went no further than calls to '{}', whose results need a stub",
                        fmt::join(search_.unanswered, "', '")));
+    if (overflow_ != none)
+      all.push_back("overflow: it did not try what happens after " + describe_overflow(model_, overflow_));
     return all;
   }
 
   void add_findings(CheckReport& report, Replayer& replayer) {
-    // An exhaustive sweep has seen each trap from the start, and another's name for one would only repeat it.
+    // A sweep of every state has seen each trap from the start, and another's name for one would only repeat it.
     std::erase_if(search_.candidates, [&](const auto& entry) {
-      return !search_.is_fault(entry.second.fault) || (exhaustive_ && entry.first.is_trap() && !entry.second.swept);
+      return !search_.is_fault(entry.second.fault) || (swept_all_ && entry.first.is_trap() && !entry.second.swept);
     });
     runner_.only_looks = true;
     const double share = 0.1 / static_cast<double>(std::max<std::size_t>(search_.candidates.size(), 1));
     std::size_t unconfirmed = 0;
     for (auto& [cause, candidate] : search_.candidates) {
       runner_.set_deadline(search_.after(share));
-      if (!exhaustive_ && !search_.interrupted) shorten(runner_, candidate);
+      if (!swept_all_ && !search_.interrupted) shorten(runner_, candidate);
       runner_.set_deadline(search_.after(share));
       std::optional<Finding> finding = replayer.confirm(candidate);
       unconfirmed += finding ? 0 : 1;
@@ -260,7 +268,8 @@ private:
   bool worth_sweeping_ = true;
   bool out_of_memory_ = false;
   bool finished_ = false;
-  bool exhaustive_ = false;
+  bool swept_all_ = false;  // It has tried every state, short of an overflow.
+  Slot overflow_ = none;
 };
 
 }  // namespace

@@ -3,28 +3,32 @@
 #include <algorithm>
 
 #include "check/consumers.hpp"
-#include "check/sweep.hpp"
+#include "check/outlook.hpp"
 #include "story/hash.hpp"
 
 namespace troupe::checker {
 
 Explorer::Tactic Explorer::next_tactic() {
-  constexpr std::array<std::uint64_t, Tactics> shares{6, 3, 6, 4, 1};
-  std::size_t next = Walk;
-  for (std::size_t tactic = Walk; tactic < Tactics; ++tactic) {
+  constexpr std::array<std::uint64_t, Tactics> shares{2, 6, 3, 6, 4, 1};
+  std::size_t next = 0;
+  for (std::size_t tactic = 0; tactic < Tactics; ++tactic) {
     if (spent_[tactic] * shares[next] < spent_[next] * shares[tactic]) next = tactic;
   }
   return static_cast<Tactic>(next);
 }
 
-void Explorer::explore() {
+std::uint64_t Explorer::explore() {
   const Tactic tactic = next_tactic();
   using enum Corpus::Prefer;
-  constexpr std::array<Corpus::Prefer, Tactics> preferences{Nothing, Goals, Goals, Luck, Nothing};
-  const Corpus::Lead lead = runner_.search.corpus.choose(dice_, preferences[tactic]);
+  constexpr std::array<Corpus::Prefer, Tactics> preferences{Nothing, Nothing, Goals, Goals, Luck, Nothing};
+  const Corpus::Lead lead =
+      tactic != PlayThrough ? runner_.search.corpus.choose(dice_, preferences[tactic]) : Corpus::Lead{};
   const Waypoint* waypoint = lead.waypoint.get();
   const std::uint64_t before = sandbox_.steps();
-  if (waypoint != nullptr && tactic == Mutate) {
+  const std::uint64_t known = runner_.discoveries();
+  if (tactic == PlayThrough) {
+    play_through();
+  } else if (waypoint != nullptr && tactic == Mutate) {
     mutate(waypoint->play);
   } else if (waypoint != nullptr && waypoint->drew && tactic == Reseed) {
     reseed(waypoint->play);
@@ -38,8 +42,10 @@ void Explorer::explore() {
     if (tactic == SeekTrap) seek_trap();
   }
   const std::uint64_t steps = sandbox_.steps() - before + 1;
-  spent_[tactic] += steps;
   runner_.search.corpus.charge(lead, steps);
+  if (runner_.discoveries() != known) return 0;
+  spent_[tactic] += steps;
+  return steps;
 }
 
 /// Goes to a waypoint, or to a state on its way, or else to the start.
@@ -53,6 +59,17 @@ void Explorer::go_to(const Waypoint* waypoint, bool may_go_back) {
   if (!sandbox_.moves().empty() && !(may_go_back && dice_.one_in(2))) return;
   play_.moves.resize(play_.moves.size() - std::min(play_.moves.size(), dice_.of_any_size(6)));
   sandbox_.start(play_.seed, play_.moves);
+}
+
+/// Much of a long game is reached soonest by plain random play.
+void Explorer::play_through() {
+  constexpr std::size_t most_steps = 1000;
+  go_to(nullptr, false);
+  while (play_.moves.size() < most_steps && runner_.goes_on()) {
+    const std::optional<Move> move = runner_.any_move(dice_);
+    if (!move) return;
+    runner_.extend(play_, *move);
+  }
 }
 
 /// Some walks keep to their favourite choices, since no fair walk picks the same one a hundred times.
@@ -177,9 +194,9 @@ void Explorer::seek_trap() {
     suspect |= standing.kind == Standing::Asleep || (!standing.is_over() && runner_.search.can_end(flow));
   }
   if (!suspect || !model.options.traps) return;
-  Sweep sweep(runner_, play_, room());
-  sweep.run(64 * dice_.of_any_size(10), [&] { return sweep.enders == model.all_flows(); });
-  sweep.offer_traps();
+  // A long game has no ending nearby, so a large look at the start would take the time of all the other tactics.
+  const auto most_states = std::min<std::uint64_t>(64 * dice_.of_any_size(10), 256 + spent_[SeekTrap]);
+  seek_traps(runner_, play_, static_cast<std::size_t>(most_states), room());
 }
 
 }  // namespace troupe::checker

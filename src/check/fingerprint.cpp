@@ -35,6 +35,7 @@ Fingerprinter::Fingerprinter(const Sandbox& sandbox) : sandbox_(sandbox), model_
 
 std::uint64_t Fingerprinter::whole() {
   tokens_.clear();
+  rounded_.clear();
   std::uint64_t hash = mix(sandbox_.context().broken, of_types(sandbox_.world().state));
   for (flow_ = 0; flow_ < model_.flows(); ++flow_) hash = mix(hash, of_flow());
   return hash;
@@ -42,6 +43,7 @@ std::uint64_t Fingerprinter::whole() {
 
 std::uint64_t Fingerprinter::projected(std::span<const Slot> slots) {
   tokens_.clear();
+  rounded_.clear();
   std::uint64_t hash = 0;
   for (flow_ = 0; flow_ < model_.flows(); ++flow_) {
     const Standing standing = sandbox_.standing(flow_);
@@ -184,6 +186,7 @@ std::uint64_t Fingerprinter::of_cell(vm::Cell cell) {
   const vm::Rules& rules = sandbox_.rules();
   const vm::State& home = sandbox_.home(flow_, cell);
   if (cell < rules.globals) return of_reduced(cell, home.variable(cell, rules.script.defaults));
+  if (sandbox_.context().forced && model_.relevance.is_luck(cell)) return 0;
   const std::int32_t count = home.counter(cell - rules.globals);
   if (cell == model_.relevance.random_slot())
     return pair_of(static_cast<std::uint32_t>(count),
@@ -199,7 +202,9 @@ std::uint64_t Fingerprinter::of_cell(vm::Cell cell) {
 std::uint64_t Fingerprinter::of_reduced(Slot slot, const vm::Value& value) {
   const Relevance::Need& need = model_.relevance.need(slot);
   if (!need.matters) return type_of(value);
-  return of_value(value.is(vm::Type::Int) ? vm::Value::integer(need.reduce(value.as_int())) : value);
+  if (!value.is(vm::Type::Int) || !need.rounds(value.as_int())) return of_value(value);
+  rounded_.push_back(slot);
+  return of_value(vm::Value::integer(need.reduce(value.as_int())));
 }
 
 std::uint64_t Fingerprinter::of_value(const vm::Value& value) {

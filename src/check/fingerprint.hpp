@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -17,6 +18,8 @@ public:
   std::uint64_t whole();
   /// Of only where the flows are, and what some slots hold.
   std::uint64_t projected(std::span<const Slot> slots);
+  /// Whether the last hash took in a slot's number, as one of those past its limit.
+  [[nodiscard]] bool has_rounded(Slot slot) const { return std::ranges::count(rounded_, slot) > 0; }
 
 private:
   std::uint64_t of_flow();
@@ -34,6 +37,7 @@ private:
   std::uint32_t flow_ = 0;
   Liveness::Set live_;
   std::vector<vm::Token> tokens_;  // In the order met.
+  std::vector<Slot> rounded_;
 };
 
 }  // namespace troupe::checker

@@ -14,8 +14,7 @@ using Need = Relevance::Need;
 constexpr Need exactly{.matters = true, .exact = true};
 
 Need up_to(std::int64_t limit) {
-  constexpr std::int64_t largest = INT32_MAX / 2;
-  if (limit > largest) return exactly;
+  if (limit > Need::largest) return exactly;
   return {.matters = true, .limit = static_cast<std::int32_t>(std::max<std::int64_t>(limit, 0))};
 }
 
@@ -69,6 +68,7 @@ Relevance::Relevance(const ControlFlow& flow)
   }
   spread();
   std::ranges::stable_sort(reads_, {}, &Read::at);
+  find_luck();
 }
 
 std::span<const Relevance::Read> Relevance::reads_in(Address begin, Address end) const {
@@ -188,10 +188,13 @@ void Relevance::note_reads(Address address) {
   case Op::ReadCount:
   case Op::TurnsSince: return note_count_read(address);
   case Op::AddToGlobal:
-  case Op::TakeFromGlobal:
-    // A number that can fall comes back from beyond any limit.
-    needs_[a].exact |= instruction.op == Op::TakeFromGlobal || static_cast<std::int32_t>(instruction.b) < 0;
+  case Op::TakeFromGlobal: {
+    // A number that can fall comes back from beyond any limit, and so does one that a play could overflow.
+    constexpr std::int32_t largest_addition = 250'000;
+    const auto amount = static_cast<std::int32_t>(instruction.b);
+    needs_[a].exact |= instruction.op == Op::TakeFromGlobal || amount < 0 || amount > largest_addition;
     return;
+  }
   case Op::GetTemp: return note(address, temporary_slot(a), use_of(address));
   case Op::PushRef:
     if (instruction.b != none) note(address, instruction.b, {exactly});
@@ -244,6 +247,22 @@ void Relevance::spread() {
     }
   }
   stored_in_ = {};
+}
+
+void Relevance::find_luck() {
+  const auto feeds_shuffle = [&](const Read& read) {
+    const Address consumer = program_.code[read.at].op == Op::GetCounter ? consumer_of(program_, read.at) : none;
+    return consumer != none && program_.code[consumer].op == Op::Shuffle;
+  };
+  luck_.resize(slots());
+  for (const Read& read : reads_) {
+    if (feeds_shuffle(read)) luck_[read.slot] = true;
+  }
+  for (const Read& read : reads_) {
+    if (read.slot != none && !feeds_shuffle(read)) luck_[read.slot] = false;
+  }
+  for (const Slot slot : unnamed_counts_) luck_[slot] = false;
+  luck_[random_slot()] = true;
 }
 
 }  // namespace troupe::checker

@@ -14,14 +14,19 @@ using Slot = std::uint32_t;
 /// only in the rest lead to the same lines, faults and endings, and so count as one.
 ///
 /// A value that is only printed does not matter, though its type does. A count that is only compared with constants
-/// matters up to the greatest of them.
+/// matters up to the greatest of them. So does a variable that only grows, until it overflows: see overflow.hpp.
 class Relevance {
 public:
   /// How finely a slot's values must be told apart.
   struct Need {
+    /// Numbers above this are all told apart, since a few more additions may overflow them.
+    static constexpr std::int32_t largest = INT32_MAX / 2;
+
+    /// Whether it is past the limit, and so stands for others too.
+    [[nodiscard]] bool rounds(std::int32_t number) const { return !exact && number > limit; }
     /// One number for all those that are alike.
     [[nodiscard]] std::int32_t reduce(std::int32_t number) const {
-      if (exact || number <= limit) return number;
+      if (!rounds(number) || number > largest) return number;
       return static_cast<std::int32_t>(limit + 1 + (std::int64_t{number} - limit - 1) % period);
     }
 
@@ -48,6 +53,8 @@ public:
   /// For a turn's stamp, it is of the turns since then.
   [[nodiscard]] const Need& need(Slot slot) const { return needs_[slot]; }
   [[nodiscard]] bool is_stamp(Slot slot) const { return stamps_[slot]; }
+  /// Whether a slot only decides what is drawn: the random numbers, and the count of a shuffle's visits.
+  [[nodiscard]] bool is_luck(Slot slot) const { return luck_[slot]; }
   /// By address.
   [[nodiscard]] const std::vector<Read>& reads() const { return reads_; }
   /// Those from one address up to another.
@@ -73,12 +80,14 @@ private:
   void note_count_read(Address address);
   void note(Address address, Slot slot, const Use& use);
   void spread();
+  void find_luck();
 
   const ControlFlow& flow_;
   const story::Program& program_;
   std::vector<bool> captured_;  // By address: what it prints may become a value.
   std::vector<Need> needs_;
   std::vector<bool> stamps_;
+  std::vector<bool> luck_;
   std::vector<Read> reads_;
   std::vector<std::vector<Read>> stored_in_;  // By slot, until that is known to matter.
   std::vector<Slot> unnamed_counts_;

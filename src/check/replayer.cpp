@@ -4,7 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "check/sweep.hpp"
+#include "check/outlook.hpp"
+#include "check/overflow.hpp"
 
 namespace troupe::checker {
 namespace {
@@ -88,6 +89,7 @@ Finding Replayer::finding_of(const Fault& fault, const Play& play) const {
                            : Address{ordinary_.standing(fault.flow).place};
   finding.where = model_.passages.place_of(goes_round || fault.cause.at == none ? here : fault.cause.at);
   if (fault.cause.is_trap()) finding.message = goes_round ? describe_trap(fault, play) : describe_sleep(fault);
+  if (fault.overflow != none) finding.message += ", unless " + describe_overflow(model_, fault.overflow);
   for (const Move& move : play.moves) {
     ReplayStep& step = finding.replay.steps.emplace_back(move.kind, move.flow, move.index);
     if (move.kind == Move::Kind::Wait) {

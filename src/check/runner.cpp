@@ -58,7 +58,7 @@ void Runner::count_steps() {
 bool Runner::look_at_clock() {
   constexpr auto tick = std::chrono::milliseconds(100);
   count_steps();
-  const Clock::time_point now = Clock::now();
+  const Clock::time_point now = last_look_ = Clock::now();
   if (on_tick && now >= next_tick_) {
     next_tick_ = now + tick;
     on_tick();

@@ -17,10 +17,13 @@ public:
   ~Runner() { count_steps(); }
 
   /// Makes a move, which is a play's `length`th. `play()` gives that play, and is called only if it is worth keeping.
+  /// Nothing is kept of a step whose draws are forced.
   const Outcome& take(Move& move, std::size_t length, const auto& play, bool swept = false) {
     const Outcome& outcome = sandbox.take(move);
+    if (sandbox.context().forced) return outcome;
     if (outcome.doubts != 0 || outcome.ending != none) note_stop(move, outcome);
     if (only_looks) return outcome;
+    discoveries_ += outcome.new_code ? 1 : 0;
     for (const Fault& fault : outcome.faults) {
       if (is_shortest(fault.cause, length, swept)) search.offer({fault, play(), swept});
     }
@@ -40,7 +43,11 @@ public:
 
   /// Whether there is time to go on.
   bool goes_on() { return sandbox.steps() - counted_ < steps_between_looks && !late_ ? true : look_at_clock(); }
+  /// When `goes_on` last read the clock.
+  [[nodiscard]] Clock::time_point last_look() const { return last_look_; }
   void set_deadline(Clock::time_point deadline);
+  /// How many of its steps have run new code.
+  [[nodiscard]] std::uint64_t discoveries() const { return discoveries_; }
   /// Adds its latest steps to the search's count.
   void count_steps();
 
@@ -61,8 +68,10 @@ private:
   bool look_at_clock();
 
   Clock::time_point deadline_;
+  Clock::time_point last_look_;
   Clock::time_point next_tick_ = Clock::now();
   std::uint64_t counted_ = 0;
+  std::uint64_t discoveries_ = 0;
   bool late_ = false;
   std::map<Cause, std::pair<std::size_t, bool>> offered_;
   std::vector<FlowSet> ended_at_;  // By address.

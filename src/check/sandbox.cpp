@@ -4,6 +4,8 @@
 
 #include <boost/json/serialize.hpp>
 
+#include "check/forced_draws.hpp"
+
 namespace troupe::checker {
 
 /// A copy of a world that holds no resources.
@@ -125,6 +127,14 @@ bool Sandbox::note_draw() {
          Replay{context_.seed}.seed_of(rules().scopes[seed] == Scope::World ? 0 : mover_);
 }
 
+bool Sandbox::force_draws() { return context_.forced = can_copy(); }
+
+/// A rehearsal may take its number from a log of an earlier draw, which is not forced.
+void Sandbox::force(const vm::Probe::Moment& draw) {
+  if (draw.rehearsed || !force_draw(model.program, draw.at, draw.operands, answers_))
+    tracer.outcome.doubts |= ManyAnswers;
+}
+
 void Sandbox::start(std::int32_t seed, std::span<const Move> moves) {
   // Another sandbox may have played on the host since this one did.
   changed_host_ |= model.options.reset != nullptr;
@@ -134,7 +144,7 @@ void Sandbox::start(std::int32_t seed, std::span<const Move> moves) {
 }
 
 Snapshot Sandbox::snapshot() {
-  if (changed_host_ || !held_tokens().empty()) return latest_;
+  if (!can_copy()) return latest_;
   auto fork = std::make_shared<Fork>();
   fork->world = core_->world();
   fork->flows.resize(flows_.size());
@@ -281,8 +291,8 @@ detail::Order Sandbox::order_for(const Move& move) {
 const Outcome& Sandbox::take(Move& move) {
   Outcome& outcome = tracer.outcome;
   ++steps_;
-  tracer.begin_step(mover_ = move.flow);
-  answers_.begin_step(move.argument);
+  tracer.begin_step(mover_ = move.flow, context_.forced);
+  answers_.begin_step(move.argument, context_.forced);
   writes_.clear();
   if (move.kind == Move::Kind::Wait) {
     core_->manual_time = context_.now += Time(move.argument);

@@ -47,6 +47,7 @@ public:
     std::int32_t seed = 1;
     std::uint64_t broken = 0;  ///< A bit for each assertion that is false.
     bool drew = false;         ///< The story has used its random numbers.
+    bool forced = false;       ///< See `force_draws`.
   };
 
   Sandbox(const Model& model, Coverage& coverage, Purpose purpose);
@@ -56,6 +57,9 @@ public:
   void start(std::int32_t seed, std::span<const Move> moves = {});
   Snapshot snapshot();
   void restore(const Snapshot& snapshot);
+  /// In the states that follow from this one, a move's argument decides each draw, as it does each stub's answer. They
+  /// take in those of every seed, and perhaps some of none. Returns false for a state that cannot be copied.
+  bool force_draws();
 
   /// All that the host can do now. Of flows that start alike, only the first that has not started may.
   const std::vector<Move>& moves();
@@ -95,13 +99,16 @@ private:
   };
 
   bool note_draw() override;
+  void force(const vm::Probe::Moment& draw) override;
   void note_write(Address address) override;
+  [[nodiscard]] vm::Value variable(std::uint32_t global) const override { return cell(mover_, global); }
   [[nodiscard]] Time now() const override { return context_.now; }
 
   void renew();
   void repeat(std::span<const Move> moves);
   void set_seed(std::int32_t seed);
   [[nodiscard]] bool has_held_resources() const { return core_->roots && core_->roots->ever_rooted(); }
+  [[nodiscard]] bool can_copy() const { return !changed_host_ && held_tokens().empty(); }
   [[nodiscard]] std::vector<vm::Token> held_tokens() const;
   [[nodiscard]] std::vector<Time> running_timers() const;
   detail::Order order_for(const Move& move);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "check/sweep.hpp"
+#include "check/outlook.hpp"
 
 namespace troupe::checker {
 namespace {

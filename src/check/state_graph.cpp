@@ -4,6 +4,7 @@
 #include <set>
 
 #include "check/components.hpp"
+#include "check/overflow.hpp"
 
 namespace troupe::checker {
 namespace {
@@ -22,7 +23,9 @@ public:
         [&](std::span<const NodeId> members) { add_component(members); });
     std::vector<Trap> traps;
     std::set<Cause> causes;
+    const std::vector<Slot> overflows = find_overflows(graph_);
     const auto add = [&](NodeId node, Fault fault) {
+      if (graph_.standing(node, fault.flow).kind != Standing::Enclosed) fault.overflow = overflows[node];
       if (causes.insert(fault.cause).second) traps.push_back({node, std::move(fault)});
     };
     for (NodeId node = 0; node < graph_.size(); ++node) {

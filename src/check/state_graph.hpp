@@ -21,6 +21,14 @@ struct StateGraph {
     std::uint32_t doubtful : 1 = 0;  ///< It may lead to states that the graph lacks.
   };
 
+  /// An edge's step has added to a variable.
+  struct Addition {
+    NodeId from;
+    NodeId to;
+    Growth growth;
+    bool lasts;  ///< The sum is still there after the step, and the story may read it.
+  };
+
   [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes.size()); }
   [[nodiscard]] Standing standing(NodeId node, std::uint32_t flow) const {
     return standings[std::size_t{node} * flows + flow];
@@ -37,6 +45,7 @@ struct StateGraph {
   std::deque<Node> nodes = {};
   std::deque<Standing> standings = {};
   std::deque<NodeId> edges = {};
+  std::deque<Addition> additions = {};  ///< In the order of `from`.
 };
 
 /// A state in which a flow has just lost its last way to an ending, or has fallen asleep for ever.

@@ -9,7 +9,8 @@ StubAnswers::StubAnswers(const CheckOptions& options) {
   for (const auto& [name, values] : options.stubs) radix_ = std::max<Code>(radix_, values.size());
 }
 
-void StubAnswers::begin_step(Code code) {
+void StubAnswers::begin_step(Code code, bool packed) {
+  packed_ = packed;
   left_ = code;
   given_ = 0;
   weight_ = 1;
@@ -18,17 +19,23 @@ void StubAnswers::begin_step(Code code) {
   overflowed_ = ended_ = false;
 }
 
-const Value* StubAnswers::next(std::string_view name, const std::vector<Value>& values) {
-  if (values.empty()) missing_ = name;
-  if (values.size() < 2 || ended_) return values.empty() ? nullptr : values.data();
-  overflowed_ = weight_ > UINT64_MAX / radix_;
-  if (overflowed_) return values.data();
-  const Code digit = left_ % radix_ % values.size();
-  sizes_.push_back(static_cast<std::uint32_t>(values.size()));
+std::uint32_t StubAnswers::next(std::uint32_t size) {
+  if (size < 2 || ended_) return 0;
+  const Code radix = radix_for(size);
+  overflowed_ |= weight_ > UINT64_MAX / radix;
+  if (overflowed_) return 0;
+  const Code digit = left_ % radix % size;
+  sizes_.push_back(size);
   given_ += digit * weight_;
-  left_ /= radix_;
-  weight_ *= radix_;
-  return &values[digit];
+  left_ /= radix;
+  weight_ *= radix;
+  return static_cast<std::uint32_t>(digit);
+}
+
+const Value* StubAnswers::next(std::string_view name, const std::vector<Value>& values) {
+  if (!values.empty()) return &values[next(static_cast<std::uint32_t>(values.size()))];
+  missing_ = name;
+  return nullptr;
 }
 
 std::vector<std::uint32_t> StubAnswers::digits(Code code) const {

@@ -10,14 +10,20 @@
 namespace troupe::checker {
 
 /// Which value each call to a stub gives in one step, as one number: a digit for each call that has several to give.
+/// Where the draws are forced, each of those has a digit too.
 class StubAnswers {
 public:
   using Code = std::uint64_t;
 
   explicit StubAnswers(const CheckOptions& options);
 
-  /// Any number will do for a code.
-  void begin_step(Code code);
+  /// The most ways that one move is tried in.
+  static constexpr std::uint32_t most_variants = 1024;
+
+  /// Any number will do for a code. In a `packed` one a digit may be of any size, and `digits` cannot read it.
+  void begin_step(Code code, bool packed);
+  /// The next digit, from 0 up to `size`.
+  std::uint32_t next(std::uint32_t size);
   /// Null if there are no values.
   const Value* next(std::string_view name, const std::vector<Value>& values);
   /// Calls give their first value from now on, and do not count.
@@ -36,7 +42,7 @@ public:
     Code weight = 1;
     for (const std::uint32_t size : sizes_) {
       for (Code digit = 1; weight > given_ && digit < size; ++digit) visit(given_ + digit * weight);
-      weight *= radix_;
+      weight *= radix_for(size);
     }
   }
 
@@ -45,12 +51,15 @@ public:
   [[nodiscard]] Code code_of(std::span<const std::uint32_t> digits) const;
 
 private:
+  [[nodiscard]] Code radix_for(std::uint32_t size) const { return packed_ ? size : radix_; }
+
   Code radix_ = 1;
   Code left_ = 0;
   Code given_ = 0;
   Code weight_ = 1;
   std::vector<std::uint32_t> sizes_;
   std::string_view missing_;
+  bool packed_ = false;
   bool overflowed_ = false;
   bool ended_ = false;
 };

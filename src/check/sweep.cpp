@@ -18,12 +18,13 @@ Sweep::Sweep(Runner& runner, Play play, std::size_t most_bytes, std::optional<Pr
 
 bool Sweep::is_full() const {
   // Finding the traps takes some too, and the table is there three times over while it grows.
-  constexpr std::size_t trap_bytes = 36;
+  constexpr std::size_t trap_bytes = 44;
   constexpr std::size_t bucket_bytes = 17;
   constexpr std::size_t most_edges = UINT32_MAX / 2;
   const bool grows = seen_.size() > seen_.max_load() - seen_.max_load() / 8;
   const std::size_t node_bytes = sizeof(StateGraph::Node) + graph_.flows * sizeof(Standing) + trap_bytes;
   const std::size_t bytes = graph_.size() * node_bytes + graph_.edges.size() * sizeof(NodeId) + snapshot_bytes_ +
+                            graph_.additions.size() * sizeof(StateGraph::Addition) +
                             seen_.bucket_count() * bucket_bytes * (grows ? 3 : 1) +
                             (projection_ ? projection_->bytes() : 0);
   return bytes > most_bytes_ || graph_.edges.size() > most_edges;
@@ -75,7 +76,6 @@ Snapshot Sweep::recall(NodeId node) {
 }
 
 void Sweep::expand() {
-  constexpr std::size_t most_variants = 1024;
   const NodeId id = graph_.expanded++;
   StateGraph::Node& node = graph_.nodes[id];
   node.first_edge = static_cast<std::uint32_t>(graph_.edges.size());
@@ -85,10 +85,17 @@ void Sweep::expand() {
 
   const Snapshot snapshot = recall(id);
   moves_ = sandbox_.moves();
-  const std::size_t most_moves = moves_.size() * most_variants;
+  const std::size_t plain_moves = moves_.size();
+  const std::size_t most_moves = plain_moves * StubAnswers::most_variants;
   const bool swept = start_.moves.empty() && !projection_;
   unsigned own_doubts = 0;
   for (std::size_t index = 0; index < moves_.size(); ++index) {
+    // Draws are forced only to show a trap, which one doubt prevents.
+    if (own_doubts != 0 && sandbox_.context().forced) break;
+    if (index >= plain_moves && !runner_.goes_on()) {
+      own_doubts |= CutShort;
+      break;
+    }
     if (index > 0) sandbox_.restore(snapshot);
     Move move = moves_[index];
     if (!sandbox_.allows(move)) {
@@ -102,12 +109,17 @@ void Sweep::expand() {
     };
     const Outcome& outcome = runner_.take(move, start_.moves.size() + node.depth + 1, play, swept);
     own_doubts |= outcome.doubts;
+    drew |= outcome.drew;
     if (outcome.woke) node.movers |= FlowSet{1} << move.flow;
     sandbox_.answers().for_each_variant([&](StubAnswers::Code code) {
       if (moves_.size() < most_moves) moves_.emplace_back(move).argument = code;
       if (moves_.size() >= most_moves) own_doubts |= ManyAnswers;
     });
-    if (const NodeId next = add_node(id, move); next != none) graph_.edges.push_back(next);
+    const NodeId next = add_node(id, move);
+    if (next == none) continue;
+    graph_.edges.push_back(next);
+    for (const Growth& growth : outcome.growth)
+      graph_.additions.push_back({id, next, growth, runner_.fingerprint.has_rounded(growth.global)});
   }
   // The seed is part of the state, so a trap is real for whoever has that seed.
   node.doubtful = (own_doubts & ~Seeds) != 0 ? 1 : 0;
@@ -128,26 +140,6 @@ void Sweep::offer_traps() {
   if (!runner_.model.options.traps) return;
   for (Trap& trap : find_traps(graph_, runner_.model))
     runner_.search.offer({std::move(trap.fault), play_to(trap.node), start_.moves.empty()});
-}
-
-bool Outlook::allows(const Fault& trap) const {
-  const FlowSet escapers = trap.cause.kind == Cause::Kind::Sleep ? movers : enders;
-  return std::ranges::count(traps, trap.cause, &Fault::cause) > 0 || (escapers >> trap.flow & 1) == 0;
-}
-
-Outlook look_ahead(Runner& runner, std::size_t most_states) {
-  constexpr std::size_t states_of_a_closed_loop = 256;
-  for (std::uint32_t flow = 0; flow < runner.model.flows(); ++flow) {
-    if (runner.sandbox.standing(flow).kind == Standing::Enclosed)
-      most_states = std::min(most_states, states_of_a_closed_loop);
-  }
-  Sweep sweep(runner, {}, runner.model.options.memory_bytes / 2);
-  sweep.run(most_states, [&] { return sweep.enders == runner.model.all_flows(); });
-  Outlook outlook{.enders = sweep.enders, .movers = sweep.movers};
-  for (Trap& trap : find_traps(sweep.graph(), runner.model)) {
-    if (trap.node == 0) outlook.traps.push_back(std::move(trap.fault));
-  }
-  return outlook;
 }
 
 }  // namespace troupe::checker

@@ -39,6 +39,7 @@ public:
   unsigned doubts = 0;
   FlowSet enders = 0;  ///< The flows that it has seen end. After an error, that is all of them.
   FlowSet movers = 0;
+  bool drew = false;  ///< Some step drew a number that matters.
 
 private:
   /// Returns the node of the sandbox's state, or `none` if the projection leaves that out.
@@ -57,18 +58,5 @@ private:
   std::size_t snapshot_bytes_ = 0;
   std::vector<Move> moves_;
 };
-
-/// What a sweep can tell of the sandbox's state.
-struct Outlook {
-  /// Whether it has found nothing to say that a trap is none.
-  [[nodiscard]] bool allows(const Fault& trap) const;
-
-  std::vector<Fault> traps;  ///< Those that it has shown the state to be in.
-  FlowSet enders = 0;
-  FlowSet movers = 0;
-};
-
-/// It looks at no more than so many states, and leaves the sandbox in any of them.
-Outlook look_ahead(Runner& runner, std::size_t most_states);
 
 }  // namespace troupe::checker

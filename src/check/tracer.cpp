@@ -35,6 +35,10 @@ unsigned Tracer::first_marks(Address address) const {
   if (is_assert(model_.program, address)) marks |= Asserts;
   if (std::ranges::any_of(model_.assertions, is_watched)) marks |= Writes;
   if (instruction.op == Op::External) marks |= CallsHost;
+  if (instruction.op == Op::AddToGlobal) {
+    const Relevance::Need& need = model_.relevance.need(instruction.a);
+    if (need.matters && !need.exact) marks |= Adds;
+  }
   return marks;
 }
 
@@ -50,7 +54,7 @@ void Tracer::list_passages(bool on) {
   }
 }
 
-void Tracer::begin_step(std::uint32_t flow) {
+void Tracer::begin_step(std::uint32_t flow, bool forced) {
   outcome.clear();
   passed.clear();
   last_stop = none;
@@ -58,26 +62,42 @@ void Tracer::begin_step(std::uint32_t flow) {
   flow_ = flow;
   yields_ = 0;
   in_step_ = true;
+  forced_ = forced;
 }
 
 void Tracer::on_break(const Moment& moment) {
-  if (moment.rehearsed) return;
   const Address at = moment.at;
-  if ((marks_[at] & Measured) != 0) measure(moment);
+  if ((marks_[at] & Draws) != 0 && in_step_) note_draw(moment);
+  if (moment.rehearsed) return;
+  if ((marks_[at] & Measured) != 0 && !forced_) measure(moment);
   const unsigned marks = marks_[at];
   if ((marks & CallsHost) != 0) note_call(code_[at].a);
   // A function that an assertion calls is in use, but no player sees its lines.
-  if ((marks & Fresh) != 0 && (in_step_ || model_.passages.line_at(at) == none)) {
+  if ((marks & Fresh) != 0 && !forced_ && (in_step_ || model_.passages.line_at(at) == none)) {
     outcome.new_code |= coverage_.note_run(at);
     set_marks(at, marks & ~Fresh);
   }
   if (!in_step_) return;
   if ((marks & Listed) != 0 && std::exchange(listed_in_[at], step_) != step_) passed.push_back(at);
-  if ((marks & Draws) != 0 && world_.note_draw() && !model_.relevance.reads_in(at, at + 1).empty())
-    outcome.doubts |= Seeds;
+  if ((marks & Adds) != 0) note_addition(code_[at]);
   if ((marks & Stops) != 0) last_stop = at;
   if ((marks & Asserts) != 0) note_assert(moment);
   if ((marks & Writes) != 0) world_.note_write(at);
+}
+
+void Tracer::note_draw(const Moment& moment) {
+  const bool matters = !model_.relevance.reads_in(moment.at, moment.at + 1).empty();
+  if (forced_ && matters) return world_.force(moment);
+  if (moment.rehearsed) return;
+  outcome.drew |= matters;
+  if (world_.note_draw() && matters) outcome.doubts |= Seeds;
+}
+
+void Tracer::note_addition(const story::Instruction& addition) {
+  const vm::Value value = world_.variable(addition.a);
+  if (addition.b == 0 || !value.is(vm::Type::Int) || !model_.relevance.need(addition.a).rounds(value.as_int())) return;
+  const auto known = std::ranges::find(outcome.growth, addition.a, &Growth::global);
+  (known != outcome.growth.end() ? *known : outcome.growth.emplace_back(addition.a)).amount += addition.b;
 }
 
 /// The distance of an operand: what the comparison that made it found, or else only whether it is true.
@@ -159,7 +179,7 @@ void Tracer::on_fault(const Moment& moment, std::string_view message) {
   if (!in_step_ || (outcome.doubts & CutShort) != 0) return;
   Address at = moment.at != none ? model_.passages.in_story(moment.at, moment.frames) : model_.starts[flow_];
   if (message.find("raise Limits::") != message.npos) {
-    ++coverage_.runaways;
+    coverage_.runaways += forced_ ? 0 : 1;
     std::vector<Address> stack;
     for (const vm::Frame& frame : moment.frames) {
       if (frame.return_to != none) stack.push_back(frame.return_to - 1);
@@ -175,7 +195,7 @@ void Tracer::on_yield() {
   constexpr std::uint32_t most_runaways = 8;
   constexpr std::uint32_t most_slices = 8;
   if (!deadline || !in_step_ || ++yields_ < most_slices) return;
-  if (coverage_.runaways < most_runaways && Clock::now() < *deadline) return;
+  if (!forced_ && coverage_.runaways < most_runaways && Clock::now() < *deadline) return;
   outcome.doubts |= CutShort;
   throw vm::Fault{"the check has cut this step short", true};
 }

@@ -20,8 +20,12 @@ public:
   public:
     /// The story is about to draw a random number, or to set the seed. Returns whether the seed is still the host's.
     virtual bool note_draw() = 0;
+    /// The story is about to draw a number that matters, in a step whose draws are forced.
+    virtual void force(const Moment& draw) = 0;
     /// An instruction is about to write a cell that an assertion reads.
     virtual void note_write(Address address) = 0;
+    /// As the flow that is moving sees it.
+    [[nodiscard]] virtual vm::Value variable(std::uint32_t global) const = 0;
     [[nodiscard]] virtual Time now() const = 0;
 
   protected:
@@ -31,7 +35,8 @@ public:
   Tracer(const Model& model, Coverage& coverage, World& world);
   ~Tracer() = default;
 
-  void begin_step(std::uint32_t flow);
+  /// No player may be able to take a step whose draws are `forced`, so that adds nothing to the coverage.
+  void begin_step(std::uint32_t flow, bool forced);
   /// What runs from now on is an assertion, and no part of the story.
   void end_step() { in_step_ = false; }
   /// Has `passed` list each instruction of a step that reaches a passage, or stops that.
@@ -59,6 +64,7 @@ private:
     Asserts = 32,
     Writes = 64,
     CallsHost = 128,
+    Adds = 256,  ///< To a variable whose large values count as one.
   };
 
   [[nodiscard]] unsigned first_marks(Address address) const;
@@ -66,6 +72,8 @@ private:
   void measure(const Moment& moment);
   std::optional<Distance> take_distance(const Moment& moment, std::size_t from_top);
   void note_distance(Address decision, Distance distance);
+  void note_draw(const Moment& moment);
+  void note_addition(const story::Instruction& addition);
   void note_assert(const Moment& moment);
   void note_call(std::uint32_t external);
   void add_fault(Cause cause, std::string_view message);
@@ -82,6 +90,7 @@ private:
   std::uint32_t flow_ = 0;
   std::uint32_t yields_ = 0;
   bool in_step_ = false;
+  bool forced_ = false;
 };
 
 }  // namespace troupe::checker

@@ -13,8 +13,8 @@ class Probe {
 public:
   /// Where a step is.
   struct Moment {
-    Address at = none;  ///< The instruction that is about to run, or that failed.
-    std::span<const Value> operands;
+    Address at = none;          ///< The instruction that is about to run, or that failed.
+    std::span<Value> operands;  ///< A probe may change them.
     std::span<const Frame> frames;
     bool rehearsed = false;  ///< It only tries the way, and nothing that it says or sets will last.
   };
