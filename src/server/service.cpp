@@ -29,6 +29,12 @@ std::string flags_of_worlds(const Options& options) {
       limits.output_bytes, limits.memory_bytes, limits.string_bytes, options.open ? " --open" : "");
 }
 
+/// For a chore that leaves nothing for later.
+Task<bool> in_full(Task<> work) {
+  co_await std::move(work);
+  co_return false;
+}
+
 }  // namespace
 
 Service::Service(Loop& loop, const Options& options)
@@ -120,19 +126,19 @@ boost::json::value Service::file_error() const {
 
 Task<> Service::run_chores() {
   std::vector<Task<>> chores;
-  const auto add = [&](std::chrono::milliseconds period, Task<bool> (Service::*chore)()) {
-    chores.push_back(repeat(period, chore, context.stopping));
+  const auto add = [&](std::chrono::milliseconds period, Chore chore) {
+    chores.push_back(repeat(period, std::move(chore), context.stopping));
   };
-  add(50ms, &Service::evict);
-  add(50ms, &Service::wake);
-  add(250ms, &Service::move_worlds);
-  add(1s, &Service::tend_store);
-  add(5s, &Service::nudge_streams);
-  if (context.options.watch) add(50ms, &Service::watch_file);
+  add(50ms, [this] { return evict(); });
+  add(50ms, [this] { return waker.wake_due(); });
+  add(250ms, [this] { return in_full(mover.settle_all()); });
+  add(1s, [this] { return in_full(context.committer.tend()); });
+  add(5s, [this] { return in_full(nudge_streams()); });
+  if (context.options.watch) add(50ms, [this] { return in_full(watch_file()); });
   if (context.leases.shared()) {
-    add(100ms, &Service::follow_other_nodes);
-    add(1s, &Service::tidy_leases);
-    add(2s, &Service::share_load);
+    add(100ms, [this] { return in_full(follow_other_nodes()); });
+    add(1s, [this] { return in_full(balancer.tidy()); });
+    add(2s, [this] { return in_full(balancer.share_load()); });
   }
   co_await run_together(context.loop, std::move(chores));
   while (!waker.is_idle()) co_await context.loop.pause(rest_with_more_to_do);
@@ -141,8 +147,8 @@ Task<> Service::run_chores() {
 Task<> Service::stay_joined() {
   if (!context.leases.shared()) co_return;
   std::vector<Task<>> chores;
-  chores.push_back(repeat(Peers::check_period, &Service::renew_leases, closed_));
-  chores.push_back(repeat(Peers::check_period, &Service::check_peers, closed_));
+  chores.push_back(repeat(Peers::check_period, [this] { return in_full(context.leases.renew()); }, closed_));
+  chores.push_back(repeat(Peers::check_period, [this] { return in_full(check_peers()); }, closed_));
   co_await run_together(context.loop, std::move(chores));
   context.peers.close();
   co_await context.leases.leave();
@@ -162,12 +168,12 @@ Task<> Service::close() {
   co_await worlds.close();
 }
 
-Task<> Service::repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)(), const bool& until) {
+Task<> Service::repeat(std::chrono::milliseconds period, Chore chore, const bool& until) {
   std::string failure;  // One that goes on is logged once.
   while (!until) {
     std::chrono::milliseconds rest = period;
     try {
-      const bool more = co_await (this->*chore)();
+      const bool more = co_await chore();
       if (more) rest = rest_with_more_to_do;
       failure.clear();
     } catch (const std::exception& error) {
@@ -183,54 +189,19 @@ Task<> Service::repeat(std::chrono::milliseconds period, Task<bool> (Service::*c
 
 Task<bool> Service::evict() { co_return worlds.evict_idle(); }
 
-Task<bool> Service::wake() { return waker.wake_due(); }
-
-Task<bool> Service::move_worlds() {
-  co_await mover.settle_all();
-  co_return false;
-}
-
-Task<bool> Service::tend_store() {
-  co_await context.committer.tend();
-  co_return false;
-}
-
-Task<bool> Service::watch_file() {
+Task<> Service::watch_file() {
   if (!reading_file_.held() && file_.edited()) co_await reload_file();
-  co_return false;
 }
 
 /// That is when a quiet stream sends its heartbeat.
-Task<bool> Service::nudge_streams() {
-  context.subscribers.notify_all();
-  co_return false;
-}
+Task<> Service::nudge_streams() { co_return context.subscribers.notify_all(); }
 
-Task<bool> Service::follow_other_nodes() {
+Task<> Service::follow_other_nodes() {
   context.subscribers.notify_of_server();
   if (context.leases.node() != 0) co_await context.catalog.refresh();
-  co_return false;
 }
 
-Task<bool> Service::tidy_leases() {
-  co_await balancer.tidy();
-  co_return false;
-}
-
-Task<bool> Service::share_load() {
-  co_await balancer.share_load();
-  co_return false;
-}
-
-Task<bool> Service::renew_leases() {
-  co_await context.leases.renew();
-  co_return false;
-}
-
-Task<bool> Service::check_peers() {
-  context.peers.check(context.leases.node() != 0);
-  co_return false;
-}
+Task<> Service::check_peers() { co_return context.peers.check(context.leases.node() != 0); }
 
 void Service::write_metrics(Exposition& out) const {
   context.metrics.write(out);

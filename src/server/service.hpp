@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -44,19 +45,14 @@ public:
 private:
   Task<> take_file(StoryVersion version);
   Task<> check_file_fits(VersionPtr file);
-  Task<> repeat(std::chrono::milliseconds period, Task<bool> (Service::*chore)(), const bool& until);
-  // Each gives true if it has more to do at once.
+  /// Gives true if it has more to do at once.
+  using Chore = std::function<Task<bool>()>;
+  Task<> repeat(std::chrono::milliseconds period, Chore chore, const bool& until);
   Task<bool> evict();
-  Task<bool> wake();
-  Task<bool> move_worlds();
-  Task<bool> tend_store();
-  Task<bool> watch_file();
-  Task<bool> nudge_streams();
-  Task<bool> follow_other_nodes();
-  Task<bool> tidy_leases();
-  Task<bool> share_load();
-  Task<bool> renew_leases();
-  Task<bool> check_peers();
+  Task<> watch_file();
+  Task<> nudge_streams();
+  Task<> follow_other_nodes();
+  Task<> check_peers();
 
   StoryFile file_;
   std::optional<StoryVersion> first_read_;  // Until it starts.

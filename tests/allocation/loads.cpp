@@ -12,21 +12,12 @@
 
 #include <troupe/troupe.hpp>
 
-#include "failing_allocator.hpp"
+#include "support.hpp"
 
 namespace allocation::loads {
 
 using namespace troupe;
 using namespace std::chrono_literals;
-
-struct Coin {
-  static constexpr std::string_view KIND = "Coin";
-  using Resource = int;
-  using SaveKey = int;
-
-  static std::optional<SaveKey> save_key(const HostContext& /*context*/, const Resource& worth) { return worth; }
-  static std::optional<Resource> resolve(LoadContext& /*context*/, const SaveKey& worth) { return worth; }
-};
 
 const Story& inn(bool edited = false) {
   static const std::string source = R"(
@@ -62,27 +53,6 @@ struct Inn {
     if (lockstep) builder.lockstep();
     builder.seed(1).events_to(loop).kind(Coin{}).action("coin", [](Registry<Coin>& coins) { return coins.mint(5); });
     return builder.cue("toast", [](const Value& /*what*/) {}, pinned_to(loop)).async("ask", [] {}).start();
-  }
-
-  /// Makes a request while one allocation fails. Gives nothing if it failed, which must be for want of memory.
-  template <class Request>
-  static auto attempt(Failure& failure, const Request& request) {
-    std::optional<decltype(request().result())> result;
-    try {
-      failure.during([&] {
-        auto future = request();
-        // A world that hangs would also hang the destructors that a failed assertion runs.
-        if (!future.wait_for(60s)) std::abort();
-        result.emplace(future.result());
-      });
-    } catch (const std::bad_alloc&) {
-      REQUIRE(failure.happened());
-    }
-    if (result && !result->ok()) {
-      REQUIRE_THAT(result->error().what(), Catch::Contains("memory"));
-      result.reset();
-    }
-    return result;
   }
 
   std::size_t toasts() {
@@ -148,7 +118,7 @@ TEST_CASE("a load that runs out of memory anywhere is all or nothing") {
   REQUIRE(loaded != moments.second);
   for_each_failure([&, load = request](Failure& failure) {
     const auto [changed, state] =
-        state_after([&](const World& world) { return Inn::attempt(failure, [&] { return load(world); }).has_value(); });
+        state_after([&](const World& world) { return attempt(failure, [&] { return load(world); }).has_value(); });
     REQUIRE(state == (changed ? loaded : moments.second));
   });
 }
@@ -160,7 +130,7 @@ TEST_CASE("a tick that runs out of memory fails whole, or accounts for each move
     world.spawn("reader");
     world.tick().get();
     const std::vector<Move> moves{JumpMove{FlowId{1}, "nowhere"}, JumpMove{FlowId{9}, "reader"}};
-    const auto result = Inn::attempt(failure, [&] { return world.tick(moves); });
+    const auto result = attempt(failure, [&] { return world.tick(moves); });
     REQUIRE((result ? result->value() : world.tick(moves).get()).refused.size() == 2);
     world.stop().get();
   });
@@ -171,7 +141,7 @@ TEST_CASE("a turn that is answered has its event and its cues queued, whichever 
   for_each_failure([&](Failure& failure) {
     const World world = game.start();
     const Flow flow = world.spawn("drinker");
-    const auto turn = Inn::attempt(failure, [&] { return flow.advance(); });
+    const auto turn = attempt(failure, [&] { return flow.advance(); });
     if (turn) REQUIRE(game.loop.queued_events() == 1);
     REQUIRE(game.toasts() == (turn ? turn->value().cues.size() : 0));
     REQUIRE(flow.jump("drinker").get().status == Status::Ended);

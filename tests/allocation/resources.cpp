@@ -13,7 +13,7 @@
 
 #include <troupe/troupe.hpp>
 
-#include "failing_allocator.hpp"
+#include "support.hpp"
 
 namespace allocation::resources {
 
@@ -66,27 +66,6 @@ struct Saves {
   std::string flow;
   std::string empty;
 };
-
-/// Makes a request while one allocation fails. Gives nothing if it failed, which must be for want of memory.
-template <class Request>
-auto attempt(Failure& failure, const Request& request) {
-  std::optional<decltype(request().result())> result;
-  try {
-    failure.during([&] {
-      auto future = request();
-      // A world that hangs would also hang the destructors that a failed assertion runs.
-      if (!future.wait_for(60s)) std::abort();
-      result.emplace(future.result());
-    });
-  } catch (const std::bad_alloc&) {
-    REQUIRE(failure.happened());
-  }
-  if (result && !result->ok()) {
-    REQUIRE_THAT(result->error().what(), Catch::Contains("memory"));
-    result.reset();
-  }
-  return result;
-}
 
 /// Gives each failure a world that has loaded a save, and stops it afterwards.
 void for_each_world(const std::string& save, const std::function<void(Failure&, const World&)>& body) {

@@ -18,21 +18,12 @@
 
 #include <troupe/troupe.hpp>
 
-#include "failing_allocator.hpp"
+#include "support.hpp"
 
 namespace allocation::steps {
 
 using namespace troupe;
 using namespace std::chrono_literals;
-
-struct Coin {
-  static constexpr std::string_view KIND = "Coin";
-  using Resource = int;
-  using SaveKey = int;
-
-  static std::optional<SaveKey> save_key(const HostContext& /*context*/, const Resource& worth) { return worth; }
-  static std::optional<Resource> resolve(LoadContext& /*context*/, const SaveKey& worth) { return worth; }
-};
 
 /// `paid` and `owed` change together, with allocations between them, so a part of a step would leave them unequal.
 const Story& bank() {
