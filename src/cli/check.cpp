@@ -14,6 +14,7 @@
 #include "check_summary.hpp"
 #include "console.hpp"
 #include "load_story.hpp"
+#include "output_file.hpp"
 #include "terminal.hpp"
 
 namespace troupe::cli {
@@ -27,11 +28,7 @@ void check_report_target(const std::optional<std::filesystem::path>& file, const
     throw Error(ErrorCode::Io,
                 fmt::format("cannot write a report to {}, which is a story's file; name another", file->string()));
   }
-  if (file->empty() || !std::filesystem::is_directory(std::filesystem::absolute(*file).parent_path()) ||
-      std::filesystem::is_directory(*file)) {
-    throw Error(ErrorCode::Io,
-                fmt::format("cannot write a report to '{}'; name a file in a folder that exists", file->string()));
-  }
+  check_output_path(*file, "write a report to");
 }
 
 /// Rewrites one line of a terminal, and wipes it at the end.

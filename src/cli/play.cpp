@@ -10,6 +10,7 @@
 #include "input.hpp"
 #include "inspect.hpp"
 #include "load_story.hpp"
+#include "output_file.hpp"
 #include "presenter.hpp"
 #include "translation.hpp"
 
@@ -71,13 +72,11 @@ bool same_file(const std::optional<std::filesystem::path>& one, const std::optio
 /// What can be known to fail is refused before the player has anything to lose.
 void check_save_target(const PlayCommand& command) {
   if (!command.save) return;
-  const std::string name = command.save->string();
-  if (same_file(command.save, command.story))
-    throw Error(ErrorCode::Io, fmt::format("cannot save to {}, which is the story; name another file", name));
-  if (name.empty() || !std::filesystem::is_directory(std::filesystem::absolute(name).parent_path()) ||
-      std::filesystem::is_directory(name)) {
-    throw Error(ErrorCode::Io, fmt::format("cannot save to '{}'; name a file in a folder that exists", name));
+  if (same_file(command.save, command.story)) {
+    throw Error(ErrorCode::Io,
+                fmt::format("cannot save to {}, which is the story; name another file", command.save->string()));
   }
+  check_output_path(*command.save, "save to");
 }
 
 DirectLoad load_game(DirectWorld& world, const PlayCommand& command, const Presenter& show) {

@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import termios
 import time
+import tty
 import unittest
 from pathlib import Path
 
@@ -46,6 +47,11 @@ class Console:
             self.shown += os.read(self.terminal, 4096)
 
     def type(self, keys):
+        # Wine takes over the terminal only at the first read.
+        deadline = time.monotonic() + 30
+        while termios.tcgetattr(self.terminal)[tty.LFLAG] & termios.ICANON:
+            assert time.monotonic() < deadline, "it never began to read"
+            time.sleep(0.02)
         os.write(self.terminal, keys.encode())
 
 
@@ -74,7 +80,7 @@ class Windows(unittest.TestCase):
 
     def test_an_include_in_another_encoding_is_named_as_the_cause(self):
         (self.folder / "old.ink").write_bytes("INCLUDE été.ink\n".encode("cp1252"))
-        self.assertIn("old.ink:1:1: error: the file is not UTF-8", self.troupe("compile", "old.ink", status=1))
+        self.assertIn("old.ink:1:9: error: the file is not UTF-8", self.troupe("compile", "old.ink", status=1))
 
     def test_crlf_and_a_byte_order_mark_change_nothing(self):
         (self.folder / "notepad.ink").write_text("\ufeff" + INN, newline="\r\n")

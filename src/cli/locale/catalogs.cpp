@@ -7,6 +7,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include <troupe/detail/utf8_path.hpp>
+
 #include "../terminal.hpp"
 #include "../translation.hpp"
 
@@ -36,7 +38,7 @@ bool has_translations(const MessageCatalog& catalog) {
 
 void assume_language(MessageCatalog& catalog) {
   if (!catalog.language.empty() || !has_translations(catalog)) return;
-  catalog.language = language_in_name(catalog.name);
+  catalog.language = language_in_name(detail::utf8_path(catalog.name));
   if (!catalog.language.empty() || std::ranges::any_of(catalog.entries, needs_plural_rules)) return;
   catalog.language = catalog.source_language;
   write_error(
@@ -47,7 +49,7 @@ void assume_language(MessageCatalog& catalog) {
 
 void add_fallbacks(std::vector<MessageCatalog>& catalogs) {
   const std::string language = catalogs.front().language;
-  const std::filesystem::path file = catalogs.front().name;
+  const std::filesystem::path file = detail::utf8_path(catalogs.front().name);
   const std::string stem = file.stem().string();
   const std::string dashed = boost::replace_all_copy(stem, "_", "-");
   const auto tag = boost::ifind_last(dashed, language);
@@ -57,7 +59,7 @@ void add_fallbacks(std::vector<MessageCatalog>& catalogs) {
     const std::string parent = language.substr(0, dash);
     const std::filesystem::path beside =
         file.parent_path() /
-        (std::string(stem).erase(start + dash, language.size() - dash) + file.extension().string());
+        detail::utf8_path(std::string(stem).erase(start + dash, language.size() - dash) + file.extension().string());
     if (std::ranges::count(catalogs, parent, &MessageCatalog::language) > 0 || !std::filesystem::exists(beside))
       continue;
     if (MessageCatalog found = MessageCatalog::load(beside); found.language == parent)

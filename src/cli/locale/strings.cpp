@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
+#include <troupe/detail/utf8_path.hpp>
 #include <troupe/files.hpp>
 
 #include "../load_story.hpp"
@@ -127,9 +128,9 @@ void write_scripts(const std::filesystem::path& folder, const Story& story,
   std::filesystem::create_directories(folder);
   std::set<std::string> taken;
   for (const auto& [speaker, script] : speakers) {
-    const std::filesystem::path file = folder / script_name(speaker, taken);
+    const std::filesystem::path file = folder / detail::utf8_path(script_name(speaker, taken));
     std::error_code missing;
-    if (std::filesystem::equivalent(file, catalogs.front().name, missing))
+    if (std::filesystem::equivalent(file, detail::utf8_path(catalogs.front().name), missing))
       refuse_strings(fmt::format("the script of '{}' would replace {}; give --script a folder of its own", speaker,
                                  catalogs.front().name));
     replace_file(file, script.to_csv(speaker));
@@ -138,7 +139,7 @@ void write_scripts(const std::filesystem::path& folder, const Story& story,
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
     std::error_code missing;
     if (file.extension() != ".csv" || taken.contains(boost::to_lower_copy(file.stem().string())) ||
-        std::filesystem::equivalent(file, catalogs.front().name, missing))
+        std::filesystem::equivalent(file, detail::utf8_path(catalogs.front().name), missing))
       continue;
     write_error(fmt::format("{}: warning: this is the script of no speaker in the story; delete it if it is an old one",
                             file.generic_string()));
