@@ -57,7 +57,9 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   server::Options& serve = arguments.serve;
   std::filesystem::path& copy = arguments.backup;
   CLI::App* command = app.add_subcommand("serve", "Serve a story over HTTP, and keep every turn in a database");
-  command->footer("The admin token is TROUPE_ADMIN_TOKEN. Without one, it makes one and prints it in a link.");
+  command->footer(
+      "The admin token is TROUPE_ADMIN_TOKEN. Without one, it makes one, prints it in a link, and keeps it beside the "
+      "SQLite file.");
   const auto option = [&](const char* name, auto& value, const char* help) {
     return command->add_option(name, value, help)->capture_default_str();
   };
@@ -84,7 +86,8 @@ void add_server_commands(CLI::App& app, ServerCommands& arguments) {
   names("--async", serve.asyncs, "Externals that wait for your back end's answer");
   names("--fallback", serve.fallbacks, "Externals that run their ink fallbacks");
   names("--kind", serve.kinds, "Kinds of handle that your back end mints");
-  command->add_flag("--open", serve.open, "Let anyone start a flow in a world that is open, with no token");
+  command->add_flag("--open", serve.open,
+                    "Let anyone play at the bare address, or in a world that is open, with no token");
   names("--origin", serve.origins, "Other origins whose pages may call, such as https://game.example");
   option("--max-body", serve.max_body, "Bytes in a request")->check(positive);
   option("--max-upload", serve.max_upload, "Bytes in a story or a save that the admin sends")->check(positive);

@@ -4,7 +4,7 @@ find_package(PostgreSQL 14 REQUIRED)
 find_package(SQLite3 3.38 REQUIRED)
 
 foreach(file store/sqlite/schema.sql store/sqlite/migrate_1.sql store/postgres/tables.sql store/postgres/writing.sql
-             store/postgres/leases.sql store/postgres/upkeep.sql routes/openapi.json page/index.html page/player.js page/player.css)
+             store/postgres/leases.sql store/postgres/upkeep.sql routes/openapi.json)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)
   cmake_path(GET file FILENAME name)
@@ -13,17 +13,25 @@ foreach(file store/sqlite/schema.sql store/sqlite/migrate_1.sql store/postgres/t
 endforeach()
 file(CONFIGURE OUTPUT embedded.cpp CONTENT "#include \"embedded.hpp\"\n@embedded@" @ONLY)
 
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/page)
+set(knot_map ${PROJECT_SOURCE_DIR}/src/check/page/map.js)
+file(GLOB_RECURSE page_files CONFIGURE_DEPENDS RELATIVE ${page} page/*.html page/*.css page/*.js)
+list(TRANSFORM page_files PREPEND ${page}/ OUTPUT_VARIABLE page_paths)
+add_custom_command(OUTPUT page_files.cpp DEPENDS page/embed.cmake ${page_paths} ${knot_map} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-Dfiles=${page_files}" -Dknot_map=${knot_map} -Doutput=page_files.cpp
+                           -P ${page}/embed.cmake)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB http_sources CONFIGURE_DEPENDS http/*.cpp)
 file(GLOB_RECURSE store_sources CONFIGURE_DEPENDS store/*.cpp)
-add_library(troupe_server STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+add_library(troupe_server STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp page_files.cpp)
 # Files that share their heavy headers compile as one. Only http/ has Beast's.
 set_target_properties(troupe_server PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP server)
 set_source_files_properties(${http_sources} PROPERTIES UNITY_GROUP http)
 set_source_files_properties(${store_sources} PROPERTIES UNITY_GROUP store)
 target_include_directories(troupe_server PRIVATE . ${PostgreSQL_INCLUDE_DIRS} INTERFACE ..)
-target_link_libraries(troupe_server PUBLIC troupe::troupe PRIVATE Boost::url fmt::fmt OpenSSL::Crypto
+target_link_libraries(troupe_server PUBLIC troupe::troupe PRIVATE troupe::check Boost::url fmt::fmt OpenSSL::Crypto
                       SQLite::SQLite3 ${CMAKE_DL_LIBS})
 if(TROUPE_BUILD_LOCALE)
   target_link_libraries(troupe_server PRIVATE troupe::locale)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 /// Files that the build copies into the program.
@@ -12,8 +13,12 @@ extern const std::string_view writing_sql;
 extern const std::string_view leases_sql;
 extern const std::string_view upkeep_sql;
 extern const std::string_view openapi_json;
-extern const std::string_view index_html;
-extern const std::string_view player_js;
-extern const std::string_view player_css;
+
+struct PageFile {
+  std::string_view path;  ///< From the folder `page`.
+  std::string_view text;
+};
+
+extern const std::span<const PageFile> page_files;
 
 }  // namespace troupe::server::embedded

@@ -29,7 +29,7 @@ struct Options {
   std::vector<std::string> fallbacks;
   std::vector<std::string> kinds;
 
-  std::string admin_token;  ///< If empty, one is made.
+  std::string admin_token;  ///< If empty, one is made and kept.
   bool open = false;
   std::vector<std::string> origins;
 

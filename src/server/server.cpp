@@ -10,6 +10,7 @@
 #include <boost/asio/use_future.hpp>
 #include <fmt/core.h>
 
+#include "admin_token.hpp"
 #include "finally.hpp"
 #include "log.hpp"
 #include "routes/router.hpp"
@@ -60,7 +61,8 @@ void start(Loop& loop, Service& service, std::string address) {
 void run(Options options) {
   const Finally flushed(flush_log);
   const bool makes_token = options.admin_token.empty();
-  if (makes_token) options.admin_token = make_token();
+  const std::optional<std::string> kept = makes_token ? kept_admin_token(options.database) : std::nullopt;
+  if (makes_token) options.admin_token = kept.value_or(make_token());
   check_admin_token(options.admin_token);
   // HTTP and the disk each keep a core busy.
   if (options.threads == 0) options.threads = std::max(std::thread::hardware_concurrency(), 3U) - 2;
@@ -70,6 +72,7 @@ void run(Options options) {
   Service service(loop, options);
   service.context.metrics.connections = [&] { return http->connections(); };
   start(loop, service, service.context.leases.shared() ? http->advertised_url() : "");
+  if (makes_token && !kept) keep_admin_token(options.database, options.admin_token);
 
   // A token that was given stays out of the output.
   fmt::print("Serving at {}/{}\n", http->url(), makes_token ? "#token=" + options.admin_token : "");

@@ -68,6 +68,7 @@ public:
   Waker waker{context, worlds};
   Balancer balancer{context, worlds};
   std::int64_t flows_starting = 0;  ///< Those that the store's totals do not have yet.
+  Mutex checking;                   ///< Held while a story is being checked.
 };
 
 }  // namespace troupe::server

@@ -64,6 +64,15 @@ class Forwarding(NodesTest):
         self.assertEqual(sum(server.metric('requests_total{operation="choose",status="200"}') for server in servers), 6)
         eventually(lambda: [server.metric("flows_stored") for server in servers] == [1, 1, 1])
 
+    def test_the_pages_routes_work_on_every_node(self) -> None:
+        servers = self.nodes(2, "# title: Shares\n+ [Share] {1 / 0} -> END\n", "--open")
+        for server in servers:
+            self.assertEqual(server.ok("GET", "/v1/worlds/public/cover", token=None)["title"], "Shares")
+            turn = server.ok("POST", "/v1/worlds/public/flows", {}, token=None)
+            self.assertEqual([server.ok("GET", f"{STORY}/versions/1/lines")["lines"][0]["id"]], turn["choice_ids"])
+            self.assertEqual(len(server.ok("POST", f"{STORY}/versions/1/check")["findings"]), 1)
+        self.assertEqual(len(servers[0].ok("GET", "/v1/worlds/public/flows")["flows"]), 2)
+
     def test_a_forwarded_stream_has_each_turn_and_ends_with_its_token_or_its_client(self) -> None:
         servers = self.nodes(3)
         first = servers[0].create()

@@ -113,7 +113,8 @@ private:
     if (route == routes().end()) return {};
     HttpRequest request{.method = std::string(route->method), .authorization = "Bearer " + options_.admin_token};
     const std::string path = fmt::format(fmt::runtime(route->path), fmt::arg("world", "w"), fmt::arg("flow", flow_),
-                                         fmt::arg("story", "default"), fmt::arg("version", 1), fmt::arg("handle", 1));
+                                         fmt::arg("story", "default"), fmt::arg("version", 1), fmt::arg("handle", 1),
+                                         fmt::arg("folder", "common"), fmt::arg("file", "api.js"));
     for (std::string_view rest = std::string_view(path).substr(1); !rest.empty();)
       request.path.emplace_back(take_until(rest, '/'));
     // The transport lets no other bytes into a query.

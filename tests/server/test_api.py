@@ -332,7 +332,7 @@ class OpenApi(ServerTest):
             "swap_story": {}, "upload_version": {"source": self.story.read_text() + "=== more\n-> END\n"},
             "activate_version": {}, "roll_back": {}, "change_world": {"open": True}, "create_world": {},
             "set_language": {"language": "fr"},
-            "import_world": {"save": server.ok("GET", "/v1/worlds/w/save")}}
+            "check_version": {"seconds": 1}, "import_world": {"save": server.ok("GET", "/v1/worlds/w/save")}}
         operations = {operation["operationId"]: (method.upper(), path, operation)
                       for path, methods in self.document["paths"].items() for method, operation in methods.items()}
         last = ["revoke_tokens", "delete_flow", "delete_world"]
@@ -340,7 +340,7 @@ class OpenApi(ServerTest):
             method, pattern, operation = operations[name]
             handle = server.ok("GET", HANDLES)["handles"][0]["id"] if name == "read_handle" else 0
             path = pattern.format(world=name if name in ("create_world", "import_world") else "w", flow=turn["flow"],
-                                  story="default", version=2, handle=handle)
+                                  story="default", version=2, handle=handle, folder="common", file="api.js")
             with self.subTest(name):
                 self.assertEqual(len(re.findall("{", pattern)), sum("$ref" in each for each in operation["parameters"]))
                 if operation["security"]:

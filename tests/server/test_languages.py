@@ -6,8 +6,7 @@ import json
 import shutil
 from pathlib import Path
 
-from browser import Browser
-from harness import ADMIN, FLOWS, STORY, WORLD, Json, Listener, Server, ServerTest, choices, lines, path_of
+from harness import FLOWS, STORY, WORLD, Json, Listener, Server, ServerTest, choices, lines, path_of
 from test_manual import DOCS, follow
 
 INK = """VAR gender = "secret-f"
@@ -133,22 +132,6 @@ class Languages(ServerTest):
         self.assertRegex(answer["error"]["message"], "de.csv: entry .*'Wait'.*never closed")
         self.assertEqual(server.refusal("POST", "/v1/stories/new/versions", broken)[0], 400)
         self.assertIn("cannot read no.csv", self.troupe("serve", "story.ink", "--locale", "no.csv").stderr)
-
-    def test_the_page_changes_language_and_follows_a_watched_catalog(self) -> None:
-        server = self.in_french("--watch")
-        server.connection.close()  # Or it might time out while Chromium starts.
-        browser = Browser(self.folder / "profile")
-        self.addCleanup(browser.close)
-        browser.call("Page.navigate", url=f"{server.link}#token={ADMIN}")
-        browser.wait_for(".pane .language", "fr")
-        browser.evaluate("Object.assign(document.querySelector('.language'), {value: 'fr'})"
-                         ".dispatchEvent(new Event('change'))")
-        browser.wait_for(".pane", "Lasse, avec un sou.")
-        self.save("fr.csv", catalog("fr", FRENCH | {"Wait": "Patienter"}))
-        browser.wait_for("#story-name", "version 2")
-        browser.evaluate("document.querySelector('.choice').click()")
-        browser.wait_for(".pane .prompt", "Patienter")
-        self.assertEqual(browser.exceptions, [])
 
     def test_the_manual_prints_what_it_shows(self) -> None:
         shutil.copytree(Path(__file__).parents[2] / "examples/translation", self.folder, dirs_exist_ok=True)

@@ -1,4 +1,4 @@
-"""The web player behind nginx, with TLS and a path prefix, set up as the manual says."""
+"""The web page behind nginx, with TLS and a path prefix, set up as the manual says."""
 
 import json
 import os
@@ -47,16 +47,21 @@ class Proxy(ServerTest):
     def test_the_page_plays_and_hears_its_stream(self) -> None:
         server = self.serve("inn.ink")
         base = f"https://{NAME}:{self.start_nginx(server.port)}/story"
-        browser = Browser(self.folder / "profile", "--ignore-certificate-errors", "--no-proxy-server",
+        browser = Browser(self.folder / "profile", "--ignore-certificate-errors",
                           f"--host-resolver-rules=MAP {NAME} 127.0.0.1")
         self.addCleanup(browser.close)
-        browser.call("Page.navigate", url=f"{base}#token={ADMIN}")
+        browser.open(f"{base}#token={ADMIN}")
+        browser.click("Start a flow")
         browser.wait_for(".pane", "Rain follows you")
-        browser.wait_for("#connection", "Live")
+        browser.click("Share…", ".pane")
+        link = browser.wait_until("document.querySelector('dialog input')?.value")
+        self.assertTrue(link.startswith(f"{base}/play#"), link)
+        browser.open(link)
+        browser.wait_for(".choices", "Doze")
         browser.press("3")
-        browser.wait_for(".pane", "Asleep")
+        browser.wait_for(".prompt", "Time passes")
         server.ok("PATCH", "/v1/worlds/playground/globals", {"variables": {"bell_rung": True}})
-        browser.wait_for(".pane", "The bell wakes you.")
+        browser.wait_for(".transcript", "The bell wakes you.")
         self.assertEqual(browser.exceptions, [])
 
         # A tool that reads the document sends its requests under the prefix too.

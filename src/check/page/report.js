@@ -1,14 +1,18 @@
 // Fills in the page from the report. Whatever comes from the story is set as text, and never as markup.
 
-const report = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
-const number = (count) => count.toLocaleString("en");
+const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const number = (/** @type {number} */ count) => count.toLocaleString("en");
 
+/** @type {ReportData} */
+const report = JSON.parse(byId("data").textContent);
+
+/** @type {Record<string, string>} */
 const reasons = {
   missed: "The search did not get there",
   impossible: "No play can get there",
   unlinked: "Nothing leads there",
 };
+/** @type {Record<string, string>} */
 const shades = {
   most: "Half of the plays or more",
   many: "A tenth or more",
@@ -17,16 +21,24 @@ const shades = {
   ...reasons,
 };
 
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Element} parent
+ * @param {Tag} name
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ */
 function add(parent, name, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(name), properties));
 }
 
+/** @param {{reach: Reach, plays: number}} played */
 function shadeOf({ reach, plays }) {
   if (reach !== "reached") return reach;
   if (plays === 0) return "rare";
   return plays >= report.plays.total / 2 ? "most" : plays >= report.plays.total / 10 ? "many" : "few";
 }
 
+/** @param {number} plays */
 function odds(plays) {
   if (report.plays.total === 0) return "";
   const share = (100 * plays) / report.plays.total;
@@ -34,15 +46,28 @@ function odds(plays) {
   return share > 99 ? ">99%" : `${share.toPrecision(2)}%`;
 }
 
+/** @param {Place} place */
 const placeText = ({ file, line, knot }) => (line > 0 ? `${file}:${line}` : knot || "the top of the story");
+
+/** @type {Map<string, number>} */
 const fileNumbers = new Map();
+
+/** @param {Place} place */
 function anchorOf({ file, line, knot }) {
   if (line === 0) return `knot-${knot}`;
   if (!fileNumbers.has(file)) fileNumbers.set(file, fileNumbers.size);
   return `line-${fileNumbers.get(file)}-${line}`;
 }
+
+/** @param {Element} parent @param {Place} place */
 const addPlace = (parent, place) => add(parent, "a", { href: `#${anchorOf(place)}`, textContent: placeText(place) });
 
+/**
+ * @template Item, Key
+ * @param {Item[]} items
+ * @param {(item: Item) => Key} keyOf
+ * @returns {Map<Key, Item[]>}
+ */
 function groupBy(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
@@ -74,6 +99,7 @@ function showSummary() {
   }
 }
 
+/** @param {Element} parent @param {Finding} finding */
 function addFinding(parent, finding) {
   const box = add(parent, "div", { className: "finding" });
   add(box, "b", { textContent: finding.kind });
@@ -95,13 +121,14 @@ function showEndings() {
     add(byId("endings"), "p", { className: "note", textContent });
   }
   const table = add(byId("endings"), "table");
+  /** @param {number} plays @param {string} text @param {Ending} [ending] */
   const addRow = (plays, text, ending) => {
     const row = table.insertRow();
     row.insertCell().textContent = odds(plays);
     if (report.plays.total > 0) add(row.insertCell(), "meter", { max: report.plays.total, value: plays });
     const place = row.insertCell();
     if (ending) addPlace(place, ending);
-    row.insertCell().textContent = ending?.line > 0 ? ending.knot : "";
+    row.insertCell().textContent = ending?.line ? ending.knot : "";
     row.insertCell().textContent = text;
   };
   for (const ending of [...report.endings].sort((one, other) => other.plays - one.plays))
@@ -119,7 +146,7 @@ function showUnreached() {
     const lines = report.lines[reach];
     add(details, "summary", { textContent: `${reasons[reach]} (${number(lines)} line${lines === 1 ? "" : "s"})` });
     if (reach === "impossible" && report.findings.some((finding) => finding.kind !== "assert"))
-      add(details, "p", { className: "note", textContent: "A finding may be all that is in the way. Mend those first." });
+      add(details, "p", { className: "note" }).append("A finding may be all that is in the way. Mend those first.");
     const table = add(details, "table");
     for (const passage of passages) {
       const row = table.insertRow();
@@ -134,6 +161,7 @@ function showUnreached() {
 function showMap() {
   const knots = report.map;
   const detail = byId("map-detail");
+  /** @param {string} className @param {string} textContent @param {number[]} indices */
   const addKnots = (className, textContent, indices) => {
     const list = add(detail, "div");
     add(list, "b", { className, textContent });
@@ -154,15 +182,24 @@ function showMap() {
     detail.append(`: ${often}; ${knot.lines_reached} of ${knot.lines} lines reached`);
     addPlace(detail, knot);
     addKnots("out", "To", knot.leads_to);
-    addKnots("in", "From", [...knots.keys()].filter((other) => knots[other].leads_to.includes(index)));
+    const waysIn = [...knots.keys()].filter((other) => knots[other].leads_to.includes(index));
+    addKnots("in", "From", waysIn);
   });
-  byId("map-search").addEventListener("input", (event) => map.find(event.target.value));
+  const search = /** @type {HTMLInputElement} */ (byId("map-search"));
+  search.addEventListener("input", () => map.find(search.value));
 }
 
-/** A line of the source may hold several passages. One that was not reached is what a reader must see. */
+/**
+ * A line of the source may hold several passages. One that was not reached is what a reader must see.
+ * @param {Element} parent
+ * @param {string} id
+ * @param {string} label
+ * @param {string} text
+ * @param {PlayedPassage[]} passages
+ */
 function addLine(parent, id, label, text, passages) {
   const [shown] = [...passages].sort(
-    (one, other) => (one.reach === "reached") - (other.reach === "reached") || other.plays - one.plays,
+    (one, other) => Number(one.reach === "reached") - Number(other.reach === "reached") || other.plays - one.plays,
   );
   const row = add(parent, "div", { id, className: `line ${shown ? shadeOf(shown) : ""}` });
   const figure = !shown ? "" : shown.reach !== "reached" ? shown.reach : shown.plays > 0 ? odds(shown.plays) : "rare";
@@ -171,6 +208,7 @@ function addLine(parent, id, label, text, passages) {
 
 function showSource() {
   const findingsAt = groupBy(report.findings, anchorOf);
+  /** @param {Element} parent @param {string} id */
   const addFindings = (parent, id) => findingsAt.get(id)?.forEach((finding) => addFinding(parent, finding));
   for (const [file, passages] of groupBy(report.passages, (passage) => passage.file)) {
     add(byId("source"), "h3", { textContent: file || report.title });
@@ -179,7 +217,7 @@ function showSource() {
       const passagesAt = groupBy(passages, (passage) => passage.line);
       report.sources[file].split(/\r\n|\r|\n/).forEach((text, index) => {
         const id = anchorOf({ file, line: index + 1 });
-        addLine(listing, id, index + 1, text, passagesAt.get(index + 1) ?? []);
+        addLine(listing, id, `${index + 1}`, text, passagesAt.get(index + 1) ?? []);
         addFindings(listing, id);
       });
       continue;
@@ -187,7 +225,7 @@ function showSource() {
     for (const passage of passages) {
       const id = byId(anchorOf(passage)) ? "" : anchorOf(passage);
       const lead = { line: "", choice: "* ", knot: "=== ", function: "=== function " }[passage.kind];
-      addLine(listing, id, passage.line || "", lead + passage.text, [passage]);
+      addLine(listing, id, `${passage.line || ""}`, lead + passage.text, [passage]);
       addFindings(listing, id);
     }
   }

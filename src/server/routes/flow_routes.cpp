@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
@@ -30,6 +31,8 @@ Task<HttpResponse> list_flows(Exchange& exchange) {
   const std::string status = exchange.text("status");
   if (!status.empty() && std::ranges::count(stored_statuses, status) == 0)
     throw bad_request(fmt::format("'status' must be one of {}", fmt::join(stored_statuses, ", ")));
+  const std::string search = exchange.text("search");
+  const bool filters = !status.empty() || !search.empty();
   const std::int64_t size = exchange.page_size();
   const StoredWorld world = co_await exchange.stored_world();
   Store& store = *exchange.context.store;
@@ -38,11 +41,13 @@ Task<HttpResponse> list_flows(Exchange& exchange) {
     const std::optional<FlowSummary> flow = co_await store.flow_with_key(world.number, exchange.text("key"));
     if (flow) page.items.push_back(*flow);
   } else {
-    page = co_await store.summaries(world.number, exchange.number("after"), status.empty() ? size : flows_searched);
+    page = co_await store.summaries(world.number, exchange.number("after"), filters ? flows_searched : size);
   }
 
   FlowNumber last = page.more ? page.items.back().number : 0;
-  std::erase_if(page.items, [&](const FlowSummary& flow) { return !status.empty() && flow.status != status; });
+  std::erase_if(page.items, [&](const FlowSummary& flow) {
+    return (!status.empty() && flow.status != status) || !boost::icontains(flow.key, search);
+  });
   if (std::ssize(page.items) > size) {
     page.items.resize(size);
     last = page.items.back().number;
@@ -145,6 +150,7 @@ std::vector<Route> flow_routes() {
        "List a world's flows, oldest first.", "Flows",
        {page_after, page_limit,
         {"status", "string", "Only those that are choosing, waiting, sleeping, ended, faulted or unresumable."},
+        {"search", "string", "Only those whose key has this in it, with ASCII letters in either case."},
         {"key", "string", "Only the one with this key, if there is one."}}},
       {"GET", "/v1/calls", "list_calls", Access::Admin, list_calls,
        "List the async calls that flows of any world are waiting on.", "Calls", {page_after, page_limit}},

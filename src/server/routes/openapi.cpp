@@ -18,7 +18,7 @@ using boost::json::object;
 
 /// Whether a field's items or members are all strings. Those of any other may be any value.
 bool holds_text(const Field& field) {
-  constexpr std::array names{"asyncs", "cues", "fallbacks", "files", "kinds"};
+  constexpr std::array names{"assertions", "asyncs", "cues", "fallbacks", "files", "kinds"};
   return std::ranges::find(names, field.name) != names.end();
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "finally.hpp"
+#include "routes/strangers.hpp"
 #include "routes/values.hpp"
 #include "secrets.hpp"
 #include "worlds/wording.hpp"
@@ -76,10 +77,7 @@ Task<> enter_world(Exchange& exchange) {
   if (exchange.admin) {
     co_await exchange.draft_world();
   } else {
-    // A world that does not exist gets the same answer, so that a stranger cannot find out which do.
-    const std::optional<StoredWorld> stored = co_await exchange.context.store->world(exchange.path.world);
-    if (!stored || !stored->open)
-      throw Refusal(403, "forbidden", "this world is not open to strangers; its admin can give it \"open\": true");
+    co_await enter_as_stranger(exchange);
   }
   co_await exchange.start_world();
   const std::string& story = exchange.world().row().story;

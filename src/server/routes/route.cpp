@@ -9,8 +9,8 @@ namespace troupe::server {
 const std::vector<Route>& routes() {
   static const std::vector<Route> all = [] {
     std::vector<Route> joined;
-    for (const auto group :
-         {play_routes, flow_routes, world_routes, transfer_routes, stream_routes, story_routes, service_routes})
+    for (const auto group : {play_routes, flow_routes, world_routes, transfer_routes, stream_routes, story_routes,
+                             source_routes, page_routes, service_routes})
       std::ranges::move(group(), std::back_inserter(joined));
     return joined;
   }();

@@ -44,6 +44,8 @@ std::vector<Route> world_routes();
 std::vector<Route> transfer_routes();
 std::vector<Route> stream_routes();
 std::vector<Route> story_routes();
+std::vector<Route> source_routes();
+std::vector<Route> page_routes();
 std::vector<Route> service_routes();
 
 inline const Field page_after{"after", "integer", "The `next` of the page before."};

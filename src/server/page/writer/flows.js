@@ -1,0 +1,54 @@
+// Starting the writer's flows, and remembering which are open.
+
+import { WRITERS_KEY } from "../admin/flow-list.js";
+import { ask, codeInput, field, suggestions } from "../admin/forms.js";
+import { parseValues } from "../admin/values.js";
+import { pathOf, randomText } from "../common/api.js";
+import { inBrowser } from "../common/storage.js";
+
+/** @import { Api } from "../common/api.js" */
+/** @import { Story } from "./story.js" */
+
+/** @param {string} world @returns {OpenFlow[]} */
+export const rememberedFlows = (world) => inBrowser.get(`flows of ${world}`) ?? [];
+
+/** @param {string} world @param {OpenFlow[]} flows */
+export const rememberFlows = (world, flows) => inBrowser.set(`flows of ${world}`, flows.length > 0 ? flows : null);
+
+/**
+ * Its key marks it as a writer's, and tells it from a flow with the same id in another database.
+ * @param {Api} api
+ * @param {string} world
+ * @param {Start} start
+ * @param {string} [story] of a world that is new
+ * @returns {Promise<OpenFlow>}
+ */
+export async function startFlow(api, world, start, story) {
+  const key = WRITERS_KEY + randomText(6);
+  const { flow } = await api.send("POST", `${pathOf(world)}/flows`, { ...start, key, story });
+  return { flow, key, start };
+}
+
+/**
+ * Asks for a knot and its arguments, and gives whether `go` was done.
+ * @param {Story} story
+ * @param {string} title
+ * @param {string} verb
+ * @param {(start: Start) => unknown} go
+ * @param {string} [suggested]
+ */
+export function askForKnot(story, title, verb, go, suggested = "") {
+  const knot = codeInput({ required: true, value: suggested });
+  const values = codeInput();
+  const showParameters = () => (values.placeholder = story.scopes.get(knot.value.trim())?.parameters ?? "");
+  knot.oninput = showParameters;
+  showParameters();
+  return ask(
+    title,
+    verb,
+    () => go({ knot: knot.value.trim(), arguments: parseValues(values.value) }),
+    field("Knot", knot, "Or knot.stitch."),
+    suggestions(knot, story.knots),
+    field("Arguments", values, 'If it takes any, such as 3, 1.5, "Ann", -> inn.'),
+  );
+}
