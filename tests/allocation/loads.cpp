@@ -118,7 +118,7 @@ TEST_CASE("a load that runs out of memory anywhere is all or nothing") {
   REQUIRE(loaded != moments.second);
   for_each_failure([&, load = request](Failure& failure) {
     const auto [changed, state] =
-        state_after([&](const World& world) { return attempt(failure, [&] { return load(world); }).has_value(); });
+        state_after([&](const World& world) { return try_request(failure, [&] { return load(world); }).has_value(); });
     REQUIRE(state == (changed ? loaded : moments.second));
   });
 }
@@ -130,7 +130,7 @@ TEST_CASE("a tick that runs out of memory fails whole, or accounts for each move
     world.spawn("reader");
     world.tick().get();
     const std::vector<Move> moves{JumpMove{FlowId{1}, "nowhere"}, JumpMove{FlowId{9}, "reader"}};
-    const auto result = attempt(failure, [&] { return world.tick(moves); });
+    const auto result = try_request(failure, [&] { return world.tick(moves); });
     REQUIRE((result ? result->value() : world.tick(moves).get()).refused.size() == 2);
     world.stop().get();
   });
@@ -141,7 +141,7 @@ TEST_CASE("a turn that is answered has its event and its cues queued, whichever 
   for_each_failure([&](Failure& failure) {
     const World world = game.start();
     const Flow flow = world.spawn("drinker");
-    const auto turn = attempt(failure, [&] { return flow.advance(); });
+    const auto turn = try_request(failure, [&] { return flow.advance(); });
     if (turn) REQUIRE(game.loop.queued_events() == 1);
     REQUIRE(game.toasts() == (turn ? turn->value().cues.size() : 0));
     REQUIRE(flow.jump("drinker").get().status == Status::Ended);

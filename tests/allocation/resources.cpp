@@ -88,7 +88,7 @@ TEST_CASE("a save that runs out of memory fails, or is whole") {
     const Flow flow = world.flows().at(0);
     const auto save = [&] { return whole ? world.save() : flow.save_flow_state(); };
     const std::string& expected = whole ? saves.full : saves.flow;
-    if (const auto result = attempt(failure, save)) REQUIRE(result->value().json == expected);
+    if (const auto result = try_request(failure, save)) REQUIRE(result->value().json == expected);
     REQUIRE(save().get().json == expected);
   });
 }
@@ -99,7 +99,8 @@ TEST_CASE("a collection that runs out of memory drops all that is unreachable, a
     const Handle sack = world.registry<Crate<0>>().get(saves.head).get().value().at(0);
     world.registry<Crate<1>>().with([&](Registry<Crate<1>>& sacks) { sacks.get(sack)->clear(); }).get();
     world.flows().at(0).set("hand", 0).get();
-    if (const auto metrics = attempt(failure, [&] { return world.collect(); })) REQUIRE(alive(metrics->value()) == 1);
+    if (const auto metrics = try_request(failure, [&] { return world.collect(); }))
+      REQUIRE(alive(metrics->value()) == 1);
     REQUIRE(alive(world.collect().get()) == 1);
   });
 }
@@ -109,7 +110,7 @@ TEST_CASE("a registry that runs out of memory keeps track of the handles that mo
   for_each_world(saves.full, [&](Failure& failure, const World& world) {
     const RegistryRef<Crate<0>> crates = world.registry<Crate<0>>();
     std::optional<Handle> taken;
-    attempt(failure, [&] {
+    try_request(failure, [&] {
       return crates.with([&](Registry<Crate<0>>& all) {
         Handle wrapped = all.mint({all.find([](const auto& /*held*/) { return true; }).value()});
         taken = std::exchange(all.get(saves.head)->at(0), std::move(wrapped));
@@ -125,7 +126,7 @@ TEST_CASE("a load that runs out of memory rebuilds every resource, or changes no
   for_each_world(saves.empty, [&](Failure& failure, const World& world) {
     const Flow flow = world.flows().at(0);
     const auto loaded =
-        attempt(failure, [&] { return whole ? world.load(saves.full) : flow.load_flow_state(saves.flow); });
+        try_request(failure, [&] { return whole ? world.load(saves.full) : flow.load_flow_state(saves.flow); });
     if (loaded) REQUIRE(loaded->value().rehydration.rebound.size() == 3);
     REQUIRE(alive(world.collect().get()) == (loaded ? 3 : 0));
     REQUIRE(world.save().get().json == (loaded ? saves.full : saves.empty));
@@ -138,7 +139,7 @@ TEST_CASE("a world that runs out of memory as it stops still does") {
   for_each_failure([&](Failure& failure) {
     const World world = furnished(runtime.world(cellar())).start();
     world.load(saves.full).get();
-    if (!attempt(failure, [&] { return world.stop(); })) world.stop().get();
+    if (!try_request(failure, [&] { return world.stop(); })) world.stop().get();
     REQUIRE(world.save().result().error().code() == ErrorCode::Gone);
   });
 }

@@ -27,7 +27,7 @@ struct Coin {
 
 /// Makes a request while one allocation fails. Gives nothing if it failed, which must be for want of memory.
 template <class Request>
-auto attempt(Failure& failure, const Request& request) {
+auto try_request(Failure& failure, const Request& request) {
   std::optional<decltype(request().result())> result;
   try {
     failure.during([&] {
