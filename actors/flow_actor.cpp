@@ -3,6 +3,7 @@
 #include <new>
 #include <utility>
 
+#include <troupe/detail/host_scope.hpp>
 #include <troupe/flow.hpp>
 
 #include "actors/access.hpp"
@@ -100,6 +101,8 @@ void FlowActor::receive(Resume& resume) { drive(std::move(resume.step)); }
 void FlowActor::receive(Conflict& conflict) { try_again(std::move(conflict.step)); }
 
 void FlowActor::try_again(StepPtr step) {
+  // Giving the world actor back may have left it waiting for this thread.
+  if (detail::release_kept_work != nullptr) detail::release_kept_work();
   step->begin_second_try();
   drive(std::move(step));
 }

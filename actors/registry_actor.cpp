@@ -64,6 +64,7 @@ void RegistryActor::serve(ActorStep& step) {
 
 void RegistryActor::serve_pinned(ActorStep& step) {
   core_->backlog.call_all(step.flow->record.id, *pump());  // The flow's pinned cues were earlier in the story.
+  step.trip.used_loop = true;
   serve(step);
 }
 

@@ -115,8 +115,9 @@ bool ActorStep::rewind() {
 }
 
 bool ActorStep::deserves_second_try() const {
+  // A pick that a query checked runs again on the world in any case, and a pinned call would wait for another frame.
   return !trip.is_second_try && trip.tick == nullptr && machine.finished() && !machine.acted() &&
-         options.may_run_again && is_long();
+         options.may_run_again && !machine.checking_pick() && !trip.used_loop && is_long();
 }
 
 void ActorStep::begin_second_try() {

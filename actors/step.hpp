@@ -37,6 +37,7 @@ struct ActorStep : detail::Step {
 
     std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
     bool used_registry = false;
+    bool used_loop = false;
     bool is_second_try = false;
     std::uint32_t parked_for = story::none;  ///< The pinned registry that it has been put off for, if any.
     bool gathering_registries = false;       ///< It holds some of those that its call needs.

@@ -269,11 +269,16 @@ template <Op op>
 
 Stop Machine::interpret() {
   Address at = next_ + 1;
+  const auto stop = [&](Stop why) {
+    // Finishing may have moved `next_`, or cleared it, with no jump to move the fuel too.
+    if (why == Stop::Finished) budget_.fuel += std::int64_t{next_ != none ? next_ : 0} - (at - 1);
+    return why;
+  };
   for (const Instruction* instruction = &fetched_[next_];;) {
     switch (instruction->op) {
-#define TROUPE_DISPATCH(name, ...)                                            \
-  case Op::name:                                                              \
-    if (const Halt halt = dispatch<Op::name>(*instruction, at)) return *halt; \
+#define TROUPE_DISPATCH(name, ...)                                                  \
+  case Op::name:                                                                    \
+    if (const Halt halt = dispatch<Op::name>(*instruction, at)) return stop(*halt); \
     break;
       TROUPE_OPCODES(TROUPE_DISPATCH)
 #undef TROUPE_DISPATCH

@@ -97,6 +97,31 @@ TEST_CASE("a long step that conflicts has one more try without the world, and th
   CHECK(most_runs == 3);
 }
 
+TEST_CASE("a short step that conflicts takes the world at once, wherever in the story it ends", "[writers]") {
+  const Story story = Story::from_source(R"(
+INCLUDE troupe.ink
+EXTERNAL ran()
+VAR left = 0
+=== short
+~ ran()
+~ left = left * 2 + 1
++ [Again] -> short
+)");
+  int conflicts = 0;
+  for_each_seed(10, [&](std::uint64_t seed) {
+    TestRuntime runtime(seed);
+    int runs = 0;
+    const World world = runtime.world(story).pure("ran", [&] { ++runs; }).start();
+    constexpr int flows = 6;
+    for (int flow = 0; flow < flows; ++flow) world.spawn("short").advance();
+    runtime.settle();
+    REQUIRE(world.get("left").get() == 63);
+    REQUIRE(std::ranges::count(runtime.trace(), "Conflict", &Delivery::message) == 0);
+    conflicts += runs - flows;
+  });
+  CHECK(conflicts > 0);
+}
+
 TEST_CASE("an addition runs again if its variable is no longer an int", "[writers]") {
   Crowd crowd(1);
   Future<Turn> turn = crowd.world.spawn("bark").advance();
