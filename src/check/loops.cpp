@@ -42,6 +42,22 @@ std::optional<ControlFlow::Edges> ways_on(const ControlFlow& flow, ControlFlow::
   return edges;
 }
 
+/// Calls `visit(first address, blocks)` for each loop that a step can go round in only these blocks, after those that
+/// it leads to.
+void for_each_step_loop(const ControlFlow& flow, const std::vector<bool>& blocks, const auto& visit) {
+  const auto within_step = [&](ControlFlow::Block block) {
+    ControlFlow::Edges edges = blocks[block] ? flow.successors(block) : ControlFlow::Edges{};
+    if (edges.empty() || block == flow.anywhere()) return edges;
+    const story::Instruction& last = flow.program.code[flow.end(block) - 1];
+    if (last.op == Op::Choice && (flow.program.choices[last.a].flags & ChoicePoint::Fallback) == 0)
+      edges.erase(edges.begin());
+    return edges;
+  };
+  for_each_component(flow.size(), within_step, [&](std::span<const std::uint32_t> members) {
+    if (is_cyclic(members, within_step)) visit(flow.begin(std::ranges::min(members)), members);
+  });
+}
+
 }  // namespace
 
 ClosedLoops::ClosedLoops(const ControlFlow& flow) : flow_(flow), loops_(std::size_t{2} * flow.size(), none) {
@@ -75,19 +91,16 @@ ClosedLoops::ClosedLoops(const ControlFlow& flow) : flow_(flow), loops_(std::siz
   loops_.resize(flow.size());
 }
 
-Address runaway_loop(const ControlFlow& flow, std::span<const Address> stack) {
-  const auto within_step = [&](ControlFlow::Block block) {
-    ControlFlow::Edges edges = block == flow.anywhere() ? ControlFlow::Edges{} : flow.successors(block);
-    if (edges.empty()) return edges;
-    const story::Instruction& last = flow.program.code[flow.end(block) - 1];
-    if (last.op == Op::Choice && (flow.program.choices[last.a].flags & ChoicePoint::Fallback) == 0)
-      edges.erase(edges.begin());
-    return edges;
-  };
+Address runaway_loop(const ControlFlow& flow, const std::vector<bool>& running, std::span<const Address> stack) {
+  // Of the loops that still run, the one that leads to the others keeps them going.
+  Address outermost = none;
+  for_each_step_loop(flow, running, [&](Address first, auto /*members*/) { outermost = first; });
+  if (outermost != none) return outermost;
+
+  std::vector<bool> direct(flow.size(), true);
+  direct[flow.anywhere()] = false;
   std::vector<Address> loops(flow.size(), none);
-  for_each_component(flow.size(), within_step, [&](std::span<const std::uint32_t> members) {
-    if (!is_cyclic(members, within_step)) return;
-    const Address first = flow.begin(std::ranges::min(members));
+  for_each_step_loop(flow, direct, [&](Address first, auto members) {
     for (const ControlFlow::Block block : members) loops[block] = first;
   });
   for (const Address address : stack) {

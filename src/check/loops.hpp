@@ -23,7 +23,8 @@ private:
 };
 
 /// Names the loop that a step ran away in by its first address, which is the same wherever in it the step was stopped.
-/// `stack` is where each frame is, outermost first.
-Address runaway_loop(const ControlFlow& flow, std::span<const Address> stack);
+/// `running` has the blocks that ran late in the step. If those hold no loop, as in a step too short to be watched, it
+/// goes by `stack`, which is where each frame is, outermost first.
+Address runaway_loop(const ControlFlow& flow, const std::vector<bool>& running, std::span<const Address> stack);
 
 }  // namespace troupe::checker

@@ -1,11 +1,18 @@
 #include "check/tracer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "check/consumers.hpp"
 
 namespace troupe::checker {
+namespace {
+
+/// A step is watched from this yield on, and afresh each time that its length doubles.
+constexpr std::uint32_t first_watched_yield = 4;
+
+}  // namespace
 
 Tracer::Tracer(const Model& model, Coverage& coverage, World& world)
     : model_(model),
@@ -13,7 +20,8 @@ Tracer::Tracer(const Model& model, Coverage& coverage, World& world)
       world_(world),
       code_(model.program.code),
       marks_(code_.size()),
-      outcomes_(code_.size(), none) {
+      outcomes_(code_.size(), none),
+      ran_at_(model.flow.size()) {
   for (Address address = 0; address < code_.size(); ++address) {
     set_marks(address, first_marks(address));
     if ((marks_[address] & Measured) != 0) outcomes_[address] = outcome_of(model.program, address);
@@ -78,6 +86,10 @@ void Tracer::on_break(const Moment& moment) {
     set_marks(at, marks & ~Fresh);
   }
   if (!in_step_) return;
+  if ((marks & Watched) != 0) {
+    ran_at_[model_.flow.block_at(at)] = yields_;
+    set_marks(at, marks_[at] & ~Watched);
+  }
   if ((marks & Listed) != 0 && std::exchange(listed_in_[at], step_) != step_) passed.push_back(at);
   if ((marks & Adds) != 0) note_addition(code_[at]);
   if ((marks & Stops) != 0) last_stop = at;
@@ -175,6 +187,24 @@ void Tracer::add_fault(Cause cause, std::string_view message) {
     outcome.faults.push_back({cause, flow_, std::string(message)});
 }
 
+void Tracer::watch_blocks() {
+  if (yields_ == first_watched_yield) std::ranges::fill(ran_at_, 0);
+  for (ControlFlow::Block block = 0; block < model_.flow.anywhere(); ++block) {
+    const Address first = model_.flow.begin(block);
+    set_marks(first, marks_[first] | Watched);
+  }
+}
+
+std::vector<bool> Tracer::running_blocks() const {
+  std::vector<bool> running(ran_at_.size());
+  if (yields_ < first_watched_yield) return running;
+  // The latest watch may only just have begun, so the one before it counts too.
+  const std::uint32_t since = std::bit_floor(yields_) / 2;
+  for (std::size_t block = 0; block < running.size(); ++block) running[block] = ran_at_[block] >= since;
+  running[model_.flow.anywhere()] = true;
+  return running;
+}
+
 void Tracer::on_fault(const Moment& moment, std::string_view message) {
   if (!in_step_ || (outcome.doubts & CutShort) != 0) return;
   Address at = moment.at != none ? model_.passages.in_story(moment.at, moment.frames) : model_.starts[flow_];
@@ -185,7 +215,7 @@ void Tracer::on_fault(const Moment& moment, std::string_view message) {
       if (frame.return_to != none) stack.push_back(frame.return_to - 1);
     }
     stack.push_back(at);
-    at = runaway_loop(model_.flow, stack);
+    at = runaway_loop(model_.flow, running_blocks(), stack);
   }
   add_fault({Cause::Kind::Error, at}, message);
 }
@@ -194,7 +224,9 @@ void Tracer::on_yield() {
   // A step takes a tenth of a second to run away, and the way to an endless loop may be a common one.
   constexpr std::uint32_t most_runaways = 8;
   constexpr std::uint32_t most_slices = 8;
-  if (!deadline || !in_step_ || ++yields_ < most_slices) return;
+  if (!in_step_) return;
+  if (++yields_ >= first_watched_yield && std::has_single_bit(yields_)) watch_blocks();
+  if (!deadline || yields_ < most_slices) return;
   if (!forced_ && coverage_.runaways < most_runaways && Clock::now() < *deadline) return;
   outcome.doubts |= CutShort;
   throw vm::Fault{"the check has cut this step short", true};

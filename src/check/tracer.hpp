@@ -64,7 +64,8 @@ private:
     Asserts = 32,
     Writes = 64,
     CallsHost = 128,
-    Adds = 256,  ///< To a variable whose large values count as one.
+    Adds = 256,     ///< To a variable whose large values count as one.
+    Watched = 512,  ///< It starts a block, in a step that may be running away.
   };
 
   [[nodiscard]] unsigned first_marks(Address address) const;
@@ -76,6 +77,9 @@ private:
   void note_addition(const story::Instruction& addition);
   void note_assert(const Moment& moment);
   void note_call(std::uint32_t external);
+  void watch_blocks();
+  /// By block, whether it has run in the later part of this step. None has, in a short one.
+  [[nodiscard]] std::vector<bool> running_blocks() const;
   void add_fault(Cause cause, std::string_view message);
 
   const Model& model_;
@@ -86,6 +90,7 @@ private:
   std::vector<Address> outcomes_;                   // By address, for one that is `Measured`: what it feeds.
   std::vector<std::optional<Distance>> distances_;  // Of the operands that are conditions, by their place in the stack.
   std::vector<std::uint64_t> listed_in_;            // By address: the last step that listed it.
+  std::vector<std::uint32_t> ran_at_;               // By block: `yields_` when it was last seen to run.
   std::uint64_t step_ = 0;
   std::uint32_t flow_ = 0;
   std::uint32_t yields_ = 0;

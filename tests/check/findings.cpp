@@ -58,6 +58,48 @@ TEST_CASE("an endless loop is one finding, however it is entered") {
   CHECK_THAT(bounds_of(report), Contains("long steps"));
 }
 
+TEST_CASE("an endless loop is not blamed on a loop around it or in it that would end") {
+  const std::string body = GENERATE("~ count(9)\n-> spin", "~ count(9)\n-> next", "~ count(9)\n<- aside\n-> spin",
+                                    "~ count(9)\n-> spin ->\n->->");
+  CAPTURE(body);
+  const Story story = Story::from_source(R"(VAR laps = 0
+VAR next = -> spin
+- (lap)
+~ laps++
+-> work ->
+{laps < 3: -> lap}
+-> END
+=== work
+{laps > 1: ->->}
++ [Spin] -> spin
++ [Count first] {count(5)} -> spin
++ [Whirl] -> whirl
++ [Rest] ->->
+=== function count(n)
+{n > 0: {count(n - 1)}}
+=== aside
+~ temp n = 0
+- (more)
+~ n++
+{n < 9: -> more}
+-> DONE
+=== whirl
+~ count(1)
+-> whirl
+=== spin
+)" + body);
+  const CheckReport report = check(direct(story).limits({.step_jumps = 60'000}), by_steps({}));
+  Texts knots;
+  for (const Finding& finding : report.findings) knots.push_back(finding.where.knot);
+  CHECK(knots == Texts{"whirl", "spin"});
+}
+
+TEST_CASE("an endless loop that is stopped at once is one finding too") {
+  const Story story =
+      Story::from_source("+ [One] -> one\n+ [Two] -> two\n=== one\nOne.\n-> two\n=== two\nTwo.\n-> one\n");
+  CHECK(only_finding(check(direct(story).limits({.output_bytes = 1000}), by_steps({}))).where.knot == "one");
+}
+
 TEST_CASE("an assertion is blamed on the write that broke it") {
   const std::string source = R"(VAR gold = 5
 - (shop)
