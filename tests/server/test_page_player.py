@@ -25,7 +25,7 @@ class Player(PageTest):
         page.press("1")
         page.wait_for(".transcript", "It is eel")
         self.assertIn("It is eel", page.evaluate("document.activeElement.innerText"))
-        self.assert_usable("book.png")
+        self.assert_usable("player.png")
         self.assertNotRegex(page.text("body"), "scene|coins|Flow")
 
         page.press("3")
@@ -71,6 +71,20 @@ class Player(PageTest):
         page.wait_for(".ending", "THE END")
         self.assertLess(abs(page.evaluate("document.querySelector('.picked').getBoundingClientRect().top") - 50), 50)
         self.assertIn("Line 79 of <b>it</b>.", page.text(".turn:last-child"))
+
+    def test_a_reload_shows_every_turn_and_a_story_error_gives_nothing_away(self) -> None:
+        server, page = self.serve(ROUNDS.replace("Stopped.", "{1 / 0}"), "--open"), self.browser
+        page.open(server.link)
+        page.click("Begin")
+        for number in range(1, 7):
+            page.wait_for(".transcript", f"Round {number}.")
+            page.press("1" if number < 6 else "2")
+        page.wait_for(".prompt", "Something went wrong in the story")
+        page.reload()
+        page.wait_for(".transcript", " Go round ".join(f"Round {number}." for number in range(1, 7)))
+        self.assertNotRegex(page.text("body"), "division|story.ink")
+        page.click("Begin again")
+        eventually(lambda: page.text(".transcript") == "Round 1.")
 
     def test_a_slow_lost_or_refused_pick_is_told_in_plain_words(self) -> None:
         server, page = self.serve("inn.ink"), self.browser

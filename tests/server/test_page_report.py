@@ -13,3 +13,6 @@ class Report(PageTest):
         page.wait_for("#endings", "street <b>Rain</b>.")
         page.click("street", "#map-drawing")
         page.wait_for("#map-detail", "From(start)")
+        page.evaluate("document.querySelector('#map-drawing .knot').focus()")
+        page.press(" ")
+        page.wait_until("document.activeElement.matches('.picked')")

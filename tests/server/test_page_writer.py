@@ -43,6 +43,19 @@ Nobody comes here.
 -> END
 """
 
+LAST_PIE = """#@world
+VAR pies = 1
+- (shop)
++ {pies > 0} [Ask for a pie] That one?
+    + + [Pay]
+        ~ pies--
+        Enjoy it. -> END
++ [Try the cellar] -> cellar
+=== cellar
+The door locks behind you.
++ [Knock] -> cellar
+"""
+
 
 class Writer(PageTest):
     def begin(self, story: str, *flags: str) -> Server:
@@ -58,6 +71,13 @@ class Writer(PageTest):
         self.browser.press("Enter")
         self.browser.wait_for("#announcer", f"{name} is now {value}")
         self.browser.evaluate("document.activeElement.blur()")
+
+    def open_finding(self, kind: str) -> None:
+        findings = self.browser.evaluate("[...document.querySelectorAll('.finding b')].map((it) => it.innerText)")
+        before = self.browser.evaluate("location.hash")
+        self.browser.click("Open as a flow", f".finding:nth-child({findings.index(f'{kind} at ') + 1})")
+        self.browser.wait_until(f"location.hash != '{before}'")
+        self.browser.wait_for("#notices", "The finding has been played in a new world.")
 
     def places(self, within: str) -> Json:
         return self.browser.evaluate(f"[...document.querySelectorAll('{within} .place')].map((it) => it.title)")
@@ -230,9 +250,42 @@ class Writer(PageTest):
             self.assertEqual(server.ok("GET", f"{PLAYGROUND}/globals"), {"pies": 1})
         page.click("attic", ".map")
         page.wait_for(".check", "attic story.ink:21 Nothing leads there")
-        self.assert_usable("check.png")
+        self.assert_usable("writer-check.png")
         page.click("Start a flow here")
         page.wait_for(SECOND, "Nobody comes here.")
+        page.click("Go back a turn", FIRST)
+        page.wait_for(f"{FIRST} .call", "pay() returns")
+
+    def test_a_race_a_false_assertion_and_a_trap_open_as_flows(self) -> None:
+        page = self.browser
+        self.begin(LAST_PIE)
+        page.click("Check", "[role=tablist]")
+        page.type(".check .field:nth-child(2) input", "2")
+        page.type(".check .field:nth-child(3) input", "pies >= 0")
+        page.press("Enter")
+        page.wait_for(".results", "2 findings.")
+        self.open_finding("assert")
+        page.wait_for(".panes", "Enjoy it.")
+        self.assertEqual([page.text(pane).count("Enjoy it.") for pane in (FIRST, SECOND)], [1, 1])
+        page.click("Variables")
+        page.wait_until("document.querySelector('.variables input')?.value == '-1'")
+        page.click("Back", SECOND)
+        page.wait_for(f"{SECOND} .choices", "Pay")
+        page.wait_until("document.querySelector('.variables input')?.value == '0'")
+        page.click("Check", "[role=tablist]")
+        self.open_finding("trap")
+        page.wait_for(".panes", "The door locks behind you.")
+
+    def test_a_shared_variable_wakes_a_sleeper_whose_lines_are_in_another_file(self) -> None:
+        page = self.browser
+        self.save("bed.ink", "=== bed\n-> wait_until(-> is_day) ->\nMorning. -> END\n")
+        self.begin("INCLUDE troupe.ink\nINCLUDE bed.ink\n#@world\nVAR day = false\nNight. -> bed\n"
+                   "=== function is_day\n~ return day\n")
+        page.wait_for(FIRST, "Asleep until is_day() is true (bed.ink:2).")
+        self.set_variable("day", "true")
+        page.wait_for(FIRST, "Morning. 3 THE END")
+        page.click("bed.ink:3", FIRST)
+        page.wait_for(".source :focus", "Morning. -> END")
 
     def test_share_makes_a_players_link(self) -> None:
         server, page = self.begin(ROUNDS, "--open"), self.browser

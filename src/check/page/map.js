@@ -77,7 +77,11 @@ export function drawKnotMap(holder, knots, shadeOf, onPick) {
     addShape(group, "rect", { width, height, rx: 4 });
     addShape(group, "text", { x: 6, y: 16 }, fitted(marks + name, 12, width - (others.length > 0 ? 30 : 12)));
     if (others.length > 0) addShape(group, "text", { class: "others", x: width - 4, y: 16 }, `+${others.length}`);
-    group.addEventListener("keydown", (event) => event.key === "Enter" && focusOn(index));
+    group.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      focusOn(index);
+    });
     return group;
   });
 

@@ -25,8 +25,16 @@ function isDoubled(click) {
   return doubled || click.detail === 2;
 }
 
+/** For every button, since the first click may have been on a form's, and the second on a choice. */
+function dropIfDoubled(/** @type {MouseEvent} */ click) {
+  if (!isDoubled(click) || !(click.target instanceof Element && click.target.closest("button"))) return;
+  click.preventDefault();
+  click.stopPropagation();
+}
+document.addEventListener("click", dropIfDoubled, { capture: true });
+
 /**
- * A button that acts once for a double click or a held key, shows a busy sign until it is done, and reports a failure.
+ * A button that acts once for a held key, shows a busy sign until it is done, and reports a failure.
  * @param {string | Partial<HTMLButtonElement>} properties or only a class name
  * @param {() => unknown} action
  * @param {...Content} content
@@ -35,7 +43,7 @@ export function button(properties, action, ...content) {
   const made = element("button", properties, ...content);
   made.type = "button";
   made.onkeydown = (event) => !(event.repeat && event.key === "Enter");
-  made.onclick = (event) => isDoubled(event) || whileBusy(made, action).catch(report);
+  made.onclick = () => whileBusy(made, action).catch(report);
   return made;
 }
 

@@ -68,7 +68,7 @@ function describeKnot(picked, workspace) {
 /** @param {MapKnot[]} knots @param {Workspace} workspace */
 function drawMap(knots, workspace) {
   const drawing = element("div", "map");
-  const detail = element("div", { className: "buttons", role: "status" }, aside(MAP_HINT));
+  const detail = element("div", { className: "buttons knot-detail", role: "status" }, aside(MAP_HINT));
   const showKnot = (/** @type {number | null} */ index) =>
     fill(detail, ...(index === null ? [aside(MAP_HINT)] : describeKnot(knots[index], workspace)));
   const map = drawKnotMap(drawing, knots, (knot) => knot.reach, showKnot);
@@ -76,7 +76,7 @@ function drawMap(knots, workspace) {
   const search = codeInput({ type: "search", placeholder: "Find a knot", ariaLabel: "Find a knot" });
   search.oninput = () => map.find(search.value);
   const shades = Object.entries(REACHES).map(([reach, meaning]) => element("span", reach, meaning));
-  return [knots.length > FEW_KNOTS && search, drawing, detail, element("p", "legend", ...shades)];
+  return [knots.length > FEW_KNOTS && search, element("div", {}, drawing, detail), element("p", "legend", ...shades)];
 }
 
 /** @param {Passage[]} passages @param {SourcePanel} source */

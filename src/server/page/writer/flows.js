@@ -5,6 +5,7 @@ import { ask, codeInput, field, suggestions } from "../admin/forms.js";
 import { parseValues } from "../admin/values.js";
 import { pathOf, randomText } from "../common/api.js";
 import { inBrowser } from "../common/storage.js";
+import { forgetHistory } from "./history.js";
 
 /** @import { Api } from "../common/api.js" */
 /** @import { Story } from "./story.js" */
@@ -14,6 +15,12 @@ export const rememberedFlows = (world) => inBrowser.get(`flows of ${world}`) ?? 
 
 /** @param {string} world @param {OpenFlow[]} flows */
 export const rememberFlows = (world, flows) => inBrowser.set(`flows of ${world}`, flows.length > 0 ? flows : null);
+
+/** For a world that is being deleted. @param {string} world */
+export function forgetFlows(world) {
+  for (const identity of rememberedFlows(world)) forgetHistory(world, identity);
+  rememberFlows(world, []);
+}
 
 /**
  * Its key marks it as a writer's, and tells it from a flow with the same id in another database.

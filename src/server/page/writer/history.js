@@ -20,22 +20,28 @@ import { loadSave, withTimers } from "./saves.js";
  * @property {Request} [request] which takes it again
  */
 
-const MOST_STEPS = 100;
+export const MOST_STEPS = 100;
 /** How long a flow is given to wake, in milliseconds. */
 const WAKING_PATIENCE = 2000;
+
+/** @param {string} world @param {OpenFlow} identity */
+const nameOfHistory = (world, { flow, key }) => `history of ${pathOf(world, flow)} ${key}`;
+
+/** @param {string} world @param {OpenFlow} identity */
+export const forgetHistory = (world, identity) => inTab.set(nameOfHistory(world, identity), null);
 
 /** It fires `change`, and `undone` when there are more turns to hide. */
 export class History extends EventTarget {
   /** @type {{steps: Step[], undone: [number, number][], edits: Variables}} */
   #state;
   /** The last step's `after` is being read. */
-  #settled = Promise.resolve();
+  settled = Promise.resolve();
 
-  /** @param {Flow} flow @param {string} key */
-  constructor(flow, key) {
+  /** @param {Flow} flow @param {OpenFlow} identity */
+  constructor(flow, identity) {
     super();
     this.flow = flow;
-    this.name = `history of ${flow.path} ${key}`;
+    this.name = nameOfHistory(flow.world, identity);
     this.globals = `${pathOf(flow.world)}/globals`;
     this.#state = inTab.get(this.name) ?? { steps: [], undone: [], edits: {} };
   }
@@ -64,10 +70,6 @@ export class History extends EventTarget {
     this.#store();
   }
 
-  forget() {
-    inTab.set(this.name, null);
-  }
-
   /** @param {Request} request @param {Turn} [turn] which it answers */
   step(request, turn = this.flow.latest) {
     return this.record(() => this.flow.step(request.route, { ...request.body, turn: turn?.turn ?? 0 }), request);
@@ -86,7 +88,7 @@ export class History extends EventTarget {
   /** @param {() => Promise<void>} action which gives the flow a turn @param {Request} [request] */
   async record(action, request) {
     const { api, path } = this.flow;
-    await this.#settled;
+    await this.settled;
     const turn = this.flow.latest?.turn ?? 0;
     const [save, before] = await Promise.all([api.get(`${path}/save`), api.get(this.globals)]);
     if (this.flow.latest?.turn !== turn) return;
@@ -98,7 +100,7 @@ export class History extends EventTarget {
     this.#state = { ...this.#state, steps: [...this.#state.steps, step].slice(-MOST_STEPS), edits: {} };
     this.#store();
     // The next choices are on show, and must not wait for this.
-    this.#settled = api.get(this.globals).then(
+    this.settled = api.get(this.globals).then(
       (/** @type {Variables} */ now) => {
         for (const name in before)
           if (name in now && toJson(now[name]) !== toJson(before[name])) step.after[name] = now[name];
@@ -110,7 +112,7 @@ export class History extends EventTarget {
 
   /** It passes over a place that an edit has removed. */
   async back() {
-    await this.#settled;
+    await this.settled;
     const { steps } = this.#state;
     if (steps.length === 0) throw new Error("This tab has no earlier turn of this flow to go back to");
     for (let step; (step = steps.at(-1)); steps.pop()) {

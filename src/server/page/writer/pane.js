@@ -9,7 +9,7 @@ import { element, fill } from "../common/dom.js";
 import { Flow } from "../common/flow.js";
 import { report } from "../common/notices.js";
 import { askForKnot } from "./flows.js";
-import { History } from "./history.js";
+import { forgetHistory, History } from "./history.js";
 import { WritersReader } from "./reader.js";
 
 /** @import { Workspace } from "./workspace.js" */
@@ -28,7 +28,7 @@ export class Pane {
     this.isWriters = identity.key.startsWith(WRITERS_KEY);
     this.api = workspace.api.branch();
     this.flow = new Flow(this.api, workspace.name, identity.flow);
-    this.history = new History(this.flow, identity.key);
+    this.history = new History(this.flow, identity);
 
     const name = nameOf(identity);
     const body = scroller(`Transcript of ${name}`);
@@ -61,7 +61,7 @@ export class Pane {
 
   close() {
     this.root.remove();
-    this.history.forget();
+    forgetHistory(this.flow.world, this.identity);
     this.api.stop();
   }
 

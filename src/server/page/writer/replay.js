@@ -5,6 +5,7 @@ import { Flow, outcomeOf } from "../common/flow.js";
 import { toJson, toNumber } from "../common/json.js";
 import { pause } from "../common/time.js";
 import { startFlow } from "./flows.js";
+import { History, MOST_STEPS } from "./history.js";
 import { loadSave, withTimers } from "./saves.js";
 
 /** @import { Api } from "../common/api.js" */
@@ -17,20 +18,32 @@ const WAKING_REST = 50;
 class Replayed {
   /** The turn that the steps have come to. */
   #turn = 1;
+  #history;
 
   /** @param {Flow} flow @param {OpenFlow} identity */
   constructor(flow, identity) {
     this.flow = flow;
     this.identity = identity;
+    this.#history = new History(flow, identity);
   }
 
-  /** Gives whether it could be taken. @param {FindingStep} step @param {Record<string, Json[]>} answers */
-  async take({ pick, answers: [answer = 0] = [] }, answers) {
+  /**
+   * Gives whether it could be taken.
+   * @param {FindingStep} step
+   * @param {Record<string, Json[]>} answers
+   * @param {boolean} undoable so that the writer can go back over it
+   */
+  async take({ pick, answers: [answer = 0] = [] }, answers, undoable) {
     const { flow } = this;
     const turn = this.#turn++;
     const { call } = outcomeOf(flow.turns.findLast((it) => it.turn === turn) ?? flow.turns[0]);
-    if (pick) await flow.step("choose", { turn, choice: pick });
-    else if (call) await flow.step("resolve", { turn, result: answers[call]?.[answer] ?? null });
+    /** @param {string} route @param {Record<string, Json>} body */
+    const send = (route, body) => {
+      const step = () => flow.step(route, { ...body, turn });
+      return undoable ? this.#history.record(step, { route, body }).then(() => this.#history.settled) : step();
+    };
+    if (pick) await send("choose", { choice: pick });
+    else if (call) await send("resolve", { result: answers[call]?.[answer] ?? null });
     for (let looks = 0; flow.latest?.turn === turn && looks < WAKING_LOOKS; ++looks) {
       await pause(WAKING_REST);
       await flow.probe();
@@ -81,14 +94,15 @@ export async function replay(api, finding, { version, answers }) {
   /** @type {Map<number, Replayed>} */
   const flows = new Map();
 
-  /** @param {FindingStep} step */
-  async function take(step) {
+  /** @param {FindingStep} step @param {boolean} undoable */
+  async function take(step, undoable) {
     if (step.flow === undefined) {
       for (const flow of flows.values()) await flow.wait(toNumber(step.wait) * 1000);
       return true;
     }
     const known = flows.get(step.flow);
-    if (known) return (await known.take(step, answers).catch(ignoring("wrong_state", "invalid_argument"))) ?? false;
+    if (known)
+      return (await known.take(step, answers, undoable).catch(ignoring("wrong_state", "invalid_argument"))) ?? false;
     const identity = await startFlow(api, world, { seed: finding.seeds[step.flow] });
     const flow = new Flow(api, world, identity.flow);
     flows.set(step.flow, new Replayed(flow, identity));
@@ -97,7 +111,8 @@ export async function replay(api, finding, { version, answers }) {
   }
 
   let faithful = true;
-  for (const step of finding.steps) faithful &&= await take(step);
+  for (const [index, step] of finding.steps.entries())
+    faithful &&= await take(step, finding.steps.length - index <= MOST_STEPS);
   const last = flows.get(finding.flow)?.flow.latest;
   if (finding.kind === "error") faithful &&= Boolean(last && outcomeOf(last).error);
   return { world, faithful, flows: [...flows.values()].map((flow) => flow.identity) };

@@ -112,16 +112,16 @@ export class StatePanel {
     this.#search.oninput = () => this.#show();
   }
 
-  /** @param {Pane | undefined} pane */
-  async read(pane) {
+  async read() {
+    const pane = this.#pane;
     const [variables = {}, shared, { handles }] = await Promise.all([
       pane && this.api.get(`${pane.flow.path}/variables`).catch(ignoring("unresumable")),
       this.api.get(`${this.path}/globals`),
       this.api.get(`${this.path}/handles`),
     ]);
+    if (pane !== this.#pane) return;
     [this.#own, this.#shared] = [variables, shared];
     this.#search.hidden = !this.#search.value && Object.keys({ ...shared, ...variables }).length <= FEW;
-    if (pane !== this.#pane) this.#follow(pane);
     this.#ownSection.disabled = !pane?.reader.playable;
     this.#show();
     this.#showHandles(handles);
@@ -129,11 +129,11 @@ export class StatePanel {
   }
 
   /**
-   * Each flow has rows of its own, so that what is typed for one cannot be set in another.
+   * Each flow has rows of its own, so that what is typed for one cannot be set in another. `read` fills them.
    * @param {Pane | undefined} pane
    */
-  #follow(pane) {
-    this.#pane = pane;
+  follow(pane) {
+    [this.#pane, this.#own] = [pane, {}];
     if (!pane) return fill(this.#ownSection);
     this.#ownTable = variableTable("None.", async (variables) => {
       const all = await this.api.send("PATCH", `${pane.flow.path}/variables`, { variables });

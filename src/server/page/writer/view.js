@@ -8,7 +8,7 @@ import { element, fill } from "../common/dom.js";
 import { clearNotices, reportUnlessPassing, showNotice } from "../common/notices.js";
 import { inBrowser, inTab } from "../common/storage.js";
 import { repeat } from "../common/time.js";
-import { rememberFlows, startFlow } from "./flows.js";
+import { forgetFlows, rememberFlows, startFlow } from "./flows.js";
 import { FIRST_WORLD, showMissingWorld } from "./missing-world.js";
 import { replay } from "./replay.js";
 import { Workspace } from "./workspace.js";
@@ -105,6 +105,7 @@ class WriterView {
     this.#leave();
     try {
       await this.#api.send("DELETE", pathOf(name));
+      forgetFlows(name);
       await this.#api.send("PUT", pathOf(name), { story, open });
       await this.#startIn(name, story);
     } finally {
@@ -133,7 +134,7 @@ class WriterView {
     else
       showNotice("finding", "warning", "The finding was played as far as it came out the same, in a new world. ", back);
     if (!last) return;
-    rememberFlows(last.world, []);
+    forgetFlows(last.world);
     await this.#api.send("DELETE", pathOf(last.world)).catch(ignoring("no_such_world"));
   }
 }

@@ -41,9 +41,7 @@ export class Workspace {
   #panes = element("div", "panes");
   #storyName = element("span", "aside");
   #newFlow = button("primary", () => this.start({}), "New flow");
-  refresh = throttled(REFRESH_REST, () =>
-    Promise.all([this.list.refresh(), this.state.read(this.active)]).catch(this.#fail),
-  );
+  refresh = throttled(REFRESH_REST, () => Promise.all([this.list.refresh(), this.state.read()]).catch(this.#fail));
   #followStory = throttled(0, () => this.#readStory().catch(this.#fail));
 
   /** @param {Api} api @param {World} world @param {Owner} owner */
@@ -142,7 +140,8 @@ export class Workspace {
     this.active = pane;
     pane?.root.classList.add("active");
     this.list.mark(pane?.flow.id);
-    this.refresh();
+    this.state.follow(pane);
+    this.state.read().catch(this.#fail);
   }
 
   #remember() {
