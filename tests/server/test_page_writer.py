@@ -247,6 +247,7 @@ class Writer(PageTest):
             page.click("Open as a flow")
             page.wait_for("#notices", "The finding has been played in a new world.")
             page.wait_for(f"{FIRST} .story-error", "division by zero")
+            self.assertEqual(self.places(".line"), ["story.ink:8", "story.ink:16"])
             self.assertEqual(server.ok("GET", f"{PLAYGROUND}/globals"), {"pies": 1})
         page.click("attic", ".map")
         page.wait_for(".check", "attic story.ink:21 Nothing leads there")
@@ -278,13 +279,15 @@ class Writer(PageTest):
 
     def test_a_shared_variable_wakes_a_sleeper_whose_lines_are_in_another_file(self) -> None:
         page = self.browser
-        self.save("bed.ink", "=== bed\n-> wait_until(-> is_day) ->\nMorning. -> END\n")
-        self.begin("INCLUDE troupe.ink\nINCLUDE bed.ink\n#@world\nVAR day = false\nNight. -> bed\n"
+        self.save("bed.ink", "\n" * 1230 + "=== bed\n-> wait_until(-> is_day) ->\nMorning. -> END\n")
+        self.begin("INCLUDE troupe.ink\nINCLUDE bed.ink\n#@world\nVAR day = false\nNight.\n-> bed\n"
                    "=== function is_day\n~ return day\n")
-        page.wait_for(FIRST, "Asleep until is_day() is true (bed.ink:2).")
+        page.wait_for(FIRST, "Asleep until is_day() is true (bed.ink:1232).")
         self.set_variable("day", "true")
-        page.wait_for(FIRST, "Morning. 3 THE END")
-        page.click("bed.ink:3", FIRST)
+        page.wait_for(FIRST, "Morning. 1233 THE END")
+        short, long = page.evaluate("[...document.querySelectorAll('.place')].map((it) => it.offsetHeight)")
+        self.assertEqual(long, short)
+        page.click("bed.ink:1233", FIRST)
         page.wait_for(".source :focus", "Morning. -> END")
 
     def test_share_makes_a_players_link(self) -> None:

@@ -3,6 +3,8 @@
 // A turn has ids only for its pick and its choices, so a line is known by its words. Where several lines of the source
 // could have said it, the turn is taken to have gone the shortest way from its pick to its choices.
 
+import { outcomeOf } from "../common/flow.js";
+
 /** @import { Story } from "./story.js" */
 
 /**
@@ -90,6 +92,11 @@ class Patterns {
     this.#found.set(text, best.slice(0, MOST_CANDIDATES));
     return best.slice(0, MOST_CANDIDATES);
   }
+
+  /** Those that begin so, for a line that an error in braces has cut short. @param {string} text */
+  findBegun(text) {
+    return this.varying.filter(({ fixed }) => fixed[0] && text.startsWith(fixed[0])).slice(0, MOST_CANDIDATES);
+  }
 }
 
 /** @type {WeakMap<Story, Patterns>} */
@@ -125,7 +132,8 @@ export function locateLines(story, turn) {
     return { at: to, cost: before.cost + distance(before.at, to), found: to, before };
   };
   texts.forEach((text, index) => {
-    const found = text ? patterns.find(text) : [];
+    let found = text ? patterns.find(text) : [];
+    if (found.length === 0 && index === texts.length - 1 && outcomeOf(turn).error) found = patterns.findBegun(text);
     // A choice says its own words first, but for those in brackets.
     const echoes = index === 0 && pick && (found.length === 0 || text.startsWith(tidy(turn.pick?.text || "\0")));
     const candidates = echoes && !found.some((it) => it.index === pick.index + 1) ? [pick] : found;

@@ -83,7 +83,6 @@ export class Workspace {
     const [first] = this.panes.values();
     // The writer may not have waited for all that.
     if (document.activeElement === focused) (first ?? this.#newFlow).focus();
-    this.#activate(this.active ?? first);
     follow(this.api, `${pathOf(this.name)}/events`, (name, data) => this.#hear(name, data)).catch((error) => {
       if (hasCode(error, "no_such_world")) this.owner.gone();
       else report(error);
@@ -126,6 +125,7 @@ export class Workspace {
       this.#panes.insertBefore(made.root, before?.root ?? null);
       this.panes.set(flow, made);
       this.#remember();
+      this.#activate(this.active ?? made);
       await made.read();
     }
     if (!focus) return;
