@@ -76,7 +76,7 @@ Task<Dispatcher::Place> Dispatcher::find_place(const WorldRequest& sent) {
   const Owner owner = co_await leases_.store().owner(sent.world);
   NodeNumber from = 0;
   if (owner.node == 0) {
-    if (!owner.world_exists && !sent.from_admin) co_return Place{.no_world = true};
+    if (!owner.world_exists && !sent.may_make_world) co_return Place{.no_world = true};
     const std::vector<PeerPtr> others = peers_.available();
     if (!others.empty() && !may_forward && leases_.leaving) co_return Place();
     if (!others.empty() && may_forward && (leases_.leaving || others[0]->node.load < leases_.load())) {

@@ -12,8 +12,8 @@ namespace troupe::server {
 struct WorldRequest {
   std::string world;
   const HttpRequest& request;
-  bool from_admin = false;  ///< Nobody else can have a lease taken for a world that does not exist.
-  bool repeatable = false;  ///< Taking it twice does what taking it once does.
+  bool may_make_world = false;  ///< No other request has a lease taken for a world that does not exist.
+  bool repeatable = false;      ///< Taking it twice does what taking it once does.
   /// Answers it on this node. The lease is null if the world does not exist.
   std::function<Task<HttpResponse>(LeasePtr)> answer;
 };

@@ -10,6 +10,7 @@
 #include "finally.hpp"
 #include "log.hpp"
 #include "routes/fields.hpp"
+#include "routes/strangers.hpp"
 #include "routes/turn_reader.hpp"
 #include "secrets.hpp"
 
@@ -136,6 +137,11 @@ bool is_repeatable(const Route& route, const HttpRequest& request) {
          std::ranges::any_of(route.fields, [](const Field& field) { return field.name == "turn" && field.required; });
 }
 
+bool may_make_world(const Route& route, const Exchange& authorized) {
+  return authorized.admin ||
+         (route.access == Access::AnyoneIfOpen && route.method != "GET" && authorized.path.world == public_world);
+}
+
 }  // namespace
 
 Router::Router(Service& service) : service_(service), admin_digest_(digest(service.context.options.admin_token)) {}
@@ -182,7 +188,7 @@ Task<HttpResponse> Router::dispatch_among_nodes(const Route& route, Exchange& ex
   }
   WorldRequest sent{.world = exchange.path.world,
                     .request = exchange.request,
-                    .from_admin = exchange.admin,
+                    .may_make_world = may_make_world(route, exchange),
                     .repeatable = is_repeatable(route, exchange.request)};
   sent.answer = [&](LeasePtr lease) { return dispatch_under(std::move(lease), route, exchange); };
   co_return co_await exchange.context.dispatcher.send(sent);

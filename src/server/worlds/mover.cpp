@@ -66,7 +66,7 @@ Task<> Mover::settle_world(const StoredWorld& row, Pass& pass) {
 Task<HttpResponse> Mover::settle_elsewhere(const StoredWorld& row) {
   HttpRequest request = context_.admin_request("POST", row.name);
   request.path.emplace_back("move");
-  WorldRequest move{.world = row.name, .request = request, .from_admin = true, .repeatable = true};
+  WorldRequest move{.world = row.name, .request = request, .may_make_world = true, .repeatable = true};
   move.answer = [&](LeasePtr) -> Task<HttpResponse> {
     const bool settled = co_await settle_own_world(row);
     co_return settled ? HttpResponse() : response_for(storage_failed());
