@@ -74,6 +74,7 @@ class WriterView {
         reset: (world) => this.#reset(world),
         showFinding: (finding, check) => this.#showFinding(finding, check),
       });
+      wasThere = true;
       await workspace.show(this.#tools, this.#body);
       inBrowser.set("world", name);
     } catch (error) {
