@@ -13,18 +13,13 @@ foreach(file store/sqlite/schema.sql store/sqlite/migrate_1.sql store/postgres/t
 endforeach()
 file(CONFIGURE OUTPUT embedded.cpp CONTENT "#include \"embedded.hpp\"\n@embedded@" @ONLY)
 
-set(page ${CMAKE_CURRENT_SOURCE_DIR}/page)
-set(knot_map ${PROJECT_SOURCE_DIR}/src/check/page/map.js)
-file(GLOB_RECURSE page_files CONFIGURE_DEPENDS RELATIVE ${page} page/*.html page/*.css page/*.js)
-list(TRANSFORM page_files PREPEND ${page}/ OUTPUT_VARIABLE page_paths)
-add_custom_command(OUTPUT page_files.cpp DEPENDS page/embed.cmake ${page_paths} ${knot_map} VERBATIM
-                   COMMAND ${CMAKE_COMMAND} "-Dfiles=${page_files}" -Dknot_map=${knot_map} -Doutput=page_files.cpp
-                           -P ${page}/embed.cmake)
+include(page/embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB http_sources CONFIGURE_DEPENDS http/*.cpp)
 file(GLOB_RECURSE store_sources CONFIGURE_DEPENDS store/*.cpp)
-add_library(troupe_server STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp page_files.cpp)
+add_library(troupe_server STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
+            ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
 # Files that share their heavy headers compile as one. Only http/ has Beast's.
 set_target_properties(troupe_server PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP server)
