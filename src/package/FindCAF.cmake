@@ -6,8 +6,8 @@ if(CAF_FOUND)
 endif()
 
 find_path(CAF_INCLUDE_DIR caf/config.hpp)
-find_library(CAF_CORE_LIBRARY caf_core)
-find_library(CAF_IO_LIBRARY caf_io)
+find_library(CAF_CORE_LIBRARY NAMES caf_core caf_core_static)
+find_library(CAF_IO_LIBRARY NAMES caf_io caf_io_static)
 
 set(CAF_VERSION "of an unknown version")
 if(CAF_INCLUDE_DIR)
