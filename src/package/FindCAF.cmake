@@ -25,7 +25,7 @@ if(CAF_FOUND AND NOT TARGET CAF::core)
   set_target_properties(CAF::core PROPERTIES IMPORTED_LOCATION ${CAF_CORE_LIBRARY}
                                              INTERFACE_INCLUDE_DIRECTORIES ${CAF_INCLUDE_DIR})
   if(WIN32)
-    target_link_libraries(CAF::core INTERFACE ws2_32 iphlpapi)
+    target_link_libraries(CAF::core INTERFACE ws2_32 iphlpapi psapi)
   endif()
 endif()
 if(CAF_FOUND AND CAF_IO_LIBRARY AND NOT TARGET CAF::io)
