@@ -12,6 +12,7 @@ target_compile_definitions(troupe_cli PRIVATE TROUPE_VERSION="${PROJECT_VERSION}
                            TROUPE_HAS_PO=$<BOOL:${TROUPE_BUILD_PO}>)
 target_link_libraries(troupe_cli PRIVATE $<TARGET_NAME_IF_EXISTS:troupe_server> $<TARGET_NAME_IF_EXISTS:troupe>
                                          troupe::check CLI11::CLI11 fmt::fmt)
+target_include_directories(troupe_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 troupe_warnings(troupe_cli)
 
 if(TROUPE_BUILD_LOCALE)

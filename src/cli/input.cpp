@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "story/utf8.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -28,7 +29,7 @@ std::optional<std::string> Input::read_line() {
   if (stopped() || taken_ >= buffer_.size()) return std::nullopt;
   end = std::min(end, buffer_.size());
   const std::size_t start = std::exchange(taken_, end + 1);
-  return buffer_.substr(start, end - start);
+  return std::string(story::without_byte_order_mark(std::string_view(buffer_).substr(start, end - start)));
 }
 
 void Input::sleep(std::chrono::nanoseconds time) { sleep_unless_stopped(time); }

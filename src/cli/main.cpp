@@ -220,7 +220,7 @@ int main(int argc, char** argv) {
   troupe::cli::ServerCommands server;
   troupe::cli::add_server_commands(app, server);
 #else
-  add_absent_commands(app, "the server", {"serve", "backup", "restore"});
+  add_absent_commands(app, "the server", {"serve", "backup", "restore", "migrate"});
 #endif
 
   try {

@@ -18,6 +18,13 @@ TEST_CASE_METHOD(Shell, "the story.js of Inky's web export plays") {
   CHECK_THAT(run("play story.js").err, Contains("story.js: the JSON is cut short"));
 }
 
+TEST_CASE_METHOD(Shell, "picks from a file that Notepad saved are those of a plain one") {
+  const Outcome plain = run("play inn.ink", "1\n2\n");
+  const Outcome marked = run("play inn.ink", "\xEF\xBB\xBF" + std::string("1\r\n2\r\n"));
+  CHECK(marked.out == plain.out);
+  CHECK(marked.err == plain.err);
+}
+
 TEST_CASE_METHOD(Shell, "play names the cause of a file that it cannot use") {
   write("inn.txt", read("inn.ink"));
   CHECK_THAT(run("play inn.txt").err, Contains("a name that ends in .ink"));
