@@ -8,7 +8,7 @@ using Size = System.IntPtr;
 
 namespace Troupe
 {
-    /// <summary>Gives a file's bytes. If there is none, it gives null or throws FileNotFoundException.</summary>
+    /// <summary>Gives a file's bytes. If there is none, it gives null or throws as File.ReadAllBytes does.</summary>
     public delegate byte[] FileReader(string path);
 
     /// <summary>A loaded story. It never changes, so any thread and any number of worlds may use it.</summary>
@@ -99,6 +99,7 @@ namespace Troupe
         {
             try { return readFile(path); }
             catch (FileNotFoundException) { return null; }
+            catch (DirectoryNotFoundException) { return null; }
         }
     }
 }

@@ -394,7 +394,7 @@ TROUPE_API troupe_code troupe_loop_new(troupe_loop** loop);
 /// Stops the worlds that use it. A callback may not call it.
 TROUPE_API troupe_code troupe_loop_free(troupe_loop* loop);
 /// Runs pinned work, and gives `on_event` the queued events, oldest first, until there are none or the budget is spent.
-/// `on_event` may wait for requests.
+/// Unlike other callbacks, `on_event` may wait for requests, and free a world or a runtime. It may not free the loop.
 TROUPE_API troupe_code troupe_loop_drain(troupe_loop* loop, int64_t budget, troupe_event_fn on_event, void* user);
 /// Runs only the pinned work.
 TROUPE_API troupe_code troupe_loop_pump(troupe_loop* loop, int64_t budget);
