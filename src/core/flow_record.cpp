@@ -18,8 +18,9 @@ using Kind = vm::Request::Kind;
 std::vector<vm::Value> arguments_for(const Setup& setup, story::ContainerId knot, const std::vector<Value>& arguments) {
   const std::uint32_t wanted = setup.program().parameter_count(knot);
   if (arguments.size() != wanted) {
-    throw Error(ErrorCode::InvalidArgument, fmt::format("'{}' takes {} arguments, and was given {}",
-                                                        setup.program().layout.path(knot), wanted, arguments.size()));
+    throw Error(ErrorCode::InvalidArgument,
+                fmt::format("'{}' takes {} argument{}, and was given {}", setup.program().layout.path(knot), wanted,
+                            wanted == 1 ? "" : "s", arguments.size()));
   }
   std::vector<vm::Value> values;
   values.reserve(wanted);

@@ -8,6 +8,7 @@
 #include <troupe/detail/host_scope.hpp>
 
 #include "core/insist.hpp"
+#include "story/builtins.hpp"
 
 namespace troupe::detail {
 namespace {
@@ -28,6 +29,10 @@ bool resources_live(const KindUse& use, std::span<const Value> arguments, Resour
   return live;
 }
 
+[[noreturn, TROUPE_COLD, TROUPE_NOINLINE]] void refuse_as_timer(std::string_view kind) {
+  throw Error(ErrorCode::InvalidArgument, fmt::format("a {} is not a timer; give its kind a due() function", kind));
+}
+
 std::optional<Time> serve_standard(const Caller& caller, Route::Service service, ResourceStore* store) {
   const void* resource = nullptr;
   if (store != nullptr)
@@ -38,9 +43,7 @@ std::optional<Time> serve_standard(const Caller& caller, Route::Service service,
   }
   const std::optional<Time> due =
       resource != nullptr ? enter_host([&] { return store->kind().due(resource); }) : Time{};
-  if (!due)
-    throw Error(ErrorCode::InvalidArgument,
-                fmt::format("a {} is not a timer; give its kind a due() function", store->kind().name));
+  if (!due) refuse_as_timer(store->kind().name);
   caller.machine.answer(vm::Value::boolean(*due <= caller.now));
   return *due <= caller.now ? std::nullopt : due;
 }
@@ -88,7 +91,7 @@ std::string current_exception_message() {
   }
 }
 
-void fault_binding(const Caller& caller, std::string_view name) {
+[[TROUPE_COLD, TROUPE_NOINLINE]] void fault_binding(const Caller& caller, std::string_view name) {
   insist([&] { caller.machine.fail(fmt::format("the binding '{}' failed: {}", name, current_exception_message())); });
 }
 
