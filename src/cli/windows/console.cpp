@@ -65,13 +65,17 @@ bool stop_requested() { return WaitForSingleObject(stop_event, 0) == WAIT_OBJECT
 std::optional<std::size_t> read_input(std::span<char> block) {
   // A pipe cannot be waited on, so another thread reads. After a stop it is left waiting, with its own buffer.
   const auto bytes = std::make_shared<std::string>(block.size(), '\0');
-  std::thread([bytes, input = handle_of(stdin)] {
+  std::thread reader([bytes, input = handle_of(stdin)] {
     DWORD size = 0;
     bytes->resize(ReadFile(input, bytes->data(), static_cast<DWORD>(bytes->size()), &size, nullptr) ? size : 0);
     SetEvent(read_event);
-  }).detach();
+  });
   const HANDLE events[] = {stop_event, read_event};
-  if (WaitForMultipleObjects(2, events, FALSE, INFINITE) == WAIT_OBJECT_0) return std::nullopt;
+  if (WaitForMultipleObjects(2, events, FALSE, INFINITE) == WAIT_OBJECT_0) {
+    reader.detach();
+    return std::nullopt;
+  }
+  reader.join();  // Exiting would kill it as it ends, perhaps with a lock that the exit then waits for.
   // Ctrl-Z at the start of a line is a console's end of input.
   if (bytes->starts_with('\x1A') && is_terminal(stdin)) return 0;
   return bytes->copy(block.data(), block.size());
