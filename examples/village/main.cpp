@@ -10,7 +10,9 @@
 #include "live.hpp"
 
 int main(int argc, char** argv) {
+#ifdef SIGPIPE
   std::signal(SIGPIPE, SIG_IGN);
+#endif
   CLI::App app("A village whose people are flows of one ink story.", "village");
   app.option_defaults()->always_capture_default();
 
