@@ -225,7 +225,8 @@ void Tracer::on_yield() {
   constexpr std::uint32_t most_runaways = 8;
   constexpr std::uint32_t most_slices = 8;
   if (!in_step_) return;
-  if (++yields_ >= first_watched_yield && std::has_single_bit(yields_)) watch_blocks();
+  ++yields_;
+  if (yields_ >= first_watched_yield && std::has_single_bit(yields_)) watch_blocks();
   if (!deadline || yields_ < most_slices) return;
   if (!forced_ && coverage_.runaways < most_runaways && Clock::now() < *deadline) return;
   outcome.doubts |= CutShort;
