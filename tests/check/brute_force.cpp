@@ -200,7 +200,8 @@ std::map<std::string, std::size_t> faults_in(const CheckReport& report) {
 TEST_CASE("on generated stories it agrees with brute force") {
   const std::uint32_t flows = GENERATE(1, 2);
   std::map<std::string, int> seen;
-  for (const std::uint64_t seed : testing::seeds(flows == 1 ? 120 : 60)) {
+  const std::size_t count = flows == 1 ? 120 : 60;
+  for (const std::uint64_t seed : testing::seeds(count)) {
     const std::string source = MazeWriter(static_cast<std::uint32_t>(seed), flows > 1).story();
     INFO(testing::replay_hint(seed) << " with " << flows << " flows:\n" << source);
     const Story story = Story::from_source(source);
@@ -236,7 +237,7 @@ TEST_CASE("on generated stories it agrees with brute force") {
   }
   for (const char* sort : {"error", "assert", "trap", "reached", "impossible"}) {
     CAPTURE(sort, flows);
-    CHECK((seen[sort] > 0 || testing::seeds(2).size() == 1));
+    CHECK((seen[sort] > 0 || testing::seeds(count).size() < count));
   }
 }
 
