@@ -55,6 +55,10 @@ void check_play(const Story& story, const std::string& language, std::size_t dra
 
 }  // namespace
 
+/// libgettextpo's reader never frees the names of files.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() { return "leak:libgettextpo"; }
+
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   use_po_catalogs();
   return 0;

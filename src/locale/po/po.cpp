@@ -15,6 +15,17 @@ namespace troupe {
 namespace locale {
 namespace {
 
+using PoIterator = std::unique_ptr<struct po_message_iterator, void (*)(po_message_iterator_t)>;
+
+PoIterator messages_of(po_file_t file) { return {po_message_iterator(file, nullptr), po_message_iterator_free}; }
+
+/// The library frees a message's context only when it is replaced.
+void free_file(po_file_t file) {
+  const PoIterator messages = messages_of(file);
+  while (po_message_t message = po_next_message(messages.get())) po_message_set_msgctxt(message, nullptr);
+  po_file_free(file);
+}
+
 /// One use of libgettextpo, which keeps its state in globals, and reads and writes only files that have names.
 class PoSession {
 public:
@@ -71,12 +82,8 @@ private:
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> scratch_{std::tmpfile(), std::fclose};
 
 public:
-  std::unique_ptr<po_file, void (*)(po_file_t)> file{nullptr, po_file_free};
+  std::unique_ptr<po_file, void (*)(po_file_t)> file{nullptr, free_file};
 };
-
-using PoIterator = std::unique_ptr<struct po_message_iterator, void (*)(po_message_iterator_t)>;
-
-PoIterator messages_of(po_file_t file) { return {po_message_iterator(file, nullptr), po_message_iterator_free}; }
 
 /// Takes over a string that the library allocated, or null.
 std::string adopt(char* text) {
