@@ -37,6 +37,7 @@ json::object flow_json(const FlowReport& flow) {
                       {"moved_effects", json::value_from(flow.moved_effects)}};
   if (flow.approximate) object["place"] = flow.place;
   if (!flow.resumed) object["reason"] = flow.reason;
+  if (!flow.knot.empty()) object["knot"] = flow.knot;
   return object;
 }
 

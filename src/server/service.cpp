@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <boost/json.hpp>
 #include <fmt/core.h>
 
 #include "finally.hpp"
@@ -115,6 +116,7 @@ Task<> Service::reload_file() {
     file_error_.clear();
   } catch (const std::exception& error) {
     file_error_ = error.what();
+    refused_files_ = file_.texts();
     log(Level::Error, "story_refused", {{"message", file_error_}});
   }
   context.subscribers.notify_all();
@@ -122,6 +124,10 @@ Task<> Service::reload_file() {
 
 boost::json::value Service::file_error() const {
   return file_error_.empty() ? boost::json::value() : boost::json::value(file_error_);
+}
+
+boost::json::value Service::refused_files() const {
+  return file_error_.empty() ? boost::json::value() : boost::json::value_from(refused_files_);
 }
 
 Task<> Service::run_chores() {

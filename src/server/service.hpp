@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -34,6 +35,8 @@ public:
   Task<> reload_file();
   /// What kept the file's latest edit out, or null.
   [[nodiscard]] boost::json::value file_error() const;
+  /// The files of that edit, whose lines the error names; or null.
+  [[nodiscard]] boost::json::value refused_files() const;
   /// It does not wait for the story's worlds to move.
   Task<> activate(std::string story, Activation activation);
 
@@ -58,6 +61,7 @@ private:
   std::optional<StoryVersion> first_read_;  // Until it starts.
   Mutex reading_file_;
   std::string file_error_;
+  std::map<std::string, std::string> refused_files_;
   std::int64_t lossy_file_activation_ = 0;
   bool closed_ = false;
 

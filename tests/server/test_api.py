@@ -133,6 +133,26 @@ class Flows(ServerTest):
         self.assertEqual(server.ok("POST", path_of(turn, "/jump"), jump), jumped)
         self.assertEqual(server.ok("GET", variables), {"pies": 1, "bell_rung": False, "guests": 0, "coins": 3})
 
+    def test_a_flow_starts_again_with_its_token_and_transcript(self) -> None:
+        server = self.serve("VAR gold = 1\nGold: {gold}.\n+ [Dig] -> pit(2)\n=== pit(found)\n~ gold += found\n"
+                            "Now {gold}.\n+ [Rest] -> END\n")
+        first = server.create()
+        server.choose(first, 1)
+        path = path_of(first, "/restart")
+        self.assertEqual(server.refusal("POST", path, {"knot": "attic"}), (400, "unknown_name"))
+        self.assertEqual(server.refusal("POST", path, {"turn": 1}), (409, "stale"))
+        again = server.ok("POST", path, {"turn": 2})
+        self.assertEqual((again["turn"], lines(again)), (3, ["Gold: 1."]))
+        self.assertEqual(server.ok("POST", path, {"turn": 2}), again)
+        in_pit = server.ok("POST", path, {"knot": "pit", "arguments": [3], "variables": {"gold": 5}})
+        self.assertEqual(lines(in_pit), ["Now 8."])
+        server.kill()
+        server = self.serve(None)
+        loaded = server.ok("PUT", path_of(first, "/save"), {"save": server.ok("GET", path_of(first, "/save"))})
+        server.choose(loaded["turn"], "Rest")
+        turns = server.pages(path_of(first, "/transcript"), "turns", token=first["token"])
+        self.assertEqual(([turn["turn"] for turn in turns if turn.get("rewound")], len(turns)), ([3, 4, 5], 6))
+
     def test_a_choice_that_another_flow_took_is_refused_even_after_a_restart(self) -> None:
         server = self.serve("inn.ink")
         slow = server.create()
@@ -329,6 +349,7 @@ class OpenApi(ServerTest):
             "read_handle": None, "call_on_world": {"function": "luck"}, "interrupt": {"knot": "aside"},
             "set_variables": {"variables": {"sword": 1}}, "set_globals": {"variables": {}},
             "import_flow": {"save": server.ok("GET", path_of(turn, "/save"))}, "jump": {"knot": "holding"},
+            "restart": {"knot": "holding"},
             "swap_story": {}, "upload_version": {"source": self.story.read_text() + "=== more\n-> END\n"},
             "activate_version": {}, "roll_back": {}, "change_world": {"open": True}, "create_world": {},
             "set_language": {"language": "fr"},

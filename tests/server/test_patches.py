@@ -173,6 +173,9 @@ class Versions(CavesTest):
                          (409, "unresumable"))
         self.assertEqual([flow["flow"] for flow in server.ok("GET", f"{FLOWS}?status=unresumable")["flows"]],
                          [east["flow"]])
+        variables = path_of(east, "/variables")
+        self.assertIn("silver", server.ok("GET", variables))
+        self.assertEqual(server.refusal("PATCH", variables, {"variables": {"silver": 2}}), (409, "unresumable"))
         self.assertIn("Drink", json.dumps(server.ok("GET", path_of(east, "/save"))["places"]))
         self.assertEqual(lines(server.choose(west, "Shout")), ["Hello. You have 1."])
         # It is no obstacle to a further version, having nothing more to lose.

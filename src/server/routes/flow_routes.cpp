@@ -101,7 +101,10 @@ Task<HttpResponse> call_function(Exchange& exchange) {
 /// Sets any that the body gives, and answers with them all.
 Task<HttpResponse> flow_variables(Exchange& exchange) {
   Loop& loop = exchange.context.loop;
-  const LockedFlow flow = co_await exchange.live_flow();
+  // One that has lost its place still has variables to read.
+  Task<LockedFlow> loading = exchange.has("variables") ? exchange.live_flow() : exchange.load_flow();
+  const LockedFlow flow = co_await std::move(loading);
+  if (!flow->has_runtime()) exchange.check_live(*flow);
   std::map<std::string, Value> given = co_await variables_for(exchange);
   co_await exchange.begin_change();
   if (!given.empty()) co_await loop.answer(flow->runtime().set(std::move(given)));

@@ -98,16 +98,21 @@ Task<HttpResponse> rejoin(Exchange& exchange, ResidentFlow& flow) {
   co_return co_await exchange.conclude(text_response(flow.turn().body));
 }
 
+Task<SpawnOptions> spawn_options_for(Exchange& exchange) {
+  SpawnOptions spawn{.knot = exchange.text("knot")};
+  spawn.arguments = co_await arguments_for(exchange);
+  spawn.locals = co_await variables_for(exchange);
+  if (exchange.has("seed")) spawn.seed = Value(exchange.number("seed")).as<std::int32_t>();
+  co_return spawn;
+}
+
 Task<HttpResponse> start_flow(Exchange& exchange, std::string key) {
   std::int64_t& starting = exchange.service.flows_starting;
   exchange.check_room_for_flows(1);
   ++starting;
   const Finally started([&] { --starting; });
 
-  SpawnOptions spawn{.knot = exchange.text("knot")};
-  spawn.arguments = co_await arguments_for(exchange);
-  spawn.locals = co_await variables_for(exchange);
-  if (exchange.has("seed")) spawn.seed = Value(exchange.number("seed")).as<std::int32_t>();
+  SpawnOptions spawn = co_await spawn_options_for(exchange);
   FlowIdentity identity{std::move(key), exchange.issue_token(), exchange.text("language")};
   const LockedFlow flow = co_await exchange.world().add_flow(std::move(identity), std::move(spawn));
   StepRequest request{"create"};
@@ -190,6 +195,17 @@ Task<HttpResponse> jump(Exchange& exchange) {
                                [&](const Flow& it) { return it.jump(exchange.text("knot"), arguments); });
 }
 
+Task<HttpResponse> restart(Exchange& exchange) {
+  const LockedFlow flow = co_await exchange.load_flow();
+  if (!flow->has_runtime()) exchange.check_live(*flow);
+  StepRequest request = request_named("restart", exchange);
+  if (!is_for_latest_turn(exchange, *flow)) co_return co_await earlier_answer(exchange, *flow, request);
+  SpawnOptions spawn = co_await spawn_options_for(exchange);
+  co_await exchange.context.loop.answer(flow->runtime().reset(std::move(spawn)));
+  request.rewinds = true;
+  co_return co_await take_step(exchange, *flow, std::move(request), [](const Flow& it) { return it.advance(); });
+}
+
 Task<HttpResponse> interrupt(Exchange& exchange) {
   const LockedFlow flow = co_await exchange.live_flow();
   StepRequest request = request_named("interrupt", exchange);
@@ -219,6 +235,9 @@ std::vector<Route> play_routes() {
   const Field turn{"turn", "integer", "The turn that this answers. It makes a retry harmless.", true};
   const Field optional_turn{turn.name, turn.type, turn.description};
   const Field knot{"knot", "string", "A knot or knot.stitch.", true};
+  const Field first_knot{"knot", "string", "Where to start."};
+  const Field first_values{"variables", "object", "First values for the flow's own variables."};
+  const Field seed{"seed", "integer", "Ink's story seed."};
   const Field language{"language", "string", "The flow's from now on: a tag such as fr-CA, or empty for the source."};
   // clang-format off
   return {
@@ -228,12 +247,7 @@ std::vector<Route> play_routes() {
       {"POST", "/v1/worlds/{world}/flows", "create_flow", Access::AnyoneIfOpen, create_flow,
        "Start a flow, and its world if that is new. A key that is in use gives that flow, with status 200.", "NewFlow",
        {{"key", "string", "The player's name in this world. It makes a retry harmless."},
-        story_field,
-        {"knot", "string", "Where to start."},
-        arguments_field,
-        {"variables", "object", "First values for the flow's own variables."},
-        {"seed", "integer", "Ink's story seed."},
-        language}, true},
+        story_field, first_knot, arguments_field, first_values, seed, language}, true},
       {"GET", "/v1/worlds/{world}/flows/{flow}", "read_flow", Access::Player, read_flow,
        "Get the latest turn.", "Turn", {other_language}},
       {"GET", "/v1/worlds/{world}/flows/{flow}/language", "read_language", Access::Player, read_language,
@@ -243,6 +257,9 @@ std::vector<Route> play_routes() {
        {{language.name, language.type, language.description, true}}},
       {"POST", "/v1/worlds/{world}/flows/{flow}/jump", "jump", Access::Admin, jump,
        "Drop what the flow is doing, and run from a knot.", "Turn", {knot, arguments_field, optional_turn}},
+      {"POST", "/v1/worlds/{world}/flows/{flow}/restart", "restart", Access::Admin, restart,
+       "Start the flow again, as a new one would. It keeps its id, key, tokens, language and transcript.", "Turn",
+       {first_knot, arguments_field, first_values, seed, optional_turn}},
       {"POST", "/v1/worlds/{world}/flows/{flow}/interrupt", "interrupt", Access::Admin, interrupt,
        "Run a knot as a tunnel, and then return to what the flow was doing.", "Turn",
        {knot, arguments_field, optional_turn}},

@@ -93,6 +93,7 @@ Task<HttpResponse> read_story(Exchange& exchange) {
   boost::json::object body = version_json(catalog.story(name), *active);
   body["worlds_behind"] = behind;
   body["error"] = name == default_story ? exchange.service.file_error() : nullptr;
+  body["refused_files"] = name == default_story ? exchange.service.refused_files() : nullptr;
   co_return json_response(body);
 }
 

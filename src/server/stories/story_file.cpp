@@ -26,11 +26,14 @@ std::optional<std::string> contents(const std::filesystem::path& path) {
 
 StoryVersion StoryFile::read() {
   times_.clear();
+  texts_.clear();
   // The story knows its files only by their paths from its own folder, so no message of it shows the server's.
   const auto read_beside = [&](const std::filesystem::path& name) {
     const std::filesystem::path path = options_.story.parent_path() / name;
     times_.emplace(path, saved_time(path));
-    return contents(path);
+    std::optional<std::string> read = contents(path);
+    if (read) texts_.emplace(name.generic_string(), *read);
+    return read;
   };
   Bundle bundle{.main = options_.story.filename().string(), .settings = Settings::from(options_)};
   std::optional<std::string> text = read_beside(bundle.main);

@@ -138,7 +138,9 @@ void ResidentFlow::note_resumed() {
 Task<LoadResult> ResidentFlow::replace(std::string save, LoadOptions options) {
   Loop& loop = world_.context.loop;
   const Flow flow = runtime_ ? *runtime_ : world_.runtime().spawn({.key = std::to_string(number_)});
-  const Finally unless_loaded([&] {
+  replacing_ = true;
+  const Finally ended([&] {
+    replacing_ = false;
     if (!runtime_) flow.despawn();
   });
   std::string call_id = call_id_in(save);
@@ -224,6 +226,7 @@ void ResidentFlow::write_turn(FlowRecord& record) {
     if (call_id_.empty()) call_id_ = make_call_id();
     record.text.add_call_id(call_id_);
   }
+  if (std::exchange(replacing_, false) || (step != nullptr && step->request.rewinds)) record.text.mark_rewound();
   if (turn_.number == 0) world_.write_flow(number_).identity = identity_;
   ++turn_.number;
   turn_.request = step != nullptr ? step->request.name : "";

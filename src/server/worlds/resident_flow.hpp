@@ -34,6 +34,7 @@ struct StepRequest {
   std::string name;                      ///< It is stored with the turn, so that a retry can be told from a conflict.
   std::optional<Receipt> receipt = {};   ///< It is stored with the turn as its body.
   std::optional<std::size_t> pick = {};  ///< From 0.
+  bool rewinds = false;                  ///< The flow has just been reset.
 };
 
 /// A flow while it is in memory, when nothing else changes its row in the store.
@@ -148,6 +149,7 @@ private:
   std::vector<Token> tokens_;                         // Those in its stored save.
   std::optional<std::vector<Token>> earlier_tokens_;  // Set if the store has an earlier save too.
   bool has_alarm_ = false;
+  bool replacing_ = false;  // A save is being imported, and has yet to make its turn.
   std::string problem_;
 
   std::optional<Flow> runtime_;

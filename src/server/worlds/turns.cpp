@@ -53,6 +53,8 @@ TurnText::TurnText(Turn& turn, const std::vector<std::string>& ids) {
 
 void TurnText::add_call_id(std::string_view id) { members += fmt::format(R"("call_id":"{}",)", id); }
 
+void TurnText::mark_rewound() { members += R"("rewound":true,)"; }
+
 void TurnText::drop_lines() { events.erase(0, std::exchange(last_event, 0)); }
 
 bool TurnText::ends_like(std::string_view body) const { return body.ends_with(events.substr(last_event) + "]}"); }

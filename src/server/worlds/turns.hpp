@@ -22,6 +22,8 @@ struct TurnText {
 
   /// For a turn that ends with an async call.
   void add_call_id(std::string_view id);
+  /// For a turn that does not follow from the one before it.
+  void mark_rewound();
   /// Leaves only the last event, which says what the flow waits for.
   void drop_lines();
   /// Whether a turn's body asks of the client just what this does.
