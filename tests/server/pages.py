@@ -8,6 +8,8 @@ from browser import Browser
 from harness import ADMIN, Json, Server, ServerTest
 from relay import Relay
 
+PLAYGROUND = "/v1/worlds/playground"
+FIRST, SECOND = ".pane:nth-child(1)", ".pane:nth-child(2)"
 ROUNDS = "- (again) Round {again}.\n+ [Go round] -> again\n+ [Stop] Stopped. -> END\n"
 
 
@@ -57,3 +59,19 @@ class PageTest(ServerTest):
         self.browser.screenshot(picture)
         self.assertEqual(self.browser.unnamed_controls(), [])
         self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), self.browser.width)
+
+
+class WritersPageTest(PageTest):
+    def begin(self, story: str, *flags: str) -> Server:
+        server = self.serve(story, *flags)
+        self.sign_in(server.link)
+        self.browser.click("Start a flow")
+        self.browser.wait_until("document.querySelector('.pane:focus-within') !== null")
+        return server
+
+    def set_variable(self, name: str, value: str) -> None:
+        self.browser.click(name, ".variables")
+        self.browser.type("input:focus", value)
+        self.browser.press("Enter")
+        self.browser.wait_for("#announcer", f"{name} is now {value}")
+        self.browser.evaluate("document.activeElement.blur()")

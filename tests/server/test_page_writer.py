@@ -1,11 +1,8 @@
 """The writer's page, in headless Chromium."""
 
-from harness import ADMIN, Json, Server, eventually, lines
-from pages import ROUNDS, PageTest
+from harness import ADMIN, Json, eventually, lines
+from pages import FIRST, PLAYGROUND, ROUNDS, SECOND, WritersPageTest
 from stores import about_sqlite
-
-PLAYGROUND = "/v1/worlds/playground"
-FIRST, SECOND = ".pane:nth-child(1)", ".pane:nth-child(2)"
 
 TILL = """EXTERNAL price()
 VAR paid = 0
@@ -57,21 +54,7 @@ The door locks behind you.
 """
 
 
-class Writer(PageTest):
-    def begin(self, story: str, *flags: str) -> Server:
-        server = self.serve(story, *flags)
-        self.sign_in(server.link)
-        self.browser.click("Start a flow")
-        self.browser.wait_until("document.querySelector('.pane:focus-within') !== null")
-        return server
-
-    def set_variable(self, name: str, value: str) -> None:
-        self.browser.click(name, ".variables")
-        self.browser.type("input:focus", value)
-        self.browser.press("Enter")
-        self.browser.wait_for("#announcer", f"{name} is now {value}")
-        self.browser.evaluate("document.activeElement.blur()")
-
+class Writer(WritersPageTest):
     def open_finding(self, kind: str) -> None:
         findings = self.browser.evaluate("[...document.querySelectorAll('.finding b')].map((it) => it.innerText)")
         before = self.browser.evaluate("location.hash")

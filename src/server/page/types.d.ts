@@ -30,6 +30,7 @@ interface Turn {
   events: StoryEvent[];
   pick?: { choice: number; id: string; text: string };
   refused?: boolean;
+  rewound?: boolean;
   may_expire?: boolean;
   choice_ids?: string[];
   language?: string;
@@ -101,14 +102,18 @@ interface Start {
   knot?: string;
   arguments?: Json[];
   seed?: number;
-  variables?: Variables;
 }
+
+/** What a step did to shared variables, by name. */
+type Writes = Record<string, { before: Json; after: Json }>;
 
 /** A flow that the writer has open. */
 interface OpenFlow {
   flow: number;
   key: string;
   start?: Start;
+  /** Those of its first turn. */
+  writes?: Writes;
 }
 
 /** A check, with what it was run on. */

@@ -48,10 +48,16 @@ export class Reader {
     return event.line ? element("p", { className: "line", dir: "auto" }, event.line) : null;
   }
 
+  /** What stands before a turn that does not follow from the last. @returns {Content} */
+  drawRewind() {
+    return element("p", { className: "rewound", lang: document.documentElement.lang }, words.rewound);
+  }
+
   /** @param {Turn} turn @returns {HTMLElement} */
   drawTurn(turn) {
     const { pick, refused, events } = turn;
-    const block = element("div", { className: "turn", tabIndex: -1 }, ...events.map((event) => this.drawEvent(event)));
+    const parts = [turn.rewound && this.drawRewind(), ...events.map((event) => this.drawEvent(event))];
+    const block = element("div", { className: "turn", tabIndex: -1 }, ...parts);
     if (!pick) return block;
     // Unless they are in brackets, ink says a choice's words itself.
     const isEchoed = events.find((event) => event.line)?.line?.startsWith(pick.text);
@@ -135,15 +141,20 @@ export class Reader {
     this.#prompted = latest;
     if (wentOn) fill(this.#remark);
 
-    if (!before) this.#scrollTo(this.transcript.lastElementChild);
+    if (!before) this.showLatest();
     else if (wentOn && (this.#acting || sawEnd)) this.#scrollTo(this.#firstNew ?? this.transcript.lastElementChild);
     if (hadFocus || (wentOn && this.#acting)) this.focus();
     if (wentOn) this.#announce(latest, hadFocus || this.#acting);
   }
 
+  showLatest() {
+    this.#scrollTo(this.transcript.lastElementChild);
+  }
+
   /** A screen reader says a turn that has the focus by itself. @param {Turn} turn @param {boolean} focused */
   #announce(turn, focused) {
     const lines = focused ? [] : turn.events.flatMap((event) => event.line ?? []);
+    if (turn.rewound && !focused) lines.unshift(words.rewound);
     announce([...lines, this.prompt.innerText].join("\n"));
   }
 

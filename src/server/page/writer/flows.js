@@ -6,6 +6,7 @@ import { parseValues } from "../admin/values.js";
 import { pathOf, randomText } from "../common/api.js";
 import { inBrowser } from "../common/storage.js";
 import { forgetHistory } from "./history.js";
+import { SharedVariables } from "./shared.js";
 
 /** @import { Api } from "../common/api.js" */
 /** @import { Story } from "./story.js" */
@@ -27,13 +28,14 @@ export function forgetFlows(world) {
  * @param {Api} api
  * @param {string} world
  * @param {Start} start
- * @param {string} [story] of a world that is new
  * @returns {Promise<OpenFlow>}
  */
-export async function startFlow(api, world, start, story) {
+export async function startFlow(api, world, start) {
   const key = WRITERS_KEY + randomText(6);
-  const { flow } = await api.send("POST", `${pathOf(world)}/flows`, { ...start, key, story });
-  return { flow, key, start };
+  const shared = new SharedVariables(api, world);
+  const before = await shared.read();
+  const { flow } = await api.send("POST", `${pathOf(world)}/flows`, { ...start, key });
+  return { flow, key, start, writes: await shared.writesSince(before) };
 }
 
 /**

@@ -8,6 +8,7 @@ import { button } from "../common/button.js";
 import { element, fill } from "../common/dom.js";
 import { Flow } from "../common/flow.js";
 import { report } from "../common/notices.js";
+import { askToUndo, canReplay, replayTurn, restart } from "./again.js";
 import { askForKnot } from "./flows.js";
 import { forgetHistory, History } from "./history.js";
 import { WritersReader } from "./reader.js";
@@ -28,11 +29,14 @@ export class Pane {
     this.isWriters = identity.key.startsWith(WRITERS_KEY);
     this.api = workspace.api.branch();
     this.flow = new Flow(this.api, workspace.name, identity.flow);
-    this.history = new History(this.flow, identity);
-
     const name = nameOf(identity);
+    this.history = new History(this.flow, identity, (picks) => askToUndo(name, picks));
+
     const body = scroller(`Transcript of ${name}`);
-    this.reader = new WritersReader(this.flow, body, this.history, workspace.source, () => this.#goTo());
+    this.reader = new WritersReader(this.flow, body, this.history, workspace.source, {
+      goTo: () => this.#goTo(),
+      replay: () => this.#replayTurn(),
+    });
     body.append(this.reader.root);
     const close = button({ className: "quiet", ariaLabel: `Close ${name}` }, () => workspace.close(this), "×");
     const header = element("header", {}, element("h2", {}, name), this.#note, this.#language, close);
@@ -69,9 +73,9 @@ export class Pane {
   #setPlayable(playable) {
     this.reader.playable = playable;
     this.#language.disabled = !playable;
-    const restart = this.isWriters && button("quiet", () => this.#restart(), "Restart");
+    const again = this.isWriters && button("quiet", () => this.#restart(), "Restart");
     const tools = playable
-      ? [this.#back, this.#replay, button("quiet", () => this.#goTo(), "Go to…"), restart]
+      ? [this.#back, this.#replay, button("quiet", () => this.#goTo(), "Go to…"), again]
       : [button("quiet", () => this.#unlock(), "Play this flow…")];
     const share = button("quiet", () => shareFlow(this.api, this.flow.world, this.flow.id), "Share…");
     fill(this.#actions, ...tools, share);
@@ -82,11 +86,7 @@ export class Pane {
   #showState() {
     fill(this.#note, `turn ${this.flow.latest?.turn ?? 1}${this.reader.playable ? "" : ", read-only"}`);
     this.#back.disabled = !this.history.last;
-    this.#replay.disabled = !this.history.last?.request && !this.#isAtStart();
-  }
-
-  #isAtStart() {
-    return this.identity.start !== undefined && this.history.isAtStart;
+    this.#replay.disabled = !canReplay(this.history);
   }
 
   async #unlock() {
@@ -98,18 +98,18 @@ export class Pane {
     }
   }
 
-  async #goTo() {
+  /** @param {string} [suggested] */
+  async #goTo(suggested) {
     const jump = (/** @type {Start} */ place) => this.history.step({ route: "jump", body: place });
-    if (await askForKnot(this.workspace.source.story, "Go to a knot", "Go", jump)) this.focus();
+    if (await askForKnot(this.workspace.source.story, "Go to a knot", "Go", jump, suggested)) this.focus();
   }
 
-  /** @param {Variables} [variables] */
-  #restart(variables) {
-    return this.workspace.start({ ...this.identity.start, variables }, this);
+  #restart() {
+    return this.reader.act(() => restart(this.history, this.workspace.source.story));
   }
 
+  /** @returns {Promise<void>} */
   #replayTurn() {
-    if (this.#isAtStart()) return this.#restart({ ...this.identity.start?.variables, ...this.history.edits });
-    return this.reader.act(() => this.history.replayLast());
+    return this.reader.act(() => replayTurn(this.history, this.workspace.source.story, (knot) => this.#goTo(knot)));
   }
 }

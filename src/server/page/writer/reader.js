@@ -4,9 +4,10 @@ import { Inspector } from "../admin/inspector.js";
 import { button } from "../common/button.js";
 import { element } from "../common/dom.js";
 import { outcomeOf } from "../common/flow.js";
-import { reportUnlessPassing } from "../common/notices.js";
+import { explain, reportUnlessPassing } from "../common/notices.js";
 import { callForm } from "./call.js";
 import { locateLines } from "./locate.js";
+import { lostPlace } from "./saves.js";
 import { drawWaits } from "./waits.js";
 
 /** @import { Flow } from "../common/flow.js" */
@@ -18,20 +19,26 @@ export class WritersReader extends Inspector {
   #turnOf = new WeakMap();
   /** @type {HTMLElement | undefined} */
   #tabStop;
+  #back = button({}, () => this.goBack(), "Go back a turn");
 
   /**
    * @param {Flow} flow
    * @param {Element} scroller
    * @param {History} history
    * @param {SourcePanel} source
-   * @param {() => unknown} askToJump
+   * @param {{goTo: () => unknown, replay: () => unknown}} remedies for a flow that cannot go on
    */
-  constructor(flow, scroller, history, source, askToJump) {
+  constructor(flow, scroller, history, source, remedies) {
     super(flow, scroller);
     this.history = history;
     this.source = source;
-    this.askToJump = askToJump;
-    history.addEventListener("undone", () => this.draw());
+    this.remedies = remedies;
+    this.#back.hidden = !history.last;
+    history.addEventListener("change", () => (this.#back.hidden = !history.last));
+    history.addEventListener("undone", () => {
+      this.draw();
+      this.showLatest();
+    });
     this.root.addEventListener("keydown", (event) => this.#moveAmongPlaces(event));
   }
 
@@ -48,6 +55,11 @@ export class WritersReader extends Inspector {
   /** @override */
   turns() {
     return this.flow.turns.filter((turn) => !this.history.isUndone(turn));
+  }
+
+  /** The turns that were undone are hidden instead. @override */
+  drawRewind() {
+    return null;
   }
 
   /** @param {string} message @override */
@@ -75,11 +87,12 @@ export class WritersReader extends Inspector {
     const outcome = outcomeOf(turn);
     const { playable, flow, history } = this;
     if (flow.stuck || outcome.error) {
-      const back = turn.turn > 1 && button({}, () => this.goBack(), "Go back a turn");
-      return [
-        ...super.drawPrompt(turn),
-        playable && element("div", "buttons", back, button({}, this.askToJump, "Go on from a knot…")),
+      const remedies = [
+        flow.stuck && button({}, this.remedies.replay, "Replay with the edit"),
+        this.#back,
+        button({}, this.remedies.goTo, "Go on from a knot…"),
       ];
+      return [flow.stuck && this.#drawLoss(), playable && element("div", "buttons", ...remedies)];
     }
     if (outcome.call && playable)
       return [callForm(outcome, (body) => this.act(() => history.step({ route: "resolve", body }, turn)))];
@@ -92,6 +105,13 @@ export class WritersReader extends Inspector {
   choose(turn, choice) {
     const again = { route: "choose", body: { id: turn.choice_ids?.[choice - 1] } };
     return this.history.record(() => super.choose(turn, choice), again);
+  }
+
+  /** The server's own message has cures for a back end, and not for a writer. */
+  #drawLoss() {
+    const root = element("p", "story-error", "An edit has removed this flow's place. It keeps its variables.");
+    lostPlace(this.flow).then((lost) => lost && root.append(`\n${explain(lost.reason)}`), reportUnlessPassing);
+    return root;
   }
 
   /** @param {Place | undefined} place */

@@ -31,6 +31,18 @@ export async function loadSave(flow, save) {
 }
 
 /**
+ * Why today's story cannot go on from a save, and in which knot; or nothing, if it can.
+ * @param {Flow} flow
+ * @param {Json} [save] or else the flow's own
+ * @returns {Promise<{reason: string, knot?: string} | undefined>}
+ */
+export async function lostPlace(flow, save) {
+  const path = `${flow.path}/save`;
+  const { report } = await flow.api.send("PUT", path, { save: save ?? (await flow.api.get(path)), dry_run: true });
+  return report.flows.find((/** @type {{resumed: boolean}} */ it) => !it.resumed);
+}
+
+/**
  * A copy whose timers are new ones.
  * @param {Json} save
  * @param {(id: number, left: number) => number | undefined} timeOf in milliseconds; or nothing, to keep that timer

@@ -87,10 +87,11 @@ export class StatePanel {
   #pane;
   #search = codeInput({ type: "search", placeholder: "Find a variable", ariaLabel: "Find a variable", hidden: true });
   #sharedTable = variableTable("None. Mark a VAR with #@world, or serve with --scope globals.", (variables) =>
-    this.api.send("PATCH", `${this.path}/globals`, { variables }),
+    this.#setShared(variables),
   );
   #ownTable = variableTable("", async () => ({}));
   #ownSection = element("fieldset");
+  #stuckNote = element("p", { className: "aside", hidden: true }, "They can be set once the flow goes on.");
   #handles = element("ul", "handles");
   #handlesSection = element("div", { hidden: true }, element("h3", {}, "Live handles"), this.#handles);
   #showHandles = keyedRows(this.#handles, (handle) => handle.id, handleRow);
@@ -104,11 +105,17 @@ export class StatePanel {
     this.#handlesSection,
   );
 
-  /** @param {Api} api @param {string} world @param {() => void} onSet hears that a flow's own variable has been */
-  constructor(api, world, onSet) {
+  /**
+   * @param {Api} api
+   * @param {string} world
+   * @param {() => void} onSet hears that a flow's own variable has been
+   * @param {(variables: Variables) => void} onSetShared
+   */
+  constructor(api, world, onSet, onSetShared) {
     this.api = api;
     this.path = pathOf(world);
     this.onSet = onSet;
+    this.onSetShared = onSetShared;
     this.#search.oninput = () => this.#show();
   }
 
@@ -122,7 +129,8 @@ export class StatePanel {
     if (pane !== this.#pane) return;
     [this.#own, this.#shared] = [variables, shared];
     this.#search.hidden = !this.#search.value && Object.keys({ ...shared, ...variables }).length <= FEW;
-    this.#ownSection.disabled = !pane?.reader.playable;
+    this.#ownSection.disabled = !pane?.reader.playable || Boolean(pane.flow.stuck);
+    this.#stuckNote.hidden = !pane?.flow.stuck;
     this.#show();
     this.#showHandles(handles);
     this.#handlesSection.hidden = handles.length === 0;
@@ -141,7 +149,14 @@ export class StatePanel {
       this.onSet();
       return all;
     });
-    fill(this.#ownSection, element("h3", {}, `Only in ${nameOf(pane.identity)}`), this.#ownTable.root);
+    fill(this.#ownSection, element("h3", {}, `Only in ${nameOf(pane.identity)}`), this.#ownTable.root, this.#stuckNote);
+  }
+
+  /** @param {Variables} variables */
+  async #setShared(variables) {
+    const all = await this.api.send("PATCH", `${this.path}/globals`, { variables });
+    this.onSetShared(variables);
+    return all;
   }
 
   #show() {

@@ -80,7 +80,7 @@ class WriterView {
     } catch (error) {
       this.#openWhenThere(api, name);
       if (!hasCode(error, "no_such_world")) throw error;
-      const make = (/** @type {string} */ story) => this.#startIn(name, story).then(() => this.#open());
+      const make = (/** @type {string} */ story) => this.#make(name, { story }).then(() => this.#open());
       showMissingWorld(this.#body, { name, wasThere }, await storyNames(api), make);
     }
   }
@@ -93,9 +93,10 @@ class WriterView {
     });
   }
 
-  /** @param {string} name @param {string} story */
-  async #startIn(name, story) {
-    rememberFlows(name, [await startFlow(this.#api, name, {}, story)]);
+  /** With a first flow. @param {string} name @param {{story: string, open?: boolean}} settings */
+  async #make(name, settings) {
+    await this.#api.send("PUT", pathOf(name), settings).catch(ignoring("exists"));
+    rememberFlows(name, [await startFlow(this.#api, name, {})]);
   }
 
   /** @param {World} world */
@@ -107,8 +108,7 @@ class WriterView {
     try {
       await this.#api.send("DELETE", pathOf(name));
       forgetFlows(name);
-      await this.#api.send("PUT", pathOf(name), { story, open });
-      await this.#startIn(name, story);
+      await this.#make(name, { story, open });
     } finally {
       await this.#open();
     }

@@ -51,8 +51,10 @@ export class Workspace {
     this.owner = owner;
     this.name = world.world;
     this.source = new SourcePanel(() => this.tabs.select("Source"));
-    this.state = new StatePanel(api, this.name, this.refresh);
-    this.list = flowList(api, this.name, (flow) => this.#open(flow, true));
+    this.state = new StatePanel(api, this.name, this.refresh, (variables) => {
+      for (const pane of this.panes.values()) pane.history.noteSharedEdits(variables);
+    });
+    this.list = flowList(api, this.name, ({ flow, key }) => this.#open({ flow, key }, true));
     this.check = new CheckPanel(this);
     /** @type {Tabs} */
     this.tabs = new Tabs({
@@ -89,12 +91,9 @@ export class Workspace {
     });
   }
 
-  /** @param {Start} start @param {Pane} [replaced] whose flow is then deleted */
-  async start(start, replaced) {
-    await this.#open(await startFlow(this.api, this.name, start), true, replaced);
-    if (!replaced) return;
-    this.close(replaced);
-    await this.api.send("DELETE", replaced.flow.path);
+  /** @param {Start} start */
+  async start(start) {
+    await this.#open(await startFlow(this.api, this.name, start), true);
   }
 
   /** @param {string} [suggested] */
@@ -115,15 +114,15 @@ export class Workspace {
     if (hadFocus) (this.active ?? this.#newFlow).focus();
   }
 
-  /** @param {OpenFlow} flow @param {boolean} focus @param {Pane} [before] */
-  async #open({ flow, key, start }, focus = false, before) {
-    let pane = this.panes.get(flow);
+  /** @param {OpenFlow} identity @param {boolean} focus */
+  async #open(identity, focus = false) {
+    let pane = this.panes.get(identity.flow);
     if (!pane) {
-      const made = (pane = new Pane(this, { flow, key, start }));
+      const made = (pane = new Pane(this, identity));
       for (const use of ["focusin", "pointerdown"]) made.root.addEventListener(use, () => this.#activate(made));
       made.flow.addEventListener("change", this.refresh);
-      this.#panes.insertBefore(made.root, before?.root ?? null);
-      this.panes.set(flow, made);
+      this.#panes.append(made.root);
+      this.panes.set(identity.flow, made);
       this.#remember();
       this.#activate(this.active ?? made);
       await made.read();
@@ -145,9 +144,7 @@ export class Workspace {
   }
 
   #remember() {
-    const placeOf = (/** @type {Pane} */ pane) => [...this.#panes.children].indexOf(pane.root);
-    const inOrder = [...this.panes.values()].sort((one, other) => placeOf(one) - placeOf(other));
-    const identities = inOrder.map((pane) => pane.identity);
+    const identities = [...this.panes.values()].map((pane) => pane.identity);
     rememberFlows(this.name, identities);
   }
 
