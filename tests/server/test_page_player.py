@@ -86,6 +86,39 @@ class Player(PageTest):
         page.click("Begin again")
         eventually(lambda: page.text(".transcript") == "Round 1.")
 
+    def test_a_stranger_begins_again_in_mid_story_once_they_are_sure(self) -> None:
+        server, page = self.serve(ROUNDS, "--open"), self.browser
+        page.open(server.link)
+        page.click("Begin")
+        page.click("Go round")
+        page.wait_for(".transcript", "Round 2.")
+        page.click("Begin again")
+        page.wait_for("footer", "You will lose your place.")
+        self.assert_usable("again.png")
+        page.press("Enter")
+        self.assertEqual((page.text("footer"), page.text(".line")), ("Begin again", "Round 1. Round 2."))
+        page.press("Enter", "Tab", "Enter")
+        eventually(lambda: page.text(".transcript") == "Round 1.")
+        self.play(server.link, server.create())
+        self.assertEqual(page.text("footer"), "")
+
+    def test_a_failure_to_reach_the_server_is_withdrawn_when_it_is_back(self) -> None:
+        server, page = self.serve(ROUNDS, "--open"), self.browser
+        relay = self.relay(server)
+        page.open(relay.link)
+        page.wait_for("main", "Begin")
+        page.change_timers("ms < 3000 ? 20 : ms")
+        for control, place in ("Begin", "#notices"), ("Go round", ".remark"):
+            page.place_of(control)
+            server.stop()
+            page.click(control)
+            page.wait_for(place, "The server cannot be reached.")
+            server = self.serve(None, "--open")
+            relay.upstream = server.port
+            eventually(lambda: not page.text(place))
+            page.click(control)
+        page.wait_for(".transcript", "Round 2.")
+
     def test_a_slow_lost_or_refused_pick_is_told_in_plain_words(self) -> None:
         server, page = self.serve("inn.ink"), self.browser
         relay, turn = self.relay(server), server.create()

@@ -189,9 +189,14 @@ class Writer(WritersPageTest):
         page.press("1")
         page.wait_for(FIRST, "more mud")
         self.assertEqual(self.places(".line"), ["story.ink:1", "story.ink:5", "story.ink:6"])
-        self.edit("-> yard", "-> yrad")
-        page.wait_for(".fault", "yrad")
-        self.save("story.ink", "VAR mood = 1\n" + self.story.read_text().replace("yrad", "yard")
+        self.edit("+ [Go] -> yard", "\n+ [Go] -> yrad")
+        page.click("story.ink:3", ".fault")
+        page.wait_for(".source :focus", "+ [Go] -> yrad")
+        page.wait_for(".side", "Line 3 of the refused edit")
+        self.assert_usable("refused.png")
+        page.click("story.ink:6", FIRST)
+        page.wait_for(".source :focus", "Yes.")
+        self.save("story.ink", "VAR mood = 1\n" + self.story.read_text().replace("\n+ [Go] -> yrad", "+ [Go] -> yard")
                   + "+ [Dig <img src=x>] -> END\n=== loft\nDust.\n")
         page.wait_for("#notices", "as version 2: 4 lines added and 0 removed; "
                                   "added the knot loft; added the variable mood.")
@@ -199,7 +204,7 @@ class Writer(WritersPageTest):
         page.wait_for(".choices", "Dig <img src=x>")
         page.click("Reloaded")
         page.wait_for(".changes", "story.ink:1 + VAR mood = 1")
-        self.assertEqual((page.text(".fault"), self.places(".line")[2]), ("", "story.ink:7"))
+        eventually(lambda: (page.text(".fault"), self.places(".line")[2]) == ("", "story.ink:7"))
         self.assert_usable("reload.png")
 
         self.save("story.ink", "-> loft\n=== loft\nDust. -> END\n")
@@ -207,6 +212,34 @@ class Writer(WritersPageTest):
         page.type("dialog input", "loft")
         page.press("Enter")
         page.wait_for(FIRST, "Dust.")
+
+    def test_it_says_that_a_shared_variables_new_first_value_needs_a_reset(self) -> None:
+        shared = "CONST MANY = 2\n#@world\nVAR pies = MANY\n#@world\nVAR ale = 1\n"
+        server, page = self.begin(shared + ROUNDS, "--watch"), self.browser
+        self.edit("2\n#@world\nVAR pies = MANY\n#@world\nVAR ale = 1", "5\n#@world\nVAR pies = MANY\n#@world\n"
+                  "VAR ale=1 // Enough.")
+        page.wait_for("#notices", "changed the first value of the shared variable pies, which applies only to a new")
+        self.assertEqual(server.ok("GET", f"{PLAYGROUND}/globals")["pies"], 2)
+        self.assert_usable("first-value.png")
+        page.press("1")
+        page.wait_for(FIRST, "Round 2.")
+        self.assertNotIn("Reloaded", page.text("#notices"))
+        page.click("Reset this world…")
+        page.click("Reset the world", "dialog")
+        page.wait_until("[...document.querySelectorAll('.variables input')].map((it) => it.value) == '1,5'")
+        self.assertEqual(page.text("#notices"), "")
+
+    def test_a_slip_in_a_value_does_not_make_a_string(self) -> None:
+        server, page = self.begin(f"VAR gold = 1\n{ROUNDS}"), self.browser
+        for typed, meant in ("True", "true"), ("1,5", "a number"), ("(rope", "a list"), ("ten", "an int"):
+            page.type(".variables input", typed)
+            page.press("Enter")
+            page.wait_for(".variables .error", f"That would be a string. Write {meant}")
+        self.assertEqual(server.ok("GET", f"{PLAYGROUND}/flows/1/variables"), {"gold": 1})
+        self.set_variable("gold", '"True"')
+        page.type(".variables input", "ten")
+        page.press("Enter")
+        page.wait_for("#announcer", 'gold is now "ten"')
 
     def test_a_flow_changes_language_and_follows_a_watched_translation(self) -> None:
         catalog = "source,translation,language\nHello.,Bonjour.,fr\nWait,Attendre,fr\n"
@@ -249,17 +282,21 @@ class Writer(WritersPageTest):
         page.type(".check .field:nth-child(3) input", "pies >= 0")
         page.press("Enter")
         page.wait_for(".results", "2 findings.")
+        page.wait_for(".finding", "with pies = -1 (flow B)")
         self.open_finding("assert")
-        page.wait_for(".panes", "Enjoy it.")
+        page.wait_for(f"{SECOND}.active", "The checker's finding: assert at story.ink:6: 'pies >= 0' is false")
+        self.assertEqual((page.text(".pane h2"), page.text(f"{FIRST} .story-error")), ("Flow A Flow B", ""))
         self.assertEqual([page.text(pane).count("Enjoy it.") for pane in (FIRST, SECOND)], [1, 1])
         page.click("Variables")
         page.wait_until("document.querySelector('.variables input')?.value == '-1'")
         page.click("Back", SECOND)
         page.wait_for(f"{SECOND} .choices", "Pay")
+        self.assertEqual(page.text(".pane .story-error"), "")
         page.wait_until("document.querySelector('.variables input')?.value == '0'")
         page.click("Check", "[role=tablist]")
         self.open_finding("trap")
         page.wait_for(".panes", "The door locks behind you.")
+        page.wait_for(".pane .story-error", "The checker's finding: trap at story.ink:11: no ending can be reached")
 
     def test_a_shared_variable_wakes_a_sleeper_whose_lines_are_in_another_file(self) -> None:
         page = self.browser

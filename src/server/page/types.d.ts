@@ -97,6 +97,8 @@ interface SeededFinding extends Finding {
   seeds: number[];
 }
 
+type Fault = Pick<Finding, "kind" | "message" | keyof Place>;
+
 /** How the writer started a flow. */
 interface Start {
   knot?: string;
@@ -114,6 +116,8 @@ interface OpenFlow {
   start?: Start;
   /** Those of its first turn. */
   writes?: Writes;
+  /** The finding that it was opened for, and the turn that meets it. */
+  fault?: Fault & { turn: number };
 }
 
 /** A check, with what it was run on. */

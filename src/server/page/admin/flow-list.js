@@ -13,9 +13,13 @@ const STATUSES = ["choosing", "waiting", "sleeping", "ended", "faulted", "unresu
 /** The start of the key of each flow that the writer's page starts. */
 export const WRITERS_KEY = "writer-";
 
-/** A stranger's key is stored as a digest, and says nothing. @param {{flow: number, key: string}} flow */
+/**
+ * A stranger's key is stored as a digest, and says nothing. A writer's may end with the checker's letter for the flow.
+ * @param {{flow: number, key: string}} flow
+ */
 export function nameOf({ flow, key }) {
-  return key && !key.startsWith("sha256:") && !key.startsWith(WRITERS_KEY) ? key : `Flow ${flow}`;
+  if (key.startsWith(WRITERS_KEY)) return `Flow ${/-([A-Z])$/.exec(key)?.[1] ?? flow}`;
+  return key && !key.startsWith("sha256:") ? key : `Flow ${flow}`;
 }
 
 /**
@@ -53,8 +57,9 @@ async function readPage(api, world, { search, status, after }, showSoFar) {
 /** @param {FlowSummary} flow @param {(flow: FlowSummary) => unknown} open @returns {Row<FlowSummary>} */
 function flowRow(flow, open) {
   const [status, turn] = [element("span"), element("span", "aside")];
+  const id = element("span", { className: "id", title: "Id" }, `${flow.flow}`);
   return {
-    root: button({}, () => open(flow), element("span", "name", nameOf(flow)), " ", status, " ", turn),
+    root: button({}, () => open(flow), id, " ", element("span", "name", nameOf(flow)), " ", status, " ", turn),
     show(now) {
       status.className = `status ${now.status}`;
       setText(status, now.status);
@@ -63,11 +68,16 @@ function flowRow(flow, open) {
   };
 }
 
-/** @param {Api} api @param {string} world @param {(flow: FlowSummary) => unknown} open */
-export function flowList(api, world, open) {
+/** They can go from one list to the next, with what has been typed in them. */
+export function flowFilters() {
   const search = codeInput({ type: "search", placeholder: "Key or id", ariaLabel: "Search flows by key or id" });
   const status = element("select", { ariaLabel: "Status" }, new Option("Any status", ""));
   status.append(...STATUSES.map((name) => new Option(name)));
+  return { search, status };
+}
+
+/** @param {Api} api @param {string} world @param {(flow: FlowSummary) => unknown} open */
+export function flowList(api, world, open, { search, status } = flowFilters()) {
   const filters = () => ({ search: search.value.trim() || undefined, status: status.value || undefined });
   return new PagedList(api, {
     noun: "flow",

@@ -3,7 +3,7 @@
 import { randomText } from "../common/api.js";
 import { whileBusy } from "../common/button.js";
 import { element, fill } from "../common/dom.js";
-import { explain } from "../common/notices.js";
+import { reportIn } from "../common/notices.js";
 import { errorLine } from "./parts.js";
 
 /** @param {string} label @param {HTMLElement} control @param {string} [hint] */
@@ -36,7 +36,7 @@ export function form(verb, submit, ...content) {
   made.onsubmit = (event) => {
     event.preventDefault();
     fill(failure);
-    whileBusy(send, submit).catch((error) => fill(failure, explain(error)));
+    whileBusy(send, submit).catch((error) => reportIn(failure, error));
   };
   return made;
 }

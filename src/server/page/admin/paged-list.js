@@ -35,6 +35,7 @@ export class PagedList {
   #marked;
   /** @type {Api | undefined} */
   #reading;
+  #isRead = false;
   #summary = element("span", { className: "aside", role: "status" });
   #api;
   #listing;
@@ -63,7 +64,8 @@ export class PagedList {
 
   /** What a search has found is left as it is, or its rows would move under the pointer. */
   async refresh() {
-    if (!this.#reading && this.#listing.filters.every((filter) => !filter.value)) await this.read();
+    const isFound = this.#isRead && this.#listing.filters.some((filter) => filter.value);
+    if (!this.#reading && !isFound) await this.read();
   }
 
   /** Shows which item is open. @param {Key | undefined} key */
@@ -111,11 +113,20 @@ export class PagedList {
     }
   }
 
+  /** In place of a row that has gone. @param {number} index */
+  #focusNear(index) {
+    const row = this.#rows.children[index] ?? this.#rows.lastElementChild;
+    /** @type {HTMLElement} */ (row?.firstElementChild ?? this.#listing.filters[0]).focus();
+  }
+
   /** @param {Page<Item>} page */
   #show({ items, next }) {
     const { noun } = this.#listing;
+    const focused = [...this.#rows.children].findIndex((row) => row.contains(document.activeElement));
+    this.#isRead = true;
     this.#nextStart = next;
     this.#showRows(items);
+    if (focused >= 0 && !this.#rows.contains(document.activeElement)) this.#focusNear(focused);
     this.#previous.disabled = this.#starts.length === 0;
     this.#next.disabled = next === null;
     const isOnlyPage = this.#previous.disabled && this.#next.disabled;

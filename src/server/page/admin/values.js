@@ -15,8 +15,21 @@ export function showValue(value) {
 /** @param {string} name @param {Json[]} values */
 export const showCall = (name, values = []) => `${name}(${values.map(showValue).join(", ")})`;
 
-/** Words that are no other value are a string. @param {string} typed @returns {Json} */
-export function parseValue(typed) {
+/** What was more likely meant by words that are no other value. @param {string} text @param {Json} replaced */
+function likelierThanString(text, replaced) {
+  if (/^(true|false|null)$/i.test(text)) return text.toLowerCase();
+  if (/^[-+−]?\s*[.,]?\d[\d\s.,_']*[f%]?$/.test(text)) return "a number such as 1500 or 1.5";
+  if (text.startsWith("(")) return "a list such as (rope, lamp)";
+  return replaced === null || typeof replaced === "string" ? "" : kindOf(replaced);
+}
+
+/**
+ * Words that are no other value are a string, unless they look like a slip.
+ * @param {string} typed
+ * @param {Json} replaced the value that it is to take the place of
+ * @returns {Json}
+ */
+export function parseValue(typed, replaced = null) {
   const text = typed.trim();
   if (text === "") throw new Error('Type a value. Write "" for an empty string');
   if (/^[-+]?(\d+\.?\d*|\.\d+)$/.test(text)) {
@@ -29,6 +42,8 @@ export function parseValue(typed) {
     JSON.parse(text);
   } catch {
     if (/^["[{]/.test(text)) throw new Error(`${text} is not valid JSON. Close its quotes and brackets`);
+    const meant = likelierThanString(text, replaced);
+    if (meant) throw new Error(`That would be a string. Write ${meant}, or "${text}" in quotes if you mean one`);
     return text;
   }
   return parseJson(text);
@@ -43,7 +58,7 @@ export function parseValues(typed) {
     if (token === "," && depth === 0) parts.push("");
     else parts[parts.length - 1] += token;
   }
-  return typed.trim() === "" ? [] : parts.map(parseValue);
+  return typed.trim() === "" ? [] : parts.map((part) => parseValue(part));
 }
 
 /** Such as "a float". @param {Json} value */

@@ -21,6 +21,9 @@ export class ApiError extends Error {
 /** @param {unknown} error @param {...string} codes */
 export const hasCode = (error, ...codes) => error instanceof ApiError && codes.includes(error.code);
 
+/** Whether the same request may work later. @param {unknown} error */
+export const isPassing = (error) => error instanceof ApiError && error.passing;
+
 /** A handler for `catch`, which passes on any error but these refusals. @param {...string} codes */
 export function ignoring(...codes) {
   return (/** @type {unknown} */ error) => {
@@ -71,10 +74,10 @@ export class Api {
     return this.#retrying(given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path, {});
   }
 
-  /** Every page of a list. @param {string} path @param {string} name of the list in a page */
-  async getAll(path, name) {
+  /** Every page of a list. @param {string} path @param {string} name of the list in a page @param {number} start */
+  async getAll(path, name, start = 0) {
     const items = [];
-    for (let after = 0; after !== null;) {
+    for (let after = start; after !== null;) {
       const page = await this.get(path, { after, limit: 1000 });
       items.push(...page[name]);
       after = page.next;
@@ -113,7 +116,7 @@ export class Api {
       try {
         return await this.#once(path, request, attempt);
       } catch (error) {
-        if (!(error instanceof ApiError && error.passing) || tries === RESTS_BEFORE_RETRIES.length) throw error;
+        if (!isPassing(error) || tries === RESTS_BEFORE_RETRIES.length) throw error;
       } finally {
         clearTimeout(timer);
       }

@@ -1,7 +1,8 @@
 // Messages about the page as a whole. A screen reader says each as it comes.
 
-import { ApiError } from "./api.js";
-import { element, find } from "./dom.js";
+import { ApiError, isPassing } from "./api.js";
+import { element, fill, find } from "./dom.js";
+import { afterOutage } from "./outage.js";
 import { words } from "./words.js";
 
 /** @type {Map<string, HTMLElement>} */
@@ -20,6 +21,16 @@ export function showNotice(topic, tone, ...content) {
   clearNotice(topic);
   notices.set(topic, notice);
   find("#notices").append(notice);
+}
+
+/** One that is stale once the user has played on. @type {typeof showNotice} */
+export function showBriefNotice(topic, tone, ...content) {
+  showNotice(topic, tone, ...content);
+  notices.get(topic)?.classList.add("brief");
+}
+
+export function clearBriefNotices() {
+  for (const [topic, notice] of notices) if (notice.classList.contains("brief")) clearNotice(topic);
 }
 
 /** @param {string} topic */
@@ -42,7 +53,17 @@ export function explain(error) {
 
 /** @param {unknown} error */
 export function report(error) {
-  if (explain(error)) showNotice("failure", "fault", explain(error));
+  if (!explain(error)) return;
+  showBriefNotice("failure", "fault", explain(error));
+  const shown = notices.get("failure");
+  if (isPassing(error)) afterOutage(() => shown?.isConnected && clearNotice("failure"));
+}
+
+/** The same in a place of its own. @param {Element} place @param {unknown} error */
+export function reportIn(place, error) {
+  fill(place, explain(error));
+  const shown = place.firstChild;
+  if (isPassing(error)) afterOutage(() => shown?.remove());
 }
 
 /**
@@ -50,5 +71,5 @@ export function report(error) {
  * @param {unknown} error
  */
 export function reportUnlessPassing(error) {
-  if (!(error instanceof ApiError && error.passing)) report(error);
+  if (!isPassing(error)) report(error);
 }

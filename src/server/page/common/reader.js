@@ -3,7 +3,7 @@
 import { button } from "./button.js";
 import { announce, aside, element, fill, keyedRows } from "./dom.js";
 import { outcomeOf } from "./flow.js";
-import { explain } from "./notices.js";
+import { clearBriefNotices, reportIn } from "./notices.js";
 import { words } from "./words.js";
 
 /** @import { Flow } from "./flow.js" */
@@ -101,11 +101,13 @@ export class Reader {
     this.#acting = true;
     this.root.classList.add("acting");
     fill(this.#remark);
+    clearBriefNotices();
     const slow = setTimeout(() => announce(words.busy), 1000);
     try {
       await work();
     } catch (error) {
-      this.remark(explain(error));
+      reportIn(this.#remark, error);
+      this.#remark.scrollIntoView({ block: "nearest" });
     }
     clearTimeout(slow);
     this.root.classList.remove("acting");

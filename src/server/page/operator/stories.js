@@ -1,81 +1,83 @@
 // The operator's page of stories: their names, the versions of one, and the trial of one of those.
 
 import { storyNames } from "../admin/lookups.js";
-import { cardHeader, count, placeholder } from "../admin/parts.js";
-import { button } from "../common/button.js";
-import { element, fill } from "../common/dom.js";
-import { showTrial } from "./trial.js";
+import { link, placeholder } from "../admin/parts.js";
+import { element, fill, keyedRows } from "../common/dom.js";
+import { reportUnlessPassing } from "../common/notices.js";
+import { repeat } from "../common/time.js";
+import { forgetTrial, showTrial } from "./trial.js";
+import { VersionList } from "./version-list.js";
 
 /** @import { Api } from "../common/api.js" */
-/** @typedef {{version: number, digest: string, created: number, active: boolean}} VersionSummary */
 
-const VERSIONS_SHOWN = 50;
+/** In milliseconds. No stream tells of an upload. */
+const REFRESH_REST = 2000;
 
-/** @param {VersionSummary} summary @param {(version: number) => unknown} tryVersion */
-function versionRow({ version, digest, created, active }, tryVersion) {
-  const number = element("th", { scope: "row" }, `${version} `, active && element("span", "status active", "active"));
-  const cells = [
-    new Date(created).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
-    element("code", { title: digest }, digest.slice(0, 8)),
-    button({ ariaLabel: `Try version ${version}` }, () => tryVersion(version), "Try"),
-  ];
-  return element("tr", {}, number, ...cells.map((cell) => element("td", {}, cell)));
-}
+class StoriesView {
+  #rows = element("ul", { className: "rows", ariaLabel: "Stories" });
+  #showRows = keyedRows(this.#rows, (story) => story, this.#row.bind(this));
+  #storyCard = element("section", { className: "card story", ariaLabel: "Versions" });
+  #trialCard = element("section", { className: "card trial", ariaLabel: "Trial" });
+  /** @type {string | undefined} The story in the address. */
+  #asked;
+  /** @type {VersionList | undefined} */
+  #versions;
+  #api;
+  /** For what is at this address. */
+  #addressApi;
 
-/**
- * The newest, and a button for more.
- * @param {VersionSummary[]} versions
- * @param {(version: number) => unknown} tryVersion
- */
-function drawVersions(versions, tryVersion) {
-  const unshown = versions.toReversed();
-  const headings = ["Version", "Stored", "Digest", "Trial"].map((name) => element("th", { scope: "col" }, name));
-  const rows = element("tbody");
-  const more = button("quiet", showMore, "Older versions");
-  function showMore() {
-    rows.append(...unshown.splice(0, VERSIONS_SHOWN).map((version) => versionRow(version, tryVersion)));
-    more.hidden = unshown.length === 0;
+  /** @param {HTMLElement} main @param {Api} api */
+  constructor(main, api) {
+    this.#api = api;
+    this.#addressApi = api.branch();
+    const index = element("section", "card index", element("header", {}, element("h1", {}, "Stories")), this.#rows);
+    fill(main, element("div", "columns", index, this.#storyCard, this.#trialCard));
+    repeat(REFRESH_REST, api.signal, () => this.#read().catch(reportUnlessPassing));
   }
-  showMore();
-  return [element("table", "versions", element("thead", {}, element("tr", {}, ...headings)), rows), more];
-}
 
-/** @param {HTMLElement} card @param {Api} api @param {string} story @param {(version: number) => unknown} tryVersion */
-async function showVersions(card, api, story, tryVersion) {
-  const path = `stories/${story}`;
-  const [active, versions] = await Promise.all([api.get(path), api.getAll(`${path}/versions`, "versions")]);
-  const behind = active.worlds_behind > 0 ? `; ${count(active.worlds_behind, "world")} held back` : "";
-  const refusal = active.error && element("p", "story-error", `The last edit was refused: ${active.error}`);
-  const body = element("div", "scroller", refusal, ...drawVersions(versions, tryVersion));
-  fill(card, cardHeader(story, active.name + behind), body);
-}
+  /** @param {string[]} path */
+  async go([story, version]) {
+    this.#addressApi.stop();
+    const api = (this.#addressApi = this.#api.branch());
+    this.#asked = story;
+    fill(this.#trialCard, placeholder("Try a version to see what it would make of every stored world and flow."));
+    await this.#read();
+    if (this.#versions && Number(version) > 0) await showTrial(this.#trialCard, api, story, Number(version));
+  }
 
-/** @param {string} story @param {boolean} isOpen */
-function storyRow(story, isOpen) {
-  return element("li", {}, element("a", { href: `#/stories/${story}`, ariaCurrent: isOpen ? "true" : null }, story));
+  async #read() {
+    const stories = await storyNames(this.#addressApi);
+    const name = this.#asked || stories[0];
+    if (name !== this.#versions?.story) this.#open(name, stories.includes(name));
+    this.#showRows(stories);
+    await this.#versions?.read();
+  }
+
+  /** @param {string} story @param {boolean} exists */
+  #open(story, exists) {
+    this.#versions?.api.stop();
+    this.#trialCard.hidden = !exists;
+    const tryVersion = (/** @type {number} */ version) => this.#try(story, version);
+    this.#versions = exists ? new VersionList(this.#storyCard, this.#api.branch(), story, tryVersion) : undefined;
+    const absence = story ? `There is no story named “${story}”.` : "The server has no story yet.";
+    if (!exists && this.#storyCard.textContent !== absence) fill(this.#storyCard, placeholder(absence));
+  }
+
+  /** The report has an address, for the browser's Back to return to. @param {string} story @param {number} version */
+  #try(story, version) {
+    const address = `#/stories/${story}/${version}`;
+    if (location.hash !== address) history.pushState(null, "", address);
+    forgetTrial(story, version);
+    return this.go([story, `${version}`]);
+  }
+
+  /** @param {string} story @returns {Row<string>} */
+  #row(story) {
+    const anchor = link(`#/stories/${story}`, story);
+    const show = () => (anchor.ariaCurrent = story === this.#versions?.story ? "true" : null);
+    return { root: element("li", {}, anchor), show };
+  }
 }
 
 /** @param {HTMLElement} main @param {Api} api @returns {View} */
-export function storiesView(main, api) {
-  const rows = element("ul", { className: "rows", ariaLabel: "Stories" });
-  const index = element("section", "card index", element("header", {}, element("h1", {}, "Stories")), rows);
-  const storyCard = element("section", { className: "card story", ariaLabel: "Versions" });
-  const trialCard = element("section", { className: "card trial", ariaLabel: "Trial" });
-  fill(main, element("div", "columns", index, storyCard, trialCard));
-
-  let storyApi = api.branch();
-  return {
-    async go([asked]) {
-      storyApi.stop();
-      const reading = (storyApi = api.branch());
-      const stories = await storyNames(reading);
-      const name = asked ?? stories[0];
-      fill(rows, ...stories.map((story) => storyRow(story, story === name)));
-      fill(trialCard, placeholder("Try a version to see what it would make of every stored world and flow."));
-      trialCard.hidden = !stories.includes(name);
-      if (!trialCard.hidden)
-        return showVersions(storyCard, reading, name, (version) => showTrial(trialCard, reading, name, version));
-      fill(storyCard, placeholder(asked ? `There is no story named “${asked}”.` : "The server has no story yet."));
-    },
-  };
-}
+export const storiesView = (main, api) => new StoriesView(main, api);

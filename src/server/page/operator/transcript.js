@@ -34,8 +34,7 @@ export async function showTranscript(card, api, world, id, onDeleted) {
 
   const name = nameOf(summary);
   const flow = new Flow(api.branch(), world, id);
-  function showDeleted() {
-    const hadFocus = card.contains(document.activeElement);
+  function showDeleted(hadFocus = card.contains(document.activeElement)) {
     const message = placeholder(`${name} has been deleted.`);
     flow.api.stop();
     fill(card, message);
@@ -44,7 +43,8 @@ export async function showTranscript(card, api, world, id, onDeleted) {
   }
 
   const share = button("quiet", () => shareFlow(api, world, id), "Share…");
-  const remove = button("quiet", async () => (await askToDelete(api, flow, name)) && showDeleted(), "Delete…");
+  // The stream may tell of it first, while the dialog has the focus, and the button is then gone.
+  const remove = button("quiet", async () => (await askToDelete(api, flow, name)) && showDeleted(true), "Delete…");
   const body = scroller(`Transcript of ${name}`);
   body.append(new Inspector(flow, body).root);
   fill(card, cardHeader(name, `Id ${id}, read-only`, share, remove), body);

@@ -47,11 +47,28 @@ function drawSentences(title, sentences, examples = {}) {
   return items.length > 0 ? [element("h3", {}, title), element("ul", "sentences", ...items)] : [];
 }
 
-/** @param {HTMLElement} card @param {Api} api @param {string} story @param {number} version */
-export async function showTrial(card, api, story, version) {
-  const path = `stories/${story}/versions/${version}`;
+/** @type {Map<string, {trial: Trial, warnings: string[], time: Date}>} A trial reads every flow, so it is kept. */
+const reports = new Map();
+
+/** @param {string} story @param {number} version */
+const pathOfVersion = (story, version) => `stories/${story}/versions/${version}`;
+
+/** So that it is tried afresh. @param {string} story @param {number} version */
+export const forgetTrial = (story, version) => reports.delete(pathOfVersion(story, version));
+
+/** @param {Api} api @param {string} path of a version */
+async function runTrial(api, path) {
   /** @type {[Trial, Version]} */
   const [trial, { warnings }] = await Promise.all([api.compute(`${path}/trial`), api.get(path)]);
+  const report = { trial, warnings, time: new Date() };
+  reports.set(path, report);
+  return report;
+}
+
+/** @param {HTMLElement} card @param {Api} api @param {string} story @param {number} version */
+export async function showTrial(card, api, story, version) {
+  const path = pathOfVersion(story, version);
+  const { trial, warnings, time } = reports.get(path) ?? (await runTrial(api, path));
   const title = `Trial of version ${version}`;
   const body = scroller(
     title,
@@ -63,6 +80,6 @@ export async function showTrial(card, api, story, version) {
     warnings.length > 0 && element("h3", {}, "Compiler warnings"),
     element("pre", {}, warnings.join("\n")),
   );
-  fill(card, cardHeader(title, "A trial changes nothing."), body);
+  fill(card, cardHeader(title, `At ${time.toLocaleTimeString()}. A trial changes nothing.`), body);
   body.focus();
 }

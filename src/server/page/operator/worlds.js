@@ -1,6 +1,6 @@
 // The operator's page of worlds: their names, the flows of one, and the transcript of one of those.
 
-import { flowList } from "../admin/flow-list.js";
+import { flowFilters, flowList } from "../admin/flow-list.js";
 import { cardHeader, link, placeholder } from "../admin/parts.js";
 import { shareWorld } from "../admin/share.js";
 import { hasCode, pathOf } from "../common/api.js";
@@ -30,10 +30,11 @@ function describe({ story, version, open, held_back: heldBack }) {
  * @param {HTMLElement} card
  * @param {Api} api which this stops if the world is gone
  * @param {string} name
+ * @param {ReturnType<typeof flowFilters>} filters
  * @returns {Promise<PagedList<FlowSummary> | undefined>} nothing if there is no such world
  */
-async function showWorld(card, api, name) {
-  const flows = flowList(api, name, ({ flow }) => (location.hash = `#/worlds/${name}/${flow}`));
+async function showWorld(card, api, name, filters) {
+  const flows = flowList(api, name, ({ flow }) => (location.hash = `#/worlds/${name}/${flow}`), filters);
   const facts = element("div", "facts");
   let described = "";
   /** @param {string} ifMissing */
@@ -59,6 +60,7 @@ async function showWorld(card, api, name) {
 /** @param {HTMLElement} main @param {Api} api @returns {View} */
 export function worldsView(main, api) {
   const worlds = worldList(api);
+  const filters = flowFilters();
   const index = element("section", "card index", element("header", {}, element("h1", {}, "Worlds")), worlds.root);
   const worldCard = element("section", { className: "card world", ariaLabel: "World" });
   const flowCard = element("section", { className: "card flow", ariaLabel: "Flow" });
@@ -74,7 +76,7 @@ export function worldsView(main, api) {
     world?.api.stop();
     world = { name, api: api.branch() };
     worlds.mark(name);
-    if (name) world.flows = showWorld(worldCard, world.api, name);
+    if (name) world.flows = showWorld(worldCard, world.api, name, filters);
     else fill(worldCard, placeholder("Pick a world to see its flows."));
     return world.flows;
   }

@@ -1,11 +1,12 @@
 // The player's page. Its address has a world, and a flow with its token. With only a world, which must be open, the
 // player begins a flow of their own, and the browser keeps the token.
 
-import { Api, hasCode, pathOf, randomText } from "../common/api.js";
+import { Api, hasCode, isPassing, pathOf, randomText } from "../common/api.js";
 import { button } from "../common/button.js";
 import { Flow } from "../common/flow.js";
 import { clearNotices, explain, reportUnlessPassing, showNotice } from "../common/notices.js";
 import { pickByNumber } from "../common/number-keys.js";
+import { afterOutage } from "../common/outage.js";
 import { inBrowser } from "../common/storage.js";
 import { follow } from "../common/stream.js";
 import { speak, words } from "../common/words.js";
@@ -33,8 +34,10 @@ const isGone = (error) => hasCode(error, "forbidden", "unauthorized", "no_such_w
 function showFailure(error) {
   if (!explain(error)) return;
   startOver();
-  if (isGone(error)) showMessage(words.deadLink);
-  else showMessage(explain(error), button("primary", open, words.tryAgain));
+  if (isGone(error)) return showMessage(words.deadLink);
+  const retry = button("primary", open, words.tryAgain);
+  showMessage(explain(error), retry);
+  if (isPassing(error)) afterOutage(() => retry.isConnected && retry.click());
 }
 
 /**
@@ -81,7 +84,7 @@ async function read(id, token) {
   const book = new Book(flow, invited ? null : () => beginFlow(key, language));
   if (cover.language) book.transcript.lang = cover.language;
   const menu = languageMenu(cover, language, (other) => ask(other).then(open));
-  showBook(cover, menu, book.root);
+  showBook(cover, menu, book.root, book.footer);
   book.draw();
   book.focus();
   pickByNumber(() => book.prompt, api.signal);

@@ -4,6 +4,7 @@ import { codeInput } from "../admin/forms.js";
 import { count, disclosure } from "../admin/parts.js";
 import { button } from "../common/button.js";
 import { aside, element, fill } from "../common/dom.js";
+import { describeFault, drawPlace, letterOf } from "./finding.js";
 import { drawKnotMap } from "./knot-map.js";
 
 /** @import { SourcePanel } from "./source.js" */
@@ -22,9 +23,6 @@ const REACHES = {
   unlinked: "Nothing leads there",
 };
 
-/** @param {Place} place @param {SourcePanel} source */
-const drawPlace = (place, source) => (place.line > 0 ? source.link(place) : place.knot || "the top of the story");
-
 /** @param {CheckReport} report */
 function drawVerdict({ findings, lines, exhaustive, states }) {
   const found = findings.length > 0 ? count(findings.length, "finding") : "No findings";
@@ -39,9 +37,14 @@ function drawVerdict({ findings, lines, exhaustive, states }) {
 
 /** @param {SeededFinding} finding @param {Check} check @param {Workspace} workspace */
 function drawFinding(finding, check, { source, owner }) {
-  const lead = [element("b", {}, `${finding.kind} at `), drawPlace(finding, source), ": "];
+  const letter = letterOf(finding, finding.flow);
   const open = button({}, () => owner.showFinding(finding, check), "Open as a flow");
-  return element("li", "finding", element("p", {}, ...lead, ...source.withLinks(finding.message)), open);
+  return element(
+    "li",
+    "finding",
+    element("p", {}, ...describeFault(finding, source), letter && ` (flow ${letter})`),
+    open,
+  );
 }
 
 /** @param {MapKnot} picked @param {Workspace} workspace */

@@ -28,10 +28,11 @@ export function forgetFlows(world) {
  * @param {Api} api
  * @param {string} world
  * @param {Start} start
+ * @param {string} [letter] which names it, in place of its id
  * @returns {Promise<OpenFlow>}
  */
-export async function startFlow(api, world, start) {
-  const key = WRITERS_KEY + randomText(6);
+export async function startFlow(api, world, start, letter) {
+  const key = WRITERS_KEY + randomText(6) + (letter ? `-${letter}` : "");
   const shared = new SharedVariables(api, world);
   const before = await shared.read();
   const { flow } = await api.send("POST", `${pathOf(world)}/flows`, { ...start, key });

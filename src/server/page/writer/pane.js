@@ -37,6 +37,7 @@ export class Pane {
       goTo: () => this.#goTo(),
       replay: () => this.#replayTurn(),
     });
+    this.reader.fault = identity.fault;
     body.append(this.reader.root);
     const close = button({ className: "quiet", ariaLabel: `Close ${name}` }, () => workspace.close(this), "×");
     const header = element("header", {}, element("h2", {}, name), this.#note, this.#language, close);

@@ -6,6 +6,7 @@ import { element } from "../common/dom.js";
 import { outcomeOf } from "../common/flow.js";
 import { explain, reportUnlessPassing } from "../common/notices.js";
 import { callForm } from "./call.js";
+import { describeFault } from "./finding.js";
 import { locateLines } from "./locate.js";
 import { lostPlace } from "./saves.js";
 import { drawWaits } from "./waits.js";
@@ -15,6 +16,8 @@ import { drawWaits } from "./waits.js";
 /** @import { SourcePanel } from "./source.js" */
 
 export class WritersReader extends Inspector {
+  /** @type {OpenFlow["fault"]} */
+  fault;
   /** @type {WeakMap<Element, Turn>} */
   #turnOf = new WeakMap();
   /** @type {HTMLElement | undefined} */
@@ -70,6 +73,10 @@ export class WritersReader extends Inspector {
   /** @param {Turn} turn @override */
   drawTurn(turn) {
     const block = super.drawTurn(turn);
+    const { fault } = this;
+    // A story error is on show already.
+    if (fault?.turn === turn.turn && fault.kind !== "error")
+      block.append(element("p", "story-error", "The checker's finding: ", ...describeFault(fault, this.source)));
     this.#turnOf.set(block, turn);
     this.#addPlaces(block);
     return block;

@@ -1,25 +1,33 @@
 // Notices about a version: what the compiler said of it, and how it differs from the one before.
 
 import { count, disclosure } from "../admin/parts.js";
+import { button } from "../common/button.js";
 import { aside, element } from "../common/dom.js";
-import { clearNotice, showNotice } from "../common/notices.js";
+import { clearNotice, showBriefNotice, showNotice } from "../common/notices.js";
 import { diff } from "./diff.js";
-import { linesOf } from "./story.js";
+import { linesOf, Story } from "./story.js";
 
 /** @import { Change } from "./diff.js" */
 /** @import { SourcePanel } from "./source.js" */
-/** @import { Story } from "./story.js" */
 /** @typedef {Change & {file: string}} FileChange */
 
 const MOST_CHANGES_SHOWN = 200;
 /** More warnings or names than this are only counted. */
 const FEW = 3;
 
-/** @param {string | undefined} error why the file does not compile, if it does not */
-export function showRefusal(error) {
-  if (!error) return clearNotice("edit");
+/**
+ * @param {{error?: string | null, refused_files?: Record<string, string> | null}} edit the last of the story's file
+ * @param {SourcePanel} source
+ */
+export function showRefusal({ error, refused_files: files }, source) {
+  source.showStory(source.story);
+  if (!error || !files) return clearNotice("edit");
+  const refused = new Story({ ...source.story.version, files }, []);
   const headline = element("b", {}, "The edit was refused, so the old story is still running.");
-  showNotice("edit", "fault", headline, element("pre", {}, error));
+  clearNotice("reload");
+  // The same words may now lead to other text.
+  clearNotice("edit");
+  showNotice("edit", "fault", headline, element("pre", {}, ...source.withLinks(error, refused)));
 }
 
 /** @param {World} world */
@@ -32,7 +40,9 @@ export function showHeldBack({ version, held_back: heldBack }) {
 /** @param {Story} story @param {SourcePanel} source */
 export function showWarnings({ version: { warnings } }, source) {
   if (warnings.length === 0) return clearNotice("warnings");
-  const text = element("pre", {}, ...source.withLinks(warnings.join("\n")));
+  // The links stand in for the lines of source that follow each.
+  const headlines = warnings.map((warning) => warning.split("\n")[0]);
+  const text = element("pre", {}, ...source.withLinks(headlines.join("\n")));
   const details = disclosure([count(warnings.length, "compiler warning")], text);
   details.open = warnings.length <= FEW;
   showNotice("warnings", "warning", details);
@@ -100,8 +110,26 @@ export function showReload(before, after, source) {
     element("b", {}, `Reloaded at ${new Date().toLocaleTimeString()}, as version ${after.version.version}: `),
     `${summarize(before, after, changes)}.`,
   ];
-  if (changes.length === 0) return showNotice("reload", "news", ...headline);
+  if (changes.length === 0) return showBriefNotice("reload", "news", ...headline);
   const rows = changes.slice(0, MOST_CHANGES_SHOWN).map((change) => drawChange(change, source));
   const more = changes.length > rows.length && aside(`And ${count(changes.length - rows.length, "more line")}.`);
-  showNotice("reload", "news", disclosure(headline, element("ul", "changes", ...rows), more));
+  showBriefNotice("reload", "news", disclosure(headline, element("ul", "changes", ...rows), more));
+}
+
+/**
+ * A variable takes its first value when its world is made, so an edit of that seems to do nothing.
+ * @param {Story} before
+ * @param {Story} after
+ * @param {Variables} shared
+ * @param {() => unknown} reset
+ */
+export function showFirstValues(before, after, shared, reset) {
+  const names = Object.keys(shared).filter((name) => {
+    const [old, now] = [before.firstValueOf(name), after.firstValueOf(name)];
+    return old && now && old !== now;
+  });
+  if (names.length === 0) return clearNotice("first values");
+  const [change] = phraseFor("changed the first value of", "shared variable", names);
+  const text = `The edit ${change}, which applies only to a new world. `;
+  showNotice("first values", "warning", text, button("link", reset, "Reset this world…"));
 }

@@ -4,6 +4,7 @@ import { ignoring, pathOf, randomText } from "../common/api.js";
 import { Flow, outcomeOf } from "../common/flow.js";
 import { toJson, toNumber } from "../common/json.js";
 import { pause } from "../common/time.js";
+import { letterOf } from "./finding.js";
 import { startFlow } from "./flows.js";
 import { History, MOST_STEPS } from "./history.js";
 import { loadSave, withTimers } from "./saves.js";
@@ -103,7 +104,7 @@ export async function replay(api, finding, { version, answers }) {
     const known = flows.get(step.flow);
     if (known)
       return (await known.take(step, answers, undoable).catch(ignoring("wrong_state", "invalid_argument"))) ?? false;
-    const identity = await startFlow(api, world, { seed: finding.seeds[step.flow] });
+    const identity = await startFlow(api, world, { seed: finding.seeds[step.flow] }, letterOf(finding, step.flow));
     const flow = new Flow(api, world, identity.flow);
     flows.set(step.flow, new Replayed(flow, identity));
     await flow.read();
@@ -113,7 +114,10 @@ export async function replay(api, finding, { version, answers }) {
   let faithful = true;
   for (const [index, step] of finding.steps.entries())
     faithful &&= await take(step, finding.steps.length - index <= MOST_STEPS);
-  const last = flows.get(finding.flow)?.flow.latest;
+  const faulty = flows.get(finding.flow);
+  const last = faulty?.flow.latest;
   if (finding.kind === "error") faithful &&= Boolean(last && outcomeOf(last).error);
+  const { kind, message, file, line, knot } = finding;
+  if (faithful && last) faulty.identity.fault = { kind, message, file, line, knot, turn: last.turn };
   return { world, faithful, flows: [...flows.values()].map((flow) => flow.identity) };
 }

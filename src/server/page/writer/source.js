@@ -22,6 +22,8 @@ export class SourcePanel {
 
   /** @type {Story | undefined} */
   #story;
+  /** @type {Story | undefined} That, or an edit of it that was refused. */
+  #shownStory;
   #shownFile = "";
   /** @type {HTMLElement | undefined} The link that Escape goes back to. */
   #origin;
@@ -40,51 +42,64 @@ export class SourcePanel {
   /** @param {Story} story */
   setStory(story) {
     this.#story = story;
+    this.showStory(story);
+  }
+
+  /** @param {Story} story */
+  showStory(story) {
+    if (story === this.#shownStory) return;
+    this.#shownStory = story;
     const { files, name } = story.version;
     const file = Object.hasOwn(files, this.#shownFile) ? this.#shownFile : name;
     fill(this.#files, ...Object.keys(files).map((each) => new Option(each)));
     this.#showFile(file);
   }
 
-  /** @param {Place} place @param {Content} [label] */
-  link(place, label) {
+  /** @param {Place} place @param {Content} [label] @param {Story} [edit] to show in place of the story */
+  link(place, label, edit) {
     const name = `${place.file}:${place.line}`;
-    const link = button({ className: "link", title: name }, () => this.#show(place, link), label ?? name);
+    const link = button({ className: "link", title: name }, () => this.#show(place, link, edit), label ?? name);
     if (typeof label === "string") link.ariaLabel = name;
-    link.disabled = !this.story.fileNamed(place.file);
+    link.disabled = !(edit ?? this.story).fileNamed(place.file);
     return link;
   }
 
-  /** A message, in which each `file:line` is a link. @param {string} message @returns {Content[]} */
-  withLinks(message) {
+  /**
+   * A message, in which each `file:line` is a link.
+   * @param {string} message
+   * @param {Story} [edit] which it is about, if not the story
+   */
+  withLinks(message, edit) {
+    const story = edit ?? this.story;
     /** @type {Content[]} */
     const parts = [];
     // A file's name may have spaces in it, so it is known by being one of the story's.
-    const names = Object.keys(this.story.version.files).flatMap((file) => [file, file.replace(/.*\//, "")]);
+    const names = Object.keys(story.version.files).flatMap((file) => [file, file.replace(/.*\//, "")]);
     let from = 0;
     for (const { 0: suffix, index } of message.matchAll(/:\d+/g)) {
       const before = message.slice(from, index);
       const [file] = names
         .filter((name) => before.endsWith(name) && !/\w$/.test(before.slice(0, -name.length)))
         .sort((one, other) => other.length - one.length);
-      if (!file || !this.story.fileNamed(file)) continue;
-      parts.push(before.slice(0, -file.length), this.link({ file, line: Number(suffix.slice(1)) }));
+      if (!file || !story.fileNamed(file)) continue;
+      parts.push(before.slice(0, -file.length), this.link({ file, line: Number(suffix.slice(1)) }, undefined, edit));
       from = index + suffix.length;
     }
     return [...parts, message.slice(from)];
   }
 
-  /** @param {Place} place @param {HTMLElement} origin */
-  #show({ file, line }, origin) {
-    const name = this.story.fileNamed(file);
+  /** @param {Place} place @param {HTMLElement} origin @param {Story} story */
+  #show({ file, line }, origin, story = this.story) {
+    const name = story.fileNamed(file);
     if (!name) return;
     this.reveal();
+    this.showStory(story);
     if (name !== this.#shownFile) this.#showFile(name);
     this.#origin = origin;
     this.#lines.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const row = /** @type {HTMLElement | undefined} */ (this.#lines.children[line - 1]);
     if (!row) return;
-    fill(this.#where, `Line ${line}`);
+    fill(this.#where, `Line ${line}${story === this.story ? "" : " of the refused edit"}`);
     Object.assign(row, { ariaCurrent: "location", tabIndex: -1 });
     row.scrollIntoView({ block: "center" });
     row.focus({ preventScroll: true });
@@ -93,12 +108,13 @@ export class SourcePanel {
   /** @param {string} name */
   #showFile(name) {
     const { scrollTop } = this.#scroller;
+    const story = this.#shownStory ?? this.story;
     const isSame = name === this.#shownFile;
     this.#files.value = this.#shownFile = name;
-    fill(this.#where, !this.story.hasSource && "Compiled JSON has no lines to show. Serve the .ink file.");
+    fill(this.#where, story !== this.story && "The refused edit");
+    if (!story.hasSource) fill(this.#where, "Compiled JSON has no lines to show. Serve the .ink file.");
     fill(this.#lines);
-    if (this.story.hasSource)
-      for (const line of linesOf(this.story.version.files[name])) this.#lines.append(drawLine(line));
+    if (story.hasSource) for (const line of linesOf(story.version.files[name])) this.#lines.append(drawLine(line));
     this.#scroller.scrollTop = isSame ? scrollTop : 0;
   }
 }

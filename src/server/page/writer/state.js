@@ -7,7 +7,7 @@ import { parseValue, showValue } from "../admin/values.js";
 import { ignoring, pathOf } from "../common/api.js";
 import { announce, element, fill, keyedRows, setText } from "../common/dom.js";
 import { toJson } from "../common/json.js";
-import { explain } from "../common/notices.js";
+import { reportIn } from "../common/notices.js";
 import { countdown } from "./waits.js";
 
 /** @import { Api } from "../common/api.js" */
@@ -27,9 +27,11 @@ function variableRow(name, set) {
   const root = element("li", {}, element("label", {}, element("span", {}, name), input), failure);
   /** @type {string | undefined} */
   let current;
+  /** @type {Json} */
+  let held;
   /** What is being typed is left alone. @param {[string, Json]} variable */
   const show = ([, value]) => {
-    const text = showValue(value);
+    const text = showValue((held = value));
     if (text === current) return;
     if (current === undefined || input.value === current) input.value = text;
     if (current !== undefined) input.animate({ backgroundColor: ["var(--warn-wash)", "transparent"] }, 1500);
@@ -37,12 +39,12 @@ function variableRow(name, set) {
   };
   input.onchange = async () => {
     try {
-      const { [name]: value } = await set({ [name]: parseValue(input.value) });
-      input.value = current = showValue(value);
+      const { [name]: value } = await set({ [name]: parseValue(input.value, held) });
+      input.value = current = showValue((held = value));
       fill(failure);
       announce(`${name} is now ${current}`);
     } catch (error) {
-      fill(failure, explain(error));
+      reportIn(failure, error);
     }
   };
   input.onkeydown = (event) => {

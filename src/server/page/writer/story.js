@@ -4,6 +4,7 @@
 /** @typedef {Place & {parameters: string, isFunction: boolean}} Scope a knot, stitch or function */
 
 const DECLARATION = /^\s*(=+)\s*(function\s+)?([^\s=(]+)\s*(?:\(([^)]*)\))?/;
+const DEFINITION = /^\s*(VAR|CONST|LIST)\s+([^\s=]+)\s*=((?:"[^"]*"|[^"/]|\/(?![/*]))*)/;
 /** What troupe.ink declares. */
 const STANDARD = /^(troupe_\w+|wait_until|wait_for_timer|offer_until|offer_for_timer)$/;
 
@@ -13,6 +14,8 @@ export const linesOf = (text) => text.replace(/^\uFEFF/, "").split(/\r\n|\r|\n/)
 export class Story {
   /** @type {Map<string, Scope>} By name. It is empty for a story from JSON. */
   scopes = new Map();
+  /** @type {Map<string, {keyword: string, text: string}>} What follows the `=` of each variable and constant. */
+  #definitions = new Map();
 
   /** @param {Api} api @param {World} world */
   static async load(api, { story, version }) {
@@ -27,7 +30,7 @@ export class Story {
     this.hasSource = /\.ink$/i.test(version.name);
     this.lines = lines;
     this.byId = new Map(lines.map((line) => [line.id, line]));
-    for (const [file, text] of this.hasSource ? Object.entries(version.files) : []) this.#readScopes(file, text);
+    for (const [file, text] of this.hasSource ? Object.entries(version.files) : []) this.#readDeclarations(file, text);
     /** Those that a flow can start at. */
     this.knots = version.knots.filter((name) => !this.scopes.get(name)?.isFunction && !STANDARD.test(name));
   }
@@ -39,10 +42,23 @@ export class Story {
     return this.hasSource ? [joined, name].find((file) => Object.hasOwn(this.version.files, file)) : undefined;
   }
 
+  /** As it is written, with constants spelt out; or empty, if the source does not say. @param {string} name */
+  firstValueOf(name) {
+    const { keyword, text = "" } = this.#definitions.get(name) ?? {};
+    // A list starts with the items that are in parentheses.
+    const value = keyword === "LIST" ? `[${text.match(/\([^)]*\)/g) ?? ""}]` : text;
+    return value.replace(/"[^"]*"|[\p{L}\d_]+|\s+/gu, (word) => {
+      const constant = this.#definitions.get(word);
+      return (constant?.keyword === "CONST" ? constant.text : word).trim();
+    });
+  }
+
   /** @param {string} file @param {string} text */
-  #readScopes(file, text) {
+  #readDeclarations(file, text) {
     let knot = "";
     linesOf(text).forEach((line, index) => {
+      const [, keyword, defined, value] = DEFINITION.exec(line) ?? [];
+      if (keyword) this.#definitions.set(defined, { keyword, text: value });
       const [, signs, isFunction, name, parameters = ""] = DECLARATION.exec(line) ?? [];
       if (!signs) return;
       if (signs.length > 1) knot = name;

@@ -7,14 +7,14 @@ import { shareWorld } from "../admin/share.js";
 import { hasCode, pathOf } from "../common/api.js";
 import { button } from "../common/button.js";
 import { element, fill, setText } from "../common/dom.js";
-import { report, reportUnlessPassing, showNotice } from "../common/notices.js";
+import { report, reportUnlessPassing, showBriefNotice } from "../common/notices.js";
 import { pickByNumber } from "../common/number-keys.js";
 import { follow } from "../common/stream.js";
 import { throttled } from "../common/time.js";
 import { CheckPanel } from "./check.js";
 import { askForKnot, rememberedFlows, rememberFlows, startFlow } from "./flows.js";
 import { Pane } from "./pane.js";
-import { showHeldBack, showRefusal, showReload, showWarnings } from "./reload.js";
+import { showFirstValues, showHeldBack, showRefusal, showReload, showWarnings } from "./reload.js";
 import { SourcePanel } from "./source.js";
 import { StatePanel } from "./state.js";
 import { Story } from "./story.js";
@@ -38,6 +38,8 @@ export class Workspace {
   panes = new Map();
   /** @type {Pane | undefined} The one that was used last, which number keys and the variables are for. */
   active;
+  /** Whether the last edit of the story's file was. */
+  #refused = false;
   #panes = element("div", "panes");
   #storyName = element("span", "aside");
   #newFlow = button("primary", () => this.start({}), "New flow");
@@ -82,7 +84,8 @@ export class Workspace {
     const flows = rememberedFlows(this.name);
     const standing = await Promise.all(flows.map((flow) => this.#exists(flow)));
     await Promise.all(flows.filter((_, index) => standing[index]).map((flow) => this.#open(flow)));
-    const [first] = this.panes.values();
+    const panes = [...this.panes.values()];
+    const first = panes.find((pane) => pane.identity.fault) ?? panes.at(0);
     // The writer may not have waited for all that.
     if (document.activeElement === focused) (first ?? this.#newFlow).focus();
     follow(this.api, `${pathOf(this.name)}/events`, (name, data) => this.#hear(name, data)).catch((error) => {
@@ -156,7 +159,7 @@ export class Workspace {
   /** @param {Pane} pane @param {string} why */
   #lose(pane, why) {
     this.close(pane);
-    showNotice("lost", "warning", `${nameOf(pane.identity)} ${why}`);
+    showBriefNotice("lost", "warning", `${nameOf(pane.identity)} ${why}`);
   }
 
   /** The stream says if the world is gone, and which flows are. @param {unknown} error */
@@ -168,7 +171,7 @@ export class Workspace {
   #hear(name, data) {
     if (name === "deleted") return this.owner.gone();
     if (name === "gap") for (const pane of this.panes.values()) this.#catchUp(pane).catch(this.#fail);
-    if (name === "story") showRefusal(data.error);
+    if (name === "story") this.#refused = Boolean(data.error);
     if (name === "story" || name === "moved") this.#followStory();
 
     const pane = ["turn", "unresumable", "resumed", "flow_deleted"].includes(name) && this.panes.get(data.flow);
@@ -186,11 +189,20 @@ export class Workspace {
   async #readStory() {
     const world = (this.world = await this.api.get(pathOf(this.name)));
     showHeldBack(world);
+    const { version, story } = this.source.story.version;
+    if (world.version !== version || world.story !== story) await this.#reload();
+    showRefusal(this.#refused ? await this.api.get(`stories/${world.story}`) : {}, this.source);
+  }
+
+  async #reload() {
     const before = this.source.story;
-    if (world.version === before.version.version && world.story === before.version.story) return;
-    const story = await Story.load(this.api, world);
+    const [story, shared] = await Promise.all([
+      Story.load(this.api, this.world),
+      this.api.get(`${pathOf(this.name)}/globals`),
+    ]);
     this.#setStory(story);
     showReload(before, story, this.source);
+    showFirstValues(before, story, shared, () => this.owner.reset(this.world));
     // A corrected translation changes turns that have been shown.
     await Promise.all([...this.panes.values()].map((pane) => pane.read()));
   }
