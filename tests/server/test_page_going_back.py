@@ -108,3 +108,18 @@ class GoingBack(WritersPageTest):
         self.edit(NEW_YARD, OLD_YARD)
         self.use("Replay with the edit")
         page.wait_for(".choices", "Dig")
+
+    def test_replay_starts_a_flow_again_whatever_its_first_turn_came_to(self) -> None:
+        head = "INCLUDE troupe.ink\nEXTERNAL timer_start(seconds)\nEXTERNAL ask()\nVAR gold = 3\n-> yard\n=== yard\n"
+        server, page = self.begin(head + OLD_YARD, "--watch", "--async", "ask"), self.browser
+        bodies = {NEW_YARD: "Whistle", "-> wait_for_timer(timer_start(600)) -> END\n": "Asleep until a timer",
+                  "~ gold = ask()\n-> END\n": "ask() returns", "{gold / 0} -> END\n": "division by zero",
+                  "Bye. -> END\n": "THE END"}
+        for version, (body, shown) in enumerate(bodies.items(), 2):
+            self.save("story.ink", head + body)
+            page.wait_for("#notices", f"as version {version}:")
+            self.use("Replay", ".actions")
+            page.wait_for(FIRST, shown)
+            self.assertEqual(page.evaluate("document.querySelectorAll('.turn').length"), 1)
+        self.assertEqual([flow["flow"] for flow in server.ok("GET", f"{PLAYGROUND}/flows")["flows"]], [1])
+        eventually(lambda: not server.ok("GET", f"{PLAYGROUND}/handles")["handles"])
