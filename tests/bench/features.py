@@ -54,6 +54,7 @@ FEATURES = [
     Feature("Reload the story under {} flows", 100, stories.small, "reload-world", peers=False),
 ]
 PEER_PATIENCE = 3.5  # Seconds.
+LIBRARY_FLOW_BYTES = 128 << 20  # The other interfaces allow this much, and the server less by default.
 PLAYING = ("play", "lines", "share", "observe", "bind", "interrupt")
 
 
@@ -109,7 +110,8 @@ class Trial:
             return None
         harness = server_harness(self.rig)
         start = time.perf_counter()
-        server = harness.Server(self.folder, "--scope", "globals" if self.job == "share" else "isolated")
+        server = harness.Server(self.folder, "--scope", "globals" if self.job == "share" else "isolated",
+                                "--max-flow-bytes", str(LIBRARY_FLOW_BYTES))
         try:
             turn = server.create()
             return time.perf_counter() - start if self.job == "load" else self.requests(harness, server, turn)
