@@ -51,6 +51,10 @@ function(troupe_part name)
   if(NOT MSVC)
     target_compile_options(troupe_${name} PRIVATE -fno-fast-math -ffp-contract=off -fno-semantic-interposition)
   endif()
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    # A step makes many short calls to the C library, and more from a shared library, to find thread-local variables.
+    target_compile_options(troupe_${name} PRIVATE -fno-plt)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Or g++ clears each small struct with `rep stos`, which is slow to start.
     target_compile_options(troupe_${name} PRIVATE -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign
