@@ -1,8 +1,8 @@
 // Plays thousands of flows of one story at once, and shows what they did to the world that they share.
 
 #include <chrono>
+#include <future>
 #include <iostream>
-#include <latch>
 #include <random>
 #include <string>
 #include <vector>
@@ -14,10 +14,10 @@ namespace {
 /// Plays one flow to its end by picking at random. Each answer arrives on the flow's own actor.
 class Traveller {
 public:
-  Traveller(troupe::Flow flow, std::latch& finished)
-      : flow_(std::move(flow)), finished_(finished), random_(static_cast<unsigned>(flow_.id())) {}
+  explicit Traveller(troupe::Flow flow) : flow_(std::move(flow)), random_(static_cast<unsigned>(flow_.id())) {}
 
   void set_out() { follow(flow_.advance()); }
+  void wait_for_end() { finished_.get_future().wait(); }
 
   std::string diary;
   int turns = 0;
@@ -26,7 +26,7 @@ private:
   void follow(troupe::Future<troupe::Turn> next) {
     next.then([this](troupe::Result<troupe::Turn> turn) {
       if (!turn) diary += std::string(turn.error().what()) + "\n";
-      if (!turn || !play(turn.value())) finished_.count_down();
+      if (!turn || !play(turn.value())) finished_.set_value();
     });
   }
 
@@ -42,7 +42,7 @@ private:
   }
 
   troupe::Flow flow_;
-  std::latch& finished_;
+  std::promise<void> finished_;
   std::minstd_rand random_;
 };
 
@@ -50,19 +50,18 @@ private:
 
 int main() {
   constexpr int count = 5000;
-  std::latch finished(count);
   std::vector<Traveller> travellers;
 
   troupe::Runtime runtime;
   const troupe::World world = runtime.world(troupe::Story::load(DEMO_STORY)).start();
   travellers.reserve(count);
   for (int number = 1; number <= count; ++number) {
-    travellers.emplace_back(world.spawn({.locals = {{"name", "Traveller " + std::to_string(number)}}}), finished);
+    travellers.emplace_back(world.spawn({.locals = {{"name", "Traveller " + std::to_string(number)}}}));
   }
 
   const auto start = std::chrono::steady_clock::now();
   for (Traveller& traveller : travellers) traveller.set_out();
-  finished.wait();
+  for (Traveller& traveller : travellers) traveller.wait_for_end();
   const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
 
   int turns = 0;

@@ -6,7 +6,6 @@
 #include <concepts>
 #include <condition_variable>
 #include <deque>
-#include <latch>
 #include <mutex>
 #include <thread>
 
@@ -15,6 +14,7 @@
 
 #include <troupe/troupe.hpp>
 
+#include "latch.hpp"
 #include "terminal.hpp"
 #include "translation.hpp"
 
@@ -200,7 +200,7 @@ public:
 
   void run(std::deque<Lane>& lanes, bool park) {
     park_ = park;
-    finished_.emplace(static_cast<std::ptrdiff_t>(lanes.size()));
+    finished_.emplace(lanes.size());
     seats_.clear();
     for (Lane& lane : lanes) begin(seats_.emplace_back(Seat{&lane}));
     finished_->wait();
@@ -226,7 +226,7 @@ private:
   }
 
   std::deque<Seat> seats_;
-  std::optional<std::latch> finished_;
+  std::optional<Latch> finished_;
   bool park_ = false;
 };
 

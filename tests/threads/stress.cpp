@@ -2,7 +2,6 @@
 // Catch2's checks are for one thread, so the others count, and the main one checks the counts.
 
 #include <atomic>
-#include <latch>
 #include <thread>
 #include <vector>
 
@@ -12,6 +11,7 @@
 #include <troupe/runtime.hpp>
 #include <troupe/timer.hpp>
 
+#include "cli/latch.hpp"
 #include "threads/support.hpp"
 
 namespace stress {
@@ -89,7 +89,7 @@ Future<Turn> go_on(const Flow& flow, const Turn& turn, const std::string& knot) 
 }
 
 /// Plays a flow from its callbacks until it has offered choices `turns` times, then despawns it.
-void play(const Flow& flow, const std::string& knot, int turns, std::latch& done, const Turn& last = {}) {
+void play(const Flow& flow, const std::string& knot, int turns, cli::Latch& done, const Turn& last = {}) {
   if (turns == 0) return flow.despawn().then([&done](const Result<void>&) { done.count_down(); });
   go_on(flow, last, knot).then([=, &done](Result<Turn> turn) {
     if (!turn) return done.count_down();
@@ -109,7 +109,7 @@ TEST_CASE("writers, readers, bindings and collections share a world") {
   constexpr int turns = 60;
   const bool pinned = GENERATE(false, true);
   Counts counts;
-  std::latch done(std::ptrdiff_t{2} * pairs);
+  cli::Latch done(std::size_t{2} * pairs);
   Runtime runtime({.threads = 4});
   FrameLoop loop;
   const World world = market(runtime, counts, pinned ? &loop : nullptr).events_to(loop).start();
@@ -144,7 +144,7 @@ TEST_CASE("writers, readers, bindings and collections share a world") {
 TEST_CASE("no sleeper misses a variable, a resource or a timer") {
   constexpr int sleepers = 150;
   Counts counts;
-  std::latch done(1);
+  cli::Latch done(1);
   Runtime runtime({.threads = 4});
   const World world = market(runtime, counts).start();
   const Handle coin = world.registry<Coins>().mint(std::make_unique<Coin>(counts)).get();
@@ -275,8 +275,8 @@ TEST_CASE("every request in flight at shutdown is answered exactly once") {
 }
 
 TEST_CASE("a binding that stalls holds up no actor that its step had woken") {
-  std::latch stalled(1);
-  std::latch released(1);
+  cli::Latch stalled(1);
+  cli::Latch released(1);
   Runtime runtime({.threads = 2});
   const World world = runtime
                           .world(Story::from_source("INCLUDE troupe.ink\nEXTERNAL stall()\nVAR go = false\n"

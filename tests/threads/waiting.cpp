@@ -1,12 +1,13 @@
 // A thread that waits on an idle actor runs it.
 
 #include <atomic>
-#include <latch>
 #include <thread>
 
 #include <catch2/catch.hpp>
 
 #include <troupe/troupe.hpp>
+
+#include "cli/latch.hpp"
 
 namespace threads::waiting {
 
@@ -39,8 +40,8 @@ TEST_CASE("a thread that waits for each step comes to run them itself") {
 }
 
 TEST_CASE("a request is served although its thread does not wait for it after all") {
-  std::latch began(1);
-  std::latch may_end(1);
+  cli::Latch began(1);
+  cli::Latch may_end(1);
   Stage stage;
   stage.wait_on_some();
   stage.meanwhile = [&] { began.count_down(), may_end.wait(); };
