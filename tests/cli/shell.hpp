@@ -46,9 +46,10 @@ public:
     return {WEXITSTATUS(result), read("out"), read("err")};
   }
 
-  /// Another platform's command has no actors.
+  /// Another platform's command may have no actors.
   static std::string bench_command() {
-    return std::getenv("TROUPE_OTHER_PLATFORM") != nullptr ? "bench --direct" : "bench";
+    const char* has_actors = std::getenv("TROUPE_HAS_ACTORS");
+    return has_actors != nullptr && std::string_view(has_actors) == "false" ? "bench --direct" : "bench";
   }
 
   [[nodiscard]] boost::json::object bench(std::string_view arguments) const {
