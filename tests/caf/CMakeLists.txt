@@ -7,5 +7,5 @@ target_compile_definitions(caf_tests PRIVATE CAF_TESTS_PROGRAM="$<TARGET_FILE:ca
 # It configures a project with the system's libraries.
 if(NOT CMAKE_CROSSCOMPILING AND NOT TROUPE_HEADERS_FROM)
   add_test(NAME caf_versions COMMAND ${CMAKE_COMMAND} -DTROUPE=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-                                     -P ${CMAKE_CURRENT_SOURCE_DIR}/versions.cmake)
+                                     -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/versions.cmake)
 endif()

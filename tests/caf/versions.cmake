@@ -3,7 +3,7 @@ set(scratch ${CMAKE_CURRENT_BINARY_DIR}/versions)
 file(REMOVE_RECURSE ${scratch})
 
 function(expect_refusal version)
-  execute_process(COMMAND ${CMAKE_COMMAND} -S ${TROUPE} -B ${scratch}/build -DCMAKE_CXX_COMPILER=${COMPILER}
+  execute_process(COMMAND ${CMAKE_COMMAND} -S ${TROUPE} -B ${scratch}/build -G ${GENERATOR} -DCMAKE_CXX_COMPILER=${COMPILER}
                           -UCAF_* -DTROUPE_BUILD_COMMAND=OFF -DTROUPE_BUILD_TESTS=OFF ${ARGN}
                   RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE said)
   string(REGEX REPLACE "[ \n]+" " " said "${said}")
