@@ -39,6 +39,11 @@ int operands_added(const story::Program& program, story::Spot at) {
   }
 }
 
+ElementId element_at(const story::Program& program, const story::SourceMap& map, Address address) {
+  const ElementId owner = map.owners[program.origins[address]];
+  return owner != none ? owner : map.of_containers[program.origin(address).container];
+}
+
 bool is_call(const story::Node& node) {
   const auto* divert = std::get_if<Divert>(&node.value);
   return divert != nullptr && (divert->kind == Divert::Kind::Function || divert->kind == Divert::Kind::External);
@@ -133,7 +138,7 @@ void Marks::add_instructions() {
     const std::optional<MarkKind> kind = resting_kind(program_.code[address]);
     if (!kind) continue;
     const std::uint32_t spot = program_.origins[address];
-    Mark mark{{*kind}, map_.owners[spot], spot, address};
+    Mark mark{{*kind}, element_at(program_, map_, address), spot, address};
     if (*kind == MarkKind::Call || *kind == MarkKind::External) {
       const story::Spot at = program_.origin(address);
       const Divert& call = *program_.layout[at.container].container->node<Divert>(at.index);
@@ -155,7 +160,7 @@ void Marks::add_declarations() {
     const bool constant = program_.layout[at.container].container->has(at.index - std::size_t{1}, Command::EndEval) &&
                           address > 0 && program_.code[address - 1].op >= Op::PushBool &&
                           program_.code[address - 1].op <= Op::PushTarget;
-    const ElementId element = map_.owners[program_.origins[address]];
+    const ElementId element = element_at(program_, map_, address);
     const bool is_parameter =
         program_.layout[at.container].scope == at.container && at.index < program_.parameter_count(at.container);
     const auto kind = op == Op::SetTemp ? Declaration::Kind::Change

@@ -40,6 +40,10 @@ public:
     for (ContainerId id = 0; id < layout_.size(); ++id) {
       if (layout_[id].scope == id) add_scope(id);
     }
+    // JSON that no compiler wrote may have containers where no statement has any.
+    for (ContainerId id = 1; id < layout_.size(); ++id) {
+      if (map_.of_containers[id] == none) map_.of_containers[id] = map_.of_containers[layout_[id].parent];
+    }
     for (const auto& [element, place] : targets_) all_[element].target = map_.of_containers[place];
     spread_effects();
     return std::move(all_);

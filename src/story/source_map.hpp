@@ -40,8 +40,8 @@ struct SourceMap {
 
   Arena texts;  ///< Of the origins.
   Outline outline;
-  std::vector<Origin> origins;           ///< By element.
-  std::vector<ElementId> owners;         ///< For each spot, the element that it is part of.
+  std::vector<Origin> origins;    ///< By element.
+  std::vector<ElementId> owners;  ///< For each spot, the element that it is part of; `none` in a sequence's own code.
   std::vector<ElementId> of_containers;  ///< For each container, the element that it is, or is part of.
   Entrances entrances;
   std::vector<std::string> files;  ///< Relative to the first one's folder, so that a save shows no machine's paths.

@@ -133,6 +133,15 @@ TEST_CASE("places keep their own counts in JSON that gives two of them one name"
   CHECK(Resumed(story, flow.save_flow_state().json).flow.visits("hall") == 1);
 }
 
+TEST_CASE("a flow is saved inside a sequence whose own code is not what a compiler writes") {
+  const Story story = Story::from_json(R"({"inkVersion":21,"root":[[["ev","visit",1,"MIN","/ev",
+      "ev",7,"/ev",{"temp=":"n"},"^One.","\n",["^Two.","\n",null],"ev","du",0,"==","/ev",{"->":".^.s0","c":true},"nop",
+      {"s0":["pop","^Three.","\n","done",null],"#f":5}],"done",null],"done",null]})");
+  DirectFlow flow(story);
+  CHECK(flow.advance(Pace::Line).text() == "One.\n");
+  CHECK(Resumed(story, flow.save_flow_state().json).flow.advance(Pace::Turn).text() == "Two.\nThree.\n");
+}
+
 std::string maze() { return read_save(TROUPE_TESTS_DIR "/save/maze.ink"); }
 
 Turn step_at_random(DirectFlow& flow, std::uint32_t draw) {
