@@ -18,6 +18,9 @@ std::optional<double> number_in(const vm::NotedValue& value) {
   return is_number ? std::optional(story::read_real<double>(value.text)) : std::nullopt;
 }
 
+/// A translation has run away, as that of a list's item does if it names the list.
+struct Runaway {};
+
 bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
 
 }  // namespace
@@ -35,13 +38,25 @@ void Writer::write(MessageId offer) {
     phrases = in_choice && offer != none ? book_.recogniser.choice(source_.text, offer)
                                          : book_.recogniser.line(source_.text, offer);
   out_.clear();
-  write_phrases(source_.text, phrases, &loaded);
+  const std::size_t utterances = utterances_.size();
+  try {
+    write_phrases(source_.text, phrases, &loaded);
+  } catch (const Runaway&) {
+    out_ = source_.text;
+    utterances_.resize(utterances);
+    return;
+  }
   for (const std::size_t gap : std::views::reverse(gaps_)) {
     if (gap > 0 && gap + 1 < out_.size() && out_[gap] == ' ' && is_wide(out_[gap - 1]) && is_wide(out_[gap + 1]))
       out_.erase(gap, 1);
   }
   if (!is_tidy_) out_.resize(vm::tidy_in_place(out_).size());
   if (out_.ends_with(' ')) out_.pop_back();
+}
+
+void Writer::count_piece() {
+  const std::size_t most = (std::size_t{1} << 18) + 64 * (source_.text.size() + source_.notes.size());
+  if (++pieces_ + out_.size() > most) throw Runaway{};
 }
 
 /// White space is tidied where two texts meet, since going over the whole line again takes longer than wording it.
@@ -98,6 +113,7 @@ void Writer::write_phrase(const Phrase& phrase, const Variables* variables) {
 void Writer::write_nodes(const std::vector<Pattern::Node>& nodes, Saying& saying, std::optional<double> count) {
   using Kind = Pattern::Node::Kind;
   for (const Pattern::Node& node : nodes) {
+    count_piece();
     switch (node.kind) {
     case Kind::Text: add(node.text, node.is_tidy); break;
     case Kind::Value: write_operand(node, saying); break;
@@ -198,6 +214,7 @@ void Writer::write_list(const vm::NotedValue& list, const Variables* variables) 
   const std::size_t start = out_.size();
   bool first = true;
   for (vm::NoteReader items(list.detail); !items.done(); first = false) {
+    count_piece();
     const story::ItemId item = items.number();
     if (first || id == none) {
       out_ += first ? "" : ", ";
@@ -216,6 +233,7 @@ void Writer::write_list(const vm::NotedValue& list, const Variables* variables) 
 
 void Writer::write_join(const std::vector<Pattern::Node>& nodes, const Join& join, const Variables* variables) {
   for (const Pattern::Node& node : nodes) {
+    count_piece();
     const std::uint32_t argument =
         node.kind == Pattern::Node::Kind::Value ? join.rendition.sources[node.name].argument : none;
     if (!node.cases.empty()) {

@@ -63,6 +63,8 @@ private:
     bool is_last;
   };
 
+  /// Gives up once the wording is out of all proportion to its source.
+  void count_piece();
   void add(std::string_view text, bool tidy);
   void write_phrases(std::string_view text, const Phrases& phrases, const Variables* variables);
   void write_gap(std::string_view gap);
@@ -83,6 +85,7 @@ private:
   std::vector<Utterance>& utterances_;
   int worded_depth_ = 0;  // How many messages with words of their own it is inside. Only the outermost are utterances.
   int depth_ = 0;
+  std::size_t pieces_ = 0;
   bool is_tidy_ = true;            // All that is in `out_` was.
   std::vector<std::size_t> gaps_;  // Where a space stands between two pieces, in a language that has none.
 };

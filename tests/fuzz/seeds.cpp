@@ -49,6 +49,7 @@ int main(int argc, char** argv) {
   }
   const fs::path folder = argv[1];
   write_catalogs(folder / "catalog");
+  for (const char* unseeded : {"c_api", "requests"}) fs::create_directories(folder / unseeded);
   char number = 0;
   for (const fs::path& story : fuzz::test_stories()) {
     write_seed(folder / "source", read_save(story));

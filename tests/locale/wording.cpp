@@ -75,6 +75,20 @@ TEST_CASE("a list's last item can be joined in its own way") {
                    {{"{items}, {item}", "{items}{last, select, yes { i } other {, }}{item}"}}) == "a, b i c\n");
 }
 
+TEST_CASE("a translation that grows without bound leaves its line in the source language") {
+  const std::string_view bag = "LIST bag = (a), (b), (c)\nI have {bag}.\nBye.\n";
+  CHECK(first_page(bag, "fr", {{"I have {bag}.", "J'ai {bag}."}, {"a", "{bag} {bag}"}, {"Bye.", "Salut."}}) ==
+        "I have a, b, c.\nSalut.\n");
+  CHECK(first_page("VAR name = \"Ann\"\nHi {name}.\n", "fr", {{"Hi {name}.", "{name} !"}, {"Ann", "{name}{name}"}}) ==
+        "Hi Ann.\n");
+
+  std::string items = "(i0)";
+  for (int item = 1; item < 60; ++item) items += ", (i" + std::to_string(item) + ")";
+  const std::string long_list = "LIST bag = " + items + "\n{bag}\n";
+  CHECK(first_page(long_list, "fr", {{"{items}, {item}", "{item} {items} {items}"}}) ==
+        first_page(long_list, "fr", {}));
+}
+
 TEST_CASE("strings with the same text are apart if they never reach the same slot") {
   const Story story =
       Story::from_source("VAR weight = \"light\"\nVAR thing = \"light\"\nIt is {weight}.\nA {thing}.\n");
