@@ -155,6 +155,9 @@ void CellReader::place_whole(Translator& translator, std::uint32_t global, const
   } catch (const Lost&) {
     // It goes on holding what it does.
     return;
+  } catch (const Error& error) {
+    // An earlier load carried the value unread, so damage to it must not cost the play since then.
+    if (error.code() != ErrorCode::BadSave) throw;
   }
 }
 

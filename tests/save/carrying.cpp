@@ -111,6 +111,15 @@ TEST_CASE("a list item is carried inside a collection") {
   CHECK(flow.get("chest") == Value(Map{{"top", List{{"Gem.ruby", "Gem.opal"}}}, {"coins", 2}}));
 }
 
+TEST_CASE("damage to a carried value does not spoil a later save") {
+  std::string save = passed_through("VAR gold = 1", saved_after("VAR gold = 2\nVAR way = -> inn\n=== inn\n-> END", {}));
+  const std::string_view target = R"("DivertTarget":"inn")";
+  REQUIRE(save.find(target) != std::string::npos);
+  save.replace(save.find(target), target.size(), R"("DivertTarget":"$inn")");
+  Resumed later("VAR gold = 3\nVAR way = -> inn\n=== inn\n-> END", passed_through("VAR gold = 1", save));
+  CHECK(later.loaded.report.carried == Texts{"part of the variable 'way'"});
+}
+
 TEST_CASE("a flow that cannot resume carries its place until it moves on") {
   const std::string on_the_island = saved_after(with_dlc, {"Sail"});
   const std::string stranded = passed_through(base_game, on_the_island);
