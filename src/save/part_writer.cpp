@@ -163,8 +163,12 @@ void PartWriter::stack_table() {
 
 /// What a guard read keeps no resource alive, so its tokens are no part of the save.
 std::string PartWriter::guards(const vm::GuardLog& log, bool of_any_age) {
-  const auto says_nothing = [](const vm::Guard& guard) { return guard.unrecorded; };
-  if (log.inputs.empty() && std::ranges::all_of(log.guards, says_nothing)) return {};
+  bool says_something = false;
+  for (std::size_t index = 0; index < log.guards.size() && !says_something; ++index) {
+    says_something = (!log.guards[index].unrecorded || !log.inputs_of(index).empty()) &&
+                     place_of_guard(identities_, log.guards[index].site).mark != none;
+  }
+  if (!says_something) return {};
   const std::size_t start = out_.view().size();
   out_ << R"(,"guards":{"all":[)";
   std::size_t decided = 0;
