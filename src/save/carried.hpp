@@ -11,6 +11,7 @@
 
 #include <boost/json/object.hpp>
 
+#include <troupe/error.hpp>
 #include <troupe/value.hpp>
 
 #include "save/places.hpp"
@@ -61,6 +62,18 @@ private:
   std::optional<boost::json::object> place_;
   std::shared_ptr<const Tables> place_tables_;
 };
+
+/// Tries something that is carried, and gives the message if it is damaged. An earlier load passed it on unread, so
+/// refusing the save now would cost all the play since.
+std::optional<std::string> damage_in(const auto& read) {
+  try {
+    read();
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::BadSave) throw;
+    return error.what();
+  }
+}
 
 /// The `earlier` member of a save that carries these, with its comma; or nothing.
 std::string write_earlier(std::vector<std::shared_ptr<const Tables>> tables);

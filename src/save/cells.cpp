@@ -146,7 +146,8 @@ void CellReader::carry_variable(const Saved& saved) {
 void CellReader::place_whole(Translator& translator, std::uint32_t global, const Value& whole) {
   partial_[global] = whole;
   try {
-    vm::Value value = translator.value(whole);
+    vm::Value value;
+    if (damage_in([&] { value = translator.value(whole); })) return;
     if (translator.missing_items.empty()) partial_.erase(global);
     CellValue* held = given(global);
     const bool changes = held == nullptr || !same(held->value, value);
@@ -155,9 +156,6 @@ void CellReader::place_whole(Translator& translator, std::uint32_t global, const
   } catch (const Lost&) {
     // It goes on holding what it does.
     return;
-  } catch (const Error& error) {
-    // An earlier load carried the value unread, so damage to it must not cost the play since then.
-    if (error.code() != ErrorCode::BadSave) throw;
   }
 }
 
@@ -193,9 +191,13 @@ void CellReader::restore_variables(const SavedPart& part, const Field& carried) 
 }
 
 void CellReader::read_counts(Translator& translator, const Field& state, bool carried) {
-  for (const bool turns : {false, true})
-    state.each_in(turns ? "turns" : "visits",
-                  [&](const Field& count) { read_count(translator, count, turns, carried); });
+  for (const bool turns : {false, true}) {
+    state.each_in(turns ? "turns" : "visits", [&](const Field& count) {
+      const auto read = [&] { read_count(translator, count, turns, carried); };
+      if (!carried) return read();
+      if (damage_in(read)) carrier_.add_count(translator.places, turns, count);
+    });
+  }
 }
 
 void CellReader::read_count(Translator& translator, const Field& count, bool turns, bool carried) {

@@ -120,7 +120,8 @@ std::optional<Attempt> read_carried_place(const SavedPart& saved, std::uint64_t 
     if (carrying || outcome || !place.find("flow") || place["turn"].number<std::uint64_t>() != turn) return;
     const SavedPart earlier{place, saved.translator.earlier(place["story"])};
     const bool stranded = place.flag("stranded");
-    Attempt made = attempt(earlier, load);
+    Attempt made;
+    if (auto damage = damage_in([&] { made = attempt(earlier, load); })) made.lost = Lost{std::move(*damage)};
     carrying = made.lost || made.findings.lossy;
     if (carrying) carry(earlier, stranded && made.lost, load);
     if (carrying && !stranded) return;

@@ -120,6 +120,17 @@ TEST_CASE("damage to a carried value does not spoil a later save") {
   CHECK(later.loaded.report.carried == Texts{"part of the variable 'way'"});
 }
 
+TEST_CASE("a damaged place stays carried, and its flow says why it cannot resume") {
+  std::string save = passed_through(base_game, saved_after(with_dlc, {"Sail"}));
+  const std::string_view tide = R"("tide":{"Int":3})";
+  REQUIRE(save.find(tide) != std::string::npos);
+  save.replace(save.find(tide), tide.size(), R"("tide":{"Tin":3})");
+  Resumed later(with_dlc, passed_through(base_game, save));
+  CHECK(!later.place().resumed);
+  CHECK_THAT(later.place().reason, Catch::Contains("damaged"));
+  CHECK_THAT(later.flow.save_flow_state().json, Catch::Contains("Tin"));
+}
+
 TEST_CASE("a flow that cannot resume carries its place until it moves on") {
   const std::string on_the_island = saved_after(with_dlc, {"Sail"});
   const std::string stranded = passed_through(base_game, on_the_island);
