@@ -50,6 +50,7 @@ public:
     element.end = element.id + 1 + static_cast<story::ElementId>(number(none - 1 - element.id));
     for (const auto link : links) {
       const auto code = static_cast<std::uint32_t>(number(none));
+      sound &= code / 2 < (code % 2 == 1 ? element.id : none - element.id);  // Or the link would wrap around.
       element.*link = code == 0 ? none : code % 2 == 1 ? element.id - (code + 1) / 2 : element.id + code / 2 - 1;
     }
     element.words = bits(Element::hash_bits);

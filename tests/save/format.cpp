@@ -5,6 +5,7 @@
 
 #include <boost/json/parse.hpp>
 
+#include "align/excerpt.hpp"
 #include "fuzz/damage.hpp"
 #include "save/definition_id.hpp"
 #include "support.hpp"
@@ -140,6 +141,15 @@ TEST_CASE("a flow is saved inside a sequence whose own code is not what a compil
   DirectFlow flow(story);
   CHECK(flow.advance(Pace::Line).text() == "One.\n");
   CHECK(Resumed(story, flow.save_flow_state().json).flow.advance(Pace::Turn).text() == "Two.\nThree.\n");
+}
+
+TEST_CASE("an outline is refused if it links to before the story's start") {
+  std::string text;
+  align::append_record(text, {.kind = story::Element::Kind::Scope, .id = 1, .end = 2, .target = 0});
+  REQUIRE(align::read_excerpt(text));
+  constexpr std::size_t id_digit = 2;
+  text[id_digit] = '0';
+  CHECK(!align::read_excerpt(text));
 }
 
 std::string maze() { return read_save(TROUPE_TESTS_DIR "/save/maze.ink"); }
