@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include <boost/json/parse.hpp>
 #include <fmt/core.h>
 
 #include <troupe/timer.hpp>
@@ -11,27 +10,30 @@
 namespace troupe::fuzz {
 namespace {
 
-/// The flows of one load share the tables of earlier stories, and one that is loaded alone keeps only its part.
-boost::json::value without_earlier_tables(const std::string& save) {
-  boost::json::parse_options options;
-  options.max_depth = 1000;
-  boost::json::value all = boost::json::parse(save, {}, options);
-  all.as_object().erase("earlier");
-  return all;
-}
-
-void check_round_trip(DirectFlow& flow) {
-  const std::string saved = flow.save_flow_state(Recipes::Omit).json;
+/// Loads a flow's own save, which must lose nothing, and saves it again.
+std::string saved_again(DirectFlow& flow, const std::string& saved) {
   // Without its handles: a damaged save may hold some of kinds that the world lacks.
   LoadResult loaded{flow.load_flow_state(saved).report};
   // A flow that an earlier load stranded says so at each load.
   if (!loaded.report.carried.empty()) loaded.report.flows.clear();
   const std::vector<std::string> losses = loaded.losses();
-  // A damaged save can give one id two meanings, so that only a second load finds a home for what the first carried.
-  if (losses.empty() && !loaded.report.restored.empty()) return;
-  const std::string again = flow.save_flow_state(Recipes::Omit).json;
-  if (losses.empty() && (again == saved || without_earlier_tables(again) == without_earlier_tables(saved))) return;
-  fmt::print(stderr, "{}\nbecame\n{}\n{}\n", saved, again, losses.empty() ? "" : losses.front());
+  if (losses.empty()) return flow.save_flow_state(Recipes::Omit).json;
+  fmt::print(stderr, "{}\nlost\n{}\n", saved, losses.front());
+  std::abort();
+}
+
+void check_round_trip(DirectFlow& flow) {
+  std::string saved = flow.save_flow_state(Recipes::Omit).json;
+  // What a flow carries takes some loads to settle. It sheds the tables that it shared with other flows, and a count
+  // that had a rival in them can then find its place.
+  int loads = saved.find(R"("carried":)") == std::string::npos ? 1 : 5;
+  std::string again = saved_again(flow, saved);
+  while (again != saved && --loads > 0) {
+    saved = std::move(again);
+    again = saved_again(flow, saved);
+  }
+  if (again == saved) return;
+  fmt::print(stderr, "{}\nbecame\n{}\n", saved, again);
   std::abort();
 }
 
