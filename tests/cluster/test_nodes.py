@@ -139,7 +139,10 @@ class Forwarding(NodesTest):
             eventually(lambda: self.sql("SELECT 1 FROM leases WHERE name LIKE '.receipt%'"))
             self.sql("DELETE FROM leases WHERE name LIKE '.receipt%'")
             self.assertEqual(second.ok(*rollback, headers=once)["version"], 2)
-        self.assertEqual((late.result()[0], first.ok(*rollback, headers=once)["version"]), (503, 2))
+        # A node that is slow to look for the receipt finds the other's, and gives that answer.
+        status, answer = late.result()
+        self.assertIn((status, answer.get("version")), [(503, None), (200, 2)])
+        self.assertEqual(first.ok(*rollback, headers=once)["version"], 2)
         self.assertEqual(first.ok("GET", STORY)["version"], 2)
 
     def test_a_node_gives_up_a_lock_that_it_does_not_know_it_has(self) -> None:
