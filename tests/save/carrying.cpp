@@ -120,6 +120,17 @@ TEST_CASE("damage to a carried value does not spoil a later save") {
   CHECK(later.loaded.report.carried == Texts{"part of the variable 'way'"});
 }
 
+TEST_CASE("a damaged count stays carried, and the rest of the save comes back") {
+  std::string save = passed_through(base_game, after_the_island());
+  const std::string_view island = R"("path":"island","count":)";
+  REQUIRE(save.find(island) != std::string::npos);
+  save.insert(save.find(island) + island.size(), "-");
+  Resumed later(with_dlc, save);
+  CHECK(later.flow.visits("island") == 0);
+  CHECK(later.flow.get("shells") == Value(7));
+  CHECK_THAT(later.flow.save_flow_state().json, Catch::Contains(std::string(island) + "-1"));
+}
+
 TEST_CASE("a damaged place stays carried, and its flow says why it cannot resume") {
   std::string save = passed_through(base_game, saved_after(with_dlc, {"Sail"}));
   const std::string_view tide = R"("tide":{"Int":3})";
