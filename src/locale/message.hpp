@@ -58,7 +58,8 @@ struct Message {
   bool is_piece = false;               ///< Glue or `+` joins it to text that only play can tell.
   std::vector<MessageId> before = {};  ///< Such text, where it is known.
   std::vector<MessageId> after = {};
-  MessageId choice = none;  ///< For a choice's spoken text, its offered one.
+  MessageId choice = none;                       ///< For a choice's spoken text, its offered one.
+  std::vector<std::string_view> starts_in = {};  ///< Of a value: the variables that are declared with it in them.
 
   // These follow from the parts.
   std::vector<Argument> arguments = {};

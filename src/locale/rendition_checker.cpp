@@ -20,8 +20,10 @@ bool says_literally(const Parts& parts, std::string_view text) {
 std::vector<Fault> RenditionChecker::faults_of(const Message& message, const Rendition& rendition) {
   message_ = &message;
   rendition_ = &rendition;
+  printed_.clear();
   check(rendition.pattern.nodes);
   check_arguments_are_used();
+  if (std::ranges::count(faults_, CatalogProblem::Kind::Broken, &Fault::kind) == 0) check_for_cycle();
   std::ranges::stable_partition(faults_, [](const Fault& fault) { return fault.kind == CatalogProblem::Kind::Broken; });
   return std::exchange(faults_, {});
 }
@@ -29,6 +31,8 @@ std::vector<Fault> RenditionChecker::faults_of(const Message& message, const Ren
 void RenditionChecker::check(const std::vector<Node>& nodes) {
   for (const Node& node : nodes) {
     if (node.kind == Node::Kind::Text) check_text(node.text);
+    if (node.kind == Node::Kind::Value || node.kind == Node::Kind::Count)
+      printed_.insert(rendition_->pattern.names[node.name]);
     if (node.kind == Node::Kind::Text || node.kind == Node::Kind::Count) continue;
     const std::uint32_t index = rendition_->sources[node.name].argument;
     if (index != none && message_->arguments[index].is_select()) {
@@ -108,6 +112,33 @@ void RenditionChecker::check_arguments_are_used() {
     add(fmt::format("it leaves out {{{0}}}; put that in, or write {{{0}, select, other {{}}}} if it is not needed",
                     argument.name));
   }
+}
+
+/// It goes by the values that variables are declared with. What they may hold later is a guess, and a wrong one would
+/// refuse a sound catalog.
+void RenditionChecker::check_for_cycle() {
+  if (message_->starts_in.empty() || printed_.empty()) return;
+  for (const std::string& variable : printed_) {
+    if (!leads_to_message(variable)) continue;
+    const bool is_direct = std::ranges::count(message_->starts_in, variable) > 0;
+    faults_.push_back({CatalogProblem::Kind::Broken,
+                       fmt::format("it would be inside itself, since {{{0}}} {1}; take {{{0}}} out", variable,
+                                   is_direct ? "holds it" : "holds something whose translation leads back to it")});
+    return;
+  }
+  for (const std::string_view holder : message_->starts_in) prints_[holder].insert(printed_.begin(), printed_.end());
+}
+
+bool RenditionChecker::leads_to_message(std::string_view variable) const {
+  std::set<std::string_view> reached;
+  for (std::vector due{variable}; !due.empty();) {
+    const std::string_view next = due.back();
+    due.pop_back();
+    const auto found = prints_.find(next);
+    if (reached.insert(next).second && found != prints_.end())
+      due.insert(due.end(), found->second.begin(), found->second.end());
+  }
+  return std::ranges::any_of(message_->starts_in, [&](std::string_view holder) { return reached.contains(holder); });
 }
 
 }  // namespace troupe::locale

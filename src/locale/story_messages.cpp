@@ -57,6 +57,7 @@ public:
     }
     walk(0);
     add_list_items();
+    note_first_values();
     const std::vector<bool> joined = join_glued_pieces(program_, pieces_, out_.all);
     for (MessageId id = 0; id < out_.all.size(); ++id) {
       Message& message = out_.all[id];
@@ -318,8 +319,12 @@ private:
     message.parts.front().spot = none;
     const auto [found, added] =
         constant_strings_.try_emplace({without_white_ends(message.parts.front().text), message.group});
-    if (added) return void(found->second = add(std::move(message), at));
-    out_.all[found->second].is_piece |= message.is_piece;
+    if (added) {
+      found->second = add(std::move(message), at);
+    } else {
+      out_.all[found->second].is_piece |= message.is_piece;
+    }
+    constants_at_[layout_.number(at)] = found->second;
   }
 
   /// Where each `LIST` is declared.
@@ -359,6 +364,27 @@ private:
                            last);
   }
 
+  /// Tells each value which variables are declared with it.
+  void note_first_values() {
+    std::vector<MessageId> held;
+    const auto hold_item = [&](std::string_view name) {
+      const auto found = out_.items.find(program_.lists.find_item(name));
+      if (found != out_.items.end()) held.push_back(found->second);
+    };
+    const ContainerId declarations = layout_.child(0, story::made_names::declarations);
+    for (Spot at{declarations, 0}; declarations != none && !is_end(at); ++at.index) {
+      if (const auto* list = node<const story::ListLiteral*>(at)) {
+        for (const auto& [name, value] : (*list)->items) hold_item(name);
+      } else if (const auto* read = node<story::VariableRead>(at)) {
+        hold_item(read->name);
+      } else if (const auto string = constants_at_.find(layout_.number(at)); string != constants_at_.end()) {
+        held.push_back(string->second);
+      } else if (const auto* assignment = node<story::Assignment>(at)) {
+        for (const MessageId id : std::exchange(held, {})) out_.all[id].starts_in.push_back(assignment->name);
+      }
+    }
+  }
+
   StoryMessages& out_;
   const story::Program& program_;
   const story::Layout& layout_;
@@ -367,6 +393,7 @@ private:
   std::vector<bool> strings_seen_;
   std::vector<Piece> pieces_;
   boost::unordered_flat_map<std::pair<std::string_view, Holder>, MessageId> constant_strings_;
+  boost::unordered_flat_map<std::uint32_t, MessageId> constants_at_;  // The same, by the number of each spot.
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ std::optional<double> number_in(const vm::NotedValue& value) {
   return is_number ? std::optional(story::read_real<double>(value.text)) : std::nullopt;
 }
 
-/// A translation has run away, as that of a list's item does if it names the list.
+/// A wording has outgrown its source, as that of a list does if each join repeats the items so far.
 struct Runaway {};
 
 bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
@@ -59,6 +59,15 @@ void Writer::count_piece() {
   if (++pieces_ + out_.size() > most) throw Runaway{};
 }
 
+/// A slot holds a part of its phrase, so a function that calls itself nests its message only so far. A variable can
+/// hold the whole phrase again.
+bool Writer::leads_back_to(MessageId message) const {
+  for (const Saying* each = naming_; each != nullptr; each = each->outer) {
+    if (each->phrase.message == message) return true;
+  }
+  return false;
+}
+
 /// White space is tidied where two texts meet, since going over the whole line again takes longer than wording it.
 void Writer::add(std::string_view text, bool tidy) {
   is_tidy_ &= tidy;
@@ -82,20 +91,22 @@ void Writer::write_gap(std::string_view gap) {
 }
 
 void Writer::write_phrase(const Phrase& phrase, const Variables* variables) {
-  constexpr int deepest = 200;
+  constexpr int deepest = 200;  // For the stack's sake.
   const Message& message = book_.story.all[phrase.message];
   const Wording& wording = language_.wordings[phrase.message];
   const std::size_t start = out_.size();
   const std::size_t gaps = gaps_.size();
   const bool translated = wording.rendition->grammar != nullptr;
   const int words = message.has_words || translated ? 1 : 0;
-  Saying saying{phrase, *wording.rendition, {phrase.variables, variables}};
-  if (phrase.whole && depth_ < deepest) {
+  Saying saying{phrase, *wording.rendition, {phrase.variables, variables}, innermost_};
+  if (phrase.whole && depth_ < deepest && !leads_back_to(phrase.message)) {
+    innermost_ = &saying;
     ++depth_;
     worded_depth_ += words;
     write_nodes(wording.rendition->pattern.nodes, saying, std::nullopt);
     worded_depth_ -= words;
     --depth_;
+    innermost_ = saying.outer;
     if (words > 0 && worded_depth_ == 0)
       utterances_.push_back({source_.of, source_.index, wording.id, std::move(saying.variant)});
     // A function that prints several lines into a string can leave a break where the message has no place for it.
@@ -179,6 +190,8 @@ void Writer::write_operand(const Pattern::Node& node, Saying& saying) {
   }
   const vm::NotedValue& value = operand.value;
   const Grammar* grammar = saying.rendition.grammar;
+  const Saying* const outer_naming = naming_;
+  if (operand.filling == nullptr) naming_ = &saying;
   if (const std::optional<double> number = grammar != nullptr ? number_in(value) : std::nullopt) {
     node.style ? node.style->write(*number, out_) : grammar->write_number(*number, out_);
   } else if (value.kind == ValueKind::Text) {
@@ -188,6 +201,7 @@ void Writer::write_operand(const Pattern::Node& node, Saying& saying) {
   } else {
     add(value.text, is_tidy(value.text));
   }
+  naming_ = outer_naming;
 }
 
 void Writer::write_string(const vm::NotedValue& value, Holder group, const Variables* variables) {

@@ -45,6 +45,7 @@ private:
     const Phrase& phrase;
     const Rendition& rendition;
     Variables variables;
+    const Saying* outer;  ///< The one that it is a part of, or null.
     std::string variant = {};
   };
 
@@ -65,6 +66,8 @@ private:
 
   /// Gives up once the wording is out of all proportion to its source.
   void count_piece();
+  /// Whether a variable has led back to a message from inside that message.
+  [[nodiscard]] bool leads_back_to(MessageId message) const;
   void add(std::string_view text, bool tidy);
   void write_phrases(std::string_view text, const Phrases& phrases, const Variables* variables);
   void write_gap(std::string_view gap);
@@ -83,6 +86,8 @@ private:
   const detail::SourceText& source_;
   std::string& out_;
   std::vector<Utterance>& utterances_;
+  const Saying* innermost_ = nullptr;
+  const Saying* naming_ = nullptr;  // The innermost that is printing a variable, and not a slot of its own.
   int worded_depth_ = 0;  // How many messages with words of their own it is inside. Only the outermost are utterances.
   int depth_ = 0;
   std::size_t pieces_ = 0;

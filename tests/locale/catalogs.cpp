@@ -220,6 +220,33 @@ TEST_CASE("the check names what is missing, has the wrong slots or is broken") {
   CHECK(problems_of(std::string(100'000, '{')) == Strings{"broken"});
 }
 
+TEST_CASE("a translation is broken if the story starts with it inside itself") {
+  const Story story = Story::from_source(
+      "LIST bag = (a), (b), c\nVAR hand = c\nVAR name = \"Ann\"\nVAR twin = \"Ann\"\n~ twin = name\n"
+      "{bag} {hand} {name} {twin}\n");
+  const auto broken = [&](const Phrasing& phrasing) {
+    MessageCatalog catalog = catalog_of(story, "fr", phrasing);
+    Strings sources;
+    for (const CatalogProblem& problem : check_catalog(story, {&catalog, 1})) {
+      if (problem.kind == CatalogProblem::Kind::Broken)
+        sources.push_back(std::ranges::find(catalog.entries, problem.id, &CatalogEntry::id)->source);
+    }
+    return sources;
+  };
+  CHECK(broken({{"a", "x {bag}"}, {"b", "{name, select, Ann {{bag}} other {y}}"}}) == Strings{"a", "b"});
+  CHECK(broken({{"c", "{hand}"}}) == Strings{"c"});
+  CHECK(broken({{"Ann", "{name}"}}) == Strings{"Ann"});
+  CHECK(broken({{"Ann", "{twin}"}}) == Strings{"Ann"});
+  CHECK(broken({{"Ann", "{bag}"}, {"a", "{hand}"}, {"c", "{name}"}}) == Strings{"c"});
+  CHECK(broken({{"Ann", "{bag}"}, {"a", "{hand}"}, {"b", "{hand}"}}).empty());
+  CHECK(broken({{"c", "{bag}"}, {"a", "{bag, select, a {seul} other {x}}"}}).empty());
+
+  MessageCatalog catalog = catalog_of(story, "fr", {{"a", "x {bag}"}, {"b", "y"}});
+  CHECK_THROWS_WITH(translated(story, catalog), Catch::Contains("inside itself, since {bag} holds it"));
+  CHECK(update_catalog(catalog, story).to_review == 1);
+  CHECK(flow_in(translated(story, catalog), "fr").advance().text() == "a, y c Ann Ann\n");
+}
+
 TEST_CASE("a pseudo-translation replaces only its own") {
   MessageCatalog catalog = catalog_of(Story::from_source(first_draft), "fr", {{"Will you eat?", "Mangerez-vous ?"}});
   pseudo_translate(catalog, Story::from_source(first_draft));

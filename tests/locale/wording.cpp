@@ -75,13 +75,48 @@ TEST_CASE("a list's last item can be joined in its own way") {
                    {{"{items}, {item}", "{items}{last, select, yes { i } other {, }}{item}"}}) == "a, b i c\n");
 }
 
-TEST_CASE("a translation that grows without bound leaves its line in the source language") {
-  const std::string_view bag = "LIST bag = (a), (b), (c)\nI have {bag}.\nBye.\n";
-  CHECK(first_page(bag, "fr", {{"I have {bag}.", "J'ai {bag}."}, {"a", "{bag} {bag}"}, {"Bye.", "Salut."}}) ==
-        "I have a, b, c.\nSalut.\n");
-  CHECK(first_page("VAR name = \"Ann\"\nHi {name}.\n", "fr", {{"Hi {name}.", "{name} !"}, {"Ann", "{name}{name}"}}) ==
-        "Hi Ann.\n");
+TEST_CASE("a translation that is met inside itself has its source's wording there") {
+  const std::string_view bag = "LIST bag = a, b\n~ bag = (a, b)\nI have {bag}.\nStill {bag}.\n";
+  const auto with = [&](Phrasing phrasing) {
+    phrasing.insert({{"I have {bag}.", "J'ai {bag}."}, {"Still {bag}.", "Encore {bag}."}});
+    return first_page(bag, "fr", phrasing);
+  };
+  CHECK(with({{"a", "x ({bag})"}, {"b", "y"}}) == "J'ai x (a, y), y.\nEncore x (a, y), y.\n");
+  CHECK(with({{"a", "({bag}) ({bag})"}}) == "J'ai (a, b) (a, b), b.\nEncore (a, b) (a, b), b.\n");
+  CHECK(with({{"a", "x ({bag})"}, {"b", "y ({bag})"}}).starts_with("J'ai x (a, y (a, b)), y (x (a, b), b).\n"));
 
+  CHECK(first_page("VAR name = 0\n~ name = \"Ann\"\nHi {name}.\n", "fr",
+                   {{"Hi {name}.", "Salut {name}."}, {"Ann", "Anne ({name})"}}) == "Salut Anne (Ann).\n");
+}
+
+TEST_CASE("so has one that other translations lead back to") {
+  const std::string_view ink = R"(LIST bag = rope
+VAR owner = 0
+VAR home = 0
+~ bag = rope
+~ owner = "Ann"
+~ home = "the mill"
+See {bag}; {owner}; {home}.
+)";
+  CHECK(first_page(ink, "fr",
+                   {{"See {bag}; {owner}; {home}.", "{bag}; {owner}; {home}."},
+                    {"rope", "corde de {owner}"},
+                    {"Ann", "Anne du {home}"},
+                    {"the mill", "moulin à {bag}"}}) ==
+        "corde de Anne du moulin à rope; Anne du moulin à corde de Ann; moulin à corde de Anne du the mill.\n");
+}
+
+TEST_CASE("so has a built string that names its own variable, after a load") {
+  const Story story = translate("VAR n = 2\nVAR door = 0\n~ door = \"door number {n}\"\n* [Open {door}] -> END\n", "fr",
+                                {{"Open {door}", "Ouvrir {door}"}, {"door number {n}", "porte {n} ({door})"}});
+  DirectFlow saved = flow_for(story);
+  saved.advance();
+  DirectFlow loaded = flow_in(story, "fr");
+  loaded.load_flow_state(saved.save_flow_state().json);
+  CHECK(loaded.last_turn().choices.at(0).text == "Ouvrir porte 2 (door number 2)");
+}
+
+TEST_CASE("a translation that grows without bound leaves its line in the source language") {
   std::string items = "(i0)";
   for (int item = 1; item < 60; ++item) items += ", (i" + std::to_string(item) + ")";
   const std::string long_list = "LIST bag = " + items + "\n{bag}\n";
