@@ -22,7 +22,8 @@ void Corpus::fill(std::uint32_t index, std::shared_ptr<const Waypoint> waypoint,
 }
 
 void Corpus::add(Waypoint waypoint, const Outcome& outcome) {
-  const std::size_t bytes = waypoint.snapshot.bytes() + waypoint.play.moves.capacity() * sizeof(Move);
+  // Moves that it shares count too, since it may come to be the last that holds them.
+  const std::size_t bytes = waypoint.snapshot.bytes() + waypoint.play.length() * sizeof(Move);
   const auto shared = std::make_shared<const Waypoint>(std::move(waypoint));
   const std::scoped_lock lock(mutex_);
   for (; bytes_ + bytes > most_bytes_ && oldest_ < entries_.size(); ++oldest_) {
@@ -36,9 +37,10 @@ void Corpus::add(Waypoint waypoint, const Outcome& outcome) {
     const std::uint32_t index = known != by_goal_.end() ? known->second : by_goal_[goal] = add_entry(goal);
     // A number that was drawn in an earlier step shows itself when the same picks come nearer with another seed.
     const Waypoint* before = entries_[index].waypoint.get();
-    const bool by_luck = (outcome.doubts & Seeds) != 0 ||
-                         (before != nullptr && before->play.seed != shared->play.seed &&
-                          std::ranges::equal(before->play.moves, shared->play.moves, {}, &Move::site, &Move::site));
+    const bool by_luck =
+        (outcome.doubts & Seeds) != 0 ||
+        (before != nullptr && before->play.rest.seed != shared->play.rest.seed &&
+         std::ranges::equal(before->play.whole().moves, shared->play.whole().moves, {}, &Move::site, &Move::site));
     fill(index, shared, bytes);
     if (by_luck && !std::exchange(entries_[index].by_luck, true)) of_luck_.push_back(index);
   }

@@ -10,12 +10,13 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "check/sandbox.hpp"
+#include "check/shared_play.hpp"
 
 namespace troupe::checker {
 
 /// A state, and the way to it from the start.
 struct Waypoint {
-  Play play;
+  SharedPlay play;
   Snapshot snapshot;
   bool drew = false;  ///< The story used its random numbers on the way.
 };

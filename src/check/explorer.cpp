@@ -29,9 +29,9 @@ std::uint64_t Explorer::explore() {
   if (tactic == PlayThrough) {
     play_through();
   } else if (waypoint != nullptr && tactic == Mutate) {
-    mutate(waypoint->play);
+    mutate(waypoint->play.whole());
   } else if (waypoint != nullptr && waypoint->drew && tactic == Reseed) {
-    reseed(waypoint->play);
+    reseed(waypoint->play.whole());
   } else if (tactic == Project) {
     go_to(dice_.one_in(2) ? nullptr : waypoint, true);
     project(lead.goal);
@@ -54,7 +54,7 @@ void Explorer::go_to(const Waypoint* waypoint, bool may_go_back) {
     play_ = {(runner_.search.doubts & Seeds) != 0 ? dice_.story_seed() : 1};
     return sandbox_.start(play_.seed);
   }
-  play_ = waypoint->play;
+  play_ = waypoint->play.whole();
   sandbox_.restore(waypoint->snapshot);
   if (!sandbox_.moves().empty() && !(may_go_back && dice_.one_in(2))) return;
   play_.moves.resize(play_.moves.size() - std::min(play_.moves.size(), dice_.of_any_size(6)));

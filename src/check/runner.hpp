@@ -16,8 +16,8 @@ public:
   Runner& operator=(const Runner&) = delete;
   ~Runner() { count_steps(); }
 
-  /// Makes a move, which is a play's `length`th. `play()` gives that play, and is called only if it is worth keeping.
-  /// Nothing is kept of a step whose draws are forced.
+  /// Makes a move, which is a play's `length`th. `play()` gives that as a `SharedPlay`, and is called only if it is
+  /// worth keeping. Nothing is kept of a step whose draws are forced.
   const Outcome& take(Move& move, std::size_t length, const auto& play, bool swept = false) {
     const Outcome& outcome = sandbox.take(move);
     if (sandbox.context().forced) return outcome;
@@ -25,7 +25,7 @@ public:
     if (only_looks) return outcome;
     discoveries_ += outcome.new_code ? 1 : 0;
     for (const Fault& fault : outcome.faults) {
-      if (is_shortest(fault.cause, length, swept)) search.offer({fault, play(), swept});
+      if (is_shortest(fault.cause, length, swept)) search.offer({fault, play().whole(), swept});
     }
     if ((outcome.new_code || !outcome.nearer.empty()) && length <= Corpus::most_moves && !model.options.random_only)
       search.corpus.add({play(), sandbox.snapshot(), sandbox.context().drew}, outcome);
@@ -35,7 +35,7 @@ public:
   /// Makes a move, and adds it to the play so far.
   const Outcome& extend(Play& play, Move move) {
     Move& added = play.moves.emplace_back(move);
-    return take(added, play.moves.size(), [&] { return play; });
+    return take(added, play.moves.size(), [&] { return SharedPlay{play}; });
   }
 
   /// Any of the moves that the host could make, with any answers; or nothing if there is none.

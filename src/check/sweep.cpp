@@ -103,9 +103,9 @@ void Sweep::expand() {
       continue;
     }
     const auto play = [&] {
-      Play whole = play_to(id);
-      whole.moves.push_back(move);
-      return whole;
+      SharedPlay so_far = shared_play_to(id);
+      so_far.rest.moves.push_back(move);
+      return so_far;
     };
     const Outcome& outcome = runner_.take(move, start_.moves.size() + node.depth + 1, play, swept);
     own_doubts |= outcome.doubts;
@@ -127,12 +127,32 @@ void Sweep::expand() {
   movers |= node.movers;
 }
 
+Sweep::NodeId Sweep::add_moves(std::uint32_t count, NodeId node, std::vector<Move>& moves) const {
+  moves.resize(moves.size() + count);
+  for (Move& move : moves | std::views::reverse | std::views::take(count)) {
+    move = graph_.nodes[node].move;
+    node = graph_.nodes[node].parent;
+  }
+  return node;
+}
+
 Play Sweep::play_to(NodeId node) const {
-  Play play{start_.seed};
-  play.moves.reserve(start_.moves.size() + graph_.nodes[node].depth + 1);
-  play.moves = start_.moves;
-  play.moves.resize(start_.moves.size() + graph_.nodes[node].depth);
-  for (auto move = play.moves.rbegin(); node != 0; node = graph_.nodes[node].parent) *move++ = graph_.nodes[node].move;
+  Play play = start_;
+  add_moves(graph_.nodes[node].depth, node, play.moves);
+  return play;
+}
+
+SharedPlay Sweep::shared_play_to(NodeId node) {
+  constexpr std::uint32_t stride = 64;  // Plays are shared up to a depth that is a multiple of this.
+  const std::uint32_t depth = graph_.nodes[node].depth;
+  if (depth <= stride || depth > Corpus::most_moves) return {play_to(node)};
+  SharedPlay play{{start_.seed}};
+  const NodeId ancestor = add_moves((depth - 1) % stride + 1, node, play.rest.moves);
+  play.before = shared_[ancestor].lock();
+  if (!play.before) {
+    play.before = std::make_shared<const SharedPlay>(shared_play_to(ancestor));
+    shared_[ancestor] = play.before;
+  }
   return play;
 }
 

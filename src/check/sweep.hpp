@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -45,6 +46,9 @@ private:
   /// Returns the node of the sandbox's state, or `none` if the projection leaves that out.
   NodeId add_node(NodeId parent, const Move& move);
   Snapshot recall(NodeId node);
+  /// Adds the last `count` moves of the way to a node, and returns the node that they start from.
+  NodeId add_moves(std::uint32_t count, NodeId node, std::vector<Move>& moves) const;
+  SharedPlay shared_play_to(NodeId node);
 
   Runner& runner_;
   Sandbox& sandbox_;
@@ -55,6 +59,7 @@ private:
   boost::unordered_flat_map<std::uint64_t, NodeId> seen_;
   std::deque<std::pair<NodeId, Snapshot>> kept_;    // Of those yet to be expanded, as many as there is room for.
   std::vector<std::pair<NodeId, Snapshot>> trail_;  // From the root to the last that had to be played again.
+  boost::unordered_flat_map<NodeId, std::weak_ptr<const SharedPlay>> shared_;  // The plays to a few of the nodes.
   std::size_t snapshot_bytes_ = 0;
   std::vector<Move> moves_;
 };

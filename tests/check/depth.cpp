@@ -60,6 +60,18 @@ TEST_CASE("it finds a roll that is made long before it is tested") {
   CHECK(found_deep(source + "{roll == 77 and score == 10: {1 / 0}}\n").replay.picks().size() == 10);
 }
 
+TEST_CASE("the way to a fault at the end of a long story has each pick in its order") {
+  const int rooms = GENERATE(63, 64, 65, 128, 300);
+  std::string source;
+  std::vector<std::uint32_t> picks;
+  for (int room = 0; room < rooms; ++room) {
+    const std::uint32_t door = picks.emplace_back(room * room % 7 % 3 + 1);
+    for (std::uint32_t choice = 1; choice <= 3; ++choice) source += choice == door ? "+ [On]\n" : "+ [Out] -> END\n";
+    source += "-\n";
+  }
+  CHECK(found_deep(source + "{1 / 0}\n").replay.picks() == picks);
+}
+
 TEST_CASE("it finds the seed that makes the way shortest") {
   const Finding finding = found_deep("- (top)\n+ [Roll] {RANDOM(1, 3000) == 7: {1 / 0}} -> top\n+ [Leave] -> END\n");
   CHECK(finding.replay.picks() == Picks{1});
