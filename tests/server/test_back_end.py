@@ -195,6 +195,15 @@ class Worlds(ServerTest):
         for kind in "K" * 257, "K\0":
             self.assertEqual(server.refusal("POST", f"{STORY}/versions", {"source": "Hi.", "kinds": [kind]})[0], 400)
 
+    def test_each_of_many_imported_flows_has_its_own_offer(self) -> None:
+        rooms = range(70)
+        server = self.serve("".join(f"=== room{room}\n+ [Door {room}] -> END\n" for room in rooms))
+        turns = [server.create(knot=f"room{room}") for room in rooms]
+        ids = server.ok("PUT", "/v1/worlds/copy/save", {"save": server.ok("GET", f"{WORLD}/save")})["flow_ids"]
+        copies = [server.ok("GET", f"/v1/worlds/copy/flows/{ids[str(turn['flow'])]}") for turn in turns]
+        self.assertEqual([choices(copy) for copy in copies], [[f"Door {room}"] for room in rooms])
+        self.assertEqual([copy["choice_ids"] for copy in copies], [turn["choice_ids"] for turn in turns])
+
     def test_a_world_moves_to_another_server_with_its_handles_sleepers_and_calls(self) -> None:
         server = self.serve(SHOP, *SHOP_FLAGS)
         server.ok("PUT", WORLD, {"variables": {"sign": SWORD}, "open": True})

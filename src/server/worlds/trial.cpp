@@ -1,6 +1,8 @@
 #include "worlds/trial.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/json.hpp>
@@ -25,13 +27,27 @@ void keep_fixed_counters(const Entries& stored, Entries& now) {
   }
 }
 
-Journal choice_ids_into(std::shared_ptr<std::vector<std::string>> ids) {
-  return [ids = std::move(ids)](JournalRecord record) {
-    if (record.flow) *ids = std::move(record.flow->choice_ids);
-  };
-}
-
 }  // namespace
+
+/// Passes the ids of a flow's choices from the journal, which hears them on a worker, to the loop.
+class Trial::ChoiceIds {
+public:
+  void hear(JournalRecord record) {
+    if (!record.flow) return;
+    const std::scoped_lock lock(mutex_);
+    by_flow_[record.flow->turn.id.flow] = std::move(record.flow->choice_ids);
+  }
+
+  std::vector<std::string> take(FlowId flow) {
+    const std::scoped_lock lock(mutex_);
+    auto taken = by_flow_.extract(flow);
+    return taken ? std::move(taken.mapped()) : std::vector<std::string>();
+  }
+
+private:
+  std::mutex mutex_;
+  std::map<FlowId, std::vector<std::string>> by_flow_;
+};
 
 bool is_fixed_counter(const std::string& entry) {
   return entry == "turn_index" || entry == "rng_seed" || entry == "previous_random";
@@ -42,10 +58,12 @@ Trial::Trial(Context& context, std::string story, VersionPtr version)
     : context_(context),
       story_(std::move(story)),
       version_(std::move(version)),
-      world_(version_->plan(context.trial_runtime, context.options.limits)
-                 .lockstep()
-                 .journal(choice_ids_into(choice_ids_), JournalPlaces::Omit)
-                 .start()) {}
+      choice_ids_(std::make_shared<ChoiceIds>()),
+      world_(
+          version_->plan(context.trial_runtime, context.options.limits)
+              .lockstep()
+              .journal([ids = choice_ids_](JournalRecord record) { ids->hear(std::move(record)); }, JournalPlaces::Omit)
+              .start()) {}
 
 Trial::~Trial() { world_.stop(); }
 
@@ -114,7 +132,17 @@ Task<> Trial::load_flow(const StoredFlow& flow, Outcome& outcome) {
   outcome.flow = flow.number;
 }
 
-Task<Outcome> Trial::load_save(std::string save) { return spawn(std::move(save), true); }
+Task<std::vector<Outcome>> Trial::load_saves(std::vector<std::string> saves) {
+  std::vector<Outcome> outcomes(saves.size());
+  std::vector<Task<>> loads;
+  loads.reserve(saves.size());
+  for (std::size_t index = 0; index < saves.size(); ++index)
+    loads.push_back(load_save(std::move(saves[index]), outcomes[index]));
+  co_await run_together(context_.loop, std::move(loads));
+  co_return outcomes;
+}
+
+Task<> Trial::load_save(std::string save, Outcome& outcome) { outcome = co_await spawn(std::move(save), true); }
 
 Task<Outcome> Trial::spawn(std::string save, bool with_turn) {
   const bool waiting = !call_id_in(save).empty();
@@ -128,7 +156,7 @@ Task<Outcome> Trial::spawn(std::string save, bool with_turn) {
     if (!outcome.turn.choices.empty()) {
       co_await context_.loop.answer(restored.flow.checkpoint());
       co_await context_.loop.answer(world_.journaled());
-      outcome.choice_ids = std::exchange(*choice_ids_, {});
+      outcome.choice_ids = choice_ids_->take(restored.flow.id());
     }
     restored.flow.despawn();
   } catch (const Error& error) {

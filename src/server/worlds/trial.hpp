@@ -26,14 +26,14 @@ struct Outcome {
   bool already_unresumable = false;
   std::string error;  ///< Why its save cannot be read.
   std::vector<Token> tokens;
-  Turn turn;  ///< These two are only from `Trial::load_save`.
+  Turn turn;  ///< These two are only from `Trial::load_saves`.
   std::vector<std::string> choice_ids;
 };
 
 /// A scratch world, which loads what is stored just as a real one would. Nothing runs in it, and nothing is written.
 class Trial {
 public:
-  /// How many flows to give `load_flows`, for the loop to stay free for turns.
+  /// How many flows to give `load_flows` or `load_saves`, for the loop to stay free for turns.
   static constexpr std::int64_t flows_together = 32;
 
   Trial(Context& context, std::string story, VersionPtr version);
@@ -46,8 +46,8 @@ public:
   /// The same, with entries that cannot be read as a loss and not an error.
   Task<Outcome> try_world(VersionNumber from, const Entries& stored);
   Task<std::vector<Outcome>> load_flows(const std::vector<StoredFlow>& flows);
-  /// A flow's save that has its own places. Only one may be under way.
-  Task<Outcome> load_save(std::string save);
+  /// Flows' saves that have their own places.
+  Task<std::vector<Outcome>> load_saves(std::vector<std::string> saves);
 
   /// The world's state, whole.
   Task<Entries> entries();
@@ -55,8 +55,11 @@ public:
   Task<Entries> entries_to_store(const Entries& stored);
 
 private:
+  class ChoiceIds;
+
   Task<LoadResult> load_entries(const Entries& entries);
   Task<> load_flow(const StoredFlow& flow, Outcome& outcome);
+  Task<> load_save(std::string save, Outcome& outcome);
   Task<Outcome> spawn(std::string save, bool with_turn);
   [[nodiscard]] Outcome outcome_of(LoadResult loaded) const;
 
@@ -64,8 +67,7 @@ private:
   std::string story_;
   VersionPtr version_;
   VersionPtr from_;
-  // From the journal's latest record of a flow.
-  std::shared_ptr<std::vector<std::string>> choice_ids_ = std::make_shared<std::vector<std::string>>();
+  std::shared_ptr<ChoiceIds> choice_ids_;
   World world_;
 };
 

@@ -133,17 +133,25 @@ Task<> WorldImport::read(const boost::json::value& archive) {
   entries_ = co_await trial.entries_to_store(given);
 
   std::set<std::string> keys;
-  for (const boost::json::value& flow : member_of(archive, "flows", kind::array).get_array()) {
-    const bool loses = co_await read_flow(trial, flow);
-    lossy |= loses;
-    if (const std::string& key = flows_.back().key; !key.empty() && !keys.insert(key).second)
-      refuse_archive(fmt::format("two flows have the key {}", json_string(key)));
+  const boost::json::array& flows = member_of(archive, "flows", kind::array).get_array();
+  // Each load waits for a worker several times, so a batch of them waits together.
+  while (flows_.size() < flows.size()) {
+    std::size_t next = flows_.size();
+    std::vector<std::string> saves;
+    while (flows_.size() < flows.size() && std::ssize(saves) < Trial::flows_together) {
+      const ImportedFlow& flow = flows_.emplace_back(read_flow(flows[flows_.size()]));
+      if (!flow.key.empty() && !keys.insert(flow.key).second)
+        refuse_archive(fmt::format("two flows have the key {}", json_string(flow.key)));
+      saves.push_back(flow.save.json);
+    }
+    std::vector<Outcome> outcomes = co_await trial.load_saves(std::move(saves));
+    for (Outcome& outcome : outcomes) lossy |= settle_flow(flows_[next++], std::move(outcome));
   }
   report_.add_world(lossy);
 }
 
-Task<bool> WorldImport::read_flow(Trial& trial, const boost::json::value& json) {
-  ImportedFlow& flow = flows_.emplace_back();
+WorldImport::ImportedFlow WorldImport::read_flow(const boost::json::value& json) {
+  ImportedFlow flow;
   flow.old_number = number_of(json, "flow");
   flow.key = member_of(json, "key", boost::json::kind::string).get_string();
   if (flow.key.size() > longest_key)
@@ -152,7 +160,10 @@ Task<bool> WorldImport::read_flow(Trial& trial, const boost::json::value& json) 
     flow.language = checked_language(member_of(json, "language", boost::json::kind::string).get_string());
   flow.turn = std::max<std::int64_t>(number_of(json, "turn"), 1);
   flow.save.json = boost::json::serialize(member_of(json, "save", boost::json::kind::object));
-  Outcome outcome = co_await trial.load_save(flow.save.json);
+  return flow;
+}
+
+bool WorldImport::settle_flow(ImportedFlow& flow, Outcome outcome) {
   if (!outcome.error.empty()) refuse_archive(fmt::format("flow {}: {}", flow.old_number, outcome.error));
   outcome.flow = flow.old_number;
   flow.save.tokens = outcome.tokens;
@@ -168,7 +179,7 @@ Task<bool> WorldImport::read_flow(Trial& trial, const boost::json::value& json) 
     }
     flow.text.add_call_id(id);
   }
-  co_return report_.add(world_.row().name, outcome);
+  return report_.add(world_.row().name, outcome);
 }
 
 Task<boost::json::object> WorldImport::write() {

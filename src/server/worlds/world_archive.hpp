@@ -59,8 +59,9 @@ private:
     Saved save;
   };
 
-  /// Gives whether it loses anything.
-  Task<bool> read_flow(Trial& trial, const boost::json::value& json);
+  static ImportedFlow read_flow(const boost::json::value& json);
+  /// Completes a flow from what its trial made of it, and gives whether it loses anything.
+  bool settle_flow(ImportedFlow& flow, Outcome outcome);
 
   ResidentWorld& world_;
   TrialReport report_;
