@@ -26,6 +26,7 @@ target_link_libraries(features_bench PRIVATE benchmark::benchmark)
 troupe_benchmark(runaways_bench runaways.cpp)
 target_include_directories(runaways_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 
+troupe_benchmark(lockstep_bench lockstep.cpp)
 troupe_benchmark(contention_bench contention.cpp)
 troupe_benchmark(align_bench align.cpp)
 troupe_benchmark(save_bench save.cpp)

@@ -1,15 +1,17 @@
 """The table that leads the page: the jobs that users care about, in one short run."""
 
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import stories
 from report import NOTHING, Report, duration, number, times
-from rig import Json, Rig, output_of, rate
+from rig import Json, Rig, rate
 
 ROUNDS = 4  # The two sides of a comparison take turns, and the best of each counts.
+FLOWS = 1000  # In a world whose second thread is measured.
 
 
 @dataclass
@@ -64,16 +66,43 @@ def playing(rig: Rig, story: Path) -> list[Row]:
             for way, own in zip(WAYS, ours) for peer in [theirs[way.turns]]]
 
 
-def second_thread(rig: Rig, job: str, story: Path, plays: int, turns: int, needed: float) -> Row:
-    def on(threads: int) -> float:
-        run = rig.bench(story, plays, turns, "--flows", 1000, "--threads", threads, "--scope", "globals", runs=1)
+def two_and_one(rate_with: Callable[[int], float]) -> tuple[float, float]:
+    rounds = [(rate_with(2), rate_with(1)) for _ in range(ROUNDS + 1)]
+    return max(two for two, _ in rounds), max(one for _, one in rounds)
+
+
+def second_thread(job: str, on: Callable[[int], Json], plays: int, needed: float) -> Row:
+    """`on` makes some plays on so many threads, in which each pick adds one to a World variable."""
+    def checked_rate(threads: int) -> float:
+        run = on(threads)
         counted = run["globals"]["trades"] if "trades" in run["globals"] else sum(run["globals"].values())
         if counted != run["turns"] - plays:
-            sys.exit(f"{story.name} on {threads} threads lost a write")
+            sys.exit(f"{job}: a write was lost on {threads} threads")
         return rate(run)
 
-    two, one = map(max, zip(*((on(2), on(1)) for _ in range(ROUNDS + 1))))
+    two, one = two_and_one(checked_rate)
     return Row(job, f"{number(two)} turns/s", f"one thread, {number(one)}", two / one, needed)
+
+
+def shared_actors(rig: Rig, job: str, story: Path, plays: int, turns: int, needed: float) -> Row:
+    def on(threads: int) -> Json:
+        return rig.bench(story, plays, turns, "--flows", FLOWS, "--threads", threads, "--scope", "globals", runs=1)
+
+    return second_thread(job, on, plays, needed)
+
+
+def shared_ticks(rig: Rig, job: str, story: Path, ticks: int, needed: float) -> Row:
+    """Every run must end with the same variables and have said the same text, on one thread or on two."""
+    runs = []
+
+    def on(threads: int) -> Json:
+        runs.append(rig.program("lockstep_bench", story, FLOWS, ticks, threads))
+        for result in "globals", "text_hash":
+            if runs[-1][result] != runs[0][result]:
+                sys.exit(f"{job}: {result} was {runs[0][result]}, and then {runs[-1][result]} on {threads} threads")
+        return runs[-1]
+
+    return second_thread(job, on, FLOWS, needed)
 
 
 def second_process(rig: Rig, story: Path, plays: int, turns: int) -> list[str]:
@@ -83,7 +112,7 @@ def second_process(rig: Rig, story: Path, plays: int, turns: int) -> list[str]:
             runs = [pool.submit(rig.bench, story, plays, turns, "--direct", runs=1) for _ in range(processes)]
         return sum(rate(run.result()) for run in runs)
 
-    two, one = map(max, zip(*((together(2), together(1)) for _ in range(ROUNDS + 1))))
+    two, one = two_and_one(together)
     return ["For scale: two processes that share nothing (guilds)", f"{number(two)} turns/s",
             f"one process, {number(one)}", times(two / one), NOTHING, NOTHING]
 
@@ -96,13 +125,6 @@ def timed(job: str, seconds: float, peers: dict[str, float], needed: float) -> R
     return Row(job, duration(seconds), f"{name}, {duration(peers[name])}", peers[name] / seconds, needed)
 
 
-def compiled(rig: Rig, name: str, source: str) -> Path:
-    path = rig.scratch / f"{name}.ink"
-    path.write_text(source)
-    output_of(rig.troupe, "compile", path, "-o", path.with_suffix(".json"))
-    return path.with_suffix(".json")
-
-
 def against_reference(rig: Rig, label: str, job: str, story: Path) -> Row:
     ours = rig.job("direct", job, story)
     peer = rig.peer("C#", story, 1, 1, job) if "C#" in rig.peers else None
@@ -111,26 +133,28 @@ def against_reference(rig: Rig, label: str, job: str, story: Path) -> Row:
 
 def small_step(rig: Rig, label: str, job: str, source: str, turns: int, steps: int) -> Row:
     """A story that takes `steps` steps for each turn, as 128 actors."""
-    story = compiled(rig, job, source)
+    story = rig.compiled(rig.scratch / f"{job}.ink", source)
     peers = {name: seconds / turns / steps for name, seconds in rig.peer_seconds(story, 1, turns, "play").items()}
     return timed(label, rig.job("actors", job, story, 128) / steps, peers, 1.2)
 
 
 def jobs(rig: Rig, report: Report) -> None:
-    intercept = rig.story("intercept")
-    rows = playing(rig, intercept) + [
-        second_thread(rig, "One world, two threads, mostly different variables (guilds)", rig.story("guilds", ".ink"),
-                      1000, 25, 1.6),
-        second_thread(rig, "One world, two threads, the same variables (market)", rig.story("market"), 5000, 50, 1),
+    intercept, guilds = rig.story("intercept"), rig.story("guilds", ".ink")
+    threaded = [
+        shared_actors(rig, "One world, two threads, mostly different variables (guilds)", guilds, 1000, 25, 1.6),
+        shared_ticks(rig, "Ticks of one world, two threads, with the same result (guilds)", guilds, 25, 1.6),
+        shared_actors(rig, "One world, two threads, the same variables (market)", rig.story("market"), 5000, 50, 1),
+    ]
+    rows = playing(rig, intercept) + threaded + [
         small_step(rig, "A step of one line, as actors", "lines", stories.tagged_lines(100), 50, 100),
         small_step(rig, "A step of ten World writes, as actors", "share", stories.few_of_many_variables(1000), 2000, 1),
         against_reference(rig, "Load the JSON", "load", intercept),
         against_reference(rig, "Save and restore a flow of 1,000 variables", "save",
-                          compiled(rig, "variables", stories.variables(1000))),
+                          rig.compiled(rig.scratch / "variables.ink", stories.variables(1000))),
     ]
     cells = [[row.job, row.ours, row.against, times(row.ratio) if row.ratio else NOTHING, f"{row.needed:g}×",
               report.verdict(row.ratio >= row.needed) if row.ratio else NOTHING] for row in rows]
-    cells.insert(len(WAYS) + 2, second_process(rig, rig.story("guilds", ".ink"), 1000, 25))
+    cells.insert(len(WAYS) + len(threaded), second_process(rig, guilds, 1000, 25))
     parked = rig.parked_bytes(100_000)
     cells.append(["A parked flow, with its actor", f"{number(parked)} bytes", NOTHING, NOTHING, "2,500 bytes",
                   report.verdict(parked <= 2500)])

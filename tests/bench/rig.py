@@ -54,6 +54,12 @@ class Rig:
                 return found[0]
         sys.exit(f"{self.stories} holds neither {name}{suffix} nor {name}/story{suffix}")
 
+    def compiled(self, path: Path, source: str) -> Path:
+        """Writes a story to that path, and gives its JSON."""
+        path.write_text(source)
+        output_of(self.troupe, "compile", path, "-o", path.with_suffix(".json"))
+        return path.with_suffix(".json")
+
     def program(self, name: str, *arguments: object) -> Json:
         return json.loads(output_of(self.programs / name, *arguments))
 
