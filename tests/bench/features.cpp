@@ -1,119 +1,28 @@
 // Times one job on one story through one of the library's interfaces. `all` writes the stories and reads the result,
 // which is Google Benchmark's, with the counter `units` for the turns or calls in one iteration.
+//
+// Beside the story are `french.xlf`, its catalog, and `patched.json`, its next version, for the jobs that need them.
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <deque>
+#include <filesystem>
 #include <functional>
-#include <optional>
 #include <semaphore>
-#include <stdexcept>
 #include <string>
-#include <vector>
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
-#include <troupe/troupe.hpp>
+#include <troupe/check.hpp>
+
+#include "c_host.hpp"
+#include "cpp_host.hpp"
 
 namespace {
 
-using namespace troupe;
-
-enum class Interface : std::uint8_t { Direct, Actors, Ticks };
-
-template <class T>
-T settled(T result) {
-  return result;
-}
-template <class T>
-T settled(Future<T> result) {
-  return result.get();
-}
-
-void require(bool holds, const char* problem) {
-  if (!holds) throw std::runtime_error(problem);
-}
-
-/// Where worlds come from.
-template <Interface through>
-class Stage {
-public:
-  auto world(const Story& story) {
-    if constexpr (through == Interface::Direct) {
-      return direct(story);
-    } else {
-      if (!runtime_) runtime_.emplace(RuntimeOptions{.threads = 2});
-      auto builder = runtime_->world(story);
-      if (through == Interface::Ticks) builder.lockstep();
-      return builder;
-    }
-  }
-
-private:
-  std::optional<Runtime> runtime_;
-};
-
-/// The flows of one world, which all take a step together, each picking its first choice.
-template <Interface through>
-class Cast {
-public:
-  using AnyWorld = std::conditional_t<through == Interface::Direct, DirectWorld, World>;
-
-  Cast(AnyWorld started, std::size_t flows) : world(std::move(started)), picks_(flows) {
-    for (std::size_t index = 0; index < flows; ++index) flows_.push_back(world.spawn());
-  }
-  Cast(const Cast&) = delete;
-  Cast& operator=(const Cast&) = delete;
-  ~Cast() {
-    if constexpr (through != Interface::Direct) world.stop().get();
-  }
-
-  /// Returns whether the flows have more to say in this turn.
-  bool step(Pace pace = Pace::Turn) {
-    if constexpr (through == Interface::Ticks) {
-      std::vector<Move> moves;
-      for (const std::optional<Pick>& pick : picks_) {
-        if (pick && interrupts) moves.emplace_back(InterruptMove{pick->turn.flow, "aside"});
-        if (pick && !interrupts) moves.emplace_back(*pick);
-      }
-      const TickResult tick = world.tick(std::move(moves), pace).get();
-      require(tick.turns.size() == flows_.size(), "a flow missed the tick");
-      for (std::size_t index = 0; index < flows_.size(); ++index) read(index, tick.turns[index]);
-    } else if constexpr (through == Interface::Direct) {
-      for (std::size_t index = 0; index < flows_.size(); ++index) read(index, ask(index, pace));
-    } else {
-      std::vector<Future<Turn>> answers;
-      answers.reserve(flows_.size());
-      for (std::size_t index = 0; index < flows_.size(); ++index) answers.push_back(ask(index, pace));
-      // The last answer comes about last, so the host sleeps once.
-      for (std::size_t index = flows_.size(); index-- > 0;) read(index, answers[index].get());
-    }
-    return status_ == Status::Ready;
-  }
-
-  auto& first() { return flows_.front(); }
-
-  AnyWorld world;
-  bool interrupts = false;  ///< Each offer is interrupted by the knot `aside`, and not picked from.
-
-private:
-  auto ask(std::size_t index, Pace pace) {
-    if (picks_[index] && interrupts) return flows_[index].interrupt("aside");
-    return picks_[index] ? flows_[index].choose(*picks_[index], pace) : flows_[index].advance(pace);
-  }
-
-  void read(std::size_t index, const Turn& turn) {
-    require(turn.status != Status::Faulted, turn.error.c_str());
-    picks_[index] = turn.choices.empty() ? std::nullopt : std::optional(turn.choices.front().pick);
-    status_ = turn.status;
-  }
-
-  std::vector<decltype(world.spawn())> flows_;
-  std::vector<std::optional<Pick>> picks_;
-  Status status_ = Status::Ready;
-};
+using namespace bench;
 
 /// Takes many short samples, so that some of them are undisturbed; or a few of long work.
 void measure(std::size_t units, const std::function<void()>& work) {
@@ -129,42 +38,46 @@ void measure(std::size_t units, const std::function<void()>& work) {
   benchmark::RunSpecifiedBenchmarks();
 }
 
-template <Interface through>
+template <class Host>
 class Jobs {
 public:
   Jobs(std::string path, std::size_t size) : path_(std::move(path)), size_(size) {}
 
   void run(std::string_view job) {
     if (job == "load") return start();
-    if (job == "compile") return measure(1, [&] { compile_file(path_); });
+    if (job == "compile") return measure(1, [&] { Host::compile(path_); });
+    if (job == "catalog") return measure(1, [&] { in_french(); });
+    if (job == "translate") return play_in_french();
     if (job == "worlds") return worlds();
     if (job == "collect") return collect();
     if (job == "wake") return wake();
     if (job == "save") return save_flow();
+    if (job == "patch") return load_flow_after_patch();
     if (job.ends_with("-world")) return keep_world(job);
     play(job);
   }
 
 private:
-  auto isolated() { return stage_.world(story_).policy(WorldPolicy::isolated()); }
+  using Cast = typename Host::Cast;
+
+  [[nodiscard]] std::string beside(const char* name) const {
+    return std::filesystem::path(path_).replace_filename(name).string();
+  }
+  auto in_french() { return Host::translate(story_, beside("french.xlf")); }
+  auto patched() { return Host::load(beside("patched.json")); }
 
   void start() {
     measure(1, [&] {
-      Stage<through> stage;
-      Cast<through>(stage.world(Story::load(path_)).start(), 1).step();
+      Host host;
+      Cast(host.builder(Host::load(path_)), 1).step();
     });
   }
 
   void play(std::string_view job) {
-    auto builder = isolated().kind(Timer{});
-    if (job == "share") builder.policy(WorldPolicy::globals());
-    if (job == "bind") builder.pure("add", [](int left, int right) { return left + right; });
-    Cast<through> cast(builder.start(), size_);
-    cast.interrupts = job == "interrupt";
-    if (job == "observe") {
-      for (const std::string& name : story_.variables())
-        cast.world.observe(name, [](const VariableChange& change) { benchmark::DoNotOptimize(&change); });
-    }
+    const Setup setup{.shares = job == "share", .timers = true, .binds_add = job == "bind", .cues_sound = job == "cue"};
+    Cast cast(host_.builder(story_, setup), size_);
+    if (job == "interrupt") cast.answer = Answer::Interrupt;
+    if (job == "observe") cast.observe_all(story_);
     const Pace pace = job == "lines" ? Pace::Line : Pace::Turn;
     measure(size_, [&] {
       while (cast.step(pace)) {
@@ -172,77 +85,113 @@ private:
     });
   }
 
+  void play_in_french() {
+    Cast cast(host_.builder(in_french()), size_, "fr");
+    measure(size_, [&] { cast.step(); });
+    require(std::ranges::any_of(cast.first_choice(), [](unsigned char byte) { return byte >= 0x80; }),
+            "a choice lacks the accents of its translation");
+  }
+
   void worlds() {
-    const auto builder = stage_.world(story_);
+    const auto builder = host_.builder(story_, {.shares = true});
     measure(1, [&] {
-      std::deque<Cast<through>> casts;
-      while (casts.size() < size_) casts.emplace_back(builder.start(), 1).step();
+      std::deque<Cast> casts;
+      while (casts.size() < size_) casts.emplace_back(builder, 1).step();
     });
   }
 
   /// Each flow starts a timer in one turn, and ends in the next.
   void collect() {
     measure(1, [&] {
-      Cast<through> cast(isolated().kind(Timer{}).start(), size_);
+      Cast cast(host_.builder(story_, {.timers = true}), size_);
       cast.step();
       cast.step();
-      const KindRetention timers = settled(cast.world.collect()).at(std::string(Timer::KIND));
-      require(timers.dropped == size_, "the timers were not all collected");
+      require(cast.collect() == 0, "the timers were not all collected");
     });
   }
 
-  /// Each flow sleeps until `bell` changes, says a line, and sleeps again.
+  /// Each flow waits until `bell` changes, says a line, and waits again.
   void wake() {
+    constexpr bool wakes_by_itself = std::is_same_v<Host, CppHost<Interface::Actors>>;
     std::atomic<std::size_t> wakings = 0;
     std::binary_semaphore all_awake(0);
-    auto builder = stage_.world(story_);
-    if (through == Interface::Actors) {
+    auto builder = host_.builder(story_, {.shares = true});
+    if constexpr (wakes_by_itself) {
       builder.on_event([&](const Event& event) {
         if (event.woke && ++wakings % size_ == 0) all_awake.release();
       });
     }
-    Cast<through> cast(builder.start(), size_);
+    Cast cast(builder, size_);
+    cast.answer = Answer::None;
     cast.step();
     int bell = 0;
     measure(1, [&] {
-      cast.world.set("bell", ++bell);
-      if (through == Interface::Actors) return all_awake.acquire();
+      cast.set("bell", ++bell);
+      if (wakes_by_itself) return all_awake.acquire();
       cast.step();
     });
-    require(settled(cast.first().get("heard")) == bell, "a flow slept through the bell");
+    require(cast.holds("heard", bell), "a flow slept through the bell");
   }
 
   void save_flow() {
-    Cast<through> cast(isolated().start(), 1);
+    Cast cast(host_.builder(story_), 1);
     cast.step();
-    measure(1, [&] { settled(cast.first().load_flow_state(settled(cast.first().save_flow_state()).json)); });
+    measure(1, [&] { cast.load_flow(cast.save_flow()); });
+  }
+
+  void load_flow_after_patch() {
+    Cast before(host_.builder(story_), 1);
+    before.step();
+    const std::string save = before.save_flow();
+    Cast after(host_.builder(patched()), 1);
+    measure(1, [&] { after.load_flow(save); });
+    require(after.first_choice() == before.first_choice(), "the flow lost its offer");
   }
 
   void keep_world(std::string_view job) {
-    Cast<through> cast(isolated().start(), size_);
+    Cast cast(host_.builder(story_), size_);
     for (int turn = 0; turn < 3; ++turn) cast.step();
-    if (job == "save-world") return measure(1, [&] { settled(cast.world.save()); });
-    if (job == "reload-world") return measure(1, [&] { settled(cast.world.reload(story_)); });
-    const Save save = settled(cast.world.save());
-    measure(1, [&] { settled(cast.world.load(save.json)); });
+    if (job == "save-world") return measure(1, [&] { cast.save(); });
+    if (job == "reload-world") return measure(1, [&] { cast.reload(story_); });
+    const std::string save = cast.save();
+    const std::string offer = cast.first_choice();
+    if (job == "patch-world") cast.reload(patched());
+    measure(1, [&] { cast.load(save); });
+    require(cast.first_choice() == offer, "a flow lost its offer");
   }
 
   std::string path_;
   std::size_t size_;
-  Story story_ = Story::load(path_);
-  Stage<through> stage_;
+  typename Host::Story story_ = Host::load(path_);
+  Host host_;
 };
+
+/// The checker runs worlds of its own, so it has just one interface here.
+void check_story(const char* path) {
+  const Story story = Story::load(path);
+  measure(1, [&] {
+    const CheckReport report = check(story);
+    require(report.exhaustive && report.findings.empty(), "the check did not clear the story");
+  });
+}
 
 }  // namespace
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
-  require(argc == 5, "usage: features_bench direct|actors|ticks JOB STORY FLOWS_OR_WORLDS");
+  require(argc == 5, "usage: features_bench direct|c|actors|ticks JOB STORY FLOWS_OR_WORLDS");
   const std::string_view through = argv[1];
+  const std::string_view job = argv[2];
   const std::size_t size = std::stoul(argv[4]);
-  if (through == "direct") Jobs<Interface::Direct>(argv[3], size).run(argv[2]);
-  if (through == "actors") Jobs<Interface::Actors>(argv[3], size).run(argv[2]);
-  if (through == "ticks") Jobs<Interface::Ticks>(argv[3], size).run(argv[2]);
+  if (job == "check") {
+    require(through == "direct", "only 'direct' has the job 'check'");
+    check_story(argv[3]);
+    return 0;
+  }
+  if (through == "direct") Jobs<CppHost<Interface::Direct>>(argv[3], size).run(job);
+  if (through == "c") Jobs<CHost>(argv[3], size).run(job);
+  if (through == "actors") Jobs<CppHost<Interface::Actors>>(argv[3], size).run(job);
+  if (through == "ticks") Jobs<CppHost<Interface::Ticks>>(argv[3], size).run(job);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

@@ -1,5 +1,6 @@
-"""Stories that each use one feature, in an amount `n`. Every turn of one does the same work, and none ends."""
+"""Stories that each use one feature, in an amount `n`. Every turn of an endless one does the same work."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -22,6 +23,25 @@ def knots(n: int) -> str:
     return endless("The hall is empty.", "VAR coins = 0", each(room, n))
 
 
+def corridor(n: int) -> str:
+    """It ends, and its states are in proportion to its knots, so a search of it is exhaustive."""
+    room = ("=== room{0}\nRoom {0} is {{lamp:lit|dark}}.\n+ [Turn the lamp]\n  ~ lamp = not lamp\n  -> room{0}\n"
+            "+ {{lamp}} [Read the wall] It says {0}.\n+ [Go on]\n- -> room{1}\n")
+    return ("VAR lamp = false\n-> room0\n" + "".join(room.format(index, index + 1) for index in range(n)) +
+            f"=== room{n}\nDaylight.\n-> END\n")
+
+
+def tour(n: int) -> str:
+    """A turn passes through every knot, so a save has a count and a sequence of each."""
+    return endless(each("-> room@ ->", n),
+                   knots=each("=== room@\nRoom @ is {room@ > 1:as you left it|new}, and {&cold|dark}.\n->->", n))
+
+
+def patched(story: str) -> str:
+    """Rewords one room in ten, and puts a line before it. Another goes before the offer."""
+    return re.sub(r"(?m)^Room (\d*0) is", r"A door creaks.\nRoom \1 seems", story).replace("+ [On]", "Rest.\n+ [On]")
+
+
 def lines(n: int) -> str:
     return endless(each("The ferryman counts wave @, and looks back at the shore.", n))
 
@@ -40,6 +60,15 @@ def guarded_choices(n: int) -> str:
 
 def interrupted_choices(n: int) -> str:
     return choices(n) + "=== aside\nA gull cries.\n-> DONE\n"
+
+
+def timed_choices(n: int) -> str:
+    return ("INCLUDE troupe.ink\nEXTERNAL timer_start(seconds)\n" +
+            endless("<- offer_for_timer(timer_start(60), -> top)\n" + each("+ [Buy lot @] -> top", n)))
+
+
+def cues(n: int) -> str:
+    return endless(each('~ sound("wave", @)\nWave @ breaks.', n), "EXTERNAL sound(name, loudness)")
 
 
 def threads(n: int) -> str:
@@ -111,6 +140,15 @@ def timer(_: int) -> str:
     return "EXTERNAL timer_start(seconds)\n~ timer = timer_start(60)\nVAR timer = 0\n+ [Drop it]\n~ timer = 0\n-> END\n"
 
 
-def sleeper(_: int) -> str:
-    return ("INCLUDE troupe.ink\n#@world\nVAR bell = 0\n#@local\nVAR heard = 0\n- (top)\n-> wait_until(-> rang) ->\n"
+def listener(wait: str) -> str:
+    """Says a line each time that `bell` changes."""
+    return (f"INCLUDE troupe.ink\n#@world\nVAR bell = 0\n#@local\nVAR heard = 0\n- (top)\n{wait}\n- (woken)\n"
             "~ heard = bell\nI hear it.\n-> top\n=== function rang\n~ return bell != heard\n")
+
+
+def sleeper(_: int) -> str:
+    return listener("-> wait_until(-> rang) ->")
+
+
+def expiring_offer(_: int) -> str:
+    return listener("<- offer_until(-> rang, -> woken)\n+ [Leave] -> END")
