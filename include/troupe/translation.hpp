@@ -93,7 +93,7 @@ struct CatalogProblem {
     Missing,     ///< The message has no translation.
     Stale,       ///< Its translation needs review, or is of another source.
     WrongSlots,  ///< Its translation leaves out a slot, a select or a plural form, or has a case that cannot happen.
-    Broken,      ///< Its translation is no MessageFormat, or names what the story lacks. `translated` refuses it.
+    Broken,      ///< It is no MessageFormat, names what the story lacks, or contains itself. `translated` refuses it.
   };
 
   Kind kind = Kind::Missing;

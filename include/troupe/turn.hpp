@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <troupe/recycled_vector.hpp>
 #include <troupe/value.hpp>
 
 namespace troupe {
@@ -90,8 +91,8 @@ enum class Pace : std::uint8_t {
 struct Turn {
   TurnId id;
   Status status = Status::Ready;
-  std::vector<Line> lines;
-  std::vector<Choice> choices;
+  RecycledVector<Line> lines;
+  RecycledVector<Choice> choices;
   std::vector<Cue> cues;
   std::optional<AsyncCall> call;  ///< When `Waiting`.
   std::string error;              ///< When `Faulted`: what went wrong, where, and the ink call stack.

@@ -95,11 +95,11 @@ private:
 };
 
 template <class T>
-T settled(T result) {
-  return result;
+T&& settled(T&& result) {
+  return std::forward<T>(result);
 }
 template <class T>
-T settled(Future<T> result) {
+T settled(Future<T>&& result) {
   return result.get();
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/insist.hpp"
+#include "core/per_thread.hpp"
 #include "core/recipe_search.hpp"
 #include "save/cues.hpp"
 
@@ -14,35 +15,21 @@ namespace {
 /// The buffers for one step. They belong to the thread, so that a world need not have any.
 class BorrowedStep {
 public:
-  BorrowedStep() : step_(spare() != nullptr ? std::exchange(spare(), nullptr) : new Step) {}
+  BorrowedStep() : step_(spare_ != nullptr && *spare_ ? std::move(*spare_) : make()) {}
   BorrowedStep(const BorrowedStep&) = delete;
   BorrowedStep& operator=(const BorrowedStep&) = delete;
   ~BorrowedStep() {
-    if (spare() != nullptr || thread_ended() || !step_->machine.worth_keeping()) return;
-    thread_local const Keeper keeper;
-    spare() = step_.release();
+    if (spare_ != nullptr && step_->machine.worth_keeping()) spare_->swap(step_);
+    if (step_) discard();
   }
 
   Step& operator*() const { return *step_; }
 
 private:
-  /// A static object's destructor may still take a step after this one has run.
-  struct Keeper {
-    ~Keeper() {
-      delete std::exchange(spare(), nullptr);
-      thread_ended() = true;
-    }
-  };
+  [[TROUPE_NOINLINE]] static std::unique_ptr<Step> make() { return std::make_unique<Step>(); }
+  [[TROUPE_NOINLINE]] void discard() { step_.reset(); }
 
-  static Step*& spare() {
-    thread_local Step* step = nullptr;
-    return step;
-  }
-  static bool& thread_ended() {
-    thread_local bool ended = false;
-    return ended;
-  }
-
+  std::unique_ptr<Step>* spare_ = PerThread<std::unique_ptr<Step>>::get();
   std::unique_ptr<Step> step_;
 };
 
@@ -115,7 +102,7 @@ void DirectCore::check_idle() const {
                 "a binding or observer cannot change its own direct world; do that after the step returns");
 }
 
-void DirectCore::serve(Step& step) {
+[[TROUPE_NOINLINE]] void DirectCore::serve(Step& step) {
   if (step.registry == story::none) return pipeline::serve(step, {});
   boost::container::small_vector<RegistryOwner*, 4> owners;
   for (const std::uint32_t index : setup_->routes[step.machine.called()].registries)
@@ -145,7 +132,7 @@ Turn DirectCore::step(FlowOwner& flow, const Order& order, std::optional<Pace> p
   return turn;
 }
 
-void DirectCore::step(FlowOwner& flow, const Order& order, std::optional<Pace> pace, Turn& turn) {
+[[TROUPE_FLATTEN]] void DirectCore::step(FlowOwner& flow, const Order& order, std::optional<Pace> pace, Turn& turn) {
   play(flow, order, pace, [&](Step& step) { pipeline::finish_turn(step, turn); });
 }
 
@@ -208,7 +195,7 @@ void DirectCore::end_visit() {
   --visits_;
 }
 
-void DirectCore::settle_registries() {
+[[TROUPE_NOINLINE]] void DirectCore::settle_registries() {
   for (const auto& registry : registries_) pipeline::settle(*this, *registry);
 }
 
@@ -220,7 +207,7 @@ void DirectCore::sweep_if_wanted() {
   if (roots && static_cast<DirectRoots&>(*roots).wants_collection()) sweep();
 }
 
-void DirectCore::sweep() {
+[[TROUPE_NOINLINE]] void DirectCore::sweep() {
   if (!roots) return;
   const std::vector<Token> unreachable = static_cast<DirectRoots&>(*roots).take_snapshot();
   for (const auto& registry : registries_) pipeline::sweep(*this, *registry, unreachable, roots->snapshots());

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/names.hpp"
+#include "core/turn_parts.hpp"
 #include "core/variable_edit.hpp"
 #include "story/builtins.hpp"
 #include "vm/collections.hpp"
@@ -55,6 +56,8 @@ class RequestMaker {
 public:
   RequestMaker(const Setup& setup, const FlowRecord& flow) : setup_(setup), flow_(flow), status_(flow.state.status) {}
 
+  [[nodiscard, TROUPE_NOINLINE]] vm::Request any(const Order& order) const { return std::visit(*this, order); }
+
   vm::Request operator()(const AdvanceOrder& /*order*/) const {
     if (status_ == Status::Ready || flow_.state.wakes_by_itself()) return {};
     const std::string_view cure = status_ == Status::Choosing  ? "pick one of its choices"
@@ -70,8 +73,7 @@ public:
       if (flow_.state.choices[index].shown() && shown++ == order.pick.index)
         return {.kind = Kind::Choose, .target = index};
     }
-    throw Error(ErrorCode::InvalidArgument,
-                fmt::format("there is no choice {}: the turn has {}, counted from 0", order.pick.index, shown));
+    refuse_index(order.pick.index, shown);
   }
 
   vm::Request operator()(const JumpOrder& order) const { return enter(Kind::Jump, order.knot, order.arguments); }
@@ -99,6 +101,11 @@ private:
   void expect(const TurnId& turn, Status status, std::string_view what) const {
     if (turn != flow_.turn_id() || status_ != status) [[unlikely]]
       refuse(turn, what);
+  }
+
+  [[noreturn, TROUPE_NOINLINE]] static void refuse_index(std::size_t index, std::size_t shown) {
+    throw Error(ErrorCode::InvalidArgument,
+                fmt::format("there is no choice {}: the turn has {}, counted from 0", index, shown));
   }
 
   [[noreturn, TROUPE_NOINLINE]] void refuse(const TurnId& turn, std::string_view what) const {
@@ -174,11 +181,13 @@ private:
   std::uint32_t choices_ = 0;
 };
 
-[[TROUPE_FLATTEN]] void read_transcript(const vm::Transcript& transcript, auto&& words, Turn& turn, SpareText* spare) {
+[[TROUPE_FLATTEN]] void read_transcript(const vm::Transcript& transcript, auto&& words, Turn& turn) {
   using enum vm::Transcript::Kind;
-  std::size_t count = 0;
-  transcript.for_each([&](vm::Transcript::Kind kind, std::string_view) { count += kind == Line ? 1 : 0; });
-  PartWriter lines(turn.lines, count, spare);
+  PartWriter lines(turn.lines, [&] {
+    std::size_t count = 0;
+    transcript.for_each([&](vm::Transcript::Kind kind, std::string_view) { count += kind == Line ? 1 : 0; });
+    return count;
+  });
   boost::container::small_vector<std::string_view, 8> tags;
   transcript.for_each([&](vm::Transcript::Kind kind, std::string_view text) {
     if (kind == Line) [[likely]] {
@@ -196,13 +205,11 @@ private:
       turn.warnings.emplace_back(text);
     }
   });
+  lines.finish();
 }
 
-[[TROUPE_ALWAYS_INLINE]] inline void read_choices(std::span<const vm::PendingChoice> offer, auto&& words, Turn& turn,
-                                                  SpareText* spare) {
-  std::size_t count = 0;
-  for (const vm::PendingChoice& pending : offer) count += pending.shown() ? 1 : 0;
-  PartWriter choices(turn.choices, count, spare);
+[[TROUPE_FLATTEN]] void read_choices(std::span<const vm::PendingChoice> offer, auto&& words, Turn& turn) {
+  PartWriter choices(turn.choices, [&] { return offer.size(); });
   std::size_t index = 0;
   for (const vm::PendingChoice& pending : offer) {
     if (!pending.shown()) continue;
@@ -213,16 +220,24 @@ private:
     pending.tags.object<vm::Collection>().entries.for_each(
         [&](const auto& tag) { choice.tags.emplace_back(tag.value.text()); });
   }
+  choices.finish();
 }
 
 [[TROUPE_NOINLINE]] void read_translated(const vm::Transcript& transcript, std::span<const vm::PendingChoice> offer,
-                                         const Setup& setup, LanguageId language, Turn& turn, SpareText* spare) {
+                                         const Setup& setup, LanguageId language, Turn& turn) {
   TranslatedWords words(*setup.languages(), language, offer, turn);
-  read_transcript(transcript, words, turn, spare);
-  read_choices(offer, words, turn, spare);
+  read_transcript(transcript, words, turn);
+  read_choices(offer, words, turn);
 }
 
-std::vector<Cue> cues_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {
+[[TROUPE_NOINLINE]] void read_call(const vm::FlowState& state, const Setup& setup, vm::Holder* holder, Turn& turn) {
+  const story::External& external = setup.program().externals[setup.program().code[state.position->next].a];
+  turn.call = {std::string(external.name),
+               to_host(setup, std::span(state.position->operands).last(external.arguments), holder), turn.id,
+               state.call_resumed};
+}
+
+[[TROUPE_NOINLINE]] std::vector<Cue> cues_of(const vm::Machine& machine, const Setup& setup, vm::Holder* holder) {
   std::vector<Cue> cues;
   for (const vm::Effect& effect : machine.effects()) {
     if (effect.external == story::none) continue;
@@ -308,15 +323,14 @@ void FlowRecord::watch(const Setup& setup, const WakeCondition& wake) {
 vm::Request FlowRecord::request_for(const Setup& setup, const Order& order, std::optional<Pace> pace) const {
   const RequestMaker maker(setup, *this);
   const auto* pick = std::get_if<ChooseOrder>(&order);  // By far the commonest, and so worth inlining.
-  vm::Request request = pick != nullptr ? maker(*pick) : std::visit(maker, order);
+  vm::Request request = pick != nullptr ? maker(*pick) : maker.any(order);
   // A wait falls in the middle of what the host asked for, so what follows it is still part of that.
   const bool ends_wait = state.status != Status::Ready && request.kind != Kind::Call;
   request.pace = pace.value_or(ends_wait ? state.pace : Pace::Turn);
   return request;
 }
 
-void FlowRecord::fill_last_turn(Turn& turn, const Setup& setup, LanguageId in, vm::Holder* holder,
-                                SpareText* spare) const {
+void FlowRecord::fill_last_turn(Turn& turn, const Setup& setup, LanguageId in, vm::Holder* holder) const {
   turn.id = turn_id();
   turn.status = state.status;
   turn.pick_refused = false;
@@ -329,21 +343,17 @@ void FlowRecord::fill_last_turn(Turn& turn, const Setup& setup, LanguageId in, v
   turn.utterances.clear();
   const auto offer = state.status == Status::Choosing ? state.choices : std::span<const vm::PendingChoice>();
   if (setup.languages() != nullptr) [[unlikely]] {
-    read_translated(state.said, offer, setup, in, turn, spare);
+    read_translated(state.said, offer, setup, in, turn);
   } else {
-    read_transcript(state.said, SourceWords{}, turn, spare);
-    read_choices(offer, SourceWords{}, turn, spare);
+    read_transcript(state.said, SourceWords{}, turn);
+    read_choices(offer, SourceWords{}, turn);
   }
-  if (state.status != Status::Waiting) return;
-  const story::External& external = setup.program().externals[setup.program().code[state.position->next].a];
-  turn.call = {std::string(external.name),
-               to_host(setup, std::span(state.position->operands).last(external.arguments), holder), turn.id,
-               state.call_resumed};
+  if (state.status == Status::Waiting) read_call(state, setup, holder, turn);
 }
 
 void FlowRecord::fill_turn(Turn& turn, const vm::Machine& machine, const Setup& setup, LanguageId in,
-                           vm::Holder* holder, SpareText* spare) const {
-  fill_last_turn(turn, setup, in, holder, spare);
+                           vm::Holder* holder) const {
+  fill_last_turn(turn, setup, in, holder);
   if (!machine.woke()) {
     turn.lines.clear();
     std::erase_if(turn.utterances, [](const Utterance& said) { return said.of == Utterance::Of::Line; });
@@ -355,19 +365,19 @@ void FlowRecord::fill_turn(Turn& turn, const vm::Machine& machine, const Setup& 
 
 Turn FlowRecord::last_turn(const Setup& setup, vm::Holder* holder) const {
   Turn turn;  // Braces would first fill all of it with zeros, which is a measurable part of a short step.
-  fill_last_turn(turn, setup, language, holder, nullptr);
+  fill_last_turn(turn, setup, language, holder);
   return turn;
 }
 
 Turn FlowRecord::source_turn(const Setup& setup) const {
   Turn turn;
-  fill_last_turn(turn, setup, LanguageId::Source, nullptr, nullptr);
+  fill_last_turn(turn, setup, LanguageId::Source, nullptr);
   return turn;
 }
 
 Turn FlowRecord::source_turn_of(const vm::Machine& machine, const Setup& setup) const {
   Turn turn;
-  fill_turn(turn, machine, setup, LanguageId::Source, nullptr, nullptr);
+  fill_turn(turn, machine, setup, LanguageId::Source, nullptr);
   return turn;
 }
 
@@ -386,8 +396,8 @@ void throw_key_taken(std::string_view key) {
 CallResult result_of(const vm::Machine& machine, const Setup& setup, LanguageId language, vm::Holder* holder) {
   if (machine.status() == Status::Faulted) throw Error(ErrorCode::StoryFault, std::string(machine.error()));
   Turn said;
-  setup.languages() != nullptr ? read_translated(machine.transcript(), {}, setup, language, said, nullptr)
-                               : read_transcript(machine.transcript(), SourceWords{}, said, nullptr);
+  setup.languages() != nullptr ? read_translated(machine.transcript(), {}, setup, language, said)
+                               : read_transcript(machine.transcript(), SourceWords{}, said);
   return {vm::to_host(setup.script(), machine.result(), holder), std::move(said.lines), cues_of(machine, setup, holder),
           std::move(said.utterances)};
 }

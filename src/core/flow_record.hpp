@@ -13,7 +13,6 @@
 
 #include "core/roots.hpp"
 #include "core/setup.hpp"
-#include "core/turn_parts.hpp"
 #include "vm/machine.hpp"
 
 namespace troupe::detail {
@@ -64,10 +63,9 @@ struct FlowRecord {
   // For the journal, in the source language: the same, and the turn of a step that has just committed.
   [[nodiscard]] Turn source_turn(const Setup& setup) const;
   [[nodiscard]] Turn source_turn_of(const vm::Machine& machine, const Setup& setup) const;
-  // Those two in any language, written over any earlier turn. `spare` may be null.
-  void fill_last_turn(Turn& turn, const Setup& setup, LanguageId in, vm::Holder* holder, SpareText* spare) const;
-  void fill_turn(Turn& turn, const vm::Machine& machine, const Setup& setup, LanguageId in, vm::Holder* holder,
-                 SpareText* spare) const;
+  // Those two in any language, written over any earlier turn.
+  void fill_last_turn(Turn& turn, const Setup& setup, LanguageId in, vm::Holder* holder) const;
+  void fill_turn(Turn& turn, const vm::Machine& machine, const Setup& setup, LanguageId in, vm::Holder* holder) const;
 
   /// How the flow's roots differ from those last reported, which they then become.
   RootChange update_roots();

@@ -93,7 +93,7 @@ JournalWriter::Place& JournalWriter::reserve(JournalRecord record) {
   return place;
 }
 
-void JournalWriter::release(Place* place) {
+[[TROUPE_NOINLINE]] void JournalWriter::release(Place* place) {
   if (place == nullptr) return;
   std::vector<std::function<void()>> passed;
   std::unique_lock lock(mutex_);
@@ -120,7 +120,7 @@ JournalWriter::Place& JournalWriter::place_commit(const Setup& setup, std::uint6
   }));
 }
 
-void JournalWriter::write(const Step& step) {
+[[TROUPE_NOINLINE]] void JournalWriter::write(const Step& step) {
   FlowChange change = insist([&] { return change_by(step); });
   if (step.journal_place == nullptr) return write(JournalRecord{.commit = step.commit, .flow = std::move(change)});
   step.journal_place->record.flow = std::move(change);

@@ -23,15 +23,16 @@ bool may_hold_resources(const Environment& environment) {
   return environment.roots && environment.roots->ever_rooted();
 }
 
-void report_roots(Environment& environment, FlowRecord& flow, bool collect) {
+[[TROUPE_NOINLINE]] void report_roots(Environment& environment, FlowRecord& flow, bool collect) {
   if (!environment.roots) return;
   RootChange change = insist([&] { return flow.update_roots(); });
   if (collect || !change.empty()) environment.roots->report(std::move(change), collect);
 }
 
 /// There must be some changes. Returns the commit's place in the journal, which the caller must see filled.
-JournalWriter::Place* commit_changes(Environment& environment, const Setup& setup, WorldOwner& owner, Changes changes,
-                                     const Writer& writer, bool journaled) {
+[[TROUPE_NOINLINE]] JournalWriter::Place* commit_changes(Environment& environment, const Setup& setup,
+                                                         WorldOwner& owner, Changes changes, const Writer& writer,
+                                                         bool journaled) {
   // An offer that was up to date stays so through its own flow's writes.
   if (writer.flow != nullptr && writer.flow->state.offered_at >= owner.world.last_flow_write)
     writer.flow->state.offered_at = owner.world.sequence + 1;
@@ -86,7 +87,7 @@ Caller caller_of(Step& step) {
 
 void recheck_by(Step& step, Time time) { step.recheck = std::min(time, step.recheck.value_or(time)); }
 
-void announce(Step& step) {
+[[TROUPE_NOINLINE]] void announce(Step& step) {
   TurnId next = step.flow->record.turn_id();
   ++next.number;
   const std::optional<Resolver> resolver =
@@ -100,7 +101,11 @@ void emit(Step& step, Event event) {
   step.environment->emit(std::move(event));
 }
 
-void emit_dead_handles(Step& step) {
+[[TROUPE_NOINLINE]] void emit_turn(Step& step, const Turn& turn) {
+  emit(step, insist([&] { return Event{.what = turn, .woke = step.options.waking}; }));
+}
+
+[[TROUPE_NOINLINE]] void emit_dead_handles(Step& step) {
   for (DeadHandleDeref& use : insist([&] { return dead_handles_of(step.machine, step.flow->record.id); }))
     emit(step, {.what = std::move(use)});
 }
@@ -234,7 +239,7 @@ void begin(Step& step, Environment& environment, const Setup& setup, FlowOwner& 
   }
 }
 
-void list_changes(Step& step, Scope scope) {
+[[TROUPE_NOINLINE]] void list_changes(Step& step, Scope scope) {
   insist([&] {
     step.changes.clear();
     step.machine.view().add_changes(scope, step.changes);
@@ -252,16 +257,13 @@ void commit(Step& step, WorldOwner& owner) {
   step.commit = owner.world.sequence;
 }
 
-void finish_turn(Step& step, Turn& turn) {
+[[TROUPE_FLATTEN]] void finish_turn(Step& step, Turn& turn) {
   finish(step);
   const bool woke = step.machine.woke();
-  // A new turn is no reason to give up the spare strings, which it would only take with it.
-  SpareText* const spare = turn.id.flow != FlowId{} ? &step.spare_text : nullptr;
   const FlowRecord& flow = step.flow->record;
   if (woke || !step.options.waking)
-    insist([&] { flow.fill_turn(turn, step.machine, *step.setup, flow.language, step.environment->holder(), spare); });
-  if (woke && step.environment->has_listener())
-    emit(step, insist([&] { return Event{.what = turn, .woke = step.options.waking}; }));
+    insist([&] { flow.fill_turn(turn, step.machine, *step.setup, flow.language, step.environment->holder()); });
+  if (woke && step.environment->has_listener()) emit_turn(step, turn);
 }
 
 Turn finish_turn(Step& step) {

@@ -49,7 +49,6 @@ struct Step {
   std::uint64_t commit = 0;                       ///< The one that it made, or else the one that it saw.
   JournalWriter::Place* journal_place = nullptr;  ///< Reserved by its commit.
   std::vector<vm::Change> changes;
-  SpareText spare_text;
 };
 
 }  // namespace troupe::detail

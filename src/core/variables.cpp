@@ -75,8 +75,8 @@ bool Observers::observe_any(const Setup& setup, std::span<const vm::Change> chan
   });
 }
 
-void Observers::notify_each(const Setup& setup, std::span<const vm::Change> changes, std::optional<FlowId> flow,
-                            vm::Holder* holder) const {
+[[TROUPE_NOINLINE]] void Observers::notify_each(const Setup& setup, std::span<const vm::Change> changes,
+                                                std::optional<FlowId> flow, vm::Holder* holder) const {
   for (const vm::Change& change : changes) {
     if (change.cell >= setup.rules.globals) continue;
     const std::string& name = setup.program().globals[change.cell];

@@ -9,6 +9,7 @@
 #define TROUPE_FLATTEN gnu::flatten
 #define TROUPE_COLD gnu::cold
 #define TROUPE_UNREACHABLE() __builtin_unreachable()
+#define TROUPE_PREFETCH(address) __builtin_prefetch(address)
 #define TROUPE_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #else
 #include <cstdlib>
@@ -18,5 +19,6 @@
 #define TROUPE_FLATTEN
 #define TROUPE_COLD
 #define TROUPE_UNREACHABLE() std::abort()
+#define TROUPE_PREFETCH(address) static_cast<void>(address)
 #define TROUPE_PREFETCH_TO_WRITE(address) static_cast<void>(address)
 #endif

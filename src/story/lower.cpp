@@ -24,6 +24,14 @@ std::uint32_t shuffle_seed(const std::string& path) {
   return sum;
 }
 
+std::string with_single_spaces(std::string_view text) {
+  std::string spaced(text);
+  std::ranges::replace(spaced, '\t', ' ');
+  const auto extra = std::ranges::unique(spaced, [](char left, char right) { return left == ' ' && right == ' '; });
+  spaced.erase(extra.begin(), extra.end());
+  return spaced;
+}
+
 class Lowering {
 public:
   explicit Lowering(Program& program) : program_(program), layout_(program.layout), code_(program) {}
@@ -179,7 +187,7 @@ private:
   void lower_node(const Container* /*container*/) { lower_container(layout_.container_at(at_)); }
 
   std::uint32_t literal(std::string_view text) {
-    program_.literals.push_back({text, is_tidy(text)});
+    program_.literals.push_back({text, none, is_tidy(text), text.starts_with(' '), text.empty() ? '\0' : text.back()});
     return static_cast<std::uint32_t>(program_.literals.size() - 1);
   }
 
@@ -203,6 +211,10 @@ private:
     const std::uint32_t id = literal(text);
     const bool plain = std::ranges::any_of(text, [](char byte) { return byte != ' ' && byte != '\t'; }) &&
                        (program_.literals[id].tidy || text.find('\n') == std::string_view::npos);
+    if (plain && !program_.literals[id].tidy) {
+      const std::uint32_t tidied = literal(program_.made_text.emplace_back(with_single_spaces(text)));
+      program_.literals[id].tidied = tidied;
+    }
     return {plain ? Op::Text : Op::Write, id};
   }
 
@@ -362,15 +374,16 @@ private:
     const bool guarded = std::exchange(guarding_, false);
     if (once_only && visits == none) return code_.emit(Op::Uncounted, body);
     const bool conditional = (choice.flags & ChoicePoint::Condition) != 0;
-    const bool computed = conditional || (choice.flags & (ChoicePoint::StartText | ChoicePoint::ChoiceOnlyText)) != 0;
+    const auto strings = static_cast<std::uint8_t>(
+        std::popcount(choice.flags & unsigned{ChoicePoint::StartText | ChoicePoint::ChoiceOnlyText}));
+    const bool computed = conditional || strings != 0;
     const Address start = computed && !expression_parts_.empty() ? expression_parts_.front() : code_.here();
     if (!guarded) program_.guards.push_back({.begin = code_.here()});
     program_.guards.back().end = code_.here();
-    program_.choices.push_back({at_, body, link_to({body, none}), start, conditional ? condition_start() : none, visits,
-                                last_guard(), choice.flags});
+    program_.choices.push_back({at_, body, link_to({body, none}), start, conditional ? condition_start(strings) : none,
+                                visits, last_guard(), choice.flags, strings});
     code_.emit(Op::Choice, static_cast<std::uint32_t>(program_.choices.size() - 1), none);
-    if ((choice.flags & ChoicePoint::StartText) != 0 && (choice.flags & ChoicePoint::ChoiceOnlyText) != 0)
-      join_choice_text();
+    if (strings == 2) join_choice_text();
   }
 
   /// If both of a choice's strings are constant, the first becomes the whole text and the second empty.
@@ -387,10 +400,7 @@ private:
   }
 
   /// A choice's expression computes its one or two strings and then its condition.
-  [[nodiscard]] Address condition_start() const {
-    const std::uint8_t flags = node_at<ChoicePoint>(at_.container, at_.index)->flags;
-    const auto strings =
-        static_cast<std::size_t>(std::popcount(flags & unsigned{ChoicePoint::StartText | ChoicePoint::ChoiceOnlyText}));
+  [[nodiscard]] Address condition_start(std::size_t strings) const {
     return strings < expression_parts_.size() ? expression_parts_[strings] : none;
   }
 

@@ -40,7 +40,12 @@ constexpr bool is_standard_knot(std::string_view name) {
 /// Constant text, which the program holds.
 struct Literal {
   std::string_view text;
-  bool tidy;  ///< It has no tab, no newline and no two spaces in a row.
+  /// For one that `Text` prints and that is not tidy: the literal that has one space for each run of blanks.
+  std::uint32_t tidied = none;
+  bool tidy = true;  ///< It has no tab, no newline and no two spaces in a row.
+  // These spare the interpreter a cache miss for the text itself.
+  bool starts_with_space = false;
+  char last = 0;
 };
 
 struct ContainerCode {
@@ -59,6 +64,7 @@ struct ChoiceSite {
   std::uint32_t visits;  ///< The counter that hides a once-only choice; `none` for a sticky one.
   std::uint32_t guard;   ///< In `Program::guards`.
   std::uint8_t flags;    ///< Of `ChoicePoint`.
+  std::uint8_t strings;  ///< How many its text is made of: 0, 1 or 2.
 };
 
 /// An expression that can decide which choices are offered; see guards.hpp. Each choice point and each fork has one

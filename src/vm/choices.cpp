@@ -35,26 +35,38 @@ bool Machine::choice_stands(const story::Instruction& instruction) {
   return holds && (site.visits == none || view_.counter(site.visits) <= 0);
 }
 
-/// The usual choice: its text is one constant, and it is offered outside any tunnel or thread, with no temporaries.
-/// Returns false, having done nothing, for any other.
+/// For the last choice, if it is offered inside a tunnel or a thread, or with temporaries.
+[[TROUPE_NOINLINE, TROUPE_FLATTEN]] void Machine::note_place_of(PendingChoice& choice) {
+  choice.stack = stack_.freeze();
+  if (!threads_.empty()) choice.note_fork(threads_.waiting().front().resume_at, threads_.waiting().front().stack);
+  const std::size_t values = values_in(choice.stack);
+  const bool shares_stack = choices_.size() > 1 && choices_.end()[-2].stack == choice.stack;
+  if (!shares_stack) output_.tally.extra_bytes += values * sizeof(Temporary);
+  if (choice.stack) charge(values * 2);
+}
+
+[[TROUPE_ALWAYS_INLINE]] inline PendingChoice& Machine::add_choice(const story::Instruction& instruction,
+                                                                   Value&& text) {
+  output_.tally.extra_bytes += sizeof(PendingChoice) + text.text().size();
+  const bool fallback = (program_->choices[instruction.a].flags & ChoicePoint::Fallback) != 0;
+  PendingChoice& choice = choices_.emplace_back(instruction.a, fallback, false, false, false, std::uint8_t{0},
+                                                instruction.b, none, std::move(text));
+  if (!stack_.is_bare() || !threads_.empty()) note_place_of(choice);
+  return choice;
+}
+
+/// The usual choice: its text is one constant, and it has no tags. Returns false, having done nothing, for any other.
 [[TROUPE_ALWAYS_INLINE]] inline bool Machine::gather_plain(const story::Instruction& instruction, bool stands) {
-  const std::uint8_t flags = program_->choices[instruction.a].flags;
-  const std::size_t strings =
-      ((flags & ChoicePoint::StartText) != 0 ? 1 : 0) + ((flags & ChoicePoint::ChoiceOnlyText) != 0 ? 1 : 0);
+  const std::size_t strings = program_->choices[instruction.a].strings;
   if (strings == 0 || operands_.size() != strings || !operands_[0].is(Type::Literal)) return false;
   if (strings == 2 && !(operands_[1].is(Type::Literal) && operands_[1].text().empty())) return false;
+  operands_.forget_all();
   if (stands) {
-    if (!stack_.is_bare() || !threads_.empty()) return false;
     const std::string_view text = operands_[0].text();
-    PendingChoice& choice = choices_.emplace_back();
-    choice.site = instruction.a;
-    choice.fallback = (flags & ChoicePoint::Fallback) != 0;
-    choice.detour = instruction.b;
-    choice.text = Value::literal(text);
-    output_.tally.extra_bytes += sizeof(PendingChoice) + text.size();
+    TROUPE_PREFETCH(text.data());
+    add_choice(instruction, Value::literal(text));
     check_output(0);
   }
-  operands_.forget_all();
   return true;
 }
 
@@ -68,15 +80,7 @@ bool Machine::choice_stands(const story::Instruction& instruction) {
   if (!stands) return;
 
   if (!start.text().empty()) text = text.text().empty() ? std::move(start) : join_choice_text(start, text);
-  SharedStack stack = stack_.freeze();
-  if (stack) charge(values_in(stack) * 2);
-  const bool shares_stack = !choices_.empty() && choices_.back().stack == stack;
-  output_.tally.extra_bytes +=
-      sizeof(PendingChoice) + text.text().size() + (shares_stack ? 0 : values_in(stack) * sizeof(Temporary));
-  PendingChoice& choice =
-      choices_.emplace_back(instruction.a, has(ChoicePoint::Fallback), false, false, false, std::uint8_t{0},
-                            instruction.b, none, std::move(text), Value{}, std::move(stack));
-  if (!threads_.empty()) choice.note_fork(threads_.waiting().front().resume_at, threads_.waiting().front().stack);
+  PendingChoice& choice = add_choice(instruction, std::move(text));
   if (!choice_tags_.empty()) choice.tags = take_choice_tags();
   check_output(0);
 }
@@ -96,7 +100,7 @@ bool Machine::choice_stands(const story::Instruction& instruction) {
   if (!guards_.log().empty()) guards_.decide(view_, choices_.size());
 }
 
-Machine::Halt Machine::choose(std::uint32_t index) {
+[[TROUPE_FLATTEN]] Machine::Halt Machine::choose(std::uint32_t index) {
   // A pick that needs the world asks for it before the review, which then cannot go stale in between.
   if (!view_.can_write_counter(story::TurnCounter)) return Stop::NeedsWorld;
   if (rules_->counter_scope(story::TurnCounter) == Scope::World) view_.count_as_writer();

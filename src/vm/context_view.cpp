@@ -16,7 +16,8 @@ void ContextView::open(const Rules& rules, State& local) {
   version_ = nullptr;
   condition_reads_ = nullptr;
   local_log_.record(true);
-  close();
+  if (!closed_) close();
+  closed_ = false;
   update_access();
 }
 
@@ -145,7 +146,7 @@ bool ContextView::buffer_fits(const WorldState& world) const {
   });
 }
 
-void ContextView::apply_buffer() {
+[[TROUPE_NOINLINE]] void ContextView::apply_buffer() {
   for (const WriteBuffer::Write& write : buffer_.all()) {
     if (&write != buffer_.find(write.cell)) continue;
     if (write.cell < defaults_.size()) {

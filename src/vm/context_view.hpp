@@ -147,17 +147,21 @@ public:
     world_log_.clear();
     buffer_.truncate(0);
     forget_reads();
+    closed_ = true;
   }
 
 private:
   /// Counts stop short of wrapping round. A turn's stamp is one more than the turn.
   static std::int32_t added_to_count(std::uint32_t index, std::int32_t count, std::int32_t amount) {
+    if (amount == 1 && count < INT32_MAX - 1) [[likely]]
+      return count + 1;
     const std::int64_t most = index == story::TurnCounter ? INT32_MAX - 1 : INT32_MAX;
     return count >= most ? count : static_cast<std::int32_t>(std::min(std::int64_t{count} + amount, most));
   }
 
   [[TROUPE_ALWAYS_INLINE]] std::int32_t& edit_counter(std::uint32_t index, bool local) {
-    return (local ? *local_ : world_->state).counters.edit(index, {}, &(local ? local_log_ : world_log_).counters);
+    if (local) return local_->counters.edit(index, {}, &local_log_.counters);
+    return world_->state.counters.edit(index, {}, &world_log_.counters);
   }
 
   [[nodiscard]] Value in_version(Cell cell) const;
@@ -187,6 +191,7 @@ private:
   std::array<bool, 2> writable_{};
   State::UndoLog local_log_;
   State::UndoLog world_log_;
+  bool closed_ = true;
   bool buffering_ = false;
   bool tried_writing_ = false;
   WriteBuffer buffer_;

@@ -18,14 +18,10 @@ std::string_view tidy_in_place(std::span<char> part) {
   return {first, out};
 }
 
-void Draft::add_space(std::string_view piece) {
+void Draft::capture_space(std::string_view piece) {
   if (piece.empty()) return;
-  if (!outer.empty()) {
-    level.untidy |= piece != " " || text.ends_with(' ');
-    text += piece;
-  } else if (!text.ends_with(' ')) {
-    *text.extend(1) = ' ';
-  }
+  level.untidy |= piece != " " || text.ends_with(' ');
+  text += piece;
 }
 
 void Draft::truncate(std::uint32_t size) {
@@ -67,25 +63,36 @@ void Draft::end_line_tag() {
 
 std::string_view Draft::line_text() const { return trimmed(text.view().substr(0, level.newline)); }
 
-bool Draft::close_line(Transcript& transcript) {
-  const std::string_view line = tidied({text.data(), std::min(size(), level.newline)});
-  const bool delivered = !line.empty() || !tags.empty();
-  if (!tags.empty()) transcript.add(tags);
-  if (delivered) transcript.add(Transcript::Kind::Line, line);
+const Draft& Draft::written_out() {
+  std::exchange(uncopied_, {}).copy(text.data(), std::string_view::npos);
+  return *this;
+}
+
+bool Draft::close_any_line(Transcript& transcript) {
+  bool delivered = true;
+  transcript.add(tags);
+  if (!uncopied_.empty() && level.solid_end == uncopied_.size()) {
+    transcript.add_constant(Transcript::Kind::Line, constant_line());
+  } else {
+    written_out();
+    const std::string_view line = tidied({text.data(), std::min(size(), level.newline)});
+    delivered = !line.empty() || !tags.empty();
+    if (delivered) transcript.add(Transcript::Kind::Line, line);
+  }
   clear();
   return delivered;
 }
 
-std::uint32_t Draft::flush(Transcript& transcript) {
-  if (outer.empty()) return close_line(transcript) ? 1 : 0;
+std::uint32_t Draft::flush_captures(Transcript& transcript) {
+  written_out();
   while (level.is_tag) end_line_tag();
   if (!outer.empty()) level = outer.front();
   const std::string rest(level.newline == none ? "" : text.view().substr(level.newline + 1));
   level.untidy = true;
-  std::uint32_t lines = close_line(transcript) ? 1 : 0;
+  std::uint32_t lines = close_any_line(transcript) ? 1 : 0;
   text = rest;
   level.untidy = true;
-  return lines + (close_line(transcript) ? 1 : 0);
+  return lines + (close_any_line(transcript) ? 1 : 0);
 }
 
 }  // namespace troupe::vm

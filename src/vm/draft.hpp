@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "story/builtins.hpp"
-#include "story/layout.hpp"
+#include "story/program.hpp"
 #include "vm/text_buffer.hpp"
 #include "vm/transcript.hpp"
 
@@ -22,6 +22,8 @@ using story::none;
 /// last solid piece is provisional: glue takes back a newline there, and the end of a function takes
 /// back all of it. So a newline is only pending until the next solid piece or tag makes it final, and
 /// no lookahead is needed. Strings and tags capture their text at the end of the same buffer.
+///
+/// Most lines are one constant. So a line's first piece only has its room reserved, and is copied if others join it.
 class Draft {
 public:
   enum class Glue : std::uint8_t {
@@ -47,7 +49,7 @@ public:
   /// A newline is pending outside any string or tag.
   [[nodiscard]] bool line_pending() const { return level.newline != none && outer.empty(); }
   /// The line before the pending newline, or else the line so far, is one to deliver.
-  [[nodiscard]] bool has_line() const { return !tags.empty() || !line_text().empty(); }
+  [[nodiscard]] bool has_line() const { return !tags.empty() || !uncopied_.empty() || !line_text().empty(); }
   [[nodiscard]] bool empty() const { return text.empty() && tags.empty() && outer.empty() && level.glue == Glue::None; }
 
   /// Close a pending line first.
@@ -64,7 +66,23 @@ public:
     if (level.glue == Glue::Live) level.glue = Glue::None;
   }
 
-  void add_space(std::string_view piece);
+  /// Nothing solid has been written, and nothing is being captured.
+  [[nodiscard]] bool at_line_start() const { return level.solid_end == 0 && outer.empty(); }
+  /// As `add_solid`, `at_line_start`, for a tidy piece that the program holds.
+  [[TROUPE_ALWAYS_INLINE]] void start_line(const story::Literal& constant) {
+    uncopied_ = constant.text;
+    uncopied_.remove_prefix(constant.starts_with_space ? 1 : 0);
+    TROUPE_PREFETCH(uncopied_.data());
+    text.clear();
+    text.extend(uncopied_.size())[uncopied_.size() - 1] = constant.last;  // What follows looks at that.
+    level.solid_end = size();
+    if (level.glue == Glue::Live) level.glue = Glue::None;
+  }
+
+  void add_space(std::string_view piece) {
+    if (!outer.empty()) return capture_space(piece);
+    if (!piece.empty() && !text.ends_with(' ')) *text.extend(1) = ' ';
+  }
 
   /// Returns whether it became the pending newline.
   [[TROUPE_ALWAYS_INLINE]] bool add_newline() {
@@ -93,15 +111,28 @@ public:
 
   /// Delivers the line before the pending newline, or all that there is if none is pending, and starts the next.
   /// Returns whether there was a line to deliver.
-  bool close_line(Transcript& transcript);
+  [[TROUPE_ALWAYS_INLINE]] bool close_line(Transcript& transcript) {
+    if (level.solid_end != uncopied_.size() || !tags.empty()) return close_any_line(transcript);
+    const bool delivered = !uncopied_.empty();
+    if (delivered) transcript.add_constant(Transcript::Kind::Line, constant_line());
+    clear();
+    return delivered;
+  }
   /// Delivers everything, even what an unfinished string had captured.
-  std::uint32_t flush(Transcript& transcript);
-  void clear() {
+  std::uint32_t flush(Transcript& transcript) {
+    if (!outer.empty()) return flush_captures(transcript);
+    return close_line(transcript) ? 1 : 0;
+  }
+  [[TROUPE_ALWAYS_INLINE]] void clear() {
     text.clear();
     tags.clear();
     outer.clear();
     level = {};
+    uncopied_ = {};
   }
+
+  /// Itself, with all of `text` filled in.
+  const Draft& written_out();
 
   TextBuffer text;
   Transcript tags;
@@ -110,13 +141,24 @@ public:
 
 private:
   [[nodiscard]] std::string_view line_text() const;
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] std::string_view constant_line() const {
+    return {uncopied_.data(), uncopied_.size() - (text.view()[uncopied_.size() - 1] == ' ' ? 1 : 0)};
+  }
+  void capture_space(std::string_view piece);
   void truncate(std::uint32_t size);
+  bool close_any_line(Transcript& transcript);
+  std::uint32_t flush_captures(Transcript& transcript);
+
+  std::string_view uncopied_;  // What belongs at the start of `text`.
 };
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 /// Without the spaces and tabs at either end.
 inline std::string_view trimmed(std::string_view text) {
+  const auto is_solid = [](char c) { return static_cast<unsigned char>(c) > ' '; };
+  if (text.empty() || (is_solid(text.front()) && is_solid(text.back()))) [[likely]]
+    return text;
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;

@@ -89,7 +89,7 @@ template <Op op>
 
 TROUPE_HANDLER(Text) {
   if (draft_.line_pending() && !close_pending_line()) return false;
-  print_solid(program_->literals[instruction.a].text, program_->literals[instruction.a].tidy);
+  print_constant(program_->literals[instruction.a]);
   return true;
 }
 TROUPE_HANDLER(Line) {
@@ -274,7 +274,8 @@ Stop Machine::interpret() {
     if (why == Stop::Finished) budget_.fuel += std::int64_t{next_ != none ? next_ : 0} - (at - 1);
     return why;
   };
-  for (const Instruction* instruction = &fetched_[next_];;) {
+  const Instruction* const code = fetched_;
+  for (const Instruction* instruction = &code[next_];;) {
     switch (instruction->op) {
 #define TROUPE_DISPATCH(name, ...)                                                  \
   case Op::name:                                                                    \
@@ -286,7 +287,7 @@ Stop Machine::interpret() {
     default: TROUPE_UNREACHABLE();
     }
     next_ = at++;
-    instruction = &fetched_[next_];
+    instruction = &code[next_];
   }
 }
 

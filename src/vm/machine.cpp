@@ -9,13 +9,16 @@
 
 namespace troupe::vm {
 
-[[TROUPE_FLATTEN]] void Machine::begin(const Rules& rules, FlowState& flow, Request request) {
+[[TROUPE_FLATTEN]] void Machine::begin(const Rules& rules, FlowState& flow, Request&& request) {
   rules_ = &rules;
   program_ = &rules.script.program;
   code_ = fetched_ = program_->code.data();
   probe_ = nullptr;
   flow_ = &flow;
-  request_ = std::move(request);
+  request_.kind = request.kind;
+  request_.pace = request.pace;
+  request_.target = request.target;
+  if (!request_.values.empty() || !request.values.empty()) request_.values = std::move(request.values);
   ran_again_ = expects_world_ = false;
   view_.open(rules, flow.local);
   reset();
@@ -43,27 +46,28 @@ void Machine::reset() {
   forecast_.clear();
 }
 
-void Machine::take_world(WorldState& world, bool stale) {
+[[TROUPE_FLATTEN]] void Machine::take_world(WorldState& world, bool stale) {
   // What a query answered before the step had the world may have changed too.
-  if (stale || outcome_.asked_for_pick || !view_.buffer_fits(world)) {
-    ran_again_ = true;
-    view_.end_condition();
-    view_.observe_reads(nullptr);
-    outcome_.calling = false;
-    if (outcome_.acted) {
-      check_ = {};
-      pace_ = request_.pace;
-      outcome_.finished = false;
-      draft_.clear();
-      restore(last_action_);
-      // Running again from there costs none of the step's limit.
-      budget_ = last_action_.budget;
-    } else {
-      view_.undo({});
-      reset();
-    }
-  }
+  if (stale || outcome_.asked_for_pick || (view_.has_buffered_writes() && !view_.buffer_fits(world))) start_again();
   view_.take_world(world);
+}
+
+[[TROUPE_NOINLINE]] void Machine::start_again() {
+  ran_again_ = true;
+  view_.end_condition();
+  view_.observe_reads(nullptr);
+  outcome_.calling = false;
+  if (!outcome_.acted) {
+    view_.undo({});
+    return reset();
+  }
+  check_ = {};
+  pace_ = request_.pace;
+  outcome_.finished = false;
+  draft_.clear();
+  restore(last_action_);
+  // Running again from there costs none of the step's limit.
+  budget_ = last_action_.budget;
 }
 
 Request Machine::abandon() {
@@ -77,7 +81,8 @@ Request Machine::abandon() {
   while (!outcome_.finished) {
     try {
       if (!outcome_.started) {
-        const Halt halt = start();
+        const bool plain_pick = request_.kind == Request::Kind::Choose && !flow_->may_expire;
+        const Halt halt = plain_pick ? choose(request_.target) : start();
         outcome_.started = halt != Stop::NeedsWorld;
         if (halt) return *halt;
         budget_.fuel += next_;
@@ -102,7 +107,7 @@ Stop Machine::run() {
   return stop;
 }
 
-Machine::Halt Machine::start() {
+[[TROUPE_NOINLINE]] Machine::Halt Machine::start() {
   const Request::Kind kind = request_.kind;
   switch (kind) {
   case Request::Kind::Advance: return flow_->status == Status::Choosing ? check_standing_offer() : advance();
@@ -245,7 +250,7 @@ void Machine::answer(Value result) {
   budget_.grown += heap_balance;
   if (rules_->links[external] != Link::Action || view_.has_world() || !rules_->shares_state) return;
   save(last_action_);
-  last_action_.position.draft = draft_;
+  last_action_.position.draft = draft_.written_out();
 }
 
 /// For an instruction that cannot write what it must.
@@ -339,7 +344,7 @@ Probe::Moment Machine::moment() const {
   if (mid_turn) {
     if (!flow.position) flow.position = std::make_unique<Position>();
     capture(*flow.position);
-    flow.position->draft = draft_;
+    flow.position->draft = draft_.written_out();
   } else {
     flow.position.reset();
   }

@@ -56,7 +56,7 @@ class Machine {
 public:
   /// Follow with `share_world` or `take_world`. The flow's Local state changes as the step runs; the
   /// rest of it changes only at `commit`.
-  void begin(const Rules& rules, FlowState& flow, Request request);
+  void begin(const Rules& rules, FlowState& flow, Request&& request);
   void share_world(const Version& version) { view_.share_world(version); }
   /// Has a probe watch the step that has just begun.
   void attach(Probe& probe) {
@@ -170,6 +170,7 @@ private:
 
   // machine.cpp: the life of a step.
   void reset();
+  void start_again();
   Stop run_to_stop();
   Halt start();
   void take_answer(Value result);
@@ -254,7 +255,19 @@ private:
   void check_string_size(std::uint64_t bytes) const;
 
   // text.cpp. Those that return a bool give false when the line that they close ends the step.
-  bool close_pending_line();
+  [[TROUPE_ALWAYS_INLINE]] bool close_pending_line() {
+    if (pace_ == Pace::Line && draft_.has_line()) return end_step_at_newline(), false;
+    output_.tally.lines += draft_.close_line(output_.transcript) ? 1 : 0;
+    return true;
+  }
+  void end_step_at_newline();
+  [[TROUPE_ALWAYS_INLINE]] void print_constant(const story::Literal& literal) {
+    if (!literal.tidy || !draft_.at_line_start()) return print_later_constant(literal);
+    check_output(literal.text.size());
+    draft_.start_line(literal);
+    if (in_silent_function()) break_silence();
+  }
+  void print_later_constant(const story::Literal& literal);
   [[TROUPE_ALWAYS_INLINE]] void print_solid(std::string_view text, bool tidy) {
     check_output(text.size());
     draft_.add_solid(text, tidy);
@@ -309,6 +322,8 @@ private:
   // choices.cpp
   void offer(const story::Instruction& instruction);
   bool choice_stands(const story::Instruction& instruction);
+  PendingChoice& add_choice(const story::Instruction& instruction, Value&& text);
+  void note_place_of(PendingChoice& choice);
   bool gather_plain(const story::Instruction& instruction, bool stands);
   void gather(const story::Instruction& instruction, bool stands);
   Value pop_choice_text();
@@ -328,6 +343,7 @@ private:
   // review.cpp
   bool has_changed(const GuardInput& input, const GuardLog& log, const FlowState& place);
   bool offer_may_be_stale();
+  bool guards_may_be_stale(const GuardLog& log);
   Halt review(const FlowState& place);
   bool needs_review(std::size_t index);
   Halt review_next();

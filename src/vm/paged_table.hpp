@@ -53,8 +53,8 @@ public:
   /// The cell, to write to. A new page starts as `defaults`, or as zeros past their end.
   [[TROUPE_ALWAYS_INLINE]] T& edit(std::uint32_t cell, std::span<const T> defaults, UndoLog* log = nullptr) {
     const std::uint32_t number = cell / PageSize;
-    if (find(cell) == nullptr) add_page(number, defaults);
-    Page& page = pages_[directory_[number] - 1];
+    const std::uint32_t place = number < directory_.size() ? directory_[number] : 0;
+    Page& page = place != 0 ? pages_[place - 1] : add_page(number, defaults);
     if (log == nullptr) vetted = false;
     if (log != nullptr && log->recording && !is_logged(page, *log)) {
       page.logged_at = static_cast<std::uint32_t>(log->pages_.size());
@@ -111,10 +111,11 @@ private:
            log.pages_[page.logged_at].number == page.number;
   }
 
-  [[TROUPE_NOINLINE]] void add_page(std::uint32_t number, std::span<const T> defaults) {
-    constexpr std::uint32_t directory_step = 16;
+  [[TROUPE_NOINLINE]] Page& add_page(std::uint32_t number, std::span<const T> defaults) {
+    constexpr std::uint32_t directory_step = 32;
+    constexpr std::size_t least_growth = 320 / sizeof(Page);
     if (number >= directory_.size()) directory_.resize((number / directory_step + 1) * std::size_t{directory_step});
-    if (pages_.size() == pages_.capacity()) pages_.reserve(pages_.size() + pages_.size() / 2 + 3);
+    if (pages_.size() == pages_.capacity()) pages_.reserve(pages_.size() + pages_.size() / 2 + least_growth);
     Page& page = pages_.emplace_back();
     page.number = number;
     for (std::size_t at = 0, cell = std::size_t{number} * PageSize; at < PageSize && cell < defaults.size();
@@ -122,6 +123,7 @@ private:
       page.cells[at] = defaults[cell];
     }
     directory_[number] = static_cast<std::uint32_t>(pages_.size());
+    return page;
   }
 
   std::vector<std::uint32_t> directory_;  // For each page number: 1 + its place in `pages_`, or 0.

@@ -94,13 +94,15 @@ bool Machine::has_changed(const GuardInput& input, const GuardLog& log, const Fl
 /// It reads each live cell, so a step that shares the world and goes on to write is sure to notice a later change.
 bool Machine::offer_may_be_stale() {
   if (!std::ranges::all_of(flow_->choices, is_as_gathered)) return true;
-  const GuardLog* log = flow_->guards.get();
-  return log != nullptr &&
-         (log->rerouted || std::ranges::any_of(log->guards, &Guard::unrecorded) ||
-          std::ranges::any_of(log->inputs, [&](const GuardInput& input) { return has_changed(input, *log, *flow_); }));
+  return flow_->guards && guards_may_be_stale(*flow_->guards);
 }
 
-Machine::Halt Machine::review(const FlowState& place) {
+[[TROUPE_NOINLINE]] bool Machine::guards_may_be_stale(const GuardLog& log) {
+  return log.rerouted || std::ranges::any_of(log.guards, &Guard::unrecorded) ||
+         std::ranges::any_of(log.inputs, [&](const GuardInput& input) { return has_changed(input, log, *flow_); });
+}
+
+[[TROUPE_NOINLINE]] Machine::Halt Machine::review(const FlowState& place) {
   guards_.resume(place.guards.get());
   GuardLog& log = guards_.log();
   log.cover(*program_, place.choices);

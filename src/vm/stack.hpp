@@ -44,8 +44,11 @@ public:
   /// Pops until there are at most `count` left.
   [[TROUPE_ALWAYS_INLINE]] void truncate(std::size_t count) {
     if (count == 0 ? empty() : size() <= count) return;
-    if constexpr (std::is_trivially_destructible_v<T>) top_ = bottom_ + count;
-    for (const T* last = bottom_ + count; top_ != last;) pop();
+    if constexpr (std::is_trivially_destructible_v<T>) {
+      top_ = bottom_ + count;
+    } else {
+      for (const T* last = bottom_ + count; top_ != last;) pop();
+    }
   }
 
   /// Empties it, if none of its items owns anything.

@@ -59,7 +59,7 @@ struct State {
     return stored != nullptr ? *stored : defaults[global];
   }
 
-  [[nodiscard]] std::int32_t counter(std::uint32_t index) const {
+  [[nodiscard, TROUPE_ALWAYS_INLINE]] std::int32_t counter(std::uint32_t index) const {
     const std::int32_t* stored = counters.find(index);
     return stored != nullptr ? *stored : 0;
   }

@@ -68,15 +68,15 @@ struct Output {
 
   struct Extent {
     Tally tally;
-    std::size_t transcript_bytes = 0;
+    Transcript::Mark transcript;
     std::size_t effects = 0;
     std::size_t warnings = 0;
   };
 
-  [[nodiscard]] Extent extent() const { return {tally, transcript.bytes(), effects.size(), warned_at.size()}; }
+  [[nodiscard]] Extent extent() const { return {tally, transcript.mark(), effects.size(), warned_at.size()}; }
   [[TROUPE_ALWAYS_INLINE]] void cut_to(const Extent& extent) {
     tally = extent.tally;
-    transcript.truncate(extent.transcript_bytes);
+    transcript.truncate(extent.transcript);
     effects.erase(effects.begin() + static_cast<std::ptrdiff_t>(extent.effects), effects.end());
     warned_at.resize(extent.warnings);
   }

@@ -14,15 +14,16 @@ namespace troupe::vm {
       true};
 }
 
-bool Machine::close_pending_line() {
-  if (pace_ == Pace::Turn || !draft_.has_line()) {
-    output_.tally.lines += draft_.close_line(output_.transcript) ? 1 : 0;
-    return true;
-  }
-  // What ran since the newline only served to show that no glue follows. It runs again next time.
+/// What ran since the newline only served to show that no glue follows. It runs again next time.
+void Machine::end_step_at_newline() {
   restore(last_newline_);
   finish(Status::Ready);
-  return false;
+}
+
+void Machine::print_later_constant(const story::Literal& literal) {
+  // Only a string shows its white space as it was written.
+  if (!literal.tidy && !draft_.in_string()) return print_constant(program_->literals[literal.tidied]);
+  print_solid(literal.text, literal.tidy);
 }
 
 void Machine::break_silence() {
@@ -39,10 +40,7 @@ void Machine::mark_newline(Address next) {
 
 bool Machine::print(std::string_view text, Address next) {
   check_output(text.size());
-  if (text == " ") {
-    draft_.add_space(text);
-    return true;
-  }
+  if (text == " ") return draft_.add_space(text), true;
   charge(cost::operation + cost::of_bytes(text.size()));
   constexpr auto npos = std::string_view::npos;
   const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\n'; };

@@ -55,6 +55,8 @@ public:
   void clear() { size_ = 0; }
 
 private:
+  static constexpr std::size_t least_capacity = 120;
+
   void swap(TextBuffer& other) noexcept {
     std::swap(bytes_, other.bytes_);
     std::swap(size_, other.size_);
@@ -62,7 +64,7 @@ private:
   }
 
   [[TROUPE_NOINLINE]] void grow(std::size_t more) {
-    const std::size_t capacity = std::max(size_ + more, size_ * 2);
+    const std::size_t capacity = std::max({size_ + more, size_ * 2, least_capacity});
     auto larger = std::make_unique_for_overwrite<char[]>(capacity);
     capacity_ = capacity;
     std::copy_n(bytes_.get(), size_, larger.get());
