@@ -96,6 +96,8 @@ void FlowActor::receive(JoinTick& join) {
   start(tick.make_step(join.slot), std::move(*request), tick.options_for(join.slot, waking));
 }
 
+void FlowActor::receive(RunAhead& ahead) { drive(ahead.tick->begin_ahead(ahead.slot)); }
+
 void FlowActor::receive(Resume& resume) { drive(std::move(resume.step)); }
 
 void FlowActor::receive(Conflict& conflict) { try_again(std::move(conflict.step)); }
@@ -109,7 +111,7 @@ void FlowActor::try_again(StepPtr step) {
 
 void FlowActor::start(StepPtr step, vm::Request&& request, detail::StepOptions options) {
   // A contended world's steps run one after another anyway, and a tick runs a short step again sooner than keep it.
-  options.buffers_writes = step->trip.tick != nullptr ? takes_long_ : affinity() == nullptr;
+  options.buffers_writes = step->trip.tick != nullptr ? takes_long_ && unbuffered_ticks_ == 0 : affinity() == nullptr;
   waking_.before_step(*this, request.kind);
   step->begin(*core_, *this, std::move(request), options);
   drive(std::move(step));
@@ -118,6 +120,8 @@ void FlowActor::start(StepPtr step, vm::Request&& request, detail::StepOptions o
 void FlowActor::drive(StepPtr step) {
   using Need = detail::Step::Need;
   Need need = step->run();
+  if (step->trip.runs_ahead && need != Need::Yield)
+    return send(*core_->addresses.world(), WorldActor::RanAhead{std::move(step)});
   if (need == Need::World && step->trip.tick == nullptr) {
     set_busy(true);
     step = WorldActor::write(std::move(step));
@@ -140,10 +144,18 @@ void FlowActor::drive(StepPtr step) {
   }
 }
 
+/// A step that was kept in vain is likely to be followed by others that would be.
+void FlowActor::note_tick(const ActorStep& step) {
+  constexpr std::uint8_t ticks_between_tries = 32;
+  const bool in_vain = step.trip.was_kept && (step.trip.is_second_try || step.machine.ran_again());
+  unbuffered_ticks_ = in_vain ? ticks_between_tries : static_cast<std::uint8_t>(std::max(unbuffered_ticks_ - 1, 0));
+}
+
 void FlowActor::finish(ActorStep& step) {
   ActorStep::Trip& trip = step.trip;
   lane_.store(step.has_world() ? Lane::Writers : Lane::Readers, std::memory_order_relaxed);
   takes_long_ = step.is_long();
+  if (trip.tick != nullptr) note_tick(step);
   const bool waits_on_world = trip.is_second_try || (step.has_world() && (!takes_long_ || step.machine.ran_again()));
   if (!core_->lockstep) core_->affinity.note_step(waits_on_world || trip.used_registry);
   if (step.is_call()) return trip.result.with([&] { return pipeline::finish_call(step); });

@@ -111,6 +111,11 @@ public:
     Tick* tick;
     std::uint32_t slot;
   };
+  /// Run the step that waits for its turn in a tick.
+  struct RunAhead : Interrupt {
+    Tick* tick;
+    std::uint32_t slot;
+  };
 
   FlowActor(std::shared_ptr<WorldCore> core, std::string key);
   /// Before it is spawned. Throws if the options do not fit the story.
@@ -157,6 +162,7 @@ public:
   void receive(Run<CallResult>& run);
   void receive(Wake& wake);
   void receive(JoinTick& join);
+  void receive(RunAhead& ahead);
   void receive(Resume& resume);
   void receive(Conflict& conflict);
   template <class T>
@@ -198,6 +204,7 @@ private:
   void start(StepPtr step, vm::Request&& request, detail::StepOptions options);
   void drive(StepPtr step);
   void try_again(StepPtr step);
+  void note_tick(const ActorStep& step);
   void finish(ActorStep& step);
   void answer(ActorStep& step);
   void finish_set(const Request& request, EditReply& reply, detail::VariableEdit& edit, std::exception_ptr error);
@@ -209,8 +216,9 @@ private:
   std::atomic<std::uint32_t> era_{0};
   std::atomic<std::uint32_t> save_mark_{0};
   std::atomic<Lane> lane_{Lane::Readers};
-  bool prefetched_ = false;  // The job that it is running brought its state into the cache.
-  bool takes_long_ = false;  // Its last step did.
+  bool prefetched_ = false;            // The job that it is running brought its state into the cache.
+  bool takes_long_ = false;            // Its last step did.
+  std::uint8_t unbuffered_ticks_ = 0;  // How many more of its ticks' steps are to stop at their first World write.
   Waking waking_;
 };
 

@@ -60,11 +60,18 @@ void ActorStep::share_newest_version() {
   machine.share_world(*version);
 }
 
+bool ActorStep::call_needs_world() const {
+  // The actions of the flows before it in its tick have yet to run.
+  const bool too_early =
+      trip.runs_ahead && (registry != story::none || setup->rules.links[machine.called()] != vm::Link::Pure);
+  return too_early || route().size() > 1;
+}
+
 ActorStep::Need ActorStep::run_to_call() {
   if (!trip.gathering_registries && !machine.checking_pick()) trip.holds.release();
   const Need need = pipeline::run(*this);
   if (need == Need::Nothing) trip.holds.release();
-  return need == Need::Call && route().size() > 1 && !has_world() ? Need::World : need;
+  return need == Need::Call && !has_world() && call_needs_world() ? Need::World : need;
 }
 
 ActorStep::Need ActorStep::run() {

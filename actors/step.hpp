@@ -34,6 +34,8 @@ struct ActorStep : detail::Step {
     // Or a tick's.
     Tick* tick = nullptr;
     std::uint32_t slot = 0;
+    bool was_kept = false;    ///< It finished on the version that the tick began with.
+    bool runs_ahead = false;  ///< Of its turn to commit.
 
     std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
     bool used_registry = false;
@@ -83,6 +85,7 @@ struct ActorStep : detail::Step {
 
 private:
   void share_newest_version();
+  [[nodiscard]] bool call_needs_world() const;
   Need run_to_call();
 };
 

@@ -151,6 +151,7 @@ void Tick::put_off(StepPtr step) {
 void Tick::keep(StepPtr step) {
   const std::uint32_t slot = step->trip.slot;
   step->options.defers_actions = false;
+  step->trip.was_kept = true;
   slots_[slot].kept = std::move(step);
   arrive();
 }
@@ -160,26 +161,6 @@ void Tick::finish(std::uint32_t slot, Turn* turn) {
   if (turn != nullptr && turn->status == Status::Faulted) any_faulted_ = true;
   if (turn != nullptr) result_.turns[slot] = std::move(*turn);
   arrive();
-}
-
-bool Tick::has_next_in_order() {
-  while (next_in_order_ < slots_.size() && !slots_[next_in_order_].put_off && !slots_[next_in_order_].kept)
-    ++next_in_order_;
-  return next_in_order_ < slots_.size();
-}
-
-StepPtr Tick::next_in_order() {
-  if (!has_next_in_order()) {
-    arrive();
-    return nullptr;
-  }
-  const std::uint32_t index = next_in_order_++;
-  Slot& slot = slots_[index];
-  ++running_;
-  if (slot.kept) return std::move(slot.kept);
-  StepPtr step = make_step(index);
-  step->begin(*core_, *slot.flow, std::move(*slot.put_off), options_for(index, slot.waking));
-  return step;
 }
 
 void Tick::arrive() {

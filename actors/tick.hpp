@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -19,6 +20,9 @@ namespace troupe::actors {
 /// Keeping thousands of short steps would cost more than that. A long one finishes with its writes buffered and is
 /// kept, and runs again only if a flow before it has changed what it read, which gives the same result. Each flow
 /// touches only its own slot, and the last to finish ends the tick.
+///
+/// While the steps that it runs in order are long, the world actor has the next few *run ahead* on their flows' actors,
+/// from the newest version. Those are kept in the same way.
 class Tick {
 public:
   /// Flows spawned after this, and later readings of the clock, are no part of the tick.
@@ -49,14 +53,27 @@ public:
   /// Moves from the turn, which is null if the flow has no new one.
   void finish(std::uint32_t slot, Turn* turn);
 
-  /// For the world actor: gives the next step that was put off or kept, to be admitted. After it gives null the tick
-  /// may be gone.
+  /// The slot's step, begun again from the newest version. It must come back in `RanAhead`.
+  StepPtr begin_ahead(std::uint32_t slot);
+
+  // For the world actor.
+
+  /// Gives the next step that was put off or kept, to be admitted. After it gives null the tick may be gone.
+  /// It must not be running ahead.
   StepPtr next_in_order();
-  /// Whether that would give a step.
-  [[nodiscard]] bool has_next_in_order();
+  /// Whether that would give a step now.
+  [[nodiscard]] bool has_next_in_order() { return skip_to_next() && !slots_[next_in_order_].ahead; }
+  [[nodiscard]] bool next_is_ahead() { return skip_to_next() && slots_[next_in_order_].ahead; }
+  /// Sends ahead those of the next few steps that have yet to run, or that are stale.
+  void send_ahead(const std::function<bool(ActorStep&)>& is_stale);
+  void take_back(StepPtr step);
+  /// A step is over, and is about to commit.
+  void note_commit(const ActorStep& step);
 
 private:
   struct Slot {
+    [[nodiscard]] bool waits_for_order() const { return ahead || put_off || kept; }
+
     FlowId id{};
     Move* move = nullptr;
     FlowActor* flow = nullptr;
@@ -65,6 +82,7 @@ private:
     std::unique_ptr<Error> refusal = {};
     std::vector<Event> events = {};  ///< They are emitted at the end, in flow order.
     bool woken = false;
+    bool ahead = false;     ///< Its flow's actor has the rest of the slot meanwhile.
     bool waking = false;    ///< Of the step that was put off.
     bool has_turn = false;  ///< It is in the result, at the slot's own index.
   };
@@ -73,6 +91,9 @@ private:
   void prepare();
   void fill_slots(const std::vector<FlowTable::Due>& due);
   void arrive();
+  /// Returns whether any step is left.
+  bool skip_to_next();
+  StepPtr begin_again(std::uint32_t slot, bool buffers_writes);
   /// Has what went wrong reported, unless the host takes the result.
   void note_failures() const;
   static void end(std::shared_ptr<Tick> tick);
@@ -91,6 +112,9 @@ private:
   std::atomic<bool> any_faulted_{false};
   bool in_order_ = false;  // The parallel part is over.
   std::uint32_t next_in_order_ = 0;
+  std::uint32_t window_end_ = 0;  // The steps from the next in order up to here have had their chance to run ahead,
+  std::uint32_t in_window_ = 0;   // and there are this many.
+  int merit_ = 0;                 // Above zero while running ahead would have paid for the latest steps.
   alignas(64) std::atomic<std::size_t> running_{0};
 };
 

@@ -42,8 +42,10 @@ bool WorldActor::is_current(const vm::Version& seen, const auto& cells) const {
   return &seen == &newest || std::ranges::all_of(cells, [&](vm::Cell cell) { return newest.agrees(seen, cell); });
 }
 
+bool WorldActor::is_stale(ActorStep& step) const { return !is_current(*step.version, step.machine.view().reads()); }
+
 bool WorldActor::admit(ActorStep& step) {
-  const bool stale = !is_current(*step.version, step.machine.view().reads());
+  const bool stale = is_stale(step);
   if (stale && step.deserves_second_try()) return false;
   detail::insist([&] { step.machine.take_world(world, stale); });
   return true;
@@ -74,6 +76,7 @@ StepPtr WorldActor::run(StepPtr step) {
 }
 
 void WorldActor::commit(ActorStep& step) {
+  if (step.trip.tick != nullptr) step.trip.tick->note_commit(step);
   step.version = nullptr;  // It may be all that keeps the newest from being changed in place.
   pipeline::commit(step, *this);
   step.version = core_->version.share_own();
@@ -163,6 +166,10 @@ void WorldActor::receive(FinishTick& finish) {
   constexpr int most_in_a_row = 16;
   finishing_tick_ = true;
   for (int steps = 0; steps < most_in_a_row && !busy(); ++steps) {
+    finish.tick->send_ahead([this](ActorStep& kept) { return is_stale(kept); });
+    tick_waits_ = finish.tick->next_is_ahead();
+    if (tick_waits_) return;
+    if (detail::release_kept_work != nullptr) detail::release_kept_work();
     StepPtr step = finish.tick->next_in_order();
     if (!step) {
       finishing_tick_ = false;
@@ -172,6 +179,12 @@ void WorldActor::receive(FinishTick& finish) {
     drive(std::move(step));
   }
   send(*this, finish);
+}
+
+void WorldActor::receive(RanAhead& ran) {
+  FinishTick finish{ran.step->trip.tick};
+  finish.tick->take_back(std::move(ran.step));
+  if (tick_waits_) receive(finish);
 }
 
 // The host's requests, and loads.

@@ -72,6 +72,10 @@ public:
   struct FinishTick {
     Tick* tick;
   };
+  /// A tick's step has gone as far as it can before its turn.
+  struct RanAhead {
+    StepPtr step;
+  };
   /// The loop of this registry is being pumped, and could not borrow the actor.
   struct RunParked {
     std::uint32_t registry;
@@ -109,6 +113,7 @@ public:
   void receive(Expect& expect);
   void receive(StartTick& start);
   void receive(FinishTick& finish);
+  void receive(RanAhead& ran);
   void receive(Set& set);
   void receive(ReadEntries& read);
   void receive(Install& install);
@@ -125,6 +130,7 @@ private:
 
   /// Whether those cells hold what they did in a version.
   [[nodiscard]] bool is_current(const vm::Version& seen, const auto& cells) const;
+  [[nodiscard]] bool is_stale(ActorStep& step) const;
   /// Gives the step the world, unless it conflicts and deserves a second try.
   bool admit(ActorStep& step);
   /// Gives the step back if it has committed, and otherwise has it return in a message.
@@ -142,6 +148,7 @@ private:
   std::shared_ptr<WorldCore> core_;
   ParkedSteps parked_;
   bool finishing_tick_ = false;
+  bool tick_waits_ = false;                  // For a step that runs ahead, so no `FinishTick` is on its way.
   detail::Pump::Expectation tick_expected_;  // Kept until then, since any step of the tick may need the loop.
   Sleepers sleepers_;
   std::vector<FlowId> to_wake_;

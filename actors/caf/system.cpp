@@ -95,6 +95,7 @@ System::~System() = default;
 // A host's scheduler has as many as the machine has cores, unless it says otherwise.
 unsigned System::workers() const {
   static const unsigned cores = std::thread::hardware_concurrency();
+  if (options_.interleaving_seed) return 2;  // It stands in for threads.
   return options_.host != nullptr ? cores : options_.threads;
 }
 

@@ -1,5 +1,6 @@
 // One game, played in ticks, must come out the same however its messages interleave.
 
+#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
@@ -28,6 +29,7 @@ VAR lamp = 0
 ~ count++
 -> square
 === square
+~ think(THOUGHT)
 Count {count}, stock {stock}, lamp {brightness(lamp)} of {lamps()}.
 {RANDOM(1, 11):
 - 1: -> shop
@@ -58,12 +60,20 @@ The watch turns out at {count}. -> DONE
 ~ return alarm
 === function brighter_than(level)
 ~ return brightness(lamp) > level
+=== function think(rounds)
+{rounds > 0:
+  ~ think(rounds - 1)
+}
 )";
+
+/// Thought changes nothing, but enough of it makes a step long.
+Story story_with(int thought) { return Story::from_source(fmt::format("CONST THOUGHT = {}\n{}", thought, source)); }
 
 struct Game {
   std::string record;
   int refused_picks = 0;
   int wakings = 0;
+  std::ptrdiff_t run_ahead = 0;
 };
 
 Game play(const Story& story, std::uint64_t game_seed, std::uint64_t interleaving) {
@@ -131,13 +141,14 @@ Game play(const Story& story, std::uint64_t game_seed, std::uint64_t interleavin
     for (const RefusedMove& refused : result.refused) FAIL(refused.error.what());
     for (const auto& [kind, retention] : world.retention()) game.record += fmt::format("{} {}\n", retention.live, kind);
   }
+  game.run_ahead = std::ranges::count(runtime.trace(), "RunAhead", &Delivery::message);
   REQUIRE(runtime.errors().empty());
   REQUIRE(game.record.find("outside its loop") == std::string::npos);
   return game;
 }
 
 TEST_CASE("ticks give the same text, variables, actions and sweeps under every interleaving", "[ticks]") {
-  const Story story = Story::from_source(source);
+  const Story story = story_with(0);
   Game totals;
   for_each_seed(60, [&](std::uint64_t seed) {
     const Game first = play(story, seed, seed * 8);
@@ -149,6 +160,22 @@ TEST_CASE("ticks give the same text, variables, actions and sweeps under every i
   });
   CHECK(totals.wakings > 0);
   CHECK(totals.refused_picks > 0);
+}
+
+TEST_CASE("long steps that run ahead of their turn give what short ones give in order", "[ticks]") {
+  const Story brief = story_with(0);
+  const Story thoughtful = story_with(300);
+  std::ptrdiff_t run_ahead = 0;
+  for_each_seed(60, [&](std::uint64_t seed) {
+    const Game in_order = play(brief, seed, seed * 8);
+    REQUIRE(in_order.run_ahead == 0);
+    for (std::uint64_t other = 1; other < 3; ++other) {
+      const Game game = play(thoughtful, seed, seed * 8 + other);
+      REQUIRE(game.record == in_order.record);
+      run_ahead += game.run_ahead;
+    }
+  });
+  CHECK(run_ahead > 1000);
 }
 
 TEST_CASE("each increment in a tick counts", "[ticks]") {

@@ -194,6 +194,40 @@ TEST_CASE("ticks come out the same on any number of threads") {
   CHECK(record(4, true) == alone);
 }
 
+TEST_CASE("long writers in a tick each see what the flows before them wrote, on any number of threads") {
+  const Story story = Story::from_source(R"(
+VAR even = 0
+VAR odd = 0
+=== work(parity)
+{parity == 0:
+  {add_one(even)}
+- else:
+  {add_one(odd)}
+}
+~ think(300)
++ [Again] -> work(parity)
+=== function add_one(ref number)
+~ number++
+~ return number
+=== function think(rounds)
+{rounds > 0:
+  ~ think(rounds - 1)
+}
+)");
+  constexpr int flows = 40;
+  Runtime runtime({.threads = GENERATE(1U, 2U, 4U)});
+  const World world = runtime.world(story).lockstep().start();
+  for (int flow = 0; flow < flows; ++flow) world.spawn("work", {flow % 2});
+  std::vector<Move> moves;
+  for (int steps = 0; steps < 40 * flows;) {
+    const TickResult result = world.tick(std::exchange(moves, {})).get();
+    for (const Turn& turn : result.turns) {
+      REQUIRE(turn.text() == std::to_string(steps++ / 2 + 1) + "\n");
+      moves.emplace_back(turn.choices.at(0).pick);
+    }
+  }
+}
+
 /// Counts the answers to each request.
 class Answers {
 public:
