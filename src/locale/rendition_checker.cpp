@@ -22,6 +22,7 @@ std::vector<Fault> RenditionChecker::faults_of(const Message& message, const Ren
   rendition_ = &rendition;
   printed_.clear();
   check(rendition.pattern.nodes);
+  if (story_.list_joiner != none && &message == &story_.all[story_.list_joiner]) check_join(rendition.pattern.nodes);
   check_arguments_are_used();
   if (std::ranges::count(faults_, CatalogProblem::Kind::Broken, &Fault::kind) == 0) check_for_cycle();
   std::ranges::stable_partition(faults_, [](const Fault& fault) { return fault.kind == CatalogProblem::Kind::Broken; });
@@ -46,6 +47,23 @@ void RenditionChecker::check(const std::vector<Node>& nodes) {
       node.kind == Node::Kind::Select ? check_select(node) : check_plural(node);
     }
     for (const Pattern::Case& one : node.cases) check(one.nodes);
+  }
+}
+
+/// A join belongs to no line, so it has no values but its own.
+void RenditionChecker::check_join(const std::vector<Node>& nodes) {
+  for (const Node& node : nodes) {
+    if (node.kind == Node::Kind::Text) continue;
+    const std::string& name = rendition_->pattern.names[node.name];
+    const bool prints_slot = node.kind == Node::Kind::Value && message_->argument_named(name) != none;
+    const bool selects = node.kind == Node::Kind::Select && (name == "last" || node.cases.size() == 1);
+    if (!prints_slot && !selects) {
+      faults_.push_back(
+          {CatalogProblem::Kind::Broken,
+           fmt::format("a join can only print {{items}} and {{item}}, and select on {{last}}; take this {{{}}} out",
+                       name)});
+    }
+    for (const Pattern::Case& one : node.cases) check_join(one.nodes);
   }
 }
 

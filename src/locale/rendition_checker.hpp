@@ -27,6 +27,7 @@ private:
   using Node = Pattern::Node;
 
   void check(const std::vector<Node>& nodes);
+  void check_join(const std::vector<Node>& nodes);
   void check_text(std::string_view text);
   void check_select(const Node& node);
   void check_plural(const Node& node);

@@ -247,6 +247,19 @@ TEST_CASE("a translation is broken if the story starts with it inside itself") {
   CHECK(flow_in(translated(story, catalog), "fr").advance().text() == "a, y c Ann Ann\n");
 }
 
+TEST_CASE("a join is broken if it uses anything but its slots and a select on last") {
+  const Story story = Story::from_source("LIST bag = (a), (b)\nVAR n = 2\n{bag} {n}\n");
+  const auto joined_by = [&](const char* join) {
+    return flow_in(translated(story, catalog_of(story, "fr", {{"{items}, {item}", join}})), "fr").advance().text();
+  };
+  CHECK(joined_by("{items}{last, select, yes { et } other {, }}{item}") == "a et b 2\n");
+  CHECK(joined_by("{items, select, other {}}{item}") == "b 2\n");
+  for (const char* join :
+       {"{items} {n} {item}", "{items} {last} {item}", "{items}{n, plural, one {,} other {;}}{item}",
+        "{items}{item, select, b { et } other {, }}{item}", "{items}{last, select, yes {{bag}} other {, }}{item}"})
+    CHECK_THROWS_WITH(joined_by(join), Catch::Contains("a join can only print"));
+}
+
 TEST_CASE("a pseudo-translation replaces only its own") {
   MessageCatalog catalog = catalog_of(Story::from_source(first_draft), "fr", {{"Will you eat?", "Mangerez-vous ?"}});
   pseudo_translate(catalog, Story::from_source(first_draft));
