@@ -1,7 +1,11 @@
 #include "core/turn_parts.hpp"
 
+#include <algorithm>
+
 namespace troupe::detail {
 namespace {
+
+bool is_large(const std::string& text) { return text.capacity() > SpareParts::most_text_bytes; }
 
 template <class Part>
 [[TROUPE_FLATTEN]] void keep_for_next_turn(std::vector<Part>& parts) {
@@ -10,7 +14,9 @@ template <class Part>
   auto& kept = std::get<std::vector<Part>>(spare->vectors);
   if (kept.capacity() != 0) return;
   for (const Part& part : parts) {
-    if (part.text.capacity() > SpareParts::most_text_bytes) return;
+    if (is_large(part.text)) return;
+    if (part.tags.capacity() == 0) continue;
+    if (part.tags.capacity() > SpareParts::most_parts || std::ranges::any_of(part.tags, is_large)) return;
   }
   kept.swap(parts);
 }
