@@ -102,8 +102,7 @@ bool Machine::choice_stands(const story::Instruction& instruction) {
 
 [[TROUPE_FLATTEN]] Machine::Halt Machine::choose(std::uint32_t index) {
   // A pick that needs the world asks for it before the review, which then cannot go stale in between.
-  if (!view_.can_write_counter(story::TurnCounter)) return Stop::NeedsWorld;
-  if (rules_->counter_scope(story::TurnCounter) == Scope::World) view_.count_as_writer();
+  if (!view_.ask_to_write_counter(story::TurnCounter)) return Stop::NeedsWorld;
   return offer_may_be_stale() ? review(*flow_) : take(flow_->choices[index], true);
 }
 

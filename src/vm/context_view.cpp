@@ -9,7 +9,8 @@ void ContextView::open(const Rules& rules, State& local) {
   counter_scopes_ = scopes_ + rules.globals;
   all_world_ = rules.all_world.data();
   observer_ = nullptr;
-  buffering_ = tried_writing_ = false;
+  buffering_ = false;
+  was_allowed_ = {};
   defaults_ = rules.script.defaults;
   local_ = &local;
   world_ = nullptr;
@@ -105,7 +106,6 @@ Value ContextView::in_version(Cell cell) const {
 }
 
 WriteBuffer::Write& ContextView::buffer(Cell cell) {
-  tried_writing_ = true;
   WriteBuffer::Write& write = buffer_.edit(cell, [&] { return WriteBuffer::Write{cell, true, 0, in_version(cell)}; });
   if (!buffer_.has_room()) update_access();
   return write;

@@ -52,9 +52,8 @@ public:
   void take_world(WorldState& world);
 
   [[nodiscard]] bool has_buffered_writes() const { return !has_world() && !buffer_.empty(); }
-  /// The same, counting those that it has undone.
-  [[nodiscard]] bool has_tried_writing() const { return tried_writing_; }
-  void count_as_writer() { tried_writing_ = true; }
+  /// Whether it has come to a place where, with no buffer, it would have stopped for the world.
+  [[nodiscard]] bool has_tried_writing() const { return was_allowed_[static_cast<std::size_t>(Scope::World)]; }
   /// False if the buffer would leave the version that the step shares as it is.
   [[nodiscard]] bool buffer_changes_version() const;
   /// False if the step has added to a variable that holds something other than an int by now.
@@ -78,10 +77,16 @@ public:
     return observer;
   }
 
-  [[nodiscard]] bool can_write(Scope scope) const { return writable_[static_cast<std::size_t>(scope)]; }
-  [[nodiscard]] bool can_write_variable(std::uint32_t global) const { return can_write(scopes_[global]); }
-  [[nodiscard]] bool can_write_counter(std::uint32_t counter) const {
-    return counter == none || can_write(counter_scopes_[counter]);
+  /// A step that is allowed to counts as a writer, even if it then writes nothing.
+  [[nodiscard]] bool ask_to_write(Scope scope) {
+    const auto index = static_cast<std::size_t>(scope);
+    if (!writable_[index]) return false;
+    was_allowed_[index] = true;
+    return true;
+  }
+  [[nodiscard]] bool ask_to_write_variable(std::uint32_t global) { return ask_to_write(scopes_[global]); }
+  [[nodiscard]] bool ask_to_write_counter(std::uint32_t counter) {
+    return counter == none || ask_to_write(counter_scopes_[counter]);
   }
 
   [[TROUPE_ALWAYS_INLINE]] const Value& variable(std::uint32_t global) {
@@ -189,11 +194,11 @@ private:
   WorldState* world_ = nullptr;
   const Version* version_ = nullptr;
   std::array<bool, 2> writable_{};
+  std::array<bool, 2> was_allowed_{};
   State::UndoLog local_log_;
   State::UndoLog world_log_;
   bool closed_ = true;
   bool buffering_ = false;
-  bool tried_writing_ = false;
   WriteBuffer buffer_;
   CellSet reads_;
   CellSet* condition_reads_ = nullptr;

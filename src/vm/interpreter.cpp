@@ -227,14 +227,14 @@ TROUPE_HANDLER(ListRandom) { list_random(); }
 template <Touches what>
 [[TROUPE_ALWAYS_INLINE]] inline bool Machine::may_write(const Instruction& instruction) {
   if constexpr (what == Touches::Global) {
-    return view_.can_write_variable(instruction.a);
+    return view_.ask_to_write_variable(instruction.a);
   } else if constexpr (what == Touches::Referent) {
     const Value* variable = stack_.find(instruction.a, instruction.b);
-    return variable == nullptr || !variable->is(Type::Ref) || can_write_through(*variable);
+    return variable == nullptr || !variable->is(Type::Ref) || ask_to_write_through(*variable);
   } else if constexpr (what == Touches::Counts) {
-    return can_count(instruction.a);
+    return ask_to_count(instruction.a);
   } else if constexpr (what == Touches::Random) {
-    return view_.can_write_counter(story::SeedCounter);
+    return view_.ask_to_write_counter(story::SeedCounter);
   } else {
     static_assert(what == Touches::Nothing, "say when such a write is allowed");
     return true;

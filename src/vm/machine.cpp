@@ -150,9 +150,9 @@ void Machine::begin_turn() { view_.count_one_more(story::TurnCounter); }
 
 Machine::Halt Machine::enter(story::ContainerId knot, std::span<const Value> arguments) {
   const std::vector<story::ContainerId> visited = program_->layout.visited(none, {knot, none});
-  const bool writable = std::ranges::all_of(visited, [&](story::ContainerId id) { return can_count(id); });
+  const bool writable = std::ranges::all_of(visited, [&](story::ContainerId id) { return ask_to_count(id); });
   const bool new_turn = request_.kind != Request::Kind::Interrupt;  // That is like a tunnel, which takes no turn.
-  if (!writable || (new_turn && !view_.can_write_counter(story::TurnCounter))) return Stop::NeedsWorld;
+  if (!writable || (new_turn && !view_.ask_to_write_counter(story::TurnCounter))) return Stop::NeedsWorld;
   if (new_turn) begin_turn();
   for (const story::ContainerId id : visited) visit(id);
   stack_.clear();

@@ -236,13 +236,13 @@ private:
   void declare_temporary(const story::Instruction& instruction);
 
   // variables.cpp: variables, references and counts, and the operators' slow ways.
-  [[nodiscard]] bool can_count(story::ContainerId container) const {
+  [[nodiscard]] bool ask_to_count(story::ContainerId container) {
     const story::ContainerCode& counters = program_->containers[container];
-    return view_.can_write_counter(counters.visits) && view_.can_write_counter(counters.turns);
+    return view_.ask_to_write_counter(counters.visits) && view_.ask_to_write_counter(counters.turns);
   }
   void visit(story::ContainerId container);
   void assign_global(std::uint32_t global);
-  [[nodiscard]] bool can_write_through(const Value& ref);
+  [[nodiscard]] bool ask_to_write_through(const Value& ref);
   void assign_temporary(const story::Instruction& instruction);
   const Value& read_through(const Value& ref);
   const Value& missing_temporary(std::uint32_t name);
@@ -250,6 +250,8 @@ private:
   Value follow_refs(Value ref);
   Value make_ref(const story::Instruction& instruction);
   void binary(story::Operator op, Value right);
+  /// A number that no other run of a step has.
+  std::uint64_t string_builder();
   void charge_for_operands(story::Operator op, const Value& left, const Value& right);
   void unary(story::Operator op);
   void check_string_size(std::uint64_t bytes) const;
@@ -446,6 +448,7 @@ private:
 
   Checkpoint last_newline_;  // Only when stepping by line.
   Checkpoint last_action_;   // Only once `outcome_.acted`; and whole only if it may yet take the world.
+  std::uint64_t string_builder_ = 0;
   std::string scratch_;
   std::vector<Value> choice_tags_;         // Of the choice being offered, last first.
   std::vector<std::string> string_notes_;  // By the level of the draft.

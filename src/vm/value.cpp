@@ -35,6 +35,7 @@ std::string_view Value::notes() const {
 }
 
 Value Value::appended(std::string_view more) const {
+  if (more.empty() && notes().empty()) return *this;
   if (!is(Type::String)) return string(text(), more);
   const auto& shared = object<StringObject>();
   std::uint32_t end = part();
@@ -45,6 +46,15 @@ Value Value::appended(std::string_view more) const {
   std::ranges::copy(more, shared.bytes() + end);
   shared.references.fetch_add(1, std::memory_order_relaxed);
   return {Type::String, size, body_};
+}
+
+void Value::set_builder(std::uint64_t builder) const {
+  object<StringObject>().builder.store(builder, std::memory_order_relaxed);
+}
+
+bool Value::is_latest_of(std::uint64_t builder) const {
+  return is(Type::String) && object<StringObject>().builder.load(std::memory_order_relaxed) == builder &&
+         object<StringObject>().claimed.load(std::memory_order_relaxed) == part();
 }
 
 [[TROUPE_NOINLINE]] void Value::release(const Object* object) {

@@ -159,6 +159,10 @@ public:
   }
   /// This string and then `more`. A string that is built piece by piece costs only its length in all.
   [[nodiscard]] Value appended(std::string_view more) const;
+  /// For a string that an operator has just made. A builder is a number that nobody else has; 0 is none.
+  void set_builder(std::uint64_t builder) const;
+  /// Whether it is a string of that builder's, and nothing has been appended to it yet.
+  [[nodiscard]] bool is_latest_of(std::uint64_t builder) const;
 
   /// The same bits. Identical values are equal; equal ones need not be identical.
   [[nodiscard]] bool identical(const Value& other) const { return head_ == other.head_ && body_ == other.body_; }
@@ -182,6 +186,7 @@ struct StringObject final : Object {
 
   mutable std::atomic<std::uint32_t> claimed{0};
   std::uint32_t capacity = 0;
+  mutable std::atomic<std::uint64_t> builder{0};
 
   static void* operator new(std::size_t bytes) { return ::operator new(bytes); }
   static void operator delete(void* memory) { ::operator delete(memory); }

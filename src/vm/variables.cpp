@@ -1,3 +1,6 @@
+#include <atomic>
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "vm/collections.hpp"
@@ -66,9 +69,9 @@ Value Machine::make_ref(const story::Instruction& instruction) {
   return final_ref(Value::temporary_ref(instruction.a, stack_.depth() - 1));
 }
 
-bool Machine::can_write_through(const Value& ref) {
+bool Machine::ask_to_write_through(const Value& ref) {
   const Value last = final_ref(ref);
-  if (last.ref_frame() == none) return view_.can_write_variable(last.ref_name());
+  if (last.ref_frame() == none) return view_.ask_to_write_variable(last.ref_name());
   return !checking_condition() || last.ref_frame() >= check_.depth;
 }
 
@@ -95,14 +98,24 @@ void Machine::binary(Operator op, Value right) {  // NOLINT(performance-unnecess
     return;
   }
   charge_for_operands(op, left, right);
+  const bool builds_on = left.is(Type::String) && left.is_latest_of(string_builder());
   Value result = apply(rules_->script, op, left, right);
   if (checking_condition()) result = forecast_.follow(op, left, right, std::move(result));
-  if (result.is(Type::String)) {
+  if (result.is(Type::String) && !result.identical(left)) {
     check_string_size(result.text().size());
-    const bool grew_in_place = left.is(Type::String) && result.text().data() == left.text().data();
-    if (!grew_in_place) charge(cost::allocation + cost_of_reading(result));
+    // Whether it was copied depends on who else has the string, so the charge goes only by what this step has done.
+    builds_on ? left.set_builder(0) : charge(cost::allocation + cost_of_reading(result));
+    result.set_builder(string_builder());
   }
   left = std::move(result);
+}
+
+std::uint64_t Machine::string_builder() {
+  constexpr std::uint64_t block = 1 << 16;  // A machine takes this many at once, so threads seldom write to one count.
+  static std::atomic<std::uint64_t> next_block{block};
+  if (!std::exchange(outcome_.builds_strings, true) && ++string_builder_ % block == 1)
+    string_builder_ = next_block.fetch_add(block, std::memory_order_relaxed) + 1;
+  return string_builder_;
 }
 
 /// Before the operator runs, since one that prints a collection could take more than the step may.

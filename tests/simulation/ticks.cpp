@@ -178,6 +178,43 @@ TEST_CASE("long steps that run ahead of their turn give what short ones give in 
   CHECK(run_ahead > 1000);
 }
 
+TEST_CASE("a step that comes to a World write waits for its turn, even if it then writes nothing", "[ticks]") {
+  const auto [thought, attempt, said] = GENERATE(table<int, const char*, const char*>({
+      {0, "{LIST_RANDOM(bag)}", "apple\n"},
+      {300, "{LIST_RANDOM(bag)}", "apple\n"},
+      {300, "{RANDOM(1, LIST_COUNT(bag))}", "1\n"},
+  }));
+  const Story story = Story::from_source(fmt::format(R"(
+LIST bag = apple
+-> DONE
+=== give
++ [Go]
+  ~ bag += apple
+  -> END
+=== take
+~ think({})
++ [Go]
+  {}
+  -> END
+=== function think(rounds)
+{{rounds > 0:
+  ~ think(rounds - 1)
+}}
+)",
+                                                     thought, attempt));
+  WorldPolicy policy = WorldPolicy::globals();
+  policy.random = Scope::World;
+  TestRuntime runtime(1);
+  const World world = runtime.world(story).policy(policy).lockstep().start();
+  world.spawn("give");
+  world.spawn("take");
+  const TickResult offers = world.tick().get();
+  std::vector<Move> moves;
+  moves.reserve(offers.turns.size());
+  for (const Turn& turn : offers.turns) moves.emplace_back(turn.choices.at(0).pick);
+  CHECK(world.tick(moves).get().turns.at(1).text() == said);
+}
+
 TEST_CASE("each increment in a tick counts", "[ticks]") {
   const Story story = Story::from_source("VAR x = 0\nSaw {x}.\n~ x++\n-> END");
   for_each_seed(50, [&](std::uint64_t seed) {

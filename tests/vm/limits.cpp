@@ -63,4 +63,36 @@ TEST_CASE("work on long strings counts towards a step's limit, and appending to 
   CHECK_THAT(first_turn(loop_story(grow + "~ temp found = v ? \"x\"", 10'000), limits).error, Contains("step_jumps"));
 }
 
+TEST_CASE("what appending counts does not depend on whether another flow has appended to the same string") {
+  const Story story = Story::from_source(R"(
+VAR log = ""
+#@local
+VAR rounds = 0
+-> DONE
+=== fill
+~ log += "0123456789"
+~ rounds++
+{rounds < 1000: -> fill}
+-> END
+=== spend
+~ temp longer = log + ""
+~ longer += "x"
+~ temp other = log + "y"
+~ longer += "z"
+- (again)
+~ rounds++
+-> again
+)");
+  DirectWorld world = direct(story).limits({.step_jumps = 20'000}).start();
+  REQUIRE(world.spawn("fill").advance().ended());
+  const auto rounds_until_fault = [&] {
+    DirectFlow flow = world.spawn("spend");
+    CHECK_THAT(flow.advance().error, Contains("step_jumps"));
+    return flow.get("rounds");
+  };
+  const Value first = rounds_until_fault();
+  CHECK(first != 0);
+  CHECK(rounds_until_fault() == first);
+}
+
 }  // namespace troupe::test
