@@ -113,7 +113,7 @@ private:
 
   [[TROUPE_NOINLINE]] Page& add_page(std::uint32_t number, std::span<const T> defaults) {
     constexpr std::uint32_t directory_step = 32;
-    constexpr std::size_t least_growth = 320 / sizeof(Page);
+    constexpr std::size_t least_growth = 240 / sizeof(Page);
     if (number >= directory_.size()) directory_.resize((number / directory_step + 1) * std::size_t{directory_step});
     if (pages_.size() == pages_.capacity()) pages_.reserve(pages_.size() + pages_.size() / 2 + least_growth);
     Page& page = pages_.emplace_back();
