@@ -300,7 +300,9 @@ int bench(const BenchCommand& command) {
   const Story& story = loaded.story;
   const double load_seconds = std::chrono::duration<double>(BenchClock::now() - start).count();
   const auto planned = [&](auto builder) {
-    return serve_externals(builder, story, command.stubs).policy(command.policy).seed(1);
+    serve_externals(builder, story, command.stubs).policy(command.policy).seed(1);
+    if (std::ranges::any_of(story.externals(), is_timers)) builder.kind(Timer{});
+    return builder;
   };
   if (command.direct) {
     WaitingDriver<DirectWorld> driver(planned(direct(story)), command);

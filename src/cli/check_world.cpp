@@ -43,7 +43,7 @@ WorldBuilder<DirectWorld> CheckWorld::describe(const Story& story, CheckOptions&
   for (const ExternalInfo& external : unserved_externals(story, served)) {
     if (!external.result_used_at.empty()) options.stubs[external.name] = {};
   }
-  serve_externals(builder, story, served).policy(policy);
+  serve_externals(builder, story, served).kind(Timer{}).policy(policy);
   return builder;
 }
 

@@ -122,7 +122,7 @@ int play(const PlayCommand& command) {
   try {
     const auto [story, language] = with_locales(load_story(command.story), command.locales);
     WorldBuilder<DirectWorld> builder = direct(story);
-    DirectWorld world = serve_externals(builder, story, command.stubs).start();
+    DirectWorld world = serve_externals(builder, story, command.stubs).kind(Timer{}).start();
     check_save_target(command);
     DirectLoad game = command.load ? load_game(world, command, show) : DirectLoad{};
     if (game.flows.empty()) game.flows.push_back(world.spawn({.seed = command.seed}));

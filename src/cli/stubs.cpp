@@ -56,11 +56,13 @@ std::map<std::string, std::vector<Value>> parse_stub_lists(const std::vector<std
   return stubs;
 }
 
+bool is_timers(std::string_view external) { return external == "timer_start" || external == "timer_left"; }
+
 std::vector<ExternalInfo> unserved_externals(const Story& story, const Stubs& stubs) {
   for (const auto& stub : stubs) static_cast<void>(story.external(stub.first));
   std::vector<ExternalInfo> unserved;
   for (const std::string& name : story.externals()) {
-    if (stubs.contains(name) || name == "timer_start" || name == "timer_left") continue;
+    if (stubs.contains(name) || is_timers(name)) continue;
     if (ExternalInfo external = story.external(name); !external.has_fallback) unserved.push_back(std::move(external));
   }
   return unserved;

@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <troupe/timer.hpp>
@@ -21,6 +22,9 @@ Stubs parse_stubs(const std::vector<std::string>& arguments);
 /// Reads `NAME=V1,V2`s in the same way. A comma inside a JSON value is part of it, if all the values are JSON.
 std::map<std::string, std::vector<Value>> parse_stub_lists(const std::vector<std::string>& arguments);
 
+/// Whether `Timer` serves it.
+bool is_timers(std::string_view external);
+
 /// The externals that nothing serves: no stub, no ink fallback and not `Timer`. Throws `UnknownName` for a stub of an
 /// external that the story does not call.
 std::vector<ExternalInfo> unserved_externals(const Story& story, const Stubs& stubs);
@@ -28,7 +32,7 @@ std::vector<ExternalInfo> unserved_externals(const Story& story, const Stubs& st
 /// Throws the error that asks for a stub.
 [[noreturn]] void ask_for_stub(const ExternalInfo& external);
 
-/// Serves every external. One that nothing else serves is a cue, unless the story uses its result.
+/// Serves every external but `Timer`'s. One that nothing else serves is a cue, unless the story uses its result.
 template <class World>
 WorldBuilder<World>& serve_externals(WorldBuilder<World>& builder, const Story& story, const Stubs& stubs) {
   for (const ExternalInfo& external : unserved_externals(story, stubs)) {
@@ -39,7 +43,7 @@ WorldBuilder<World>& serve_externals(WorldBuilder<World>& builder, const Story& 
     }
   }
   for (const auto& [name, result] : stubs) builder.pure(name, [result](std::span<const Value>) { return result; });
-  return builder.kind(Timer{}).fallback();
+  return builder.fallback();
 }
 
 }  // namespace troupe::cli
