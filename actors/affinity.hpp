@@ -10,7 +10,8 @@ namespace troupe::actors {
 
 /// The worker that all of a world's actors go back to while the world is contended: while many of its steps need the
 /// world actor or a registry. Those serve one step at a time anyway, and moving their state between cores costs more
-/// than a short step does. Any thread may use it.
+/// than a short step does. The share at which that outweighs all other workers' help depends on those two costs, and
+/// not on how many workers there are. Any thread may use it.
 class Affinity {
 public:
   explicit Affinity(std::size_t first_worker) : worker(first_worker) {}

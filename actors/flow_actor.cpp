@@ -155,6 +155,7 @@ void FlowActor::finish(ActorStep& step) {
   ActorStep::Trip& trip = step.trip;
   lane_.store(step.has_world() ? Lane::Writers : Lane::Readers, std::memory_order_relaxed);
   takes_long_ = step.is_long();
+  is_brief_.store(step.is_brief(), std::memory_order_relaxed);
   if (trip.tick != nullptr) note_tick(step);
   const bool waits_on_world = trip.is_second_try || (step.has_world() && (!takes_long_ || step.machine.ran_again()));
   if (!core_->lockstep) core_->affinity.note_step(waits_on_world || trip.used_registry);

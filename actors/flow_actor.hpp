@@ -138,7 +138,7 @@ public:
   static Future<T> ask(const FlowPtr& self, Message&& message) {
     Future<T> future;
     message.reply = Reply<T>(future);
-    const Asking asking(future);
+    const Asking asking(future, std::is_same_v<Message, Run<Turn>> && self->is_brief_.load(std::memory_order_relaxed));
     WorldCore& core = *self->core_;
     if constexpr (requires { message.pause; }) message.pause = core.outbox.pause();
     message.count.reset(&self->requests_);
@@ -212,10 +212,11 @@ private:
 
   std::shared_ptr<WorldCore> core_;
   std::atomic<std::uint32_t> requests_{0};  // Unanswered. Those who send them count them.
-  // Only the actor writes these three, and any thread reads them.
+  // Only the actor writes these four, and any thread reads them.
   std::atomic<std::uint32_t> era_{0};
   std::atomic<std::uint32_t> save_mark_{0};
   std::atomic<Lane> lane_{Lane::Readers};
+  std::atomic<bool> is_brief_{false};  // Its last step was.
   bool prefetched_ = false;            // The job that it is running brought its state into the cache.
   bool takes_long_ = false;            // Its last step did.
   std::uint8_t unbuffered_ticks_ = 0;  // How many more of its ticks' steps are to stop at their first World write.

@@ -19,7 +19,7 @@ bool Rendezvous::wait(std::optional<std::chrono::nanoseconds> timeout) {
     throw Error(ErrorCode::WouldDeadlock, "a binding, observer or callback must not block on a future; use then()");
   }
   // A request that the thread ran itself could not be given up on.
-  timeout ? release_kept_request() : actors::run_kept_job(*this);
+  timeout ? actors::release_kept_jobs() : actors::run_kept_job(*this);
   if (ready()) return true;
   using Clock = std::chrono::steady_clock;
   const std::shared_ptr<Waker>& waker = Waker::of_this_thread();

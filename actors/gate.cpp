@@ -1,8 +1,8 @@
 #include "actors/gate.hpp"
 
-#include "actors/thread_number.hpp"
 #include "core/insist.hpp"
 #include "core/on_last_release.hpp"
+#include "core/thread_number.hpp"
 
 namespace troupe::actors {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::uint64_t in_flight(std::uint64_t counts) { return count_in(counts
 
 }  // namespace
 
-std::uint8_t Gate::shard_of_this_thread() const { return number_of_this_thread() & (thread_shards_ - 1); }
+std::uint8_t Gate::shard_of_this_thread() const { return detail::number_of_this_thread() & (thread_shards_ - 1); }
 
 // A request counts itself and then looks at the state. Whoever changes the state does so before it adds up the
 // counts, so one of the two sees the other.

@@ -13,122 +13,177 @@ namespace troupe::actors {
 namespace {
 
 /// Whoever moves `ticket` on from an odd number has the job.
-struct alignas(128) KeptSlot {
+struct KeptJob {
   bool take(std::uint64_t seen) { return ticket.compare_exchange_strong(seen, seen + 1); }
 
   std::atomic<std::uint64_t> ticket{0};
   std::atomic<void*> actor{nullptr};
-  std::atomic<const RunQueue*> queue{nullptr};
+
+  // Only the thread that keeps it uses these.
+  std::uint64_t own_ticket = 0;                // Odd while it may have the job.
+  const detail::Rendezvous* answer = nullptr;  // Until the thread waits for it, or gives it up. It may dangle.
+  Affinity* affinity = nullptr;
+  Lane lane{};
+};
+
+struct alignas(128) KeptSlot {
+  std::atomic<const RunQueue*> queue{nullptr};  // All its jobs are of one.
+  std::atomic<std::size_t> jobs_used{0};        // The most that it has had.
   std::atomic<bool> owned{false};
   std::atomic<bool> in_queue{false};  // Its thread may be using the queue, with a job that another can finish.
+  std::array<KeptJob, 256> jobs;
 };
 
 // They outlive every runtime, since a thread may look at its own after its runtime has gone.
 constinit std::array<KeptSlot, 256> kept_slots;
 constinit std::atomic<std::size_t> kept_slots_used{0};
 
-struct Keeper {
-  KeptSlot* slot = nullptr;
-  std::uint64_t ticket = 0;  // Odd while it may have a job.
-  Workers* workers = nullptr;
-  RunQueue::Job job = {};
-  const detail::Rendezvous* last_asked = nullptr;
-  bool waits = false;  // It waited for its last request.
-  bool asking = false;
-  bool running = false;
-  bool ended = false;
+/// A thread's own side of its slot.
+class Keeper {
+public:
+  void begin_asking(detail::Rendezvous& answer, bool is_brief) {
+    if ((last_asked_ != nullptr || unanswered_ > 0) && !(is_brief && all_brief_)) release();
+    all_brief_ = is_brief;
+    last_asked_ = asking_ = &answer;
+  }
+
+  void end_asking() {
+    // The request made no job, so it may be waiting behind one that is kept.
+    if (std::exchange(asking_, nullptr) != nullptr && unanswered_ > 0) release();
+  }
+
+  bool keep(Workers& workers, const RunQueue::Job& job) {
+    // The actor that the thread is running may need another turn, as a long step does.
+    const bool goes_on = running_ != nullptr && running_->own_ticket % 2 == 0 &&
+                         job.actor == running_->actor.load(std::memory_order_relaxed);
+    KeptJob* const kept = goes_on ? running_ : add(workers, job.actor);
+    if (kept == nullptr) return false;
+    kept->lane = job.lane;
+    kept->affinity = job.affinity;
+    kept->ticket = ++kept->own_ticket;
+    workers.queue().watch_kept_jobs();
+    return true;
+  }
+
+  void run(const detail::Rendezvous& answer) {
+    if (KeptJob* const kept = find(answer)) {
+      kept->answer = nullptr;
+      if (--unanswered_ == 0) count_ = 0;
+      running_ = kept;
+      const auto run_one_message = [&] { workers_->run_one_message(kept->actor.load(std::memory_order_relaxed)); };
+      while (!answer.ready() && take_own(*kept, run_one_message)) continue;
+      running_ = nullptr;
+      give_to_workers(*kept);
+    }
+    if (!answer.ready()) give_all_to_workers();
+    if (last_asked_ != &answer) return;
+    last_asked_ = nullptr;
+    waits_ = true;
+  }
+
+  /// The thread has done something other than wait.
+  void release() {
+    waits_ = false;
+    give_all_to_workers();
+  }
+
+  [[nodiscard]] KeptJob* find(const detail::Rendezvous& answer) const {
+    return answer.kept_at < count_ && slot_->jobs[answer.kept_at].answer == &answer ? &slot_->jobs[answer.kept_at]
+                                                                                    : nullptr;
+  }
+
+  void end() {
+    release();
+    ended_ = true;
+    if (slot_ != nullptr) std::exchange(slot_, nullptr)->owned = false;
+  }
+
+private:
+  /// Gives a place for the job of the request that the thread is sending, if it is to keep that.
+  KeptJob* add(Workers& workers, void* actor) {
+    detail::Rendezvous* const answer = std::exchange(asking_, nullptr);
+    if (answer == nullptr || !waits_ || (slot_ == nullptr && !find_slot())) return nullptr;
+    if (count_ == slot_->jobs.size() || (count_ > 0 && workers_ != &workers)) return nullptr;
+    workers_ = &workers;
+    slot_->queue.store(&workers.queue(), std::memory_order_relaxed);
+    answer->kept_at = count_++;
+    ++unanswered_;
+    if (count_ > slot_->jobs_used.load(std::memory_order_relaxed)) slot_->jobs_used = count_;
+    KeptJob& kept = slot_->jobs[answer->kept_at];
+    kept.answer = answer;
+    kept.actor.store(actor, std::memory_order_relaxed);
+    return &kept;
+  }
+
+  /// Calls `use` if the thread still has the job, and returns whether it did.
+  bool take_own(KeptJob& kept, const auto& use) {
+    if (kept.own_ticket % 2 == 0) return false;
+    // The host's code in one job may have the others given away.
+    const bool was_in_queue = slot_->in_queue.load(std::memory_order_relaxed);
+    slot_->in_queue.store(true, std::memory_order_relaxed);
+    const bool taken = kept.take(kept.own_ticket++);
+    if (taken) use();
+    slot_->in_queue.store(was_in_queue, std::memory_order_release);
+    return taken;
+  }
+
+  void give_to_workers(KeptJob& kept) {
+    take_own(kept, [&] { workers_->push({kept.actor.load(std::memory_order_relaxed), {}, kept.lane, kept.affinity}); });
+  }
+
+  void give_all_to_workers() {
+    for (std::size_t index = 0; index < count_; ++index) give_to_workers(slot_->jobs[index]);
+    count_ = unanswered_ = 0;
+  }
+
+  bool find_slot();
+
+  KeptSlot* slot_ = nullptr;
+  Workers* workers_ = nullptr;
+  detail::Rendezvous* asking_ = nullptr;  // Until its request has made a job.
+  const detail::Rendezvous* last_asked_ = nullptr;
+  KeptJob* running_ = nullptr;
+  std::uint16_t count_ = 0;       // Of the slot's jobs, the first so many are in use,
+  std::uint16_t unanswered_ = 0;  // and it has yet to wait for so many of those.
+  bool waits_ = false;            // It waited for its last request.
+  bool all_brief_ = false;
+  bool ended_ = false;
 };
 
 thread_local constinit Keeper keeper;
 
-/// Calls `use` if the thread still has its job, and returns whether it did.
-bool take_own(const auto& use) {
-  if (keeper.ticket % 2 == 0) return false;
-  KeptSlot& slot = *keeper.slot;
-  slot.in_queue.store(true, std::memory_order_relaxed);
-  const bool taken = slot.take(keeper.ticket++);
-  if (taken) use();
-  slot.in_queue.store(false, std::memory_order_release);
-  return taken;
-}
-
-void give_to_workers() {
-  detail::kept_request = nullptr;
-  keeper.waits = false;
-  take_own([] { keeper.workers->push(keeper.job); });
-}
-
-bool find_slot() {
+bool Keeper::find_slot() {
   struct Owner {
-    ~Owner() {
-      give_to_workers();
-      keeper.ended = true;
-      if (keeper.slot != nullptr) std::exchange(keeper.slot, nullptr)->owned = false;
-    }
+    ~Owner() { keeper.end(); }
   };
-  if (keeper.ended) return false;
+  if (ended_) return false;
   thread_local const Owner owner;
   for (std::size_t index = 0; index < kept_slots.size(); ++index) {
     if (kept_slots[index].owned.exchange(true)) continue;
     for (std::size_t used = kept_slots_used;
          used <= index && !kept_slots_used.compare_exchange_weak(used, index + 1);) {
     }
-    keeper.slot = &kept_slots[index];
-    keeper.ticket = keeper.slot->ticket;
+    slot_ = &kept_slots[index];
     return true;
   }
-  keeper.ended = true;
+  ended_ = true;
   return false;
 }
 
 }  // namespace
 
 // The host's code that an actor calls cannot wait.
-Asking::Asking(const detail::Rendezvous* answer) : answer_(detail::HostScope::active() ? nullptr : answer) {
-  if (answer_ == nullptr) return;
-  if (keeper.last_asked != nullptr) give_to_workers();
-  keeper.last_asked = answer;
-  keeper.asking = true;
+Asking::Asking(detail::Rendezvous* answer, bool is_brief) : may_keep_(!detail::HostScope::active()) {
+  if (may_keep_) keeper.begin_asking(*answer, is_brief);
 }
 
 Asking::~Asking() {
-  if (answer_ != nullptr) keeper.asking = false;
+  if (may_keep_) keeper.end_asking();
 }
 
-bool keep_job(Workers& workers, const RunQueue::Job& job) {
-  // The actor that the thread is running may need another turn, as a long step does.
-  if (keeper.running && job.actor == keeper.job.actor && keeper.ticket % 2 == 0) {
-    keeper.job = job;
-  } else if (std::exchange(keeper.asking, false) && keeper.waits && (keeper.slot != nullptr || find_slot())) {
-    keeper.workers = &workers;
-    keeper.job = job;
-    keeper.slot->actor.store(job.actor, std::memory_order_relaxed);
-    keeper.slot->queue.store(&workers.queue(), std::memory_order_relaxed);
-  } else {
-    return false;
-  }
-  detail::kept_request = keeper.last_asked;
-  keeper.slot->ticket = ++keeper.ticket;
-  workers.queue().watch_kept_jobs();
-  return true;
-}
-
-void run_kept_job(const detail::Rendezvous& answer) {
-  if (keeper.last_asked != &answer) {
-    if (keeper.last_asked != nullptr) give_to_workers();
-    return;
-  }
-  keeper.running = true;
-  const auto run = [] {
-    detail::kept_request = nullptr;
-    keeper.workers->run_one_message(keeper.job.actor);
-  };
-  while (!answer.ready() && take_own(run)) continue;
-  keeper.running = false;
-  give_to_workers();
-  keeper.last_asked = nullptr;
-  keeper.waits = true;
-}
+bool keep_job(Workers& workers, const RunQueue::Job& job) { return keeper.keep(workers, job); }
+void run_kept_job(const detail::Rendezvous& answer) { keeper.run(answer); }
+void release_kept_jobs() { keeper.release(); }
 
 void wait_for_keepers(const RunQueue& queue) {
   for (const KeptSlot& slot : std::span(kept_slots).first(kept_slots_used)) {
@@ -136,21 +191,27 @@ void wait_for_keepers(const RunQueue& queue) {
   }
 }
 
-bool take_forgotten_jobs(const RunQueue& queue, std::vector<std::uint64_t>& tickets, std::vector<void*>& forgotten) {
+bool take_forgotten_jobs(const RunQueue& queue, KeptTickets& tickets, std::vector<void*>& forgotten) {
   detail::insist([&] { tickets.resize(kept_slots_used); });
   bool in_use = false;
-  for (std::size_t index = 0; index < tickets.size(); ++index) {
-    KeptSlot& slot = kept_slots[index];
-    const std::uint64_t ticket = slot.ticket;
-    const bool moved = std::exchange(tickets[index], ticket) != ticket;
-    if (slot.queue.load(std::memory_order_relaxed) != &queue) continue;
-    in_use |= moved || ticket % 2 == 1;
-    void* const actor = slot.actor.load(std::memory_order_relaxed);
-    if (!moved && ticket % 2 == 1 && slot.take(ticket)) detail::insist([&] { forgotten.push_back(actor); });
+  for (std::size_t thread = 0; thread < tickets.size(); ++thread) {
+    KeptSlot& slot = kept_slots[thread];
+    detail::insist([&] { tickets[thread].resize(slot.jobs_used); });
+    for (std::size_t index = 0; index < tickets[thread].size(); ++index) {
+      KeptJob& kept = slot.jobs[index];
+      const std::uint64_t ticket = kept.ticket;
+      const bool moved = std::exchange(tickets[thread][index], ticket) != ticket;
+      if (slot.queue.load(std::memory_order_relaxed) != &queue) continue;
+      in_use |= moved || ticket % 2 == 1;
+      void* const actor = kept.actor.load(std::memory_order_relaxed);
+      if (!moved && ticket % 2 == 1 && kept.take(ticket)) detail::insist([&] { forgotten.push_back(actor); });
+    }
   }
   return in_use;
 }
 
 }  // namespace troupe::actors
 
-void troupe::detail::release_kept_request() noexcept { actors::give_to_workers(); }
+void troupe::detail::Rendezvous::release_if_kept() const noexcept {
+  if (actors::keeper.find(*this) != nullptr) actors::keeper.release();
+}

@@ -43,6 +43,11 @@ bool ActorStep::is_long() const {
   return machine.work_done() >= instructions;
 }
 
+bool ActorStep::is_brief() const {
+  constexpr std::uint64_t instructions = 256;  // About a microsecond. A binding may take any time.
+  return machine.work_done() < instructions && !trip.called_binding;
+}
+
 Permit ActorStep::permit() const { return trip.tick != nullptr ? Permit(trip.tick->lease()) : Permit(trip.pass); }
 
 FlowActor& ActorStep::flow_actor() const { return static_cast<FlowActor&>(*flow); }
@@ -134,6 +139,7 @@ void ActorStep::begin_second_try() {
 }
 
 void ActorStep::serve(std::span<detail::RegistryOwner* const> owners) {
+  trip.called_binding = true;
   pipeline::serve(*this, owners);
   // Having read nothing yet, the step can go on from the newest version, which is the least likely to go stale.
   if (!has_world() && machine.view().reads().empty() && !machine.view().has_buffered_writes()) share_newest_version();

@@ -38,6 +38,7 @@ struct ActorStep : detail::Step {
     bool runs_ahead = false;  ///< Of its turn to commit.
 
     std::uint8_t watching_registries = 0;  ///< The `registry_bit`s of those that served a condition.
+    bool called_binding = false;
     bool used_registry = false;
     bool used_loop = false;
     bool is_second_try = false;
@@ -72,6 +73,8 @@ struct ActorStep : detail::Step {
 
   /// Whether it has done enough work to be worth doing beside other writers.
   [[nodiscard]] bool is_long() const;
+  /// Whether it has done less work than it takes to move a request to another core, and its answer back.
+  [[nodiscard]] bool is_brief() const;
   [[nodiscard]] Permit permit() const;
   [[nodiscard]] WorldCore& core() const { return static_cast<WorldCore&>(*environment); }
   /// The address that it goes back to.

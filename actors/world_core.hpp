@@ -15,8 +15,8 @@
 #include "actors/published_version.hpp"
 #include "actors/runtime_core.hpp"
 #include "actors/subscribers.hpp"
-#include "actors/thread_number.hpp"
 #include "core/environment.hpp"
+#include "core/thread_number.hpp"
 
 namespace troupe::actors {
 
@@ -59,7 +59,7 @@ public:
 
   const std::shared_ptr<RuntimeCore> runtime;
   const bool lockstep;
-  const std::uint8_t made_by = number_of_this_thread();
+  const std::uint8_t made_by = detail::number_of_this_thread();
   Addresses addresses;
   Admission admission;
   PublishedVersion version;

@@ -57,8 +57,11 @@ struct Mailbox::Exit final : AnyMessage {
 
 Mailbox::Mailbox(caf::actor_config& config, System& system, std::shared_ptr<Actor> actor,
                  std::shared_ptr<detail::Pump> pump)
-    : ActorBase(config), system_(system), actor_(std::move(actor)), pump_(std::move(pump)) {
-  system_.state_->running.add();
+    : ActorBase(config),
+      counted_in_(system.state_->running.add()),
+      system_(system),
+      actor_(std::move(actor)),
+      pump_(std::move(pump)) {
   inbox_.try_block();
 }
 
@@ -204,7 +207,7 @@ caf::resumable::resume_result Mailbox::close() {
   inbox_.close();
   actor_ = nullptr;
   cleanup(caf::error(fail_state_), nullptr);
-  system_.state_->running.remove();
+  system_.state_->running.remove(counted_in_);
   return done;
 }
 

@@ -81,6 +81,7 @@ private:
   std::atomic<std::uint32_t> references_{1};
   bool has_protocol_ = false;  // Under CAF's lock of this actor.
   bool goes_to_back_ = false;  // Its job is at the front of a host's worker, and is to wait behind the others.
+  std::uint8_t counted_in_;    // Its shard of the running actors.
   System& system_;
   std::shared_ptr<Actor> actor_;
   std::shared_ptr<detail::Pump> pump_;

@@ -12,6 +12,7 @@
 #include <troupe/error.hpp>
 
 #include "actors/caf/mailbox.hpp"
+#include "core/thread_number.hpp"
 
 namespace troupe::actors {
 namespace {
@@ -42,15 +43,25 @@ caf::actor_id next_id_of_own_system() {
 
 }  // namespace
 
-void RunningActors::remove() {
-  if (--count_ > 0) return;
+std::uint8_t RunningActors::add() {
+  const auto shard = static_cast<std::uint8_t>(detail::number_of_this_thread() % shards_.size());
+  if (shards_[shard].actors++ == 0) ++shards_in_use_;
+  return shard;
+}
+
+void RunningActors::remove(std::uint8_t shard) {
+  if (--shards_[shard].actors == 0) remove_shard();
+}
+
+void RunningActors::remove_shard() {
+  if (--shards_in_use_ > 0) return;
   const std::scoped_lock lock(mutex_);
   none_ = true;
   none_left_.notify_one();
 }
 
 void RunningActors::wait_for_none() {
-  remove();
+  remove_shard();
   std::unique_lock lock(mutex_);
   none_left_.wait(lock, [&] { return none_; });
 }

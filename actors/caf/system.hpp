@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <random>
@@ -16,14 +18,22 @@ namespace troupe::actors {
 /// The actors that have yet to quit. CAF's own count will not do, since a host's actors are in it too.
 class RunningActors {
 public:
-  void add() { count_.fetch_add(1, std::memory_order_relaxed); }
+  /// Returns the shard that counts the actor. Each thread has its own, so threads seldom write to one count.
+  std::uint8_t add();
   /// The system may be destroyed as soon as the last actor has called this.
-  void remove();
+  void remove(std::uint8_t shard);
   /// Only once, and no actor may be added after it has returned.
   void wait_for_none();
 
 private:
-  std::atomic<std::size_t> count_{1};  // One stands for the call of `wait_for_none`.
+  struct alignas(128) Shard {
+    std::atomic<std::size_t> actors{0};
+  };
+
+  void remove_shard();
+
+  std::array<Shard, 64> shards_;
+  std::atomic<std::size_t> shards_in_use_{1};  // One stands for the call of `wait_for_none`.
   std::mutex mutex_;
   std::condition_variable none_left_;
   bool none_ = false;
@@ -39,7 +49,7 @@ struct System::State {
   std::unique_ptr<caf::actor_system> own_system;
   caf::actor_system* system;
   std::mt19937_64 random;
-  alignas(64) RunningActors running;
+  RunningActors running;
 };
 
 }  // namespace troupe::actors

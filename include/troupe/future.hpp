@@ -68,13 +68,6 @@ class Waker;
 template <class T>
 class Awaiter;
 
-class Rendezvous;
-
-/// The request whose job this thread has kept back, to run when it waits for the answer; or null.
-inline thread_local constinit const Rendezvous* kept_request = nullptr;
-/// Gives that job to the workers.
-void release_kept_request() noexcept;
-
 /// Where a request's answer meets whoever waits for it.
 class Rendezvous {
 public:
@@ -82,7 +75,7 @@ public:
 
   /// This thread is not about to wait for the answer.
   void hand_over() const {
-    if (kept_request == this) release_kept_request();
+    if (kept_at != not_kept) release_if_kept();
   }
 
   /// Pumps this thread's frame loops or test scheduler meanwhile. Returns whether the answer has come.
@@ -98,6 +91,10 @@ public:
   }
   [[nodiscard]] ErrorReporter reporter() const;
 
+  static constexpr std::uint16_t not_kept = UINT16_MAX;
+  /// Where the thread that asked has kept the request's job, to run when it waits for the answer.
+  std::uint16_t kept_at = not_kept;
+
 protected:
   struct Failure;
   struct ReportIfDropped {
@@ -106,6 +103,7 @@ protected:
 
   enum class Phase : std::uint8_t { Open, Waiting, Listening, Answered };
 
+  void release_if_kept() const noexcept;
   void wake();
   void dismiss_failure();
 

@@ -34,13 +34,14 @@ struct Prepared {
   Prepared() = default;
   Prepared(const Prepared& /*other*/) {}
   Prepared& operator=(const Prepared& other) {
-    if (this != &other) setup = nullptr;
+    if (this != &other) setups.clear();
     return *this;
   }
   ~Prepared() = default;
 
   std::mutex mutex;
-  std::shared_ptr<const Setup> setup;
+  /// By the number of the thread that starts a world, so that threads do not write to one reference count.
+  std::vector<std::shared_ptr<const Setup>> setups;
 };
 
 /// All that a world is made from, apart from its story.
@@ -160,7 +161,7 @@ private:
   friend detail::CheckAccess;
 
   detail::WorldPlan& edited() {
-    plan_.prepared.setup = nullptr;
+    plan_.prepared.setups.clear();
     return plan_;
   }
 

@@ -5,6 +5,8 @@
 #include <boost/core/demangle.hpp>
 #include <fmt/format.h>
 
+#include "core/thread_number.hpp"
+
 namespace troupe {
 
 std::optional<std::size_t> HandleKinds::find(std::string_view name) const {
@@ -114,9 +116,12 @@ std::shared_ptr<const Setup> Setup::for_world(const Story& story, const WorldPla
   const auto make = [&] { return std::make_shared<const Setup>(story, std::make_shared<WorldPlan>(plan)); };
   // Each world has its own copy of a callable that may have state.
   if (plan.on_event || plan.journal || !std::ranges::all_of(plan.bindings, &Binding::stateless)) return make();
+  const std::size_t thread = number_of_this_thread();
   const std::scoped_lock lock(plan.prepared.mutex);
-  if (!plan.prepared.setup) plan.prepared.setup = make();
-  return plan.prepared.setup;
+  auto& setups = plan.prepared.setups;
+  if (setups.size() <= thread) setups.resize(thread + 1);
+  if (!setups[thread]) setups[thread] = make();
+  return setups[thread];
 }
 
 std::uint32_t Setup::registry_of(vm::Token token) const {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-namespace troupe::actors {
+namespace troupe::detail {
 
 /// For picking a shard that other threads seldom use. Threads are numbered as they first ask, and the numbers wrap.
 inline std::uint8_t number_of_this_thread() {
@@ -12,4 +12,4 @@ inline std::uint8_t number_of_this_thread() {
   return number;
 }
 
-}  // namespace troupe::actors
+}  // namespace troupe::detail
