@@ -2,13 +2,14 @@
 #include <troupe/frame_loop.hpp>
 #include <troupe/world.hpp>
 
+#include "actors/kept_request.hpp"
 #include "actors/pump.hpp"
 #include "actors/world_core.hpp"
 
 namespace troupe {
 namespace {
 
-void check_may_pump(const detail::Pump& pump) {
+void prepare_to_pump(const detail::Pump& pump) {
   if (!pump.is_this_threads()) {
     throw Error(ErrorCode::WrongState,
                 "only the thread that made a FrameLoop may pump or drain it; make the loop on the game's thread");
@@ -16,6 +17,7 @@ void check_may_pump(const detail::Pump& pump) {
   if (detail::HostScope::active()) {
     throw Error(ErrorCode::WouldDeadlock, "a binding, observer or callback must not pump a frame loop");
   }
+  actors::release_kept_jobs();
 }
 
 }  // namespace
@@ -39,14 +41,14 @@ FrameLoop::~FrameLoop() {
 }
 
 std::size_t FrameLoop::pump(Budget budget) {
-  check_may_pump(*pump_);
+  prepare_to_pump(*pump_);
   std::size_t jobs = 0;
   pump_->work_within(budget, [&] { return pump_->run_job_or_call() && ++jobs > 0; });
   return jobs;
 }
 
 std::size_t FrameLoop::drain(const std::function<void(Event&)>& handle, Budget budget) {
-  check_may_pump(*pump_);
+  prepare_to_pump(*pump_);
   std::size_t events = 0;
   // The two take turns, so that a stream of one cannot starve the other.
   pump_->work_within(budget, [&] {

@@ -71,14 +71,17 @@ public:
       if (--unanswered_ == 0) count_ = 0;
       running_ = kept;
       const auto run_one_message = [&] { workers_->run_one_message(kept->actor.load(std::memory_order_relaxed)); };
-      while (!answer.ready() && take_own(*kept, run_one_message)) continue;
+      bool ran_it = false;
+      while (!answer.ready() && take_own(*kept, run_one_message)) ran_it = true;
+      if (!ran_it) waits_to_skip_ = waits_after_coming_late;
       running_ = nullptr;
       give_to_workers(*kept);
     }
     if (!answer.ready()) give_all_to_workers();
     if (last_asked_ != &answer) return;
     last_asked_ = nullptr;
-    waits_ = true;
+    waits_ = waits_to_skip_ == 0;
+    if (!waits_) --waits_to_skip_;
   }
 
   /// The thread has done something other than wait.
@@ -86,6 +89,7 @@ public:
     waits_ = false;
     give_all_to_workers();
   }
+  [[nodiscard]] bool has_jobs() const { return unanswered_ > 0; }
 
   [[nodiscard]] KeptJob* find(const detail::Rendezvous& answer) const {
     return answer.kept_at < count_ && slot_->jobs[answer.kept_at].answer == &answer ? &slot_->jobs[answer.kept_at]
@@ -99,6 +103,9 @@ public:
   }
 
 private:
+  /// A thread that waited only after a worker had taken its job has just delayed it, and is likely to again.
+  static constexpr std::uint8_t waits_after_coming_late = 32;
+
   /// Gives a place for the job of the request that the thread is sending, if it is to keep that.
   KeptJob* add(Workers& workers, void* actor) {
     detail::Rendezvous* const answer = std::exchange(asking_, nullptr);
@@ -145,7 +152,8 @@ private:
   KeptJob* running_ = nullptr;
   std::uint16_t count_ = 0;       // Of the slot's jobs, the first so many are in use,
   std::uint16_t unanswered_ = 0;  // and it has yet to wait for so many of those.
-  bool waits_ = false;            // It waited for its last request.
+  std::uint8_t waits_to_skip_ = 0;
+  bool waits_ = false;  // It waited for its last request.
   bool all_brief_ = false;
   bool ended_ = false;
 };
@@ -183,7 +191,10 @@ Asking::~Asking() {
 
 bool keep_job(Workers& workers, const RunQueue::Job& job) { return keeper.keep(workers, job); }
 void run_kept_job(const detail::Rendezvous& answer) { keeper.run(answer); }
-void release_kept_jobs() { keeper.release(); }
+
+void release_kept_jobs() {
+  if (keeper.has_jobs()) keeper.release();
+}
 
 void wait_for_keepers(const RunQueue& queue) {
   for (const KeptSlot& slot : std::span(kept_slots).first(kept_slots_used)) {

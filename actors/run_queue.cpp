@@ -89,9 +89,12 @@ void RunQueue::start_watching() {
 
 void RunQueue::take_forgotten(Worker& self) {
   if (!watching_.load(std::memory_order_relaxed)) return;
+  const Clock::time_point now = Clock::now();
+  const auto is_due = [&] { return now - looked_at_.load(std::memory_order_relaxed) >= short_sleep / 2; };
+  if (!is_due()) return;
   const std::unique_lock watch(watch_mutex_, std::try_to_lock);
-  if (!watch || Clock::now() - looked_at_ < short_sleep / 2) return;
-  looked_at_ = Clock::now();
+  if (!watch || !is_due()) return;
+  looked_at_.store(now, std::memory_order_relaxed);
   std::vector<void*> forgotten;
   if (!take_forgotten_jobs(*this, kept_tickets_, forgotten)) {
     // A thread fills its slot before it looks at the flag, so one sees the other.
@@ -144,7 +147,6 @@ void RunQueue::steal_if_slow(Worker& self) {
 
 void RunQueue::steal_if_stuck(Worker& self) {
   if (Clock::now() - self.watched_since < short_sleep) return;
-  take_forgotten(self);
   Worker& other = workers_[self.watched];
   if (other.progress.load(std::memory_order_relaxed) == self.watched_progress) steal(self, other, Reach::Everything);
   watch_next(self);
@@ -193,6 +195,7 @@ void* RunQueue::exchange(std::size_t worker, std::optional<Job> held) {
   Worker& self = workers_[worker];
   self.advance();
   if (++self.jobs_run % 64 == 0) steal_if_stuck(self);
+  take_forgotten(self);
   if (held && &worker_for(*held, worker) != &self) push(worker, *std::exchange(held, std::nullopt));
   if (held && self.size == 0) return held->actor;
 

@@ -131,7 +131,7 @@ private:
   alignas(128) std::atomic<bool> watching_{false};  // Some worker will soon look for jobs that threads have kept.
   alignas(128) std::mutex watch_mutex_;
   std::vector<std::vector<std::uint64_t>> kept_tickets_;
-  Clock::time_point looked_at_;
+  std::atomic<Clock::time_point> looked_at_{};
 };
 
 /// Waits up to some tens of microseconds for `done`, since a thread takes about that long to wake from sleep.

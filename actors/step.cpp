@@ -45,7 +45,8 @@ bool ActorStep::is_long() const {
 
 bool ActorStep::is_brief() const {
   constexpr std::uint64_t instructions = 256;  // About a microsecond. A binding may take any time.
-  return machine.work_done() < instructions && !trip.called_binding;
+  const bool calls_host = trip.called_binding || !machine.effects().empty() || machine.status() == Status::Waiting;
+  return machine.work_done() < instructions && !calls_host;
 }
 
 Permit ActorStep::permit() const { return trip.tick != nullptr ? Permit(trip.tick->lease()) : Permit(trip.pass); }

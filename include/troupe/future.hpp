@@ -161,7 +161,10 @@ public:
   Future() = default;
   explicit Future(std::shared_ptr<detail::Answer<T>> answer) : answer_(std::move(answer)) {}
   Future(Future&&) noexcept = default;
-  Future& operator=(Future&&) noexcept = default;
+  Future& operator=(Future&& other) noexcept {
+    const Future dropped(std::exchange(answer_, std::move(other.answer_)));
+    return *this;
+  }
   ~Future() {
     if (answer_) answer_->hand_over();
   }

@@ -62,6 +62,34 @@ TEST_CASE("a request is served although its thread does not wait for it after al
   CHECK(stage.ran_on != std::this_thread::get_id());
 }
 
+TEST_CASE("a worker that is never idle takes such a request within a few slow steps") {
+  std::atomic<int> slow_steps = 0;
+  std::atomic<int> served_after = -1;
+  std::atomic<bool> going_on = true;
+  std::function<void()> step_slowly;
+  Runtime runtime({.threads = 1});
+  const World world =
+      runtime
+          .world(Story::from_source("EXTERNAL slow()\nEXTERNAL note()\n"
+                                    "=== idle\n-> END\n=== dawdle\n~ slow()\n-> END\n=== tell\n~ note()\n-> END"))
+          .action("slow", [&] { std::this_thread::sleep_for(std::chrono::milliseconds(1)), ++slow_steps; })
+          .action("note", [&] { served_after = slow_steps.load(); })
+          .start();
+  const Flow busy = world.spawn();
+  const Flow flow = world.spawn();
+  step_slowly = [&] {
+    if (going_on) busy.jump("dawdle").then([&](const Result<Turn>&) { step_slowly(); });
+  };
+  step_slowly();
+  for (int count = 0; count < 50; ++count) flow.jump("idle").get();
+  Future<Turn> turn = flow.jump("tell");
+  const int asked_after = slow_steps;
+  while (served_after < 0) std::this_thread::yield();
+  going_on = false;
+  CHECK(served_after - asked_after < 10);
+  world.stop().get();
+}
+
 TEST_CASE("a request outlives the thread that kept it") {
   Stage stage;
   Future<Turn> turn;
