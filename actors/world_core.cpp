@@ -90,7 +90,7 @@ void WorldCore::emit(Event event) {
 void WorldCore::fail_call(const Resolver& resolver, const std::string& reason) const { resolver.fail(reason); }
 
 bool WorldCore::superseded(const TurnId& turn) const {
-  if (turn.era < admission.era()) return true;
+  if (detail::Eras::is_earlier(turn.era, admission.era())) return true;
   const FlowPtr flow = addresses.flows.find(turn.flow);
   return flow && flow->era() != turn.era;
 }

@@ -63,7 +63,7 @@ public:
   /// Answers whether the host had set one.
   Future<bool> cancel_sleep() const;
 
-  /// The latest turn again, without its cues. Nothing runs.
+  /// The latest turn again, without its cues or `pick_refused`, which told of one request. Nothing runs.
   [[nodiscard]] Future<Turn> last_turn() const;
 
   /// Words the flow's turns in the nearest language to `tag` that the story has: `fr` for `fr-CA`, or else the source

@@ -17,7 +17,7 @@ enum class FlowId : std::uint64_t {};
 struct TurnId {
   FlowId flow{};
   std::uint64_t number = 0;  ///< Counts the flow's answers from 1, and is saved with it.
-  std::uint32_t era = 0;     ///< Changes whenever a load replaces the flow's state.
+  std::uint32_t era = 0;     ///< Changes with each load of the flow. Only lockstep worlds have the same ones.
 
   bool operator==(const TurnId&) const = default;
 };
@@ -34,12 +34,16 @@ struct Line {
 struct Pick {
   TurnId turn;
   std::size_t index = 0;  ///< From 0.
+
+  bool operator==(const Pick&) const = default;
 };
 
 struct Choice {
   std::string text;
   std::vector<std::string> tags;
   Pick pick;
+
+  bool operator==(const Choice&) const = default;
 };
 
 /// One message of a translated story, as it was said. Audio can be named by its id and variant.

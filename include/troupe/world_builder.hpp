@@ -61,7 +61,6 @@ struct WorldPlan {
   std::shared_ptr<Pump> event_pump;
   std::size_t most_events = default_most_events;
   bool lockstep = false;
-  bool distinct_eras = false;  ///< No other world takes this one's picks, though its flows have the same ids.
   mutable Prepared prepared;
 };
 

@@ -54,7 +54,6 @@ troupe_code troupe_builder_new(const troupe_story* story, troupe_builder** build
   return attempt(__func__, [&] {
     troupe_builder*& made = cleared(builder, "builder");
     made = new troupe_builder{direct(need(story, "story"))};
-    plan_of(made).distinct_eras = true;  // A game keeps its flows and turns as bare numbers.
   });
 }
 

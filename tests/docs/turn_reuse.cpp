@@ -66,7 +66,7 @@ VAR stock = 1
     REQUIRE(troupe::testing::describe(turn) == troupe::testing::describe(expected));
     REQUIRE(turn.lines == expected.lines);
     REQUIRE(turn.warnings == expected.warnings);
-    REQUIRE(turn.id == expected.id);
+    REQUIRE(turn.id.number == expected.id.number);
     for (std::size_t index = 0; index < turn.choices.size(); ++index)
       REQUIRE(turn.choices[index].tags == expected.choices[index].tags);
     seen += troupe::testing::describe(turn);

@@ -58,6 +58,27 @@ TEST_CASE("the worlds of one runtime are apart") {
   CHECK(one.get("drawn").get() == 2);
 }
 
+TEST_CASE("a pick from another world is stale, unless both are lockstep") {
+  const Story story = ink("+ [Buy] -> END");
+  TestRuntime runtime;
+  const Flow one = runtime.world(story).start().spawn();
+  const Flow other = runtime.world(story).start().spawn();
+  DirectFlow direct_one(story);
+  DirectFlow direct_other(story);
+  const Choice offered = one.advance().get().choices.at(0);
+  CHECK(other.advance().get().choices.at(0) != offered);
+  CHECK(other.choose(offered).result().error().code() == ErrorCode::Stale);
+  direct_other.advance();
+  CHECK_THROWS_WITH(direct_other.choose(direct_one.advance().choices.at(0)), Catch::Contains("another world"));
+  CHECK(one.choose(offered).get().ended());
+
+  const auto offer_in_lockstep = [&] {
+    return runtime.world(story).lockstep().start().spawn().advance().get().choices;
+  };
+  const std::vector<Choice> first = offer_in_lockstep();
+  CHECK(first == offer_in_lockstep());
+}
+
 TEST_CASE("the host reads and writes variables, lists too") {
   TestRuntime runtime;
   const World world = runtime.world(ink(well_source)).start();

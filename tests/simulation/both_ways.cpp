@@ -69,8 +69,9 @@ public:
 
   static std::uint64_t number(FlowId flow) { return static_cast<std::uint64_t>(flow); }
 
-  static std::string describe(const Turn& turn) {
-    return fmt::format("flow {} turn {} era {}{} {}", number(turn.id.flow), turn.id.number, turn.id.era,
+  std::string describe(const Turn& turn) {
+    if (!first_era_) first_era_ = turn.id.era;
+    return fmt::format("flow {} turn {} era {}{} {}", number(turn.id.flow), turn.id.number, turn.id.era - *first_era_,
                        turn.call && turn.call->resumed ? " resumed" : "", testing::describe(turn));
   }
 
@@ -97,6 +98,7 @@ private:
   }
 
   Lines lines_;
+  std::optional<std::uint32_t> first_era_;
   std::map<std::string, std::size_t> ids_;
 };
 
@@ -210,7 +212,7 @@ public:
 private:
   int below(int count) { return static_cast<int>(random_() % static_cast<std::uint64_t>(count)); }
 
-  void step(const auto& request) { log_.add("turn: " + Log::describe(way_.answer(request))); }
+  void step(const auto& request) { log_.add("turn: " + log_.describe(way_.answer(request))); }
 
   void note(const LoadResult& loaded) {
     log_.add(fmt::format("loaded: {} flows, rebound {}, dead {}, lost {}", loaded.report.flows.size(),
