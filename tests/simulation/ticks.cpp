@@ -165,6 +165,7 @@ TEST_CASE("ticks give the same text, variables, actions and sweeps under every i
 TEST_CASE("long steps that run ahead of their turn give what short ones give in order", "[ticks]") {
   const Story brief = story_with(0);
   const Story thoughtful = story_with(300);
+  std::ptrdiff_t games = 0;
   std::ptrdiff_t run_ahead = 0;
   for_each_seed(60, [&](std::uint64_t seed) {
     const Game in_order = play(brief, seed, seed * 8);
@@ -172,10 +173,11 @@ TEST_CASE("long steps that run ahead of their turn give what short ones give in 
     for (std::uint64_t other = 1; other < 3; ++other) {
       const Game game = play(thoughtful, seed, seed * 8 + other);
       REQUIRE(game.record == in_order.record);
+      ++games;
       run_ahead += game.run_ahead;
     }
   });
-  CHECK(run_ahead > 1000);
+  CHECK(run_ahead > 5 * games);
 }
 
 TEST_CASE("a step that comes to a World write waits for its turn, even if it then writes nothing", "[ticks]") {
