@@ -1,5 +1,6 @@
 // The manual's sample of a turn that is filled again, and what that must give.
 
+#include <cstdint>
 #include <sstream>
 #include <string>
 
@@ -48,6 +49,7 @@ VAR stock = 1
   troupe::DirectWorld reusing_world = start();
   troupe::DirectFlow fresh = fresh_world.spawn();
   troupe::DirectFlow reusing = reusing_world.spawn();
+  const std::uint32_t era = reusing.last_turn().id.era;  // Each world has its own.
   troupe::Turn expected;
   troupe::Turn turn;
   std::string seen;
@@ -66,7 +68,7 @@ VAR stock = 1
     REQUIRE(troupe::testing::describe(turn) == troupe::testing::describe(expected));
     REQUIRE(turn.lines == expected.lines);
     REQUIRE(turn.warnings == expected.warnings);
-    REQUIRE(turn.id.number == expected.id.number);
+    REQUIRE(turn.id == troupe::TurnId{expected.id.flow, expected.id.number, era});
     for (std::size_t index = 0; index < turn.choices.size(); ++index)
       REQUIRE(turn.choices[index].tags == expected.choices[index].tags);
     seen += troupe::testing::describe(turn);

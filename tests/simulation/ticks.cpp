@@ -177,7 +177,7 @@ TEST_CASE("long steps that run ahead of their turn give what short ones give in 
       run_ahead += game.run_ahead;
     }
   });
-  CHECK(run_ahead > 5 * games);
+  CHECK(run_ahead > 10 * games);
 }
 
 TEST_CASE("a step that comes to a World write waits for its turn, even if it then writes nothing", "[ticks]") {

@@ -20,10 +20,12 @@ namespace threads::waiting {
 
 using namespace troupe;
 
+/// Enough that the thread has come to keep its requests, even if it came late for one in an earlier test.
+constexpr int enough_waits = 50;
+
 struct Stage {
-  /// Enough steps that the thread has come to keep its requests.
   void wait_on_some() {
-    for (int count = 0; count < 3; ++count) flow.jump("scene").get();
+    for (int count = 0; count < enough_waits; ++count) flow.jump("scene").get();
   }
 
   std::atomic<std::thread::id> ran_on;
@@ -81,7 +83,7 @@ TEST_CASE("a worker that is never idle takes such a request within a few slow st
     if (going_on) busy.jump("dawdle").then([&](const Result<Turn>&) { step_slowly(); });
   };
   step_slowly();
-  for (int count = 0; count < 50; ++count) flow.jump("idle").get();
+  for (int count = 0; count < enough_waits; ++count) flow.jump("idle").get();
   Future<Turn> turn = flow.jump("tell");
   const int asked_after = slow_steps;
   while (served_after < 0) std::this_thread::yield();
@@ -156,11 +158,11 @@ TEST_CASE("but it leaves steps that call a binding to the workers") {
 
 TEST_CASE("brief steps are served although their thread waits for only one of them") {
   Crowd crowd(300);
-  for (int count = 0; count < 3; ++count) crowd.step_all();
+  for (int count = 0; count < enough_waits; ++count) crowd.step_all();
   std::vector<Future<Turn>> turns = crowd.ask_all();
   turns.at(7).get();
-  while (crowd.steps < 4 * crowd.flows.size()) std::this_thread::yield();
-  CHECK(crowd.world.get("steps").get() == 1200);
+  while (crowd.steps < (enough_waits + 1) * crowd.flows.size()) std::this_thread::yield();
+  CHECK(crowd.world.get("steps").get() == (enough_waits + 1) * 300);
 }
 
 TEST_CASE("each brief step runs once, whatever its thread does with the futures") {
