@@ -202,7 +202,8 @@ void wait_for_keepers(const RunQueue& queue) {
   }
 }
 
-bool take_forgotten_jobs(const RunQueue& queue, KeptTickets& tickets, std::vector<void*>& forgotten) {
+bool take_forgotten_jobs(const RunQueue& queue, std::vector<std::vector<std::uint64_t>>& tickets,
+                         std::vector<void*>& forgotten) {
   detail::insist([&] { tickets.resize(kept_slots_used); });
   bool in_use = false;
   for (std::size_t thread = 0; thread < tickets.size(); ++thread) {

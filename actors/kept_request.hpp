@@ -46,11 +46,9 @@ void release_kept_jobs();
 /// Before a queue is destroyed, once its jobs have all run.
 void wait_for_keepers(const RunQueue& queue);
 
-/// The state of each job of each thread's slot, at one look.
-using KeptTickets = std::vector<std::vector<std::uint64_t>>;
-
 /// Looks through every thread's slot for the jobs of one queue, and takes each that has been there since the last look,
 /// which `tickets` remembers. Returns whether any thread has kept such a job since then.
-bool take_forgotten_jobs(const RunQueue& queue, KeptTickets& tickets, std::vector<void*>& forgotten);
+bool take_forgotten_jobs(const RunQueue& queue, std::vector<std::vector<std::uint64_t>>& tickets,
+                         std::vector<void*>& forgotten);
 
 }  // namespace troupe::actors

@@ -1,6 +1,5 @@
 #include "actors/caf/system.hpp"
 
-#include <atomic>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -13,6 +12,7 @@
 
 #include "actors/caf/mailbox.hpp"
 #include "core/thread_number.hpp"
+#include "vm/unique_number.hpp"
 
 namespace troupe::actors {
 namespace {
@@ -33,13 +33,7 @@ void run_test_job(caf::actor_system& system, std::size_t index) {
 }
 
 /// CAF tells actors apart by their ids, so those of Troupe's own systems count from where no other system's do.
-caf::actor_id next_id_of_own_system() {
-  constexpr caf::actor_id block = 1024;  // A thread takes this many at once, so threads seldom write to one count.
-  static std::atomic<caf::actor_id> next_block{caf::actor_id{1} << 62};
-  thread_local constinit caf::actor_id next = 0;
-  if (next % block == 0) next = next_block.fetch_add(block, std::memory_order_relaxed);
-  return next++;
-}
+caf::actor_id next_id_of_own_system() { return (caf::actor_id{1} << 62) + vm::unique_number(); }
 
 }  // namespace
 

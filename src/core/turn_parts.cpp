@@ -5,8 +5,6 @@
 namespace troupe::detail {
 namespace {
 
-bool is_large(const std::string& text) { return text.capacity() > SpareParts::most_text_bytes; }
-
 template <class Part>
 [[TROUPE_FLATTEN]] void keep_for_next_turn(std::vector<Part>& parts) {
   SpareParts* const spare = PerThread<SpareParts>::get();
@@ -14,9 +12,9 @@ template <class Part>
   auto& kept = std::get<std::vector<Part>>(spare->vectors);
   if (kept.capacity() != 0) return;
   for (const Part& part : parts) {
-    if (is_large(part.text)) return;
+    if (SpareParts::is_large(part.text)) return;
     if (part.tags.capacity() == 0) continue;
-    if (part.tags.capacity() > SpareParts::most_parts || std::ranges::any_of(part.tags, is_large)) return;
+    if (part.tags.capacity() > SpareParts::most_parts || std::ranges::any_of(part.tags, SpareParts::is_large)) return;
   }
   kept.swap(parts);
 }

@@ -22,6 +22,8 @@ struct SpareParts {
   static constexpr std::size_t most_parts = 32;
   static constexpr std::size_t most_text_bytes = 2048;
 
+  static bool is_large(const std::string& text) { return text.capacity() > most_text_bytes; }
+
   std::tuple<std::vector<Line>, std::vector<Choice>> vectors;
   std::vector<std::string> texts;  ///< Of the parts that a turn had too many of, for one that has too few.
 };
@@ -53,8 +55,7 @@ public:
   [[TROUPE_ALWAYS_INLINE]] void finish() {
     for (auto left = parts_.end() - next_; left > 0; --left, parts_.pop_back()) {
       std::string& text = parts_.back().text;
-      if (spare_ != nullptr && spare_->texts.size() < 2 * SpareParts::most_parts &&
-          text.capacity() <= SpareParts::most_text_bytes)
+      if (spare_ != nullptr && spare_->texts.size() < 2 * SpareParts::most_parts && !SpareParts::is_large(text))
         spare_->texts.push_back(std::move(text));
     }
   }

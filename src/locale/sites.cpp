@@ -156,7 +156,7 @@ Sites::Sites(const StoryMessages& story, const Renditions& renditions) : story_(
   plan_->site_at.resize(story.program.layout.spot_count(), none);
   plan_->variables = renditions.variables;
   for (MessageId id = 0; id < story.all.size(); ++id) {
-    if (story.all[id].is_value() || id == story.list_joiner) add_each(renditions.variables_of[id], value_variables_);
+    if (story.all[id].is_value()) add_each(renditions.variables_of[id], value_variables_);
   }
   std::vector<std::uint32_t> counts;
   for (MessageId id = 0; id < story.all.size(); ++id) {

@@ -448,7 +448,6 @@ private:
 
   Checkpoint last_newline_;  // Only when stepping by line.
   Checkpoint last_action_;   // Only once `outcome_.acted`; and whole only if it may yet take the world.
-  std::uint64_t string_builder_ = 0;
   std::string scratch_;
   std::vector<Value> choice_tags_;         // Of the choice being offered, last first.
   std::vector<std::string> string_notes_;  // By the level of the draft.

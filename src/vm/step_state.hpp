@@ -103,9 +103,9 @@ struct Outcome {
   bool before_pick = false;             ///< It is checking whether the offer has expired, and has yet to take the pick.
   bool picked_in_time = false;          ///< It has found that the offer has not.
   bool noted_a_string = false;          ///< So any notes of strings that the machine has are this step's.
-  bool builds_strings = false;          ///< It has its `string_builder`.
   bool returned = false;                ///< It has gone back to an interrupted offer.
   std::uint32_t expiry = none;          ///< The expiry that it is checking, or last found not to be due.
+  std::uint64_t string_builder = 0;     ///< Until it first needs one.
   const FlowState* put_back = nullptr;  ///< An interrupted place that the flow is to rest at, just as it was.
   Value result;
   Value error = Value::literal("");

@@ -1,12 +1,10 @@
-#include <atomic>
-#include <utility>
-
 #include <fmt/core.h>
 
 #include "vm/collections.hpp"
 #include "vm/machine.hpp"
 #include "vm/operators.hpp"
 #include "vm/sizes.hpp"
+#include "vm/unique_number.hpp"
 
 namespace troupe::vm {
 namespace {
@@ -111,11 +109,8 @@ void Machine::binary(Operator op, Value right) {  // NOLINT(performance-unnecess
 }
 
 std::uint64_t Machine::string_builder() {
-  constexpr std::uint64_t block = 1 << 16;  // A machine takes this many at once, so threads seldom write to one count.
-  static std::atomic<std::uint64_t> next_block{block};
-  if (!std::exchange(outcome_.builds_strings, true) && ++string_builder_ % block == 1)
-    string_builder_ = next_block.fetch_add(block, std::memory_order_relaxed) + 1;
-  return string_builder_;
+  if (outcome_.string_builder == 0) outcome_.string_builder = unique_number();
+  return outcome_.string_builder;
 }
 
 /// Before the operator runs, since one that prints a collection could take more than the step may.
